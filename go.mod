@@ -1,0 +1,3 @@
+module github.com/spvgen/spvgen
+
+go 1.26
