@@ -1,0 +1,179 @@
+// Package array holds dense arrays in host memory, and reads and writes them as .npy files and as text.
+package array
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Limits on an array. They stop a few bytes of input from asking for all of memory.
+const (
+	MaxRank  = 32
+	MaxBytes = min(16<<30, math.MaxInt)
+)
+
+// Array is a dense, row-major, little-endian array. A scalar has an empty shape.
+type Array struct {
+	DType DType
+	Shape []int
+	Data  []byte
+}
+
+// ByteSize returns the size of the data of an array, or an error if there can be no such array.
+func ByteSize(dtype DType, shape []int) (int, error) {
+	size := dtype.Size()
+	if size == 0 {
+		return 0, fmt.Errorf("invalid element type")
+	}
+	if len(shape) > MaxRank {
+		return 0, fmt.Errorf("rank %d is over the limit of %d", len(shape), MaxRank)
+	}
+	for _, n := range shape {
+		if n < 0 {
+			return 0, fmt.Errorf("shape %v has a negative size", shape)
+		}
+	}
+	if slices.Contains(shape, 0) {
+		return 0, nil
+	}
+	for _, n := range shape {
+		if size > MaxBytes/n {
+			return 0, fmt.Errorf("%s is over the limit of %d GiB for an array", typeString(dtype, shape), MaxBytes>>30)
+		}
+		size *= n
+	}
+	return size, nil
+}
+
+// New returns an array of zeros.
+func New(dtype DType, shape ...int) (*Array, error) {
+	size, err := ByteSize(dtype, shape)
+	if err != nil {
+		return nil, err
+	}
+	return &Array{DType: dtype, Shape: slices.Clone(shape), Data: make([]byte, size)}, nil
+}
+
+// Scalar returns the 0-d array whose element has the given bits.
+func Scalar(dtype DType, bits uint64) *Array {
+	a := &Array{DType: dtype, Data: make([]byte, dtype.Size())}
+	a.SetBits(0, bits)
+	return a
+}
+
+// Random returns an array that depends only on the arguments. Floats are uniform in [-1, 1).
+// Integers are in [1, 7], so that they serve as divisors, steps and small indices.
+func Random(seed uint64, dtype DType, shape ...int) (*Array, error) {
+	a, err := New(dtype, shape...)
+	if err != nil {
+		return nil, err
+	}
+	source := rand.NewPCG(seed, 0x9e3779b97f4a7c15)
+	for i := range a.Len() {
+		draw := source.Uint64() >> 40
+		switch {
+		case dtype.IsFloat():
+			a.SetFloat(i, float64(draw)/(1<<23)-1)
+		case dtype == Bool:
+			a.SetBits(i, draw)
+		default:
+			a.SetBits(i, 1+draw%7)
+		}
+	}
+	return a, nil
+}
+
+// Clone returns a copy that shares nothing with a.
+func (a *Array) Clone() *Array {
+	return &Array{DType: a.DType, Shape: slices.Clone(a.Shape), Data: slices.Clone(a.Data)}
+}
+
+// Check returns an error unless the data has the size that the type and shape call for.
+func (a *Array) Check() error {
+	size, err := ByteSize(a.DType, a.Shape)
+	if err == nil && size != len(a.Data) {
+		err = fmt.Errorf("%s takes %d bytes, but the data has %d", a.Type(), size, len(a.Data))
+	}
+	return err
+}
+
+// Len returns the number of elements.
+func (a *Array) Len() int { return len(a.Data) / a.DType.Size() }
+
+// Type spells the shape and element type, as in "2x3xf32".
+func (a *Array) Type() string { return typeString(a.DType, a.Shape) }
+
+func typeString(dtype DType, shape []int) string {
+	var b strings.Builder
+	for _, n := range shape {
+		b.WriteString(strconv.Itoa(n) + "x")
+	}
+	return b.String() + dtype.String()
+}
+
+// Bits returns the bits of element i, zero-extended.
+func (a *Array) Bits(i int) uint64 {
+	switch a.DType.Size() {
+	case 1:
+		return uint64(a.Data[i])
+	case 2:
+		return uint64(binary.LittleEndian.Uint16(a.Data[2*i:]))
+	case 4:
+		return uint64(binary.LittleEndian.Uint32(a.Data[4*i:]))
+	}
+	return binary.LittleEndian.Uint64(a.Data[8*i:])
+}
+
+// SetBits sets element i to the low bits of bits.
+func (a *Array) SetBits(i int, bits uint64) {
+	switch a.DType.Size() {
+	case 1:
+		if a.DType == Bool {
+			bits &= 1
+		}
+		a.Data[i] = byte(bits)
+	case 2:
+		binary.LittleEndian.PutUint16(a.Data[2*i:], uint16(bits))
+	case 4:
+		binary.LittleEndian.PutUint32(a.Data[4*i:], uint32(bits))
+	default:
+		binary.LittleEndian.PutUint64(a.Data[8*i:], bits)
+	}
+}
+
+// Int returns element i as an integer. A float is truncated.
+func (a *Array) Int(i int) int64 {
+	switch {
+	case a.DType.IsFloat():
+		return int64(a.Float(i))
+	case a.DType.IsSigned():
+		shift := 64 - 8*a.DType.Size()
+		return int64(a.Bits(i)<<shift) >> shift
+	}
+	return int64(a.Bits(i))
+}
+
+// Float returns element i as a float.
+func (a *Array) Float(i int) float64 {
+	switch {
+	case a.DType.IsFloat():
+		return a.DType.decodeFloat(a.Bits(i))
+	case a.DType.IsSigned():
+		return float64(a.Int(i))
+	}
+	return float64(a.Bits(i))
+}
+
+// SetFloat sets element i to v, rounded to a float type or truncated to an integer type.
+func (a *Array) SetFloat(i int, v float64) {
+	if a.DType.IsFloat() {
+		a.SetBits(i, a.DType.encodeFloat(v))
+	} else {
+		a.SetBits(i, uint64(int64(v)))
+	}
+}

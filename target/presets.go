@@ -1,0 +1,124 @@
+package target
+
+// Portable returns the target "vulkan1.1": no optional feature, the limits that Vulkan guarantees,
+// and the faults of every known device.
+func Portable() *Target {
+	return &Target{
+		Name: "vulkan1.1",
+		Limits: Limits{
+			MaxWorkgroupSize:        [3]int{128, 128, 64},
+			MaxWorkgroupInvocations: 128,
+			MaxWorkgroupCount:       [3]int{65535, 65535, 65535},
+			MaxSharedBytes:          16 << 10,
+			MaxPushConstantBytes:    128,
+			MaxStorageBuffers:       4,
+			MaxUniformTexelBuffers:  16,
+			MaxStorageTexelBuffers:  4,
+			MaxBindingBytes:         128 << 20,
+			MaxTexelElements:        65536,
+			OffsetAlignment:         256,
+		},
+		Faults: Faults{LoopBudget: 65535},
+		Costs:  Costs{TexelReads: TexelNone},
+	}
+}
+
+// SwiftShader returns the target "swiftshader".
+func SwiftShader() *Target {
+	return &Target{
+		Name:     "swiftshader",
+		Features: commonFeatures(4),
+		Limits: Limits{
+			MaxWorkgroupSize:        [3]int{256, 256, 64},
+			MaxWorkgroupInvocations: 256,
+			MaxWorkgroupCount:       [3]int{65535, 65535, 65535},
+			MaxSharedBytes:          32 << 10,
+			MaxPushConstantBytes:    128,
+			MaxStorageBuffers:       30,
+			MaxUniformTexelBuffers:  200,
+			MaxStorageTexelBuffers:  16,
+			MaxBindingBytes:         1 << 30,
+			MaxTexelElements:        65536,
+			OffsetAlignment:         256,
+		},
+		Costs: Costs{CPU: true, TexelReads: TexelUniform, QuadSwaps: true},
+	}
+}
+
+// Lavapipe returns the target "lavapipe", which suits Mesa 22 and later.
+func Lavapipe() *Target {
+	features := withAllTypes(commonFeatures(8))
+	features.AtomicFloat32MinMax = true
+	return &Target{
+		Name:     "lavapipe",
+		Features: features,
+		Limits: Limits{
+			MaxWorkgroupSize:        [3]int{1024, 1024, 1024},
+			MaxWorkgroupInvocations: 1024,
+			MaxWorkgroupCount:       [3]int{65535, 65535, 65535},
+			MaxSharedBytes:          32 << 10,
+			MaxPushConstantBytes:    128,
+			MaxStorageBuffers:       32,
+			MaxUniformTexelBuffers:  128,
+			MaxStorageTexelBuffers:  16,
+			MaxBindingBytes:         128 << 20,
+			MaxTexelElements:        128 << 20,
+			OffsetAlignment:         16,
+		},
+		Faults: Faults{LoopBudget: 65535},
+		Costs:  Costs{CPU: true, TexelReads: TexelStorage, PackedStores: true},
+	}
+}
+
+// nvidia describes Turing and later, from published figures. It has not been tried on a GPU.
+func nvidia() *Target {
+	features := withAllTypes(commonFeatures(32))
+	features.SubgroupClustered = true
+	return &Target{
+		Name:     "nvidia",
+		Features: features,
+		Limits: Limits{
+			MaxWorkgroupSize:        [3]int{1024, 1024, 64},
+			MaxWorkgroupInvocations: 1024,
+			MaxWorkgroupCount:       [3]int{1<<31 - 1, 65535, 65535},
+			MaxSharedBytes:          48 << 10,
+			MaxPushConstantBytes:    256,
+			MaxStorageBuffers:       1 << 20,
+			MaxUniformTexelBuffers:  1 << 20,
+			MaxStorageTexelBuffers:  1 << 20,
+			MaxBindingBytes:         1<<32 - 1,
+			MaxTexelElements:        128 << 20,
+			OffsetAlignment:         16,
+		},
+		Costs: Costs{TexelReads: TexelNone, FusedMultiplyAdd: true},
+	}
+}
+
+// commonFeatures returns what every preset but the portable one has.
+func commonFeatures(subgroupSize int) Features {
+	return Features{
+		SubgroupSize:               subgroupSize,
+		SubgroupBasic:              true,
+		SubgroupVote:               true,
+		SubgroupArithmetic:         true,
+		SubgroupBallot:             true,
+		SubgroupShuffle:            true,
+		SubgroupShuffleRelative:    true,
+		SubgroupQuad:               true,
+		SignedZeroInfNanPreserve32: true,
+	}
+}
+
+func withAllTypes(f Features) Features {
+	f.Int8, f.Int16, f.Int64 = true, true, true
+	f.Float16, f.Float64 = true, true
+	f.Storage8, f.Storage16 = true, true
+	f.AtomicInt64, f.AtomicFloat32Add = true, true
+	f.SignedZeroInfNanPreserve16, f.SignedZeroInfNanPreserve64 = true, true
+	return f
+}
+
+// Presets returns the built-in targets, the portable one first.
+func Presets() []*Target {
+	return []*Target{Portable(), SwiftShader(), Lavapipe(), nvidia()}
+}

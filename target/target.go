@@ -1,0 +1,99 @@
+// Package target describes devices to the compiler: what they can do, what they get wrong, and what
+// is cheap on them. Passes read these properties, never a device's name.
+package target
+
+// Target describes a device, or a class of devices. It is plain data.
+type Target struct {
+	Name     string `json:"name"`
+	Features `json:"features"`
+	Limits   `json:"limits"`
+	Faults   `json:"faults"`
+	Costs    `json:"costs"`
+}
+
+// Features are the optional abilities of a device.
+type Features struct {
+	Int8    bool `json:"int8"`
+	Int16   bool `json:"int16"`
+	Int64   bool `json:"int64"`
+	Float16 bool `json:"float16"`
+	Float64 bool `json:"float64"`
+
+	// Storage8 and Storage16 allow narrow elements in storage buffers.
+	Storage8  bool `json:"storage8"`
+	Storage16 bool `json:"storage16"`
+
+	// Atomics on storage buffers, beyond those on 32-bit integers.
+	AtomicInt64         bool `json:"atomic_int64"`
+	AtomicFloat32Add    bool `json:"atomic_float32_add"`
+	AtomicFloat32MinMax bool `json:"atomic_float32_min_max"`
+
+	// SubgroupSize is 0 where it is unknown or may vary.
+	SubgroupSize            int  `json:"subgroup_size"`
+	SubgroupBasic           bool `json:"subgroup_basic"`
+	SubgroupVote            bool `json:"subgroup_vote"`
+	SubgroupArithmetic      bool `json:"subgroup_arithmetic"`
+	SubgroupBallot          bool `json:"subgroup_ballot"`
+	SubgroupShuffle         bool `json:"subgroup_shuffle"`
+	SubgroupShuffleRelative bool `json:"subgroup_shuffle_relative"`
+	SubgroupClustered       bool `json:"subgroup_clustered"`
+	SubgroupQuad            bool `json:"subgroup_quad"`
+
+	// The execution modes of SPV_KHR_float_controls, by the width of the float.
+	SignedZeroInfNanPreserve16 bool `json:"signed_zero_inf_nan_preserve16"`
+	SignedZeroInfNanPreserve32 bool `json:"signed_zero_inf_nan_preserve32"`
+	SignedZeroInfNanPreserve64 bool `json:"signed_zero_inf_nan_preserve64"`
+	DenormPreserve32           bool `json:"denorm_preserve32"`
+}
+
+// Limits are the sizes that a program must stay within.
+type Limits struct {
+	MaxWorkgroupSize        [3]int `json:"max_workgroup_size"`
+	MaxWorkgroupInvocations int    `json:"max_workgroup_invocations"`
+	MaxWorkgroupCount       [3]int `json:"max_workgroup_count"`
+	MaxSharedBytes          int    `json:"max_shared_bytes"`
+	MaxPushConstantBytes    int    `json:"max_push_constant_bytes"`
+
+	// The bindings of each kind that one kernel may have.
+	MaxStorageBuffers      int `json:"max_storage_buffers"`
+	MaxUniformTexelBuffers int `json:"max_uniform_texel_buffers"`
+	MaxStorageTexelBuffers int `json:"max_storage_texel_buffers"`
+
+	// MaxBindingBytes bounds the range of a storage buffer, and MaxTexelElements that of a texel view.
+	MaxBindingBytes  int64 `json:"max_binding_bytes"`
+	MaxTexelElements int64 `json:"max_texel_elements"`
+
+	// OffsetAlignment divides the offset of a binding of any kind. It is a power of two.
+	OffsetAlignment int `json:"offset_alignment"`
+}
+
+// Faults are the known defects that the compiler must work round.
+type Faults struct {
+	// LoopBudget is the number of loop iterations, summed over all loops, after which the device
+	// silently ends the loops of a subgroup. It is 0 where there is no such limit.
+	LoopBudget int `json:"loop_budget"`
+}
+
+// Costs say which of several correct ways is the fast one.
+type Costs struct {
+	// CPU is set where the invocations of a subgroup are the SIMD lanes of a processor core.
+	CPU bool `json:"cpu"`
+	// TexelReads names the texel view that reads faster than a storage buffer.
+	TexelReads TexelView `json:"texel_reads"`
+	// FusedMultiplyAdd is set where Fma is one instruction.
+	FusedMultiplyAdd bool `json:"fused_multiply_add"`
+	// PackedStores is set where a 64-bit store is cheaper than two 32-bit stores.
+	PackedStores bool `json:"packed_stores"`
+	// QuadSwaps is set where quad swaps are cheaper than shuffles.
+	QuadSwaps bool `json:"quad_swaps"`
+}
+
+// TexelView is a way to read a buffer as rgba32f texels.
+type TexelView string
+
+// The texel views.
+const (
+	TexelNone    TexelView = "none"
+	TexelUniform TexelView = "uniform"
+	TexelStorage TexelView = "storage"
+)
