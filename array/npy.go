@@ -1,0 +1,197 @@
+package array
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+const npyMagic = "\x93NUMPY"
+
+// LoadNPY reads a .npy file. Its errors name the file.
+func LoadNPY(path string) (*Array, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	a, err := DecodeNPY(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return a, nil
+}
+
+// DecodeNPY reads the content of a .npy file of any version, byte order and layout.
+// The result may share memory with file.
+func DecodeNPY(file []byte) (*Array, error) {
+	text, data, err := splitNPY(file)
+	if err != nil {
+		return nil, err
+	}
+	h, err := parseNPYHeader(text)
+	if err != nil {
+		return nil, fmt.Errorf("bad .npy header: %w", err)
+	}
+	a := &Array{DType: h.dtype, Shape: h.shape, Data: data}
+	if err := a.Check(); err != nil {
+		return nil, err
+	}
+	if h.bigEndian {
+		a = a.Clone()
+		for element := range slices.Chunk(a.Data, a.DType.Size()) {
+			slices.Reverse(element)
+		}
+	}
+	if h.fortran {
+		a.Data = fromFortranOrder(a)
+	}
+	if a.DType == Bool {
+		// numpy takes any byte but 0 as true.
+		a = a.Clone()
+		for i, b := range a.Data {
+			a.Data[i] = min(b, 1)
+		}
+	}
+	return a, nil
+}
+
+func splitNPY(file []byte) (header string, data []byte, err error) {
+	if bytes.HasPrefix(file, []byte("PK\x03\x04")) {
+		return "", nil, errors.New("this is a .npz archive, not a .npy file; save each array with numpy.save")
+	}
+	rest, ok := bytes.CutPrefix(file, []byte(npyMagic))
+	if !ok {
+		return "", nil, errors.New("not a .npy file")
+	}
+	errTruncated := errors.New("the file ends inside its .npy header")
+	if len(rest) < 6 {
+		return "", nil, errTruncated
+	}
+	var length uint64
+	switch rest[0] {
+	case 1:
+		length, rest = uint64(binary.LittleEndian.Uint16(rest[2:])), rest[4:]
+	case 2, 3:
+		length, rest = uint64(binary.LittleEndian.Uint32(rest[2:])), rest[6:]
+	default:
+		return "", nil, fmt.Errorf("unknown .npy version %d.%d", rest[0], rest[1])
+	}
+	if length > uint64(len(rest)) {
+		return "", nil, errTruncated
+	}
+	return string(rest[:length]), rest[length:], nil
+}
+
+type npyHeader struct {
+	dtype     DType
+	shape     []int
+	bigEndian bool
+	fortran   bool
+}
+
+// parseNPYHeader reads a Python literal: {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }
+func parseNPYHeader(text string) (h npyHeader, err error) {
+	text = strings.Join(strings.Fields(strings.ReplaceAll(text, `"`, "'")), "")
+	descr, ok := between(text, "'descr':'", "'")
+	if !ok {
+		return h, errors.New("no plain 'descr'; structured arrays are not supported")
+	}
+	if h.dtype, err = parseDescr(descr); err != nil {
+		return h, err
+	}
+	h.bigEndian = descr[0] == '>'
+	h.fortran = strings.Contains(text, "'fortran_order':True")
+	if !h.fortran && !strings.Contains(text, "'fortran_order':False") {
+		return h, errors.New("no 'fortran_order'")
+	}
+	sizes, ok := between(text, "'shape':(", ")")
+	if !ok {
+		return h, errors.New("no 'shape'")
+	}
+	if sizes == "" {
+		return h, nil
+	}
+	for size := range strings.SplitSeq(strings.TrimSuffix(sizes, ","), ",") {
+		n, err := strconv.Atoi(strings.TrimSuffix(size, "L")) // Python 2 wrote 3L
+		if err != nil {
+			return h, fmt.Errorf("size %.40q in the shape is not a number that fits", size)
+		}
+		h.shape = append(h.shape, n)
+	}
+	return h, nil
+}
+
+func between(text, before, after string) (string, bool) {
+	_, rest, _ := strings.Cut(text, before)
+	middle, _, ok := strings.Cut(rest, after)
+	return middle, ok
+}
+
+func parseDescr(descr string) (DType, error) {
+	code := strings.TrimLeft(descr, "<>|=")
+	for d := Bool; d <= F64; d++ {
+		if code == d.npyCode() {
+			return d, nil
+		}
+	}
+	return 0, fmt.Errorf("dtype %.40q is not supported: use bool, an integer or a float", descr)
+}
+
+func (d DType) npyCode() string { return string(dtypes[d].kind) + strconv.Itoa(d.Size()) }
+
+// fromFortranOrder returns the data of a, which is column-major, in row-major order.
+func fromFortranOrder(a *Array) []byte {
+	size := a.DType.Size()
+	strides := make([]int, len(a.Shape))
+	stride := size
+	for d, n := range a.Shape {
+		strides[d] = stride
+		stride *= n
+	}
+	out := make([]byte, 0, len(a.Data))
+	index := make([]int, len(a.Shape))
+	for from := 0; len(out) < len(a.Data); {
+		out = append(out, a.Data[from:from+size]...)
+		for d := len(index) - 1; d >= 0; d-- {
+			index[d]++
+			from += strides[d]
+			if index[d] < a.Shape[d] {
+				break
+			}
+			from -= index[d] * strides[d]
+			index[d] = 0
+		}
+	}
+	return out
+}
+
+// WriteNPY writes the array as a .npy file.
+func (a *Array) WriteNPY(w io.Writer) error {
+	if err := a.Check(); err != nil {
+		return err
+	}
+	order := "<"
+	if a.DType.Size() == 1 {
+		order = "|"
+	}
+	var shape strings.Builder
+	for _, n := range a.Shape {
+		shape.WriteString(strconv.Itoa(n) + ", ")
+	}
+	text := fmt.Sprintf("{'descr': '%s%s', 'fortran_order': False, 'shape': (%s), }", order, a.DType.npyCode(), &shape)
+	// The data starts at a multiple of 64 bytes.
+	const prefixBytes = len(npyMagic) + 4
+	text += strings.Repeat(" ", 63-(prefixBytes+len(text))%64) + "\n"
+	header := binary.LittleEndian.AppendUint16([]byte(npyMagic+"\x01\x00"), uint16(len(text)))
+	if _, err := w.Write(append(header, text...)); err != nil {
+		return err
+	}
+	_, err := w.Write(a.Data)
+	return err
+}
