@@ -1,0 +1,83 @@
+package driver
+
+import (
+	"fmt"
+
+	"github.com/spvgen/spvgen/program"
+	"github.com/spvgen/spvgen/target"
+)
+
+// texelBytes is the size of an rgba32f texel.
+const texelBytes = 16
+
+// within returns an error that names a limit of the device, if got is over it.
+func within[T int | int64](t *target.Target, what string, got T, limitName string, limit T) error {
+	if got <= limit {
+		return nil
+	}
+	return fmt.Errorf("it needs %d %s, and %s allows %d (%s)", got, what, t.Name, limit, limitName)
+}
+
+// checkKernel checks the limits that do not depend on a launch. Software devices forgive most
+// breaches, and others crash.
+func checkKernel(t *target.Target, k *program.Kernel) error {
+	invocations := 1
+	for axis, size := range k.WorkgroupSize {
+		if err := within(t, "invocations on an axis", size, "maxComputeWorkGroupSize", t.MaxWorkgroupSize[axis]); err != nil {
+			return err
+		}
+		invocations *= size
+	}
+	count := map[program.BindingKind]int{}
+	for _, b := range k.Bindings {
+		count[b.Kind]++
+	}
+	pushBytes := 4 * k.ParamWords()
+	if k.ParamBinding != nil {
+		count[program.StorageBuffer]++
+		pushBytes = 0
+	}
+	for _, err := range []error{
+		within(t, "invocations in a workgroup", invocations, "maxComputeWorkGroupInvocations", t.MaxWorkgroupInvocations),
+		within(t, "bytes of shared memory", k.SharedBytes, "maxComputeSharedMemorySize", t.MaxSharedBytes),
+		within(t, "bytes of push constants", pushBytes, "maxPushConstantsSize", t.MaxPushConstantBytes),
+		within(t, "storage buffers", count[program.StorageBuffer], "maxPerStageDescriptorStorageBuffers", t.MaxStorageBuffers),
+		within(t, "uniform texel buffers", count[program.UniformTexel], "maxPerStageDescriptorSampledImages", t.MaxUniformTexelBuffers),
+		within(t, "storage texel buffers", count[program.StorageTexel], "maxPerStageDescriptorStorageImages", t.MaxStorageTexelBuffers),
+	} {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkGrid checks the workgroup counts of a launch.
+func checkGrid(t *target.Target, counts [3]int64) error {
+	for axis, n := range counts {
+		if n < 0 {
+			return fmt.Errorf("its grid %v has a negative size", counts)
+		}
+		if err := within(t, "workgroups on an axis", n, "maxComputeWorkGroupCount", int64(t.MaxWorkgroupCount[axis])); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// bindable pads a span to the range that is bound, and checks that range.
+func bindable(t *target.Target, kind program.BindingKind, s span) (span, error) {
+	if s.size == 0 {
+		s.offset = 0 // an empty slice may lie at the very end of its buffer
+	}
+	if alignment := bindingAlignment(t); s.offset%alignment != 0 {
+		return s, fmt.Errorf("its offset %d is not a multiple of %d (minStorageBufferOffsetAlignment)", s.offset, alignment)
+	}
+	s.size = padded(s.size)
+	if kind == program.StorageBuffer {
+		return s, within(t, "bytes in one buffer", s.size, "maxStorageBufferRange", t.MaxBindingBytes)
+	}
+	return s, within(t, "texels in one buffer", s.size/texelBytes, "maxTexelBufferElements", t.MaxTexelElements)
+}
+
+func bindingAlignment(t *target.Target) int64 { return int64(max(t.OffsetAlignment, program.Padding)) }

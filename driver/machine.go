@@ -1,0 +1,221 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"time"
+
+	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/internal/hostprint"
+	"github.com/spvgen/spvgen/program"
+)
+
+// machine is one run of a plan, which has been validated.
+type machine struct {
+	ctx     context.Context
+	call    *Call
+	program *program.Program
+	queue   *queue
+	out     io.Writer
+
+	scalars []uint64
+	buffers []span
+}
+
+func newMachine(ctx context.Context, c *Call, out io.Writer) *machine {
+	if out == nil {
+		out = io.Discard
+	}
+	p := c.exe.program
+	return &machine{
+		ctx: ctx, call: c, program: p, queue: &c.queue, out: out,
+		scalars: make([]uint64, p.Plan.Scalars),
+		buffers: make([]span, p.Plan.Buffers),
+	}
+}
+
+func (m *machine) run(steps []program.Step) error {
+	for i := range steps {
+		s := &steps[i]
+		if err := m.step(s); err != nil {
+			return located(s.Loc, err)
+		}
+		if len(m.queue.commands) >= maxCommands {
+			if err := m.queue.flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// in returns scalar operand i of a step.
+func (m *machine) in(s *program.Step, i int) int64 { return int64(m.scalars[s.In[i]]) }
+
+func (m *machine) holds(s *program.Step) bool { return m.in(s, 0)&1 != 0 }
+
+func (m *machine) step(s *program.Step) (err error) {
+	switch s.Op {
+	case program.OpConst:
+		m.scalars[s.Out[0]] = uint64(s.Value)
+	case program.OpArg:
+		return m.argument(s)
+	case program.OpDim:
+		m.scalars[s.Out[0]] = uint64(m.call.args[s.Index].Shape[s.Value])
+	case program.OpMove:
+		m.move(s)
+	case program.OpSelect:
+		m.scalars[s.Out[0]] = m.scalars[s.In[2-m.in(s, 0)&1]]
+	case program.OpExtSI:
+		m.scalars[s.Out[0]] = uint64(signExtend(m.scalars[s.In[0]], s.Bits))
+	case program.OpTruncI:
+		m.scalars[s.Out[0]] = truncate(m.scalars[s.In[0]], s.Bits)
+
+	case program.OpAlloc, program.OpSlice, program.OpGlobal, program.OpStatus:
+		return m.defineBuffer(s)
+	case program.OpFree:
+		for _, b := range s.Bufs {
+			m.setBuffer(b, span{})
+		}
+	case program.OpLaunch:
+		return m.launch(s)
+	case program.OpCopy:
+		return m.copy(s)
+	case program.OpZero:
+		return m.zero(s)
+	case program.OpRead:
+		return m.read(s)
+	case program.OpWrite:
+		return m.write(s)
+
+	case program.OpIf:
+		if m.holds(s) {
+			return m.run(s.Body)
+		}
+		return m.run(s.Else)
+	case program.OpWhile:
+		return m.while(s)
+	case program.OpAssert:
+		if !m.holds(s) {
+			return messageError(m.program.Messages[s.Index])
+		}
+	case program.OpReturn:
+		return m.setResults(s)
+
+	case program.OpPrint:
+		return m.print(hostprint.Element(array.Scalar(s.DType, m.scalars[s.In[0]]), 0))
+	case program.OpPrintText:
+		return m.print(s.Text)
+	case program.OpPrintMemRef:
+		return m.printMemRef(s)
+	case program.OpClock:
+		err = m.queue.flush()
+		m.scalars[s.Out[0]] = math.Float64bits(float64(time.Now().UnixMicro()) / 1e6)
+
+	default:
+		m.scalars[s.Out[0]], err = integerOp(s.Op, m.scalars[s.In[0]], m.scalars[s.In[1]], s.Bits)
+	}
+	return err
+}
+
+func (m *machine) argument(s *program.Step) error {
+	arg := &m.call.args[s.Index]
+	if len(s.Out) > 0 {
+		m.scalars[s.Out[0]] = arg.Bits(0)
+		return nil
+	}
+	size, err := array.ByteSize(arg.DType, arg.Shape)
+	m.setBuffer(s.OutBufs[0], span{m.call.argBuffers[s.Index], 0, int64(size)})
+	return err
+}
+
+// move reads all of its sources before it sets any register.
+func (m *machine) move(s *program.Step) {
+	scalars := make([]uint64, 0, 8)
+	for _, r := range s.In {
+		scalars = append(scalars, m.scalars[r])
+	}
+	for i, r := range s.Out {
+		m.scalars[r] = scalars[i]
+	}
+	buffers := make([]span, 0, 8)
+	for _, b := range s.Bufs {
+		m.buffers[b].hold(1)
+		buffers = append(buffers, m.buffers[b])
+	}
+	for i, b := range s.OutBufs {
+		m.setBuffer(b, buffers[i])
+		buffers[i].hold(-1)
+	}
+}
+
+func (m *machine) while(s *program.Step) error {
+	for {
+		if err := m.ctx.Err(); err != nil {
+			return err
+		}
+		if err := m.run(s.Cond); err != nil || !m.holds(s) {
+			return err
+		}
+		if err := m.run(s.Body); err != nil {
+			return err
+		}
+	}
+}
+
+func (m *machine) setResults(s *program.Step) error {
+	m.call.results = make([]result, len(m.program.Results))
+	scalars, buffers := s.In, s.Bufs
+	for i, t := range m.program.Results {
+		r := &m.call.results[i]
+		if t.Kind == program.Scalar {
+			r.bits, scalars = m.scalars[scalars[0]], scalars[1:]
+			continue
+		}
+		for _, reg := range scalars[:len(t.Shape)] {
+			r.shape = append(r.shape, int(m.scalars[reg]))
+		}
+		size, err := array.ByteSize(t.DType, r.shape)
+		if err == nil {
+			r.data, err = m.buffers[buffers[0]].slice(0, int64(size))
+		}
+		if err != nil {
+			return fmt.Errorf("result %d: %w", i, err)
+		}
+		scalars, buffers = scalars[len(t.Shape):], buffers[1:]
+	}
+	return nil
+}
+
+// print waits for the device first, so that nothing is printed after a failed assertion.
+func (m *machine) print(text string) error {
+	if err := m.queue.flush(); err != nil {
+		return err
+	}
+	_, err := io.WriteString(m.out, text)
+	return err
+}
+
+func (m *machine) printMemRef(s *program.Step) error {
+	whole, err := m.buffers[s.Bufs[0]].whole()
+	if err != nil {
+		return err
+	}
+	data, err := m.queue.read(whole)
+	if err != nil {
+		return err
+	}
+	view := hostprint.View{Offset: m.in(s, 0)}
+	rank := len(s.In) / 2
+	for d := range rank {
+		view.Sizes = append(view.Sizes, m.in(s, 1+d))
+		view.Strides = append(view.Strides, m.in(s, 1+rank+d))
+	}
+	text, err := hostprint.MemRef(&array.Array{DType: s.DType, Data: data}, view)
+	if err != nil {
+		return err
+	}
+	return m.print(text)
+}

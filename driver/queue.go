@@ -1,0 +1,241 @@
+package driver
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spvgen/spvgen/program"
+)
+
+const (
+	// A batch is submitted once it has maxCommands, or once its immediates fill their buffer.
+	maxCommands     = 8192
+	immediatesBytes = 256 << 10
+	// maxAccesses bounds the search for hazards; past it a barrier is cheaper than the search.
+	maxAccesses = 256
+
+	noKernel = -1
+)
+
+// access is a command's use of a span.
+type access struct {
+	span
+	write bool
+}
+
+// queue collects the commands of a call, and submits them in batches.
+type queue struct {
+	exe *Executable
+
+	commands []Command
+	kernels  []int    // for each command, or noKernel
+	accesses []access // since the last barrier
+
+	// immediates are small values from the host that the commands read from immediatesBuffer.
+	immediates       []byte
+	immediatesBuffer *allocation
+	status           *allocation
+
+	// hostActed is set once the host has done more than queue commands, so that a run cannot be
+	// repeated by submitting them again.
+	hostActed bool
+	// profile, unless it is nil, gets the time of each kernel.
+	profile []KernelTime
+}
+
+// add queues a command, behind a barrier if it conflicts with one that may still be running.
+func (q *queue) add(command Command, kernel int, accesses ...access) {
+	command.Barrier = len(q.accesses) > maxAccesses || q.conflicts(accesses)
+	if command.Barrier {
+		q.accesses = q.accesses[:0]
+	}
+	q.accesses = append(q.accesses, accesses...)
+	command.Ranges = make([]Range, len(accesses))
+	for i, a := range accesses {
+		command.Ranges[i] = a.toRange()
+		a.written = a.written || a.write
+	}
+	q.commands = append(q.commands, command)
+	q.kernels = append(q.kernels, kernel)
+}
+
+func (q *queue) conflicts(accesses []access) bool {
+	for _, later := range accesses {
+		for _, earlier := range q.accesses {
+			if (earlier.write || later.write) && earlier.overlaps(later.span) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// copy queues a copy between spans that have the same size and do not overlap.
+func (q *queue) copy(to, from span) {
+	q.add(Command{Kind: Copy}, noKernel, access{to, true}, access{from, false})
+}
+
+// write queues the store of a few bytes.
+func (q *queue) write(to span, data []byte) error {
+	if len(data) == 0 {
+		return nil
+	}
+	if q.hostActed && len(q.commands) == 0 {
+		to.written = true
+		return to.buffer.Write(to.offset, data)
+	}
+	from, err := q.immediate(data, 1)
+	if err == nil {
+		q.copy(to, from)
+	}
+	return err
+}
+
+// zero queues the clearing of a span. Devices fill whole words, so the ends are written apart.
+func (q *queue) zero(s span) error {
+	head := min(roundUp(s.offset, 4)-s.offset, s.size)
+	middle := (s.size - head) &^ 3
+	tail := s.size - head - middle
+	if middle > 0 {
+		q.add(Command{Kind: Zero}, noKernel, access{span{s.allocation, s.offset + head, middle}, true})
+	}
+	if err := q.write(span{s.allocation, s.offset, head}, make([]byte, head)); err != nil {
+		return err
+	}
+	return q.write(span{s.allocation, s.offset + head + middle, tail}, make([]byte, tail))
+}
+
+// immediate returns a span that holds data for the next command.
+func (q *queue) immediate(data []byte, alignment int64) (s span, err error) {
+	size := int64(len(data))
+	if padded(size) > immediatesBytes {
+		return span{}, fmt.Errorf("%d bytes of parameters are over the limit of %d", size, immediatesBytes)
+	}
+	if q.immediatesBuffer == nil {
+		if q.immediatesBuffer, err = newAllocation(q.exe.device.backend, immediatesBytes, true); err != nil {
+			return span{}, err
+		}
+	}
+	offset := roundUp(int64(len(q.immediates)), alignment)
+	if offset+padded(size) > immediatesBytes {
+		if err := q.flush(); err != nil {
+			return span{}, err
+		}
+		offset = 0
+	}
+	q.immediates = append(q.immediates, make([]byte, int(offset)-len(q.immediates))...)
+	q.immediates = append(q.immediates, data...)
+	return span{q.immediatesBuffer, offset, size}, nil
+}
+
+// statusWord returns the word that kernels report failures in. It is 0 whenever a batch starts.
+func (q *queue) statusWord() (s span, err error) {
+	if q.status == nil {
+		if q.status, err = newAllocation(q.exe.device.backend, 4, true); err != nil {
+			return span{}, err
+		}
+		err = q.status.buffer.Write(0, make([]byte, 4))
+	}
+	return span{q.status, 0, 4}, err
+}
+
+// read runs the queued commands, and then fetches a span.
+func (q *queue) read(s span) ([]byte, error) {
+	if err := q.flush(); err != nil {
+		return nil, err
+	}
+	data := make([]byte, s.size)
+	return data, s.buffer.Read(s.offset, data)
+}
+
+// flush runs the queued commands.
+func (q *queue) flush() error {
+	q.hostActed = true
+	batch, err := q.finish()
+	if batch != nil {
+		batch.Release()
+	}
+	return err
+}
+
+// finish runs the queued commands, and hands over their batch, which is nil if there are none.
+func (q *queue) finish() (Batch, error) {
+	if len(q.commands) == 0 {
+		return nil, nil
+	}
+	defer q.clear()
+	batch, err := q.record()
+	if err != nil {
+		return nil, err
+	}
+	if err = q.submit(batch); err == nil && q.profile != nil {
+		err = q.addTimes(batch)
+	}
+	if err != nil {
+		batch.Release()
+		return nil, err
+	}
+	return batch, nil
+}
+
+func (q *queue) clear() {
+	q.commands, q.kernels = q.commands[:0], q.kernels[:0]
+	q.accesses, q.immediates = q.accesses[:0], q.immediates[:0]
+}
+
+func (q *queue) record() (Batch, error) {
+	if err := q.exe.buildPipelines(q.kernels); err != nil {
+		return nil, err
+	}
+	for i, k := range q.kernels {
+		if k != noKernel {
+			q.commands[i].Pipeline = q.exe.pipelines[k]
+		}
+	}
+	if len(q.immediates) > 0 {
+		if err := q.immediatesBuffer.buffer.Write(0, q.immediates); err != nil {
+			return nil, err
+		}
+	}
+	return q.exe.device.backend.Record(q.commands, q.profile != nil)
+}
+
+// submit runs a batch, and reports a failure of one of its kernels.
+func (q *queue) submit(batch Batch) error {
+	if err := batch.Submit(); err != nil || q.status == nil {
+		return err
+	}
+	word := make([]byte, 4)
+	if err := q.status.buffer.Read(0, word); err != nil {
+		return err
+	}
+	number := binary.LittleEndian.Uint32(word)
+	if number == 0 {
+		return nil
+	}
+	if err := q.status.buffer.Write(0, make([]byte, 4)); err != nil {
+		return err
+	}
+	if messages := q.exe.program.Messages; int64(number) <= int64(len(messages)) {
+		return messageError(messages[number-1])
+	}
+	return fmt.Errorf("a kernel failed with the unknown status %d", number)
+}
+
+func messageError(m program.Message) error { return located(m.Loc, errors.New(m.Text)) }
+
+func (q *queue) addTimes(batch Batch) error {
+	times, err := batch.Times()
+	if times == nil {
+		times = make([]time.Duration, len(q.kernels))
+	}
+	for i, k := range q.kernels {
+		if k != noKernel {
+			q.profile[k].Launches++
+			q.profile[k].Time += times[i]
+		}
+	}
+	return err
+}

@@ -1,0 +1,209 @@
+package program
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/binary"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strings"
+
+	"github.com/spvgen/spvgen/internal/atomicfile"
+)
+
+const (
+	formatName    = "spvgen-plan"
+	formatVersion = 1
+
+	// inlineBytes is the size up to which the data of a global is kept in the plan.
+	inlineBytes = 256
+	// dataAlignment divides the offset of every global in the data file.
+	dataAlignment = 64
+)
+
+// Files is a program as it is stored.
+type Files struct {
+	SPIRV []byte // OUT.spv
+	Plan  []byte // OUT.json
+	Data  []byte // OUT.data, which is empty unless there are large constants
+}
+
+type planHeader struct {
+	Format    string `json:"format"`
+	Version   int    `json:"version"`
+	SPIRVHash string `json:"spirv_sha256"`
+	DataHash  string `json:"data_sha256,omitempty"`
+}
+
+type planFile struct {
+	planHeader
+	Globals []storedGlobal `json:"globals,omitempty"`
+	*Program
+}
+
+type storedGlobal struct {
+	Name    string `json:"name,omitempty"`
+	Size    int64  `json:"size"`
+	Mutable bool   `json:"mutable,omitempty"`
+	Hex     string `json:"hex,omitempty"`
+	Offset  *int64 `json:"offset,omitempty"` // in the data file
+}
+
+// Encode returns the files of the program. The same program always gives the same bytes.
+func (p *Program) Encode() (Files, error) {
+	if err := p.Validate(); err != nil {
+		return Files{}, err
+	}
+	words := p.SPIRV
+	if len(words) == 0 {
+		words = emptyModule()
+	}
+	files := Files{SPIRV: make([]byte, 0, 4*len(words))}
+	for _, word := range words {
+		files.SPIRV = binary.LittleEndian.AppendUint32(files.SPIRV, word)
+	}
+	plan := planFile{Program: p}
+	plan.Globals, files.Data = storeGlobals(p.Globals)
+	plan.planHeader = planHeader{formatName, formatVersion, hash(files.SPIRV), hash(files.Data)}
+	compact, err := json.Marshal(plan)
+	if err != nil {
+		return Files{}, err
+	}
+	files.Plan = layOutJSON(compact)
+	return files, nil
+}
+
+func storeGlobals(globals []Global) (stored []storedGlobal, data []byte) {
+	size := 0
+	for _, g := range globals {
+		s := storedGlobal{Name: g.Name, Size: g.Size, Mutable: g.Mutable}
+		if len(g.Data) <= inlineBytes {
+			s.Hex = hex.EncodeToString(g.Data)
+		} else {
+			size = (size + dataAlignment - 1) &^ (dataAlignment - 1)
+			s.Offset = new(int64(size))
+			size += len(g.Data)
+		}
+		stored = append(stored, s)
+	}
+	data = make([]byte, size)
+	for i, s := range stored {
+		if s.Offset != nil {
+			copy(data[*s.Offset:], globals[i].Data)
+		}
+	}
+	return stored, data
+}
+
+func hash(data []byte) string {
+	if len(data) == 0 {
+		return ""
+	}
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// Decode reads a program from its files, and checks that they belong together.
+// The program shares memory with files.Data.
+func Decode(files Files) (*Program, error) {
+	text := bytes.TrimPrefix(files.Plan, []byte("\ufeff"))
+	var header planHeader
+	if err := json.Unmarshal(text, &header); err != nil {
+		return nil, fmt.Errorf("not a launch plan: %w", err)
+	}
+	if err := header.check(files); err != nil {
+		return nil, err
+	}
+	plan := planFile{Program: &Program{}}
+	if err := json.Unmarshal(text, &plan); err != nil {
+		return nil, fmt.Errorf("bad launch plan: %w", err)
+	}
+	p := plan.Program
+	p.SPIRV = make([]uint32, len(files.SPIRV)/4)
+	for i := range p.SPIRV {
+		p.SPIRV[i] = binary.LittleEndian.Uint32(files.SPIRV[4*i:])
+	}
+	for _, s := range plan.Globals {
+		data, err := s.data(files.Data)
+		if err != nil {
+			return nil, fmt.Errorf("bad launch plan: global %s: %w", s.Name, err)
+		}
+		p.Globals = append(p.Globals, Global{Name: s.Name, Size: s.Size, Data: data, Mutable: s.Mutable})
+	}
+	if err := p.Validate(); err != nil {
+		return nil, fmt.Errorf("bad launch plan: %w", err)
+	}
+	return p, nil
+}
+
+func (h planHeader) check(files Files) error {
+	switch {
+	case h.Format != formatName:
+		return fmt.Errorf("not a launch plan: its format is not %q", formatName)
+	case h.Version != formatVersion:
+		return fmt.Errorf("the plan has version %d, and this build reads version %d", h.Version, formatVersion)
+	case h.SPIRVHash != hash(files.SPIRV):
+		return errors.New("the plan was written for another .spv file; compile the program again")
+	case h.DataHash != "" && len(files.Data) == 0:
+		return errors.New("the plan's .data file, which holds its constants, is missing")
+	case h.DataHash != "" && h.DataHash != hash(files.Data):
+		return errors.New("the plan was written for another .data file; compile the program again")
+	}
+	return nil
+}
+
+func (s storedGlobal) data(file []byte) ([]byte, error) {
+	switch {
+	case s.Offset != nil:
+		if *s.Offset < 0 || s.Size < 0 || s.Size > int64(len(file))-*s.Offset {
+			return nil, errors.New("it lies outside the .data file")
+		}
+		return file[*s.Offset : *s.Offset+s.Size], nil
+	case s.Hex != "":
+		return hex.DecodeString(s.Hex)
+	}
+	return nil, nil
+}
+
+// PlanPath returns the path of the plan that goes with a .spv file.
+func PlanPath(spvPath string) string { return strings.TrimSuffix(spvPath, ".spv") + ".json" }
+
+func dataPath(spvPath string) string { return strings.TrimSuffix(spvPath, ".spv") + ".data" }
+
+// Save writes the module to spvPath, with the plan and any large constants beside it.
+// If it fails, the old files are left whole.
+func (p *Program) Save(spvPath string) error {
+	files, err := p.Encode()
+	if err != nil {
+		return err
+	}
+	outputs := []atomicfile.File{atomicfile.Bytes(spvPath, files.SPIRV)}
+	if len(files.Data) > 0 {
+		outputs = append(outputs, atomicfile.Bytes(dataPath(spvPath), files.Data))
+	}
+	return atomicfile.Write(append(outputs, atomicfile.Bytes(PlanPath(spvPath), files.Plan))...)
+}
+
+// Load reads the files that Save wrote.
+func Load(spvPath string) (*Program, error) {
+	var files Files
+	var err error
+	if files.SPIRV, err = os.ReadFile(spvPath); err != nil {
+		return nil, err
+	}
+	if files.Plan, err = os.ReadFile(PlanPath(spvPath)); err != nil {
+		return nil, fmt.Errorf("%s needs its launch plan: %w", spvPath, err)
+	}
+	if files.Data, err = os.ReadFile(dataPath(spvPath)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	p, err := Decode(files)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", PlanPath(spvPath), err)
+	}
+	return p, nil
+}

@@ -1,0 +1,66 @@
+package program
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spvgen/spvgen/array"
+)
+
+// CheckArgs returns an error unless the function can be called with args.
+func (p *Program) CheckArgs(args []*array.Array) error {
+	if len(args) != len(p.Args) {
+		types := make([]string, len(p.Args))
+		for i, t := range p.Args {
+			types[i] = t.String()
+		}
+		return fmt.Errorf("@%s(%s) takes %d arguments, and got %d", p.Entry, strings.Join(types, ", "), len(types), len(args))
+	}
+	for i, t := range p.Args {
+		if err := t.accepts(args[i]); err != nil {
+			return fmt.Errorf("argument %d of @%s is %s, but %w", i, p.Entry, t, err)
+		}
+	}
+	return nil
+}
+
+func (t Type) accepts(a *array.Array) error {
+	if a == nil {
+		return fmt.Errorf("the input is nil")
+	}
+	if err := a.Check(); err != nil {
+		return err
+	}
+	if !slices.EqualFunc(t.Shape, a.Shape, func(want, got int) bool { return want == Dynamic || want == got }) {
+		return fmt.Errorf("the input is %s", a.Type())
+	}
+	if a.DType != t.DType {
+		module := "numpy"
+		if t.DType == array.BF16 {
+			module = "ml_dtypes"
+		}
+		return fmt.Errorf("the input is %s (%s); convert it with .astype(%s.%s)",
+			a.Type(), a.DType.NumpyName(), module, t.DType.NumpyName())
+	}
+	return nil
+}
+
+// RandomArgs returns seeded random arguments for the function. A dynamic dimension gets the size
+// dynamicSize.
+func (p *Program) RandomArgs(dynamicSize int) ([]*array.Array, error) {
+	args := make([]*array.Array, len(p.Args))
+	for i, t := range p.Args {
+		shape := slices.Clone(t.Shape)
+		for d, n := range shape {
+			if n == Dynamic {
+				shape[d] = dynamicSize
+			}
+		}
+		var err error
+		if args[i], err = array.Random(uint64(i), t.DType, shape...); err != nil {
+			return nil, fmt.Errorf("argument %d of @%s: %w", i, p.Entry, err)
+		}
+	}
+	return args, nil
+}
