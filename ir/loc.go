@@ -1,0 +1,87 @@
+package ir
+
+import (
+	"bytes"
+	"fmt"
+	"sort"
+	"strings"
+	"sync"
+	"unicode/utf8"
+)
+
+type source struct {
+	name       string
+	text       []byte
+	lineStarts func() []int
+}
+
+func newSource(name string, text []byte) *source {
+	return &source{name, text, sync.OnceValue(func() []int {
+		starts := []int{0}
+		for at := 0; ; {
+			n := bytes.IndexByte(text[at:], '\n')
+			if n < 0 {
+				return starts
+			}
+			at += n + 1
+			starts = append(starts, at)
+		}
+	})}
+}
+
+// Loc is a place in a source file. The zero Loc is unknown.
+type Loc struct {
+	src    *source
+	offset int
+}
+
+// Position returns the file's name, and the line and column, counted from 1. The line of an unknown place is 0.
+func (l Loc) Position() (file string, line, column int) {
+	if l.src == nil {
+		return "", 0, 0
+	}
+	starts := l.src.lineStarts()
+	line = sort.SearchInts(starts, l.offset+1)
+	return l.src.name, line, l.offset - starts[line-1] + 1
+}
+
+// String returns FILE:LINE:COL, or "" for an unknown place.
+func (l Loc) String() string {
+	if l.src == nil {
+		return ""
+	}
+	file, line, column := l.Position()
+	return fmt.Sprintf("%s:%d:%d", file, line, column)
+}
+
+// Errorf returns an error at l.
+func (l Loc) Errorf(format string, args ...any) *Error {
+	return &Error{l, fmt.Sprintf(format, args...)}
+}
+
+// Error is a fault in a program.
+type Error struct {
+	Loc     Loc
+	Message string
+}
+
+// Error returns "FILE:LINE:COL: error: ...", then the line with a caret below it.
+func (e *Error) Error() string {
+	if e.Loc.src == nil {
+		return "error: " + e.Message
+	}
+	// A line may hold megabytes of weights, so only the caret's surroundings are shown.
+	const reach = 120
+	_, _, column := e.Loc.Position()
+	text, at := e.Loc.src.text, e.Loc.offset
+	before := text[at-min(column-1, reach) : at]
+	after, _, _ := bytes.Cut(text[at:min(at+reach, len(text))], []byte("\n"))
+	line := strings.Map(func(r rune) rune {
+		if r < ' ' {
+			return ' '
+		}
+		return r
+	}, string(before)+string(after))
+	return fmt.Sprintf("%s: error: %s\n%s\n%s^", e.Loc, e.Message,
+		strings.TrimRight(line, " "), strings.Repeat(" ", utf8.RuneCount(before)))
+}

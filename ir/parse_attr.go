@@ -1,0 +1,255 @@
+package ir
+
+import (
+	"bytes"
+	"encoding/binary"
+	"encoding/hex"
+	"slices"
+	"strings"
+)
+
+// Attr reads an attribute.
+func (p *Parser) Attr() Attr {
+	switch {
+	case p.PeekInt():
+		return p.scalarAttr()
+	case p.Peek("true") || p.Peek("false"):
+		return p.ScalarOf(I1)
+	case p.Peek(`"`):
+		return StringAttr(p.Quoted())
+	case p.Peek("["):
+		var elems []Attr
+		p.List("[", "]", func() { elems = append(elems, p.Attr()) })
+		return List(elems...)
+	case p.Peek("{"):
+		return Dict(p.entries()...)
+	case p.Peek("@"):
+		symbol := SymbolAttr{Name: p.SymbolName()}
+		if p.Accept("::") {
+			symbol.Nested = p.SymbolName()
+		}
+		return symbol
+	case p.Peek("#"):
+		return p.dialectAttr()
+	case p.Accept("unit"):
+		return UnitAttr{}
+	case p.Peek("dense") || p.Peek("dense_resource"):
+		return p.DenseOf(nil)
+	case p.Accept("array"):
+		return p.arrayAttr()
+	case p.Accept("strided"):
+		return p.stridedAttr()
+	case p.Accept("affine_map"):
+		return p.affineMap()
+	case p.Accept("affine_set"):
+		return p.affineSet()
+	case p.Peek("loc"):
+		p.SkipLoc()
+		return UnitAttr{}
+	case p.Peek("sparse"):
+		p.Failf("sparse constants are not supported")
+	}
+	return p.Type()
+}
+
+// ScalarOf reads a literal of type t, with no type after it.
+func (p *Parser) ScalarOf(t *Type) ScalarAttr { return ScalarAttr{t, p.bits(p.number(), t)} }
+
+func (p *Parser) scalarAttr() Attr {
+	n, t := p.number(), I64
+	if p.Accept(":") {
+		t = p.Type()
+	} else if bytes.ContainsRune(p.text[n.at:n.end], '.') {
+		t = F64
+	}
+	return ScalarAttr{t, p.bits(n, t)}
+}
+
+func (p *Parser) dialectAttr() Attr {
+	loc, name := p.Loc(), p.sigilName('#', "an attribute")
+	if p.Peek("<") && p.pos == p.lastEnd {
+		return DialectAttr{name[1:], p.AngleText()}
+	}
+	if alias, ok := p.aliases[name]; ok {
+		return alias
+	}
+	if !strings.Contains(name, ".") {
+		panic(loc.Errorf("the alias %s is not defined", name))
+	}
+	return DialectAttr{Name: name[1:]}
+}
+
+func (p *Parser) arrayAttr() Attr {
+	p.Expect("<")
+	elem := p.Type()
+	var values []int64
+	if !p.Accept(">") {
+		p.List(":", ">", func() {
+			s := p.ScalarOf(elem)
+			if elem.IsFloat() || elem == I1 {
+				values = append(values, int64(s.Bits))
+			} else {
+				values = append(values, s.Int())
+			}
+		})
+	}
+	return Array(elem, values...)
+}
+
+func (p *Parser) stridedAttr() Attr {
+	size := func() int64 {
+		if p.Accept("?") {
+			return Dynamic
+		}
+		return p.Int()
+	}
+	var strides []int64
+	var offset int64
+	p.Expect("<")
+	p.List("[", "]", func() { strides = append(strides, size()) })
+	if p.Accept(",") {
+		p.Expect("offset", ":")
+		offset = size()
+	}
+	p.Expect(">")
+	return Strided(strides, offset)
+}
+
+// DenseOf reads dense<...> or dense_resource<...> of type t. If t is nil, the type follows in the text.
+func (p *Parser) DenseOf(t *Type) *DenseAttr {
+	loc, a := p.Loc(), &DenseAttr{Type: t}
+	var literal denseLiteral
+	isResource := p.OneOf("dense", "dense_resource") == 1
+	p.Expect("<")
+	switch {
+	case isResource:
+		a.Resource = p.Word()
+		p.resources[a.Resource] = append(p.resources[a.Resource], a)
+	case p.Peek(`"`):
+		literal.blob = p.blob()
+	case !p.Peek(">"):
+		literal.shape = p.nestedNumbers(&literal.numbers)
+	}
+	p.Expect(">")
+	if t == nil {
+		p.Expect(":")
+		a.Type = p.Type()
+	}
+	elem := a.Type.Elem()
+	if !a.Type.IsShaped() || !a.Type.IsStatic() || !elem.IsScalar() || elem.width == 0 || elem.width > 64 {
+		panic(loc.Errorf("a dense constant cannot have type %v", a.Type))
+	}
+	if elem.IsFloat() && elem.width != 16 && elem != F32 && elem != F64 {
+		panic(loc.Errorf("constants of %v are not supported", elem))
+	}
+	if !isResource {
+		a.Data = p.denseData(loc, a.Type, literal)
+	}
+	return a
+}
+
+type denseLiteral struct {
+	blob    []byte
+	numbers []number
+	shape   []int64
+}
+
+func (p *Parser) denseData(loc Loc, t *Type, literal denseLiteral) []byte {
+	count, size := t.NumElements(), t.elem.Bytes()
+	if blob := literal.blob; blob != nil {
+		if t.elem == I1 && int64(len(blob)) == (count+7)/8 {
+			return unpackBits(blob, int(count))
+		}
+		if len(blob) != size && !holds(blob, t) {
+			panic(loc.Errorf("%d bytes cannot be the elements of %v", len(blob), t))
+		}
+		if t.elem == I1 && len(blob) == 1 {
+			blob[0] &= 1
+		}
+		return blob
+	}
+	splat := literal.shape == nil && len(literal.numbers) == 1
+	if !splat && !slices.Equal(literal.shape, t.shape) && (count > 0 || len(literal.numbers) > 0) || count > 0 && len(literal.numbers) == 0 {
+		panic(loc.Errorf("elements of shape %v cannot have type %v", literal.shape, t))
+	}
+	data := make([]byte, 0, len(literal.numbers)*size)
+	for _, n := range literal.numbers {
+		data = appendScalar(data, t.elem, p.bits(n, t.elem))
+	}
+	return data
+}
+
+func holds(data []byte, t *Type) bool {
+	size := t.elem.Bytes()
+	return len(data)%size == 0 && int64(len(data)/size) == t.NumElements()
+}
+
+func unpackBits(packed []byte, count int) []byte {
+	data := make([]byte, count)
+	for i := range data {
+		data[i] = packed[i/8] >> (i % 8) & 1
+	}
+	return data
+}
+
+// nestedNumbers reads a number or a list of equally shaped items, and returns the shape.
+func (p *Parser) nestedNumbers(numbers *[]number) []int64 {
+	if !p.Peek("[") {
+		*numbers = append(*numbers, p.number())
+		return nil
+	}
+	var inner []int64
+	var count int64
+	p.List("[", "]", func() {
+		loc, shape := p.Loc(), p.nestedNumbers(numbers)
+		if count > 0 && !slices.Equal(shape, inner) {
+			panic(loc.Errorf("this item has another shape than the one before it"))
+		}
+		inner = shape
+		count++
+	})
+	return append([]int64{count}, inner...)
+}
+
+// blob reads "0x...".
+func (p *Parser) blob() []byte {
+	loc := p.Loc()
+	digits, ok := bytes.CutPrefix(p.rawString(), []byte("0x"))
+	data := make([]byte, len(digits)/2)
+	if _, err := hex.Decode(data, digits); !ok || err != nil {
+		panic(loc.Errorf("expected hexadecimal bytes after 0x"))
+	}
+	return data
+}
+
+// metadata reads the section between {-# and #-}, which holds the resources.
+func (p *Parser) metadata() {
+	for !p.Accept("#-}") {
+		section := p.Word()
+		p.Expect(":")
+		if section != "dialect_resources" {
+			p.enclosed('{')
+		} else {
+			p.List("{", "}", func() {
+				p.Word()
+				p.Expect(":")
+				p.List("{", "}", p.resource)
+			})
+		}
+		p.Accept(",")
+	}
+}
+
+func (p *Parser) resource() {
+	loc, name := p.Loc(), p.Word()
+	p.Expect(":")
+	blob := p.blob()
+	if len(blob) < 4 {
+		panic(loc.Errorf("the resource %s lacks its four bytes of alignment", name))
+	}
+	for _, a := range p.resources[name] {
+		if a.alignment, a.Data = binary.LittleEndian.Uint32(blob), blob[4:]; !holds(a.Data, a.Type) {
+			panic(loc.Errorf("the %d bytes of resource %s cannot be the elements of %v", len(a.Data), name, a.Type))
+		}
+	}
+}
