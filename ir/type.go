@@ -269,6 +269,13 @@ func (t *Type) WithShape(shape ...int64) *Type {
 	return shaped(u)
 }
 
+// WithoutRank returns the unranked form of the tensor or memref type t.
+func (t *Type) WithoutRank() *Type {
+	u := *t
+	u.shape, u.unranked, u.layout = nil, true, nil
+	return shaped(u)
+}
+
 // WithLayout returns the memref type t with another layout, which may be nil.
 func (t *Type) WithLayout(layout Attr) *Type {
 	u := *t
