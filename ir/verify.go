@@ -27,7 +27,11 @@ func runCheck(op *Op) (fault *Error) {
 	}
 	// The generic form can give an attribute any type, and a Check need not test each one that it reads.
 	defer func() {
-		if r := recover(); r != nil {
+		switch r := recover().(type) {
+		case nil:
+		case *Error:
+			fault = r
+		default:
 			fault = op.Errorf("is malformed (%v)", r)
 		}
 	}()

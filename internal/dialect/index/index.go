@@ -1,0 +1,129 @@
+// Package index defines MLIR's index dialect. Each op but the constants and casts has a twin in package arith.
+package index
+
+import (
+	"fmt"
+
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/ir"
+)
+
+// The binary ops.
+var (
+	Add       = binary("add", arith.AddI)
+	Sub       = binary("sub", arith.SubI)
+	Mul       = binary("mul", arith.MulI)
+	DivS      = binary("divs", arith.DivSI)
+	DivU      = binary("divu", arith.DivUI)
+	CeilDivS  = binary("ceildivs", arith.CeilDivSI)
+	CeilDivU  = binary("ceildivu", arith.CeilDivUI)
+	FloorDivS = binary("floordivs", arith.FloorDivSI)
+	RemS      = binary("rems", arith.RemSI)
+	RemU      = binary("remu", arith.RemUI)
+	MaxS      = binary("maxs", arith.MaxSI)
+	MaxU      = binary("maxu", arith.MaxUI)
+	MinS      = binary("mins", arith.MinSI)
+	MinU      = binary("minu", arith.MinUI)
+	Shl       = binary("shl", arith.ShLI)
+	ShrS      = binary("shrs", arith.ShRSI)
+	ShrU      = binary("shru", arith.ShRUI)
+	And       = binary("and", arith.AndI)
+	Or        = binary("or", arith.OrI)
+	XOr       = binary("xor", arith.XOrI)
+)
+
+// Twin returns the arith op that does what def does, with the same operands and results, or nil.
+// The twin of Cmp also needs its [Predicate], and that of a constant its value.
+func Twin(def *ir.OpDef) *ir.OpDef {
+	twin, _ := def.Info.(*ir.OpDef)
+	if def.Dialect() != "index" {
+		return nil
+	}
+	return twin
+}
+
+func binary(name string, twin *ir.OpDef) *ir.OpDef {
+	return ir.Define(ir.OpDef{
+		Name:     "index." + name,
+		Operands: "lhs:index rhs:index",
+		Results:  "result:index",
+		Traits:   twin.Traits &^ ir.Elementwise,
+		Syntax:   "{lhs}, {rhs} {attrs}",
+		Eval:     twin.Eval,
+		Info:     twin,
+	})
+}
+
+// CastS converts to or from index with sign extension, and CastU with zero extension.
+var (
+	CastS = cast("casts", arith.IndexCast)
+	CastU = cast("castu", arith.IndexCastUI)
+)
+
+func cast(name string, twin *ir.OpDef) *ir.OpDef {
+	return ir.Define(ir.OpDef{
+		Name:     "index." + name,
+		Operands: "input:int",
+		Results:  "output:int",
+		Traits:   ir.NoEffects,
+		Syntax:   "{input} {attrs} : {type input} to {type output}",
+		Check:    twin.Check,
+		Eval:     twin.Eval,
+		Info:     twin,
+	})
+}
+
+// Constant is an index, and BoolConstant a boolean.
+var (
+	Constant     = constant("constant", ir.Index, "{attrs} {int value index}")
+	BoolConstant = constant("bool.constant", ir.I1, "{attrs} {attr value}")
+)
+
+func constant(name string, t *ir.Type, syntax string) *ir.OpDef {
+	return ir.Define(ir.OpDef{
+		Name:    "index." + name,
+		Results: "result:" + t.String(),
+		Traits:  arith.Constant.Traits,
+		Syntax:  syntax,
+		Check:   arith.Constant.Check,
+		Info:    arith.Constant,
+	})
+}
+
+var predicates = []string{"eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"}
+
+func predicateAttr(i int) ir.Attr {
+	return ir.DialectAttr{Name: "index", Body: "cmp_predicate " + predicates[i]}
+}
+
+// Predicate returns the comparison of a Cmp, or -1 if it has none.
+func Predicate(op *ir.Op) arith.Predicate {
+	for i := range predicates {
+		if op.Attr("pred") == predicateAttr(i) {
+			return arith.Predicate(i)
+		}
+	}
+	return -1
+}
+
+// Cmp compares indices.
+var Cmp = ir.Define(ir.OpDef{
+	Name:     "index.cmp",
+	Operands: "lhs:index rhs:index",
+	Results:  "result:i1",
+	Traits:   ir.NoEffects,
+	Syntax:   "{pred}({lhs}, {rhs}) {attrs}",
+	Fields: map[string]ir.Field{"pred": {
+		Attrs: []string{"pred"},
+		Parse: func(p *ir.Parser, op *ir.Op) { op.SetAttr("pred", predicateAttr(p.OneOf(predicates...))) },
+		Print: func(p *ir.Printer, op *ir.Op) { p.Printf("%s", predicates[Predicate(op)]) },
+	}},
+	Check: func(op *ir.Op) error {
+		if Predicate(op) < 0 {
+			return fmt.Errorf("needs a predicate")
+		}
+		return nil
+	},
+	Eval: func(op *ir.Op, _ int) ir.ScalarFunc { return Predicate(op).Func(ir.Index) },
+	Info: arith.CmpI,
+})
