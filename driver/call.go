@@ -47,6 +47,8 @@ type Stats struct {
 	PipelineTime time.Duration
 	// DeviceBytes counts the memory of arguments, constants, temporaries and results.
 	DeviceBytes int64
+	// ResultBytes is the size of the results that are arrays.
+	ResultBytes int64
 }
 
 // Bind copies arguments to the device. They must not change until the call is closed.
@@ -102,10 +104,14 @@ func (c *Call) Profile(ctx context.Context) ([]KernelTime, error) {
 func (c *Call) Stats() Stats {
 	c.exe.device.mu.Lock()
 	defer c.exe.device.mu.Unlock()
-	return Stats{
+	stats := Stats{
 		PipelineTime: c.exe.pipelineTime,
 		DeviceBytes:  totalBytes(c.argBuffers) + totalBytes(c.exe.globals) + totalBytes(c.pool.all),
 	}
+	for _, r := range c.results {
+		stats.ResultBytes += r.data.size
+	}
+	return stats
 }
 
 // Close releases the call's memory.

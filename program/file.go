@@ -3,7 +3,6 @@ package program
 import (
 	"bytes"
 	"crypto/sha256"
-	"encoding/binary"
 	"encoding/hex"
 	"encoding/json"
 	"errors"
@@ -13,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/spvgen/spvgen/internal/atomicfile"
+	"github.com/spvgen/spvgen/internal/spvbin"
 )
 
 const (
@@ -62,10 +62,7 @@ func (p *Program) Encode() (Files, error) {
 	if len(words) == 0 {
 		words = emptyModule()
 	}
-	files := Files{SPIRV: make([]byte, 0, 4*len(words))}
-	for _, word := range words {
-		files.SPIRV = binary.LittleEndian.AppendUint32(files.SPIRV, word)
-	}
+	files := Files{SPIRV: spvbin.Bytes(words)}
 	plan := planFile{Program: p}
 	plan.Globals, files.Data = storeGlobals(p.Globals)
 	plan.planHeader = planHeader{formatName, formatVersion, hash(files.SPIRV), hash(files.Data)}
@@ -123,9 +120,9 @@ func Decode(files Files) (*Program, error) {
 		return nil, fmt.Errorf("bad launch plan: %w", err)
 	}
 	p := plan.Program
-	p.SPIRV = make([]uint32, len(files.SPIRV)/4)
-	for i := range p.SPIRV {
-		p.SPIRV[i] = binary.LittleEndian.Uint32(files.SPIRV[4*i:])
+	var err error
+	if p.SPIRV, err = spvbin.Words(files.SPIRV); err != nil {
+		return nil, err
 	}
 	for _, s := range plan.Globals {
 		data, err := s.data(files.Data)

@@ -15,7 +15,7 @@ func (p *Program) CheckArgs(args []*array.Array) error {
 		for i, t := range p.Args {
 			types[i] = t.String()
 		}
-		return fmt.Errorf("@%s(%s) takes %d arguments, and got %d", p.Entry, strings.Join(types, ", "), len(types), len(args))
+		return fmt.Errorf("@%s(%s) needs %d input(s), and got %d", p.Entry, strings.Join(types, ", "), len(types), len(args))
 	}
 	for i, t := range p.Args {
 		if err := t.accepts(args[i]); err != nil {

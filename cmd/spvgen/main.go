@@ -1,0 +1,80 @@
+// Spvgen compiles MLIR to SPIR-V and runs it on Vulkan. docs/command.md is its manual.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spvgen/spvgen/driver"
+	"github.com/spvgen/spvgen/ir"
+)
+
+// Exit codes.
+const (
+	exitFailure = 1 // bad input, or a failed run
+	exitUsage   = 2
+)
+
+func main() {
+	// Most of what a compilation allocates stays live, so early collections only cost time.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(300)
+	}
+	cmd, err := rootCommand().ExecuteC()
+	if err == nil {
+		return
+	}
+	if f, ok := errors.AsType[failure](err); ok {
+		fmt.Fprintln(os.Stderr, f.message())
+		os.Exit(exitFailure)
+	}
+	fmt.Fprintf(os.Stderr, "spvgen: error: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
+	os.Exit(exitUsage)
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "spvgen",
+		Short:         "Compile MLIR to SPIR-V, and run it on Vulkan",
+		SilenceErrors: true,
+		SilenceUsage:  true,
+		RunE:          func(*cobra.Command, []string) error { return errors.New("a command is needed") },
+	}
+	root.AddCommand(
+		devicesCommand(),
+	)
+	return root
+}
+
+// failure is an error of a command that was used correctly. Any other error is bad usage.
+type failure struct{ error }
+
+func (f failure) message() string {
+	switch f.error.(type) {
+	case *ir.Error, *driver.Error:
+		return f.Error()
+	}
+	return "spvgen: error: " + f.Error()
+}
+
+// action adapts the work of a command, so that its errors are not taken for bad usage.
+func action(work func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		if err := work(cmd, args); err != nil {
+			return failure{err}
+		}
+		return nil
+	}
+}
+
+// oneFile is the argument rule of a command that takes FILE.
+func oneFile(cmd *cobra.Command, args []string) error {
+	if len(args) != 1 {
+		return fmt.Errorf("%s takes one FILE, or - for standard input", cmd.Name())
+	}
+	return nil
+}

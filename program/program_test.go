@@ -1,0 +1,160 @@
+package program
+
+import (
+	"bytes"
+	"flag"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/internal/spvbin"
+	"github.com/spvgen/spvgen/internal/spvtest"
+	"github.com/spvgen/spvgen/target"
+)
+
+var update = flag.Bool("update", false, "rewrite the fixture")
+
+const fixture = "testdata/v1.spv"
+
+func sample() *Program {
+	vector := Type{Kind: Tensor, DType: array.F32, Shape: []int{Dynamic}}
+	return &Program{
+		Entry: "main", Target: target.Portable(), Args: []Type{vector}, Results: []Type{vector}, Flops: 8,
+		SPIRV: emptyModule(),
+		Kernels: []Kernel{{
+			Name: "empty", Loc: "a.mlir:2:3", WorkgroupSize: [3]int{1, 1, 1}, Params: []Param{ParamIndex}, ParamBinding: new(1),
+			Bindings: []Binding{{Kind: UniformTexel, Read: true}},
+		}},
+		Globals: []Global{
+			{Name: "small", Size: 2, Data: []byte{1, 2}},
+			{Name: "large", Size: 300, Data: bytes.Repeat([]byte("abc"), 100)},
+			{Name: "zeros", Size: 1 << 20, Mutable: true},
+			{Name: "next", Size: 260, Data: bytes.Repeat([]byte("de"), 130)},
+		},
+		Messages: []Message{{Text: `a "quoted", {braced} text`, Loc: "a.mlir:4:3"}},
+		Plan: Plan{Scalars: 2, Buffers: 1, Steps: []Step{
+			{Op: OpArg, OutBufs: []Buf{0}},
+			{Op: OpDim, Out: []Reg{0}},
+			{Op: OpConst, Out: []Reg{1}, Value: -1<<63 + 1},
+			{Op: OpIf, In: []Reg{1}, Body: []Step{{Op: OpLaunch, In: []Reg{0, 0, 0, 0}, Bufs: []Buf{0}}}, Else: []Step{{Op: OpAssert, In: []Reg{1}}}},
+			{Op: OpPrint, In: []Reg{0}, DType: array.U8},
+			{Op: OpReturn, In: []Reg{0}, Bufs: []Buf{0}},
+		}},
+	}
+}
+
+func TestVersion1StaysReadable(t *testing.T) {
+	if *update {
+		require.NoError(t, sample().Save(fixture))
+	}
+	p, err := Load(fixture)
+	require.NoError(t, err)
+	p.Target = target.Portable() // targets may gain fields
+	assert.Equal(t, sample(), p)
+}
+
+func TestSaveAndLoad(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "out.spv")
+	require.NoError(t, sample().Save(path))
+	p, err := Load(path)
+	require.NoError(t, err)
+	assert.Equal(t, sample(), p)
+
+	require.NoError(t, os.Remove(dataPath(path)))
+	_, err = Load(path)
+	assert.ErrorContains(t, err, "out.json: the plan's .data file, which holds its constants, is missing")
+}
+
+func TestProgramWithoutKernelsHasAValidModule(t *testing.T) {
+	files, err := (&Program{Target: target.Portable(), Plan: Plan{Steps: []Step{{Op: OpReturn}}}}).Encode()
+	require.NoError(t, err)
+	spvtest.ValidateSPIRV(t, spvtest.Words(t, files.SPIRV))
+	assert.Empty(t, files.Data)
+}
+
+func TestDamagedFiles(t *testing.T) {
+	replace := func(old, with string) func(*Files) {
+		return func(f *Files) { f.Plan = bytes.Replace(f.Plan, []byte(old), []byte(with), 1) }
+	}
+	for want, damage := range map[string]func(*Files){
+		"another .spv file":             func(f *Files) { f.SPIRV[8]++ },
+		"another .data file":            func(f *Files) { f.Data[0]++ },
+		"not a launch plan":             func(f *Files) { f.Plan = f.Plan[:100] },
+		"has version 2":                 replace(`"version": 1`, `"version": 2`),
+		"outside the .data file":        replace(`"offset": 0`, `"offset": 9223372036854775807`),
+		"there is no scalar register 1": replace(`"scalars": 2`, `"scalars": 1`),
+		"registers of each kind":        replace(`"scalars": 2`, `"scalars": 9000000000`),
+		"there is no kernel 3":          replace(`"op": "launch"`, `"op": "launch", "index": 3`),
+		"there is no dimension 1":       replace(`"op": "dim"`, `"op": "dim", "value": 1`),
+		"needs 0 out, 0 out_bufs, 4 in": replace(`[0, 0, 0, 0]`, `[0, 0, 0]`),
+		"unknown operation":             replace(`"const"`, `"jump"`),
+		"returns before its end":        replace(`"assert"`, `"return"`),
+		"used twice":                    replace(`"param_binding": 1`, `"param_binding": 0`),
+		"unknown element type":          replace(`"f32"`, `"f31"`),
+	} {
+		files, err := sample().Encode()
+		require.NoError(t, err)
+		damage(&files)
+		_, err = Decode(files)
+		assert.ErrorContains(t, err, want)
+	}
+}
+
+func FuzzDecode(f *testing.F) {
+	files, err := sample().Encode()
+	require.NoError(f, err)
+	f.Add(files.Plan)
+	f.Fuzz(func(t *testing.T, plan []byte) {
+		if p, err := Decode(Files{SPIRV: files.SPIRV, Plan: plan, Data: files.Data}); err == nil {
+			_, err = p.Encode()
+			assert.NoError(t, err)
+		}
+	})
+}
+
+func TestEachKernelGetsItsOwnModule(t *testing.T) {
+	dir := t.TempDir()
+	sources := map[string]string{
+		"first": `layout(binding = 0) buffer First { float a[]; };
+			float twice(float x) { return 2 * sqrt(x); }
+			void main() { for (int i = 0; i < 3; i++) a[i] = twice(a[i]); }`,
+		"second": `layout(binding = 3, rgba32f) uniform imageBuffer texels;
+			void main() { imageStore(texels, int(gl_WorkGroupID.x), vec4(1)); }`,
+	}
+	for name, source := range sources {
+		words := spvtest.CompileGLSL(t, name, "#version 450\n"+source)
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), spvbin.Bytes(words), 0o600))
+	}
+	linked := spvtest.Run(t, nil, "spirv-link", "--target-env", "vulkan1.1", filepath.Join(dir, "first"), filepath.Join(dir, "second"), "-o", "-")
+	p := &Program{SPIRV: spvtest.Words(t, linked), Kernels: []Kernel{
+		{Name: "first", WorkgroupSize: [3]int{1, 1, 1}, Bindings: []Binding{{Kind: StorageBuffer}}},
+		{Name: "second", WorkgroupSize: [3]int{1, 1, 1}, Bindings: []Binding{{Binding: 3, Kind: StorageTexel}}},
+	}}
+	modules, err := p.KernelModules()
+	require.NoError(t, err)
+	for i, other := range []string{"texels", "twice"} {
+		spvtest.ValidateSPIRV(t, modules[i])
+		assert.Contains(t, string(linked), other)
+		assert.NotContains(t, string(spvbin.Bytes(modules[i])), other)
+	}
+
+	p.SPIRV = p.SPIRV[:len(p.SPIRV)-1]
+	_, err = p.KernelModules()
+	assert.ErrorContains(t, err, "bad SPIR-V")
+}
+
+func TestCheckArgs(t *testing.T) {
+	p := sample()
+	args, err := p.RandomArgs(5)
+	require.NoError(t, err)
+	assert.Equal(t, "5xf32", args[0].Type())
+	assert.NoError(t, p.CheckArgs(args))
+	assert.EqualError(t, p.CheckArgs(nil), "@main(tensor<?xf32>) needs 1 input(s), and got 0")
+	assert.ErrorContains(t, p.CheckArgs([]*array.Array{array.Scalar(array.F32, 0)}), "is tensor<?xf32>, but the input is f32")
+	args[0].Data = args[0].Data[1:]
+	assert.ErrorContains(t, p.CheckArgs(args), "5xf32 takes 20 bytes, but the data has 19")
+}
