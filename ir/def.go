@@ -81,6 +81,8 @@ type OpDef struct {
 	Fields map[string]Field
 	Parse  func(p *Parser, op *Op)
 	Print  func(p *Printer, op *Op)
+	// Fits, if set, says whether Print can show the op. One that it cannot gets the generic form.
+	Fits func(op *Op) bool
 	// Props names the op's own attributes beyond those in Syntax. The generic form shows both as properties.
 	Props []string
 	// Yield is the terminator that the parser adds to a block that has none.

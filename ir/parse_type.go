@@ -122,12 +122,13 @@ func (p *Parser) Shape() (shape []int64) {
 		if shape = append(shape, size); len(shape) > maxRank {
 			p.Failf("the rank is above the limit of %d", maxRank)
 		}
-		p.times()
+		p.Times()
 	}
 	return shape
 }
 
-func (p *Parser) times() {
+// Times reads the x after a size.
+func (p *Parser) Times() {
 	if p.at(0) != 'x' {
 		p.expected("'x'")
 	}
@@ -138,7 +139,7 @@ func (p *Parser) shapedType(kind typeKind) *Type {
 	p.Expect("<")
 	loc, t := p.Loc(), Type{kind: kind}
 	if t.unranked = p.Accept("*"); t.unranked {
-		p.times()
+		p.Times()
 	} else {
 		t.shape = p.Shape()
 	}

@@ -219,7 +219,7 @@ func (p *Printer) op(op *Op) {
 		p.noteResources(e.Value)
 	}
 	switch {
-	case !p.generic && op.Def.Print != nil:
+	case !p.generic && op.Def.Print != nil && (op.Def.Fits == nil || op.Def.Fits(op)):
 		p.write(strings.TrimPrefix(op.Name(), "builtin."))
 		op.Def.Print(p, op)
 	case !p.generic && op.Def.Syntax != "" && p.printBySyntax(op):
