@@ -1,0 +1,433 @@
+// Package serialize turns modules of the spirv dialect into SPIR-V binaries.
+package serialize
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/spvgen/spvgen/internal/spvbin"
+	"github.com/spvgen/spvgen/internal/spvop"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/spirv"
+	"github.com/spvgen/spvgen/spirv/spec"
+)
+
+// Modules returns one binary that holds the given spirv.module ops, which must be as [ir.Verify]
+// wants them. They share types and constants, and each keeps its own symbols; only entry points
+// need distinct names. For a module without a vce_triple, the least version, the capabilities, the
+// extensions and the interfaces of entry points are deduced from what it uses.
+//
+// The modules are only read, so several goroutines may serialize the same one. The types of
+// operands are not checked; see [Checked].
+func Modules(modules ...*ir.Op) ([]uint32, error) {
+	return newEncoder().encode(modules)
+}
+
+// Checked is [Modules], followed by the checks that a binary gets before it is run. A fault is
+// reported at the op that caused it. If the only fault is one that MLIR allows (a capability that
+// is not declared, no entry point, unstructured control flow), it is returned as unfit, with the words.
+func Checked(modules ...*ir.Op) (words []uint32, unfit, err error) {
+	e := newEncoder()
+	e.origins = &origins{ofID: map[uint32]*ir.Op{}}
+	if words, err = e.encode(modules); err != nil {
+		return nil, nil, err
+	}
+	_, unfit, err = spvbin.DecodeWords(words)
+	if err != nil {
+		return nil, nil, e.origins.blame(err, words, modules[0])
+	}
+	return words, e.origins.blame(unfit, words, modules[0]), nil
+}
+
+// Deduce writes into a module without a vce_triple what [Modules] would deduce, so that its text
+// is complete for other tools.
+func Deduce(module *ir.Op) error {
+	e := newEncoder()
+	if _, err := e.encode([]*ir.Op{module}); err != nil {
+		return err
+	}
+	for _, entry := range e.entries {
+		var names []ir.SymbolAttr
+		for _, s := range e.interfaceOf(entry) {
+			names = append(names, ir.SymbolAttr{Name: s.op.StringAttr("sym_name")})
+		}
+		entry.op.SetAttr("interface", ir.List(names...))
+	}
+	module.SetAttr("vce_triple", e.vce.Attr())
+	return nil
+}
+
+// encoder holds one buffer for each section of the binary. Its methods stop at the first fault by
+// a panic that encode turns into an error.
+type encoder struct {
+	sections     [spvbin.Functions + 1][]uint32
+	declarations []uint32 // functions without a body, which must precede the others
+	bound        uint32
+	op           *ir.Op // being encoded
+	origins      *origins
+
+	vce      spvop.VCE
+	needs    needs
+	interned map[internKey]uint32
+	imports  map[string]uint32
+	undefs   map[uint32]bool
+	entries  []entry
+
+	// Of the current module.
+	deducing  bool
+	symbols   map[string]*symbol
+	types     map[*ir.Type]uint32
+	typeAttrs map[*ir.Type]*ir.DictAttr
+	scalars   map[ir.ScalarAttr]uint32
+}
+
+type symbol struct {
+	op             *ir.Op
+	id             uint32
+	started, ended bool      // its definition
+	declared       bool      // by OpTypeForwardPointer
+	uses           []*symbol // of a function: the variables and functions that it refers to
+}
+
+type entry struct {
+	op       *ir.Op
+	fn       *symbol
+	globals  []*symbol
+	deducing bool
+}
+
+func newEncoder() *encoder {
+	return &encoder{bound: 1, interned: map[internKey]uint32{}, imports: map[string]uint32{}, undefs: map[uint32]bool{}}
+}
+
+func (e *encoder) failf(format string, args ...any) { panic(e.op.Errorf(format, args...)) }
+
+func (e *encoder) encode(modules []*ir.Op) (words []uint32, err error) {
+	if len(modules) == 0 {
+		return nil, errors.New("there is no spirv.module to serialize")
+	}
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case *ir.Error:
+			words, err = nil, r
+		default: // the generic form can give any attribute any type
+			words, err = nil, e.op.Errorf("is malformed (%v)", r)
+		}
+	}()
+	for _, module := range modules {
+		e.op = module
+		if !module.Is(spirv.Module) {
+			e.failf("is not a spirv.module")
+		}
+		for _, model := range []string{"addressing_model", "memory_model"} {
+			if module.Attr(model) != modules[0].Attr(model) {
+				e.failf("has another %s than the module that it is linked with", model)
+			}
+		}
+		e.module(module)
+	}
+	e.op = modules[0]
+	e.preamble()
+	words = []uint32{spec.Magic, uint32(e.vce.Version), 0, e.bound, 0}
+	parts := append([][]uint32{words}, e.sections[:spvbin.Functions]...)
+	return slices.Concat(append(parts, e.declarations, e.sections[spvbin.Functions])...), nil
+}
+
+func (e *encoder) newID() uint32 {
+	e.bound++
+	return e.bound - 1
+}
+
+// appendInst appends an instruction whose operands are already words.
+func (e *encoder) appendInst(words []uint32, op spec.Op, operands ...uint32) []uint32 {
+	if len(operands) >= 0xffff {
+		e.failf("needs an %v of %d words, but an instruction holds at most 65535", op, len(operands)+1)
+	}
+	inst := op.Inst()
+	e.require(&inst.Requirement)
+	if e.origins != nil {
+		e.origins.note(e.op, inst, operands)
+	}
+	return append(append(words, uint32(len(operands)+1)<<16|uint32(op)), operands...)
+}
+
+// emit appends a module-level instruction to its section.
+func (e *encoder) emit(op spec.Op, operands ...uint32) {
+	section := spvbin.SectionOf(op)
+	e.sections[section] = e.appendInst(e.sections[section], op, operands...)
+}
+
+func (e *encoder) module(module *ir.Op) {
+	e.symbols, e.types = map[string]*symbol{}, map[*ir.Type]uint32{}
+	e.typeAttrs, e.scalars = map[*ir.Type]*ir.DictAttr{}, map[ir.ScalarAttr]uint32{}
+	if e.deducing = module.Attr("vce_triple") == nil; !e.deducing {
+		e.declare(module.Attr("vce_triple"))
+	}
+	e.enum(nil, spec.KindAddressingModel, module.Attr("addressing_model"))
+	e.enum(nil, spec.KindMemoryModel, module.Attr("memory_model"))
+	described := spvop.Elems(module.Attr(spvop.TypeAttrs))
+	for _, a := range described {
+		dict := a.(*ir.DictAttr)
+		e.typeAttrs[dict.Get("type").(*ir.Type)] = dict
+	}
+	for op := module.Body(0).First(); op != nil; op = op.Next() {
+		if name, ok := op.Attr("sym_name").(ir.StringAttr); ok {
+			e.symbols[string(name)] = &symbol{op: op}
+		}
+	}
+	for op := module.Body(0).First(); op != nil; op = op.Next() {
+		if name, ok := op.Attr("sym_name").(ir.StringAttr); ok {
+			e.define(e.symbols[string(name)])
+		} else {
+			e.define(&symbol{op: op})
+		}
+	}
+	for _, a := range described {
+		e.typeID(a.(*ir.DictAttr).Get("type").(*ir.Type))
+	}
+}
+
+// preamble writes the sections that depend on all the rest.
+func (e *encoder) preamble() {
+	e.deducing = false
+	e.needs.resolve(&e.vce, e.op)
+	for _, c := range e.vce.Capabilities {
+		e.emit(spec.OpCapability, uint32(c))
+	}
+	for _, name := range e.vce.Extensions {
+		e.emit(spec.OpExtension, e.text(nil, name)...)
+	}
+	// OpSamplerImageAddressingModeNV may be in the section already, and must follow.
+	models := e.enum(e.enum(nil, spec.KindAddressingModel, e.op.Attr("addressing_model")), spec.KindMemoryModel, e.op.Attr("memory_model"))
+	e.sections[spvbin.MemoryModel] = append(e.appendInst(nil, spec.OpMemoryModel, models...), e.sections[spvbin.MemoryModel]...)
+
+	taken := map[[2]ir.Attr]bool{}
+	for _, entry := range e.entries {
+		e.op = entry.op
+		name, ok := entry.op.Attr("name").(ir.StringAttr)
+		if !ok {
+			name = ir.StringAttr(entry.fn.op.StringAttr("sym_name"))
+		}
+		key := [2]ir.Attr{name, entry.op.Attr("execution_model")}
+		if taken[key] {
+			e.failf("defines the entry point %v a second time", name)
+		}
+		taken[key] = true
+		words := e.text(append(e.enum(nil, spec.KindExecutionModel, key[1]), entry.fn.id), string(name))
+		for _, s := range e.interfaceOf(entry) {
+			words = append(words, s.id)
+		}
+		e.emit(spec.OpEntryPoint, words...)
+	}
+}
+
+// interfaceOf lists the variables that an entry point names and, if deducing, those that it must.
+func (e *encoder) interfaceOf(entry entry) []*symbol {
+	if !entry.deducing {
+		return entry.globals
+	}
+	var list []*symbol
+	seen := map[*symbol]bool{}
+	for work := append(slices.Clone(entry.globals), entry.fn); len(work) > 0; work = work[1:] {
+		s := work[0]
+		if seen[s] {
+			continue
+		}
+		seen[s], work = true, append(work, s.uses...)
+		if s.op.Is(spirv.GlobalVariable) {
+			_, class := spirv.Pointee(s.op.Attr("type").(*ir.Type))
+			if e.vce.Version >= spec.V1_4 || class == spec.StorageClassInput || class == spec.StorageClassOutput {
+				list = append(list, s)
+			}
+		}
+	}
+	return list
+}
+
+// lookup returns a symbol with its id. Whatever must precede its uses is defined first.
+func (e *encoder) lookup(a ir.Attr) *symbol {
+	name, _ := a.(ir.SymbolAttr)
+	s := e.symbols[name.Name]
+	if s == nil {
+		e.failf("refers to %v, which this module does not define", a)
+	}
+	// Functions and debug information may be referred to ahead of their definitions.
+	info, _ := s.op.Def.Info.(*spvop.Info)
+	if !s.op.Is(spirv.Func) && (info == nil || info.Grammar.Class != "Extension" && info.Set == nil) {
+		if e.define(s); !s.ended {
+			e.failf("refers to %v, which is defined in terms of itself", a)
+		}
+	}
+	e.idOfSymbol(s)
+	return s
+}
+
+func (e *encoder) idOfSymbol(s *symbol) uint32 {
+	if s.id == 0 {
+		s.id = e.newID()
+	}
+	return s.id
+}
+
+// define encodes a module-level op, once.
+func (e *encoder) define(s *symbol) {
+	if s.started {
+		return
+	}
+	user, op := e.op, s.op
+	s.started, e.op = true, op
+	switch op.Def {
+	case spirv.Func:
+		e.function(s)
+	case spirv.GlobalVariable:
+		t := op.Attr("type").(*ir.Type)
+		words := e.enum([]uint32{e.typeID(t), 0}, spec.KindStorageClass, e.storageClass(t))
+		if initializer := op.Attr("initializer"); initializer != nil {
+			words = append(words, e.attrID(initializer))
+		}
+		e.emitSymbol(s, spec.OpVariable, words, "type", "initializer")
+	case spirv.SpecConstant:
+		opcode, words := e.constantInst(spvop.Untyped(op.Attr("default_value")))
+		if opcode != spec.OpConstant && opcode != spec.OpConstantTrue && opcode != spec.OpConstantFalse {
+			e.failf("needs a scalar as its default value")
+		}
+		e.emitSymbol(s, opcode-spec.OpConstant+spec.OpSpecConstant, words, "default_value")
+	case spirv.SpecConstantComposite:
+		words := []uint32{e.typeID(op.Attr("type").(*ir.Type)), 0}
+		for _, part := range spvop.Elems(op.Attr("constituents")) {
+			words = append(words, e.attrID(part))
+		}
+		e.emitSymbol(s, spec.OpSpecConstantComposite, words, "type", "constituents")
+	case spirv.GlobalConstant:
+		opcode, words := e.constantInst(spvop.Untyped(op.Attr("value")))
+		e.emitSymbol(s, opcode, words, "value")
+	case spirv.ForwardPointer:
+		e.forwardPointer(s)
+	case spirv.EntryPoint:
+		e.entryPoint(op)
+	case spirv.ExecutionMode:
+		args := append([]ir.Attr{op.Attr("fn"), op.Attr("execution_mode")}, spvop.Elems(op.Attr("values"))...)
+		e.emit(spec.OpExecutionMode, e.arguments(nil, spec.OpExecutionMode.Inst().Operands, args)...)
+	default:
+		e.declaration(s)
+	}
+	s.ended, e.op = true, user
+}
+
+func (e *encoder) entryPoint(op *ir.Op) {
+	e.enum(nil, spec.KindExecutionModel, op.Attr("execution_model"))
+	entry := entry{op: op, fn: e.lookup(op.Attr("fn")), deducing: e.deducing}
+	for _, name := range spvop.Elems(op.Attr("interface")) {
+		entry.globals = append(entry.globals, e.lookup(name))
+	}
+	e.entries = append(e.entries, entry)
+}
+
+// emitSymbol emits an instruction whose second word is to be the symbol's id.
+func (e *encoder) emitSymbol(s *symbol, opcode spec.Op, words []uint32, own ...string) {
+	words[1] = e.idOfSymbol(s)
+	e.emit(opcode, words...)
+	e.annotateSymbol(s, own...)
+}
+
+func (e *encoder) annotateSymbol(s *symbol, own ...string) {
+	if name := s.op.StringAttr("sym_name"); s.op.Attr(spvop.DebugName) == nil && name != "" && !strings.HasPrefix(name, spvop.Unnamed) {
+		e.emit(spec.OpName, e.text([]uint32{s.id}, name)...)
+	}
+	e.annotate(s.id, s.op.Attrs(), func(name string) bool { return name == "sym_name" || slices.Contains(own, name) })
+}
+
+// declaration encodes a module-level instruction of the regular form.
+func (e *encoder) declaration(s *symbol) {
+	op := s.op
+	info, _ := op.Def.Info.(*spvop.Info)
+	if info == nil || spvbin.SectionOf(info.Op) == spvbin.Functions || op.Attr(spvop.Arguments) == nil {
+		e.failf("cannot be at module level")
+	}
+	inst := info.Op.Inst()
+	var words []uint32
+	if inst.HasType {
+		t, _ := op.Attr("type").(*ir.Type)
+		words = append(words, e.typeID(t))
+	}
+	resultAt := len(words)
+	if inst.HasResult {
+		words = append(words, 0)
+	}
+	args, operands := spvop.Elems(op.Attr(spvop.Arguments)), info.Operands
+	if info.Op == spec.OpSpecConstantOp {
+		wrapped := e.specOperation(ir.LookupOp("spirv." + string(args[0].(ir.StringAttr))))
+		words, args, operands = append(words, uint32(wrapped.Op)), args[1:], wrapped.Operands
+	}
+	words = e.arguments(e.extPrefix(words, op, info), operands, args)
+	if inst.HasResult {
+		words[resultAt] = e.idOfSymbol(s)
+		e.annotateSymbol(s, "type", spvop.Arguments, spvop.Set)
+	}
+	// These keep their place among the functions, which they may refer to or describe.
+	late := len(e.sections[spvbin.Functions]) > 0 && inst.Class == "Extension" || spvbin.IsLine(info.Op) && op.Next().Is(spirv.Func)
+	if late {
+		e.sections[spvbin.Functions] = e.appendInst(e.sections[spvbin.Functions], info.Op, words...)
+	} else {
+		e.emit(info.Op, words...)
+	}
+}
+
+func (e *encoder) specOperation(def *ir.OpDef) *spvop.Info {
+	if def != nil {
+		if info, ok := def.Info.(*spvop.Info); ok && spvbin.IsSpecOperation(info.Op) {
+			return info
+		}
+	}
+	e.failf("does not name an operation that can compute a specialization constant")
+	return nil
+}
+
+// origins remembers which op made each instruction.
+type origins struct {
+	ofID map[uint32]*ir.Op
+	// statements are the ops of the instructions that have no result and can only be in a block.
+	statements []*ir.Op
+}
+
+func isStatement(inst *spec.Inst) bool {
+	op := spec.Op(inst.Code)
+	return !inst.HasResult && op != spec.OpFunctionEnd && spvbin.SectionOf(op) == spvbin.Functions
+}
+
+func resultOf(inst *spec.Inst, operands []uint32) uint32 {
+	if inst.HasType {
+		return operands[1]
+	}
+	return operands[0]
+}
+
+func (o *origins) note(op *ir.Op, inst *spec.Inst, operands []uint32) {
+	if inst.HasResult {
+		o.ofID[resultOf(inst, operands)] = op
+	} else if isStatement(inst) {
+		o.statements = append(o.statements, op)
+	}
+}
+
+// blame turns a fault at a word into one at an op.
+func (o *origins) blame(err error, words []uint32, op *ir.Op) error {
+	var fault *spvbin.Error
+	if !errors.As(err, &fault) {
+		return err
+	}
+	statements := o.statements
+	for at := spvbin.HeaderWords; at <= fault.Offset && at < len(words); at += int(words[at] >> 16) {
+		switch inst := spec.Op(words[at]).Inst(); {
+		case at == fault.Offset && inst.HasResult:
+			op = o.ofID[resultOf(inst, words[at+1:])]
+		case at == fault.Offset && isStatement(inst):
+			op = statements[0]
+		case isStatement(inst):
+			statements = statements[1:]
+		}
+	}
+	return op.Errorf("gives invalid SPIR-V: %v", err)
+}
