@@ -1,0 +1,137 @@
+package mathlib
+
+import (
+	gomath "math"
+	"strings"
+
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/math"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/target"
+)
+
+// Allows reports whether op has a fastmath flag, such as "nnan".
+func Allows(op *ir.Op, flag string) bool {
+	flags, _ := op.Attr("fastmath").(ir.DialectAttr)
+	return flags.Body == "fast" || strings.Contains(flags.Body, flag)
+}
+
+func sqrt(x val) val    { return x.Unary(math.Sqrt) }
+func trunc(x val) val   { return x.Unary(math.Trunc) }
+func nearest(x val) val { return x.Unary(math.RoundEven) }
+func toInt(x val) val   { return x.Cast(arith.FPToSI, ir.I32) }
+
+func copySign(x, sign val) val { return magnitudeBits(x).Or(signBits(sign)).As(x.Type()) }
+
+func round(x val) val {
+	a := x.Abs()
+	whole := trunc(a)
+	return copySign(a.Sub(whole).AtLeast(0.5).Select(whole.Add(1), whole), x)
+}
+
+func clamp(x, low, high val) val { return maximum(minimum(x, high), low) }
+
+func isZeroConstant(v *ir.Value) bool {
+	c, ok := v.Constant().(ir.ScalarAttr)
+	return ok && c.Float() == 0
+}
+
+func hasZeroFactor(op *ir.Op, _ *target.Target) bool {
+	return (isZeroConstant(op.Arg(0)) || isZeroConstant(op.Arg(1))) && !Allows(op, "nnan")
+}
+
+// timesZero multiplies by a constant zero, which some drivers fold to 0 whatever they are told.
+func timesZero(x, y val) val {
+	if isZeroConstant(x.Value) {
+		x, y = y, x
+	}
+	return isFinite(x).Select(timesSign(y, x), nan)
+}
+
+func mustFuse(op *ir.Op, t *target.Target) bool {
+	return !t.FusedMultiplyAdd && !Allows(op, "contract")
+}
+
+// fusedMultiplyAdd adds back the errors of the product and of the sum.
+func fusedMultiplyAdd(x, y, z val) val {
+	product, productRest := exactProduct(x, y)
+	sum, sumRest := exactSum(product, z)
+	rest := sumRest.Add(productRest)
+	sum = isFinite(rest).And(rest.NotEq(0)).Select(sum.Add(rest), sum)
+	// A product that only overflowed must not cancel an infinite z.
+	return isInf(z).And(isFinite(x)).And(isFinite(y)).Select(z, sum)
+}
+
+// extremum expands maximumf and minimumf, as cheaply as their operands and flags allow.
+func extremum(op *ir.Op, args []val) []val {
+	x, y := args[0], args[1]
+	exact, beats := maximum, val.Greater
+	if op.Is(arith.MinimumF) {
+		exact, beats = minimum, val.Less
+	}
+	if _, ok := x.Scalar(); ok {
+		x, y = y, x
+	}
+	if _, constant := y.Scalar(); constant || !Allows(op, "nsz") {
+		return []val{exact(x, y)}
+	}
+	wins := beats(x, y)
+	if !Allows(op, "nnan") {
+		wins = wins.Or(x.IsNaN())
+	}
+	return []val{wins.Select(x, y)}
+}
+
+// number returns the value of x if it is a constant other than NaN.
+func number(x val) (float64, bool) {
+	c, ok := x.Scalar()
+	if !ok {
+		return 0, false
+	}
+	return c.Float(), !gomath.IsNaN(c.Float())
+}
+
+// minimum selects both ways round. The two agree unless the operands are zeros or hold a NaN, and
+// then the union of their bits is the answer.
+func minimum(x, y val) val {
+	if c, ok := number(y); ok {
+		if gomath.Signbit(c) {
+			return x.AtLeast(y).Select(y, x)
+		}
+		return x.Greater(y).Select(y, x)
+	}
+	one, other := x.Less(y).Select(x, y), y.Less(x).Select(y, x)
+	return one.Bits().Or(other.Bits()).As(x.Type())
+}
+
+// maximum is like minimum, but keeps the sign bit only if both selections have it.
+func maximum(x, y val) val {
+	if c, ok := number(y); ok {
+		if gomath.Signbit(c) {
+			return x.Less(y).Select(y, x)
+		}
+		return x.AtMost(y).Select(y, x)
+	}
+	one, other := x.Greater(y).Select(x, y).Bits(), y.Greater(x).Select(y, x).Bits()
+	return one.Or(other).Xor(one.Xor(other).And(formatOf(x).signBit())).As(x.Type())
+}
+
+// spareBits is how far a significand can be shifted within its integer.
+func (f format) spareBits() int { return f.float.Width() - f.fraction - 1 }
+
+func (f format) remainderTrips() int { return 2*f.bias/f.spareBits() + 1 }
+
+// floatRemainder divides the significands as integers, a few bits at a time, which is exact.
+func floatRemainder(x, y val) val {
+	f := formatOf(x)
+	mx, ex := unpack(x)
+	my, ey := unpack(y)
+	my = my.Max(1)
+	rest := repeatWhilePositive([]val{ex.Sub(ey), mx.Binary(arith.RemUI, my)}, func(state []val) []val {
+		step := state[0].Min(f.spareBits())
+		return []val{state[0].Sub(step), state[1].Shl(step.Unsigned(f.integer)).Binary(arith.RemUI, my)}
+	})[1]
+	result := timesSign(scale(rest.Signed(f.float), ey), x)
+	result = magnitudeBits(x).Less(magnitudeBits(y)).Select(x, result)
+	return isFinite(x).Not().Or(isZero(y)).Or(y.IsNaN()).Select(nan, result)
+}

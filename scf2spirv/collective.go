@@ -1,0 +1,103 @@
+package scf2spirv
+
+import (
+	"math/bits"
+	"strings"
+
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/gpu"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/internal/formula"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/target"
+)
+
+type val = formula.Val
+
+// combine applies the operator of a reduction.
+func combine(op *ir.Op, x, y val) val {
+	switch kind := gpu.ReduceKind(op); kind {
+	case "":
+		return x.B.Of(x.B.CloneBody(op.Body(0), x.Value, y.Value)[0])
+	case "add":
+		return x.Add(y)
+	case "mul":
+		return x.Mul(y)
+	case "and", "or", "xor":
+		return x.Binary(ir.LookupOp("arith."+kind+"i"), y)
+	default:
+		return x.Binary(ir.LookupOp("arith."+kind), y)
+	}
+}
+
+// reduceWorkgroup expands gpu.all_reduce to a tree in workgroup memory, which needs no subgroups.
+func reduceWorkgroup(b *formula.Builder, op *ir.Op, size [3]int) val {
+	n := size[0] * size[1] * size[2]
+	scratch := memref.NewAlloca(b.Builder, ir.MemRefType(op.Arg(0).Type(), int64(n)).WithSpace(gpu.WorkgroupSpace))
+	load := func(at val) val { return b.Of(memref.NewLoad(b.Builder, scratch, at.Value)) }
+	self := b.Const(ir.Index, 0)
+	for axis := 2; axis >= 0; axis-- {
+		self = self.Mul(size[axis]).Add(b.Of(gpu.NewID(b.Builder, gpu.ThreadID, axis)))
+	}
+	memref.NewStore(b.Builder, op.Arg(0), scratch, self.Value)
+	b.New(gpu.Barrier, nil)
+	for step := 1 << bits.Len(uint(n-1)) / 2; step > 0; step /= 2 {
+		scf.NewIf(b.Builder, self.Less(min(step, n-step)).Value, func(inner *ir.Builder) []*ir.Value {
+			b.Inside(inner, func() {
+				memref.NewStore(inner, combine(op, load(self), load(self.Add(step))).Value, scratch, self.Value)
+			})
+			return nil
+		}, nil)
+		b.New(gpu.Barrier, nil)
+	}
+	result := load(self.Like(0))
+	b.New(gpu.Barrier, nil) // the op may run again
+	return result
+}
+
+// reduceSubgroup expands a gpu.subgroup_reduce that has no instruction.
+func reduceSubgroup(b *formula.Builder, op *ir.Op, t *target.Target) val {
+	x, kind := b.Of(op.Arg(0)), gpu.ReduceKind(op)
+	xt := x.Type()
+	reduce := func(kind string, x val) val { return b.Of(gpu.NewSubgroupReduce(b.Builder, kind, x.Value)) }
+	switch {
+	case !xt.IsScalar():
+		panic(op.Errorf("needs a scalar in a kernel, not %v", xt))
+	case op.Attr("cluster_size") != nil || xt.Width() > 32 && xt != ir.Index:
+		return butterfly(op, x, t)
+	case !xt.IsFloat() && strings.HasSuffix(kind, "ui"):
+		return reduce(kind, x.Unsigned(ir.I32)).Unsigned(xt)
+	case !xt.IsFloat():
+		return reduce(kind, x.Signed(ir.I32)).Signed(xt)
+	}
+	x = x.Cast(arith.ExtF, ir.F32)
+	if kind == "add" || kind == "mul" {
+		return reduce(kind, x).Cast(arith.TruncF, xt)
+	}
+	// Floats are reduced as integers in the same order, with NaN at the end where it wins or loses.
+	ordered := func(word val) val { return word.Xor(word.Sar(31).Shr(1)) }
+	nan := 1<<31 - 1
+	if kind == "minimumf" || kind == "maxnumf" {
+		nan = -1 << 31
+	}
+	key := reduce(kind[:3]+"si", x.IsNaN().Select(nan, ordered(x.Bits())))
+	return ordered(key).As(ir.F32).Cast(arith.TruncF, xt)
+}
+
+// butterfly reduces by shuffles, for which every lane must take part.
+func butterfly(op *ir.Op, x val, t *target.Target) val {
+	b, stride := x.B, max(op.IntAttr("cluster_stride"), 1)
+	end := op.IntAttr("cluster_size") * stride
+	if end == 0 {
+		end = int64(t.SubgroupSize)
+	}
+	if end == 0 || t.SubgroupSize != 0 && end > int64(t.SubgroupSize) {
+		panic(op.Errorf("on %v needs subgroups of a known size that hold its cluster", x.Type()))
+	}
+	for offset := stride; offset < end; offset *= 2 {
+		other := gpu.NewShuffle(b.Builder, "xor", x.Value, b.Const(ir.I32, offset).Value, b.Const(ir.I32, end).Value)
+		x = combine(op, x, b.Of(other))
+	}
+	return x
+}

@@ -1,0 +1,111 @@
+package scf2spirv
+
+import (
+	"fmt"
+
+	"github.com/spvgen/spvgen/internal/emulate"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/spirv"
+	"github.com/spvgen/spvgen/spirv/spec"
+)
+
+// buffer is an argument, or an array that a workgroup or an invocation owns.
+type buffer struct {
+	root  *ir.Value
+	class spec.StorageClass
+	// views holds one variable for each type that the memory is accessed as.
+	views         []view
+	texels        *ir.Op
+	image         *ir.Value
+	read, written bool
+}
+
+type view struct {
+	variable      *ir.Op
+	base          *ir.Value
+	elem, pointer *ir.Type
+}
+
+func (buf *buffer) elem() *ir.Type { return buf.root.Type().Elem() }
+
+func (buf *buffer) isArgument() bool { return buf.class == spec.StorageClassStorageBuffer }
+
+// buffer returns the buffer that operand i of op names.
+func (c *converter) buffer(op *ir.Op, i int) *buffer { return c.buffers[op.Arg(i)] }
+
+func (c *converter) alloca(op *ir.Op) {
+	buf := &buffer{root: op.Result(0), class: spec.StorageClassFunction}
+	length := int(max(buf.root.Type().NumElements(), 1))
+	v, array := view{elem: buf.elem()}, spirv.Array(buf.elem(), length, 0)
+	if emulate.IsShared(buf.root) {
+		buf.class = spec.StorageClassWorkgroup
+		v.variable, v.base = c.global(fmt.Sprint("shared", c.sharedArrays), array, buf.class)
+		c.sharedArrays++
+		if c.kernel.SharedBytes += length * v.elem.Bytes(); c.kernel.SharedBytes > c.target.MaxSharedBytes {
+			panic(op.Loc.Errorf("the kernel needs %d bytes of workgroup memory, but %s has %d",
+				c.kernel.SharedBytes, c.target.Name, c.target.MaxSharedBytes))
+		}
+	} else {
+		v.base = spirv.NewVariable(ir.AtStart(c.function.Body(0), op.Loc), array)
+	}
+	v.pointer = spirv.Pointer(v.elem, buf.class)
+	buf.views = []view{v}
+	c.buffers[buf.root] = buf
+}
+
+// view returns the variable that shows buf as an array of elem. All have the same binding.
+func (c *converter) view(buf *buffer, elem *ir.Type) view {
+	for _, v := range buf.views {
+		if v.elem == elem {
+			return v
+		}
+	}
+	v := view{elem: elem, pointer: spirv.Pointer(elem, buf.class)}
+	array := spirv.RuntimeArray(elem, int(elem.NumElements())*elem.Elem().Bytes())
+	name := fmt.Sprintf("arg%d.%d", buf.root.Index(), len(buf.views))
+	v.variable, v.base = c.global(name, spirv.Struct([]*ir.Type{array}, 0), buf.class)
+	buf.views = append(buf.views, v)
+	return v
+}
+
+// plus adds a constant to an i32.
+func (c *converter) plus(x *ir.Value, n int64) *ir.Value {
+	if n == 0 {
+		return x
+	}
+	if known, ok := x.ConstantInt(); ok {
+		return c.word(known + n)
+	}
+	return c.emit(spec.OpIAdd, ir.I32, x, c.word(n))
+}
+
+// address points to an element of the view of buf as elem. An index into an array is clamped, since
+// robust buffer access does not cover arrays, and drivers crash.
+func (c *converter) address(buf *buffer, elem *ir.Type, index *ir.Value) *ir.Value {
+	v := c.view(buf, elem)
+	if buf.isArgument() {
+		return c.emit(spec.OpAccessChain, v.pointer, v.base, c.word(0), index)
+	}
+	last := max(buf.root.Type().NumElements()-1, 0)
+	if known, ok := index.ConstantInt(); ok {
+		index = c.word(min(max(known, 0), last))
+	} else {
+		index = c.emitGL(spec.GLUMin, ir.I32, index, c.word(last))
+	}
+	return c.emit(spec.OpAccessChain, v.pointer, v.base, index)
+}
+
+// element points to the element that lies offset after the source value index.
+func (c *converter) element(buf *buffer, index *ir.Value, offset int) *ir.Value {
+	return c.address(buf, buf.elem(), c.plus(c.scalars[index], int64(offset)))
+}
+
+func (c *converter) load(buf *buffer, index *ir.Value, offset int) *ir.Value {
+	buf.read = true
+	return c.emit(spec.OpLoad, buf.elem(), c.element(buf, index, offset))
+}
+
+func (c *converter) store(buf *buffer, index *ir.Value, offset int, value *ir.Value) {
+	buf.written = true
+	c.b.New(spirv.Inst(spec.OpStore), nil, c.element(buf, index, offset), value)
+}
