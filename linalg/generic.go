@@ -32,6 +32,7 @@ var Generic = ir.Define(ir.OpDef{
 	Print:    printGeneric,
 	Check:    checkGeneric,
 	Info: indexer(func(s *Structured) {
+		s.Inputs, s.Outputs = s.Op.Group("inputs"), s.Op.Group("outputs")
 		s.Maps = mapsOf(s.Op.Attr(indexingMaps))
 		for _, a := range s.Op.Attr(iteratorTypes).(*ir.ListAttr).Elems {
 			if a == Reduction.attr() {
@@ -48,7 +49,7 @@ var Yield = ir.Define(ir.OpDef{
 	Name:     "linalg.yield",
 	Operands: "values:any...",
 	Traits:   ir.NoEffects | ir.Terminator,
-	Syntax:   "{?}{values} : {type values}{/} {attrs}",
+	Syntax:   "{values} {attrs}{?} : {type values}{/}",
 	Check: func(op *ir.Op) error {
 		if _, ok := op.Parent().Def.Info.(indexer); !ok {
 			return errors.New("must end the body of a linalg op")
@@ -80,13 +81,17 @@ var Index = ir.Define(ir.OpDef{
 func NewGeneric(b *ir.Builder, ins, outs []*ir.Value, maps []*ir.AffineMap, its []Iterator,
 	body func(b *ir.Builder, args []*ir.Value) []*ir.Value) *ir.Op {
 	op := b.NewGrouped(Generic, tensorTypes(outs), ins, outs)
+	setLoops(op, maps, its)
+	addBody(op, body)
+	return op
+}
+
+func setLoops(op *ir.Op, maps []*ir.AffineMap, its []Iterator) {
 	attrs := make([]ir.Attr, len(its))
 	for i, it := range its {
 		attrs[i] = it.attr()
 	}
 	op.SetAttr(indexingMaps, ir.List(maps...)).SetAttr(iteratorTypes, ir.List(attrs...))
-	addBody(op, body)
-	return op
 }
 
 // NewIndex creates a linalg.index for loop dim.
@@ -150,7 +155,7 @@ func parseGeneric(p *ir.Parser, op *ir.Op) {
 		}
 		op.SetAttr(iteratorTypes, ir.List(its...))
 	}
-	parseOperands(p, op)
+	op.SetGroups(parseOperands(p, op))
 	if p.Accept("attrs") {
 		p.Expect("=")
 		p.Attrs(op)
@@ -176,7 +181,7 @@ func printGeneric(p *ir.Printer, op *ir.Op) {
 		}
 	}
 	p.Printf(" %v", ir.Dict(trait...))
-	printOperands(p, op)
+	printOperands(p, op.Group("inputs"), op.Group("outputs"))
 	if len(others) > 0 {
 		p.Printf(" attrs = %v", ir.Dict(others...))
 	}
@@ -185,7 +190,7 @@ func printGeneric(p *ir.Printer, op *ir.Op) {
 }
 
 // parseOperands reads "{attrs} ins(...) outs(...)", each part of which may be missing.
-func parseOperands(p *ir.Parser, op *ir.Op) {
+func parseOperands(p *ir.Parser, op *ir.Op) (ins, outs []*ir.Value) {
 	if p.Accept("<") {
 		p.Attrs(op)
 		p.Expect(">")
@@ -199,13 +204,13 @@ func parseOperands(p *ir.Parser, op *ir.Op) {
 			p.Expect(")")
 		}
 	}
-	op.SetGroups(groups...)
+	return groups[0], groups[1]
 }
 
-func printOperands(p *ir.Printer, op *ir.Op) {
-	for _, part := range [][2]string{{"ins", "inputs"}, {"outs", "outputs"}} {
-		if values := op.Group(part[1]); len(values) > 0 {
-			p.Printf(" %s(%v : %v)", part[0], values, ir.TypesOf(values))
+func printOperands(p *ir.Printer, ins, outs []*ir.Value) {
+	for i, values := range [][]*ir.Value{ins, outs} {
+		if len(values) > 0 {
+			p.Printf(" %s(%v : %v)", [...]string{"ins", "outs"}[i], values, ir.TypesOf(values))
 		}
 	}
 }

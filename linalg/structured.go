@@ -34,7 +34,7 @@ type Structured struct {
 	Iterators []Iterator
 }
 
-// indexer is the Info of a structured op's definition. It fills in Maps and Iterators.
+// indexer is the Info of a structured op's definition. It fills in all but Op.
 type indexer func(s *Structured)
 
 // AsStructured describes op if it is a linalg.generic or a named op that stands for one.
@@ -46,7 +46,7 @@ func AsStructured(op *ir.Op) (*Structured, bool) {
 	if !ok {
 		return nil, false
 	}
-	s := &Structured{Op: op, Inputs: op.Group("inputs"), Outputs: op.Group("outputs")}
+	s := &Structured{Op: op}
 	index(s)
 	return s, true
 }
@@ -110,10 +110,10 @@ func tensorTypes(outputs []*ir.Value) []*ir.Type {
 }
 
 func checkStructured(op *ir.Op) error {
-	if err := checkDestinations(op, op.Group("outputs")); err != nil {
+	s, _ := AsStructured(op)
+	if err := checkDestinations(op, s.Outputs); err != nil {
 		return err
 	}
-	s, _ := AsStructured(op)
 	for _, check := range []func() error{s.checkMaps, s.checkBounds, s.checkBody} {
 		if err := check(); err != nil {
 			return err

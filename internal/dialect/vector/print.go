@@ -53,7 +53,9 @@ var Print = ir.Define(ir.OpDef{
 	},
 })
 
-func punctuationAttr(mark string) ir.Attr { return ir.DialectAttr{Name: "vector.punctuation", Body: mark} }
+func punctuationAttr(mark string) ir.Attr {
+	return ir.DialectAttr{Name: "vector.punctuation", Body: mark}
+}
 
 // Punctuation returns "no_punctuation", "newline", "comma", "open" or "close".
 func Punctuation(op *ir.Op) string {

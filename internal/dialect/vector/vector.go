@@ -58,7 +58,7 @@ var ToElements = ir.Define(ir.OpDef{
 	Results:  "elements:elem(source)...",
 	Traits:   ir.NoEffects,
 	Parse: func(p *ir.Parser, op *ir.Op) {
-		t := parseOperands(p, op)[0]
+		t := parseTypes(p, op, p.Refs())[0]
 		if n := t.NumElements(); n < 0 || n > 1<<16 {
 			panic(op.Errorf("cannot list the elements of %v", t))
 		}
@@ -82,9 +82,8 @@ func NewFromElements(b *ir.Builder, elements ...*ir.Value) *ir.Value {
 	return b.Value(FromElements, ir.VectorType(elements[0].Type(), int64(len(elements))), elements...)
 }
 
-// parseOperands reads "%a, %b {attrs} : t, u" and returns the types.
-func parseOperands(p *ir.Parser, op *ir.Op) []*ir.Type {
-	refs := p.Refs()
+// parseTypes reads "{attrs} : t, u", adds refs with those types as operands, and returns the types.
+func parseTypes(p *ir.Parser, op *ir.Op, refs []ir.Ref) []*ir.Type {
 	p.Attrs(op)
 	p.Expect(":")
 	types := p.Types()
