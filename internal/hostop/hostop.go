@@ -1,0 +1,35 @@
+// Package hostop says which ops the host can run. The pass that splits a function between host and
+// device, and the one that writes the host's plan, both read it.
+package hostop
+
+import (
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/program"
+)
+
+// Binary gives the step for each integer op of two operands and one result.
+var Binary = map[*ir.OpDef]program.Op{
+	arith.AddI: program.OpAddI, arith.SubI: program.OpSubI, arith.MulI: program.OpMulI,
+	arith.DivSI: program.OpDivSI, arith.DivUI: program.OpDivUI,
+	arith.CeilDivSI: program.OpCeilDivSI, arith.CeilDivUI: program.OpCeilDivUI, arith.FloorDivSI: program.OpFloorDivSI,
+	arith.RemSI: program.OpRemSI, arith.RemUI: program.OpRemUI,
+	arith.AndI: program.OpAndI, arith.OrI: program.OpOrI, arith.XOrI: program.OpXOrI,
+	arith.ShLI: program.OpShLI, arith.ShRSI: program.OpShRSI, arith.ShRUI: program.OpShRUI,
+	arith.MinSI: program.OpMinSI, arith.MinUI: program.OpMinUI, arith.MaxSI: program.OpMaxSI, arith.MaxUI: program.OpMaxUI,
+}
+
+// IsScalar reports whether op is scalar arithmetic that the host can do. It can move the bits of a
+// float, but computes only with integers.
+func IsScalar(op *ir.Op) bool {
+	if op.NumResults() == 0 || !op.Result(0).Type().IsScalar() || op.Result(0).Type().Width() > 64 {
+		return false
+	}
+	_, binary := Binary[op.Def]
+	return binary || op.Is(arith.Constant, arith.CmpI, arith.Select, arith.Bitcast, arith.ExtSI, arith.ExtUI, arith.TruncI,
+		arith.IndexCast, arith.IndexCastUI, arith.MulSIExtended, arith.MulUIExtended, arith.AddUIExtended)
+}
+
+// IsView reports whether op's result is another view of its first operand.
+func IsView(op *ir.Op) bool { return op.Is(memref.ReinterpretCast, memref.Cast, memref.View) }

@@ -1,0 +1,63 @@
+package plan
+
+import (
+	"runtime"
+	"sync"
+
+	"github.com/spvgen/spvgen/internal/dialect/gpu"
+	"github.com/spvgen/spvgen/internal/pass"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/program"
+	"github.com/spvgen/spvgen/scf2spirv"
+	"github.com/spvgen/spvgen/spirv/serialize"
+	"github.com/spvgen/spvgen/target"
+)
+
+// kernel is a converted gpu.func and its position in the program.
+type kernel struct {
+	*scf2spirv.Kernel
+	index int
+}
+
+// compileKernels adds the kernels that entry launches to p, in the order of their first launch.
+func compileKernels(entry *ir.Op, p *program.Program) (map[ir.Attr]*kernel, error) {
+	bySymbol := map[ir.Attr]*kernel{}
+	var kernels []*kernel
+	var functions []*ir.Op
+	for op := range entry.Walk() {
+		if op.Is(gpu.LaunchFunc) && bySymbol[op.Attr("kernel")] == nil {
+			k := &kernel{index: len(kernels)}
+			bySymbol[op.Attr("kernel")] = k
+			kernels, functions = append(kernels, k), append(functions, gpu.Kernel(op))
+		}
+	}
+	errs := make([]error, len(kernels))
+	slots := make(chan struct{}, runtime.GOMAXPROCS(0))
+	var group sync.WaitGroup
+	for i, k := range kernels {
+		slots <- struct{}{}
+		group.Go(func() {
+			k.Kernel, errs[i] = convert(functions[i], p.Target)
+			<-slots
+		})
+	}
+	group.Wait()
+
+	var modules []*ir.Op
+	for i, k := range kernels {
+		if errs[i] != nil {
+			return nil, errs[i]
+		}
+		p.Kernels, modules = append(p.Kernels, k.Kernel.Kernel), append(modules, k.Module)
+	}
+	var err error
+	if len(modules) > 0 {
+		p.SPIRV, err = serialize.Modules(modules...)
+	}
+	return bySymbol, err
+}
+
+func convert(fn *ir.Op, t *target.Target) (_ *scf2spirv.Kernel, err error) {
+	defer pass.Recover("scf2spirv", &err)
+	return scf2spirv.Convert(fn, t)
+}

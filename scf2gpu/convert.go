@@ -1,0 +1,158 @@
+package scf2gpu
+
+import (
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/dialect/funcs"
+	"github.com/spvgen/spvgen/internal/dialect/gpu"
+	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/internal/launch"
+	"github.com/spvgen/spvgen/internal/limits"
+	"github.com/spvgen/spvgen/internal/pass"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/target"
+)
+
+// Convert turns the loops that [Map] has mapped into gpu.launch ops. The dimensions that are mapped to
+// blocks are spread over the grid with the last one on x, whichever axes they name.
+//
+// Of the code around them, integer arithmetic, sizes and control flow stay on the host. Each run of
+// other ops becomes a launch of one invocation, and hands on its results in a small buffer.
+func Convert(root *ir.Op, t *target.Target) (err error) {
+	defer pass.Recover("convert", &err)
+	for fn := range root.Walk() {
+		if !fn.Is(funcs.Func) || fn.Body(0) == nil {
+			continue
+		}
+		if len(fn.Region(0).Blocks()) > 1 {
+			return fn.Errorf("has several blocks; its branches must be made structured first")
+		}
+		copyReturnedViews(fn, t)
+		for _, op := range outermost(fn, scf.Parallel, gpu.Launch) {
+			if op.Is(scf.Parallel) {
+				toLaunch(loop{op}, t)
+			}
+		}
+		splitSerialCode(fn)
+		for _, l := range launch.All(fn) {
+			tidyKernel(l)
+		}
+	}
+	return nil
+}
+
+// Legalize rewrites the launches under root so that t can run them, or says which limit stands in the way.
+// It gives large and dynamic private arrays a scratch buffer, works round the loop budget, reports failed
+// assertions through the status buffer, packs surplus buffers and folds large grids.
+func Legalize(root *ir.Op, t *target.Target) (err error) {
+	defer pass.Recover("legalize", &err)
+	limits.Fit(root, t)
+	return nil
+}
+
+// toLaunch replaces a mapped outermost loop with a launch.
+func toLaunch(l loop, t *target.Target) {
+	if l.mapping() == nil {
+		panic(l.Errorf("has no mapping"))
+	}
+	host := launch.Math{Builder: ir.Before(l.Op)}
+	one := host.Const(1)
+
+	// The last two block dimensions get x and y, and the others share z.
+	var axes [3][]int
+	numbers, trips := make([]*ir.Value, l.rank()), l.trips(host)
+	axis := 0
+	for d, p := range slices.Backward(l.mapping()) {
+		if p.isBlock() && launch.Is(trips[d], 1) {
+			numbers[d] = host.Const(0)
+		} else if p.isBlock() {
+			axes[axis] = slices.Insert(axes[axis], 0, d)
+			axis = min(axis+1, 2)
+		}
+	}
+	grid, threads := []*ir.Value{one, one, one}, []*ir.Value{one, one, one}
+	for axis, size := range workgroupSize(l, t) {
+		grid[axis], threads[axis] = host.Mul(pick(trips, axes[axis])...), host.Const(size)
+	}
+	kernel := launch.New(host.Builder, grid, threads)
+	kernel.SetAttr(launch.NameAttr, l.Attr(launch.NameAttr))
+	m := kernel.End()
+	for axis, dims := range axes {
+		for i, n := range m.Delinearize(kernel.BlockIDs()[axis], pick(trips, dims)) {
+			numbers[dims[i]] = n
+		}
+	}
+	m.Insert(l.Op)
+	for op := range l.WalkPost() {
+		if op == l.Op {
+			distribute(l, kernel, numbers)
+		} else if op.Is(scf.Parallel) {
+			distribute(loop{op}, kernel, nil)
+		}
+	}
+}
+
+func pick(values []*ir.Value, positions []int) []*ir.Value {
+	picked := make([]*ir.Value, len(positions))
+	for i, position := range positions {
+		picked[i] = values[position]
+	}
+	return picked
+}
+
+// workgroupSize returns the largest extent that is mapped to each axis of threads, as far as t allows.
+func workgroupSize(l loop, t *target.Target) [3]int64 {
+	const forDynamic = 16
+	size := [3]int64{1, 1, 1}
+	for op := range l.Walk() {
+		if !op.Is(scf.Parallel) {
+			continue
+		}
+		for d, p := range (loop{op}).mapping() {
+			if p.isThread() {
+				n := loop{op}.staticTrips(d)
+				if n == ir.Dynamic {
+					n = forDynamic
+				}
+				size[p-threadX] = max(size[p-threadX], n)
+			}
+		}
+	}
+	if launch.Cooperates(l.Op) {
+		return size // it cannot shrink, and is checked against the target later
+	}
+	room := int64(t.MaxWorkgroupInvocations)
+	for axis := range size {
+		size[axis] = min(size[axis], room, int64(t.MaxWorkgroupSize[axis]))
+		room /= size[axis]
+	}
+	return size
+}
+
+// distribute replaces a mapped loop in kernel with the iterations of one invocation.
+// blockNumbers gives the iteration of each dimension that is mapped to blocks.
+func distribute(l loop, kernel launch.Launch, blockNumbers []*ir.Value) {
+	mapping := l.mapping()
+	if mapping == nil || l.NumResults() > 0 || blockNumbers == nil && slices.ContainsFunc(mapping, processor.isBlock) {
+		panic(l.Errorf("is inside a kernel, so it must be mapped to threads and have no results"))
+	}
+	m := launch.Math{Builder: ir.Before(l.Op)}
+	ivs := make([]*ir.Value, l.rank())
+	for d, p := range mapping {
+		lo, hi, step := l.bounds(d)
+		switch {
+		case p.isBlock():
+			ivs[d] = l.iv(m, d, blockNumbers[d])
+		case p.isThread():
+			axis := p - threadX
+			ivs[d] = l.iv(m, d, kernel.ThreadIDs()[axis])
+			if l.staticTrips(d) != kernel.WorkgroupSize()[axis] {
+				m, ivs[d] = launch.For(m.Builder, ivs[d], hi, m.Mul(step, kernel.Threads()[axis]))
+			}
+		default:
+			m, ivs[d] = launch.For(m.Builder, lo, hi, step)
+		}
+	}
+	moveIteration(m.Builder, l, ivs, nil)
+	l.Erase()
+}

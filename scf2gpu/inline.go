@@ -1,0 +1,121 @@
+package scf2gpu
+
+import (
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/build"
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/gpu"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/launch"
+	"github.com/spvgen/spvgen/internal/pass"
+	"github.com/spvgen/spvgen/ir"
+)
+
+// Inline rewrites the hand-written GPU code of module in the terms that generated code has. A
+// gpu.launch_func becomes a gpu.launch, attributions become memref.alloca, and the host's gpu ops
+// become memref ops, since all buffers are on the device and all work is in order.
+// Calls must have been inlined, and branches made structured.
+func Inline(module *ir.Op) (err error) {
+	defer pass.Recover("inline-gpu", &err)
+	for op := range module.WalkPost() {
+		b := ir.Before(op)
+		switch op.Def {
+		case gpu.LaunchFunc:
+			kernel := gpu.Kernel(op)
+			l := relaunch(op, kernel, func(launch.Launch) []*ir.Value { return op.Group("kernelOperands") })
+			l.SetAttr(launch.NameAttr, kernel.Attr("sym_name"))
+		case gpu.Launch:
+			relaunch(op, op, func(l launch.Launch) []*ir.Value { return l.Body(0).Args() })
+		case gpu.Alloc:
+			t := op.Result(0).Type()
+			op.Result(0).ReplaceUses(memref.NewAlloc(b, t, op.Group("dynamicSizes")...))
+		case gpu.Memcpy:
+			b.New(memref.Copy, nil, op.Group("src")[0], op.Group("dst")[0])
+		case gpu.Memset:
+			build.Elementwise(b, nil, op.Group("dst")[0], func(*ir.Builder, []*ir.Value) *ir.Value { return op.Group("value")[0] })
+		case gpu.Wait, gpu.Dealloc, gpu.HostRegister, gpu.HostUnregister:
+		default:
+			continue
+		}
+		eraseAsync(op)
+	}
+	for op := range module.Walk() {
+		if op.Is(gpu.Module) {
+			op.Erase()
+		} else if slices.Contains(ir.TypesOf(op.Args()), gpu.Token) {
+			return op.Errorf("passes on an asynchronous token, which is not supported")
+		}
+	}
+	return nil
+}
+
+// eraseAsync erases op, and leaves the ops that wait for it with a token from nowhere until their turn comes.
+func eraseAsync(op *ir.Op) {
+	for _, v := range op.Results() {
+		v.ReplaceUses(ir.NewBlock(v.Type()).Arg(0))
+	}
+	op.Erase()
+}
+
+// relaunch builds a launch in place of op. Its body is a copy of kernel's, which gets args.
+func relaunch(op, kernel *ir.Op, args func(launch.Launch) []*ir.Value) launch.Launch {
+	if !kernel.Is(gpu.Func, gpu.Launch) || len(kernel.Region(0).Blocks()) != 1 {
+		panic(op.Errorf("needs a gpu.func with structured control flow as its kernel"))
+	}
+	b := ir.Before(op)
+	grid, threads := gpu.Sizes(op)
+	known := gpu.KnownSizes(kernel, gpu.KnownBlockSize)
+	for axis := range 3 {
+		grid[axis], threads[axis] = asIndex(b, grid[axis]), asIndex(b, threads[axis])
+		if known != nil && threads[axis].Constant() == nil {
+			threads[axis] = arith.Idx(b, known[axis])
+		}
+	}
+	l := launch.New(b, grid[:], threads[:])
+	body := l.End()
+	values := slices.Clone(args(l))
+	_, shared, private := gpu.Params(kernel)
+	for _, v := range slices.Concat(shared, private) {
+		if slices.Contains(shared, v) && v.Type().Space() == nil {
+			panic(kernel.Errorf("needs #gpu.address_space<workgroup> in the type of its workgroup buffer %v", v.Type()))
+		}
+		values = append(values, memref.NewAlloca(body.Builder, v.Type()))
+	}
+	body.CloneBody(kernel.Body(0), values...)
+	useLaunchArgs(l)
+	return l
+}
+
+func asIndex(b *ir.Builder, v *ir.Value) *ir.Value {
+	if n, ok := v.ConstantInt(); ok {
+		return arith.Idx(b, n)
+	}
+	if v.Type() == ir.Index {
+		return v
+	}
+	return b.Value(arith.IndexCast, ir.Index, v)
+}
+
+// useLaunchArgs makes the body of l read positions from its arguments and sizes from the host, so
+// that later passes can change the grid under it.
+func useLaunchArgs(l launch.Launch) {
+	for i, arg := range l.SizeArgs() {
+		arg.ReplaceUses(l.Arg(i))
+	}
+	for op := range l.Walk() {
+		switch op.Def {
+		case gpu.BlockID:
+			op.ReplaceWith(l.BlockIDs()[gpu.Axis(op)])
+		case gpu.ThreadID:
+			op.ReplaceWith(l.ThreadIDs()[gpu.Axis(op)])
+		case gpu.GridDim:
+			op.ReplaceWith(l.Grid()[gpu.Axis(op)])
+		case gpu.BlockDim:
+			op.ReplaceWith(l.Threads()[gpu.Axis(op)])
+		case gpu.GlobalID:
+			m, axis := launch.Math{Builder: ir.Before(op)}, gpu.Axis(op)
+			op.ReplaceWith(m.Add(m.Mul(l.BlockIDs()[axis], l.Threads()[axis]), l.ThreadIDs()[axis]))
+		}
+	}
+}

@@ -1,0 +1,206 @@
+package scf2gpu
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/gpu"
+	"github.com/spvgen/spvgen/internal/launch"
+	"github.com/spvgen/spvgen/internal/pass"
+	"github.com/spvgen/spvgen/internal/rewrite"
+	"github.com/spvgen/spvgen/ir"
+)
+
+// Outline replaces each gpu.launch in module with a gpu.launch_func of a new gpu.func, which takes flat
+// buffers and scalars. Launches with equal bodies share one.
+func Outline(module *ir.Op) (err error) {
+	defer pass.Recover("outline", &err)
+	o := outliner{module: module, known: map[string]*ir.Op{}, names: map[string]bool{}, ids: map[any]uint32{}}
+	for _, l := range launch.All(module) {
+		o.outline(l)
+	}
+	rewrite.RemoveDead(module)
+	return nil
+}
+
+type outliner struct {
+	module, kernels *ir.Op
+	known           map[string]*ir.Op // the kernel with each fingerprint
+	names           map[string]bool
+	ids             map[any]uint32 // numbers for definitions, types and attributes
+}
+
+func (o *outliner) outline(l launch.Launch) {
+	size := l.WorkgroupSize()
+	bindBuffers(l)
+	rewrite.RemoveDead(l.Op)
+	sink(l)
+	readIDs(l)
+	args := l.Captures()
+	if slices.ContainsFunc(args, func(v *ir.Value) bool { return isMemRef(v) && v.Type().Rank() != 1 }) {
+		panic(l.Errorf("uses a buffer other than through flat loads and stores"))
+	}
+
+	fn := gpu.NewFunc(ir.AtEnd(o.kernelModule().Body(0), l.Loc), "", ir.TypesOf(args))
+	fn.SetAttr(gpu.KnownBlockSize, ir.Array(ir.I32, size...))
+	body := fn.Body(0)
+	params := ir.Mapping{}
+	params.SetAll(args, body.Args())
+	b := ir.AtEnd(body, l.Loc)
+	launch.MoveFrom(b, l.Body(0).First())
+	b.New(gpu.Return, nil)
+	for op := range fn.Walk() {
+		for i := range op.NumArgs() {
+			if param, ok := params[op.Arg(i)]; ok {
+				op.SetArg(i, param)
+			}
+		}
+	}
+
+	key := o.fingerprint(fn)
+	if o.known[key] == nil {
+		o.known[key] = fn.SetAttr("sym_name", ir.StringAttr(o.name(l)))
+	} else {
+		fn.Erase()
+	}
+	grid, threads := gpu.Sizes(l.Op)
+	gpu.NewLaunchFunc(ir.Before(l.Op), o.known[key], grid, threads, args...)
+	l.Erase()
+}
+
+func (o *outliner) kernelModule() *ir.Op {
+	if o.kernels == nil {
+		name := unique("kernels", func(name string) bool { return o.module.Lookup(name) != nil })
+		o.kernels = gpu.NewModule(ir.AtEnd(o.module.Body(0), o.module.Loc), name)
+	}
+	return o.kernels
+}
+
+// name returns a new name for the kernel of l.
+func (o *outliner) name(l launch.Launch) string {
+	name := unique(strings.Map(identifierRune, l.KernelName()), func(name string) bool { return o.names[name] })
+	o.names[name] = true
+	return name
+}
+
+func identifierRune(r rune) rune {
+	if r >= 'a' && r <= 'z' || r >= 'A' && r <= 'Z' || r >= '0' && r <= '9' {
+		return r
+	}
+	return '_'
+}
+
+func unique(base string, taken func(name string) bool) string {
+	name := base
+	for i := 1; taken(name); i++ {
+		name = fmt.Sprintf("%s_%d", base, i)
+	}
+	return name
+}
+
+// bindBuffers makes all accesses to one buffer of the host go through one flat view of it.
+func bindBuffers(l launch.Launch) {
+	flat := ir.Mapping{}
+	for _, a := range launch.Accesses(l.Op) {
+		root := a.Root()
+		if root.DefinedIn(l.Op) {
+			continue
+		}
+		if flat[root] == nil {
+			flat[root] = l.Host().Flat(root)
+		}
+		a.Redirect(flat[root], a.Index())
+	}
+}
+
+// sink copies into l the constants that it uses, and the index arithmetic that it can redo from
+// values that it takes anyway.
+func sink(l launch.Launch) {
+	captures := l.Captures()
+	taken := map[*ir.Value]bool{}
+	for _, v := range captures {
+		taken[v] = true
+	}
+	b, copies := l.Start(), ir.Mapping{}
+	var visit func(v *ir.Value)
+	visit = func(v *ir.Value) {
+		op := v.Op()
+		cheap := op.Is(arith.AddI, arith.SubI, arith.MulI) && v.Type() == ir.Index &&
+			!slices.ContainsFunc(op.Args(), func(arg *ir.Value) bool { return !taken[arg] && arg.Constant() == nil })
+		if copies[v] != nil || !cheap && v.Constant() == nil {
+			return
+		}
+		for _, arg := range op.Args() {
+			visit(arg)
+		}
+		b.Clone(op, copies)
+	}
+	for _, v := range captures {
+		visit(v)
+	}
+	for op := range l.Walk() {
+		for i := range op.NumArgs() {
+			if copied, ok := copies[op.Arg(i)]; ok && op != l.Op {
+				op.SetArg(i, copied)
+			}
+		}
+	}
+}
+
+// readIDs replaces the arguments of l's body with the ops that read them.
+func readIDs(l launch.Launch) {
+	b, defs := l.Start(), [...]*ir.OpDef{gpu.BlockID, gpu.ThreadID, gpu.GridDim, gpu.BlockDim}
+	for i, arg := range l.Body(0).Args() {
+		if !arg.Unused() {
+			arg.ReplaceUses(gpu.NewID(b.Builder, defs[i/3], i%3))
+		}
+	}
+}
+
+// fingerprint returns a string that is the same for two functions only if they differ in locations alone.
+func (o *outliner) fingerprint(fn *ir.Op) string {
+	var key []byte
+	number := func(n int) { key = binary.AppendUvarint(key, uint64(n)) }
+	thing := func(x any) {
+		if dense, ok := x.(*ir.DenseAttr); ok {
+			x = dense.String()
+		}
+		id, ok := o.ids[x]
+		if !ok {
+			id = uint32(len(o.ids))
+			o.ids[x] = id
+		}
+		number(int(id))
+	}
+	values := map[*ir.Value]int{}
+	define := func(list []*ir.Value) {
+		number(len(list))
+		for _, v := range list {
+			values[v] = len(values)
+			thing(v.Type())
+		}
+	}
+	for op := range fn.Walk() {
+		thing(op.Def)
+		number(op.NumArgs())
+		for i := range op.NumArgs() {
+			number(values[op.Arg(i)])
+		}
+		number(len(op.Attrs()))
+		for _, a := range op.Attrs() {
+			thing(a.Name)
+			thing(a.Value)
+		}
+		define(op.Results())
+		for _, region := range op.Regions() {
+			number(len(region.Blocks()))
+			for _, block := range region.Blocks() {
+				define(block.Args())
+			}
+		}
+	}
+	return string(key)
+}

@@ -1,0 +1,93 @@
+package scf2gpu
+
+import (
+	"math"
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/internal/launch"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/target"
+)
+
+const (
+	// minSplit is the number of iterations from which a reduction is worth two launches.
+	minSplit = 1024
+	// maxPartials bounds the partial results, which one invocation combines.
+	maxPartials = 4096
+)
+
+// expandReduction replaces an outermost parallel loop that has results. A large one whose combiners
+// may be reordered gets a kernel of partial results and a loop over those; any other runs in order.
+func expandReduction(l loop, t *target.Target) {
+	host := launch.Math{Builder: ir.Before(l.Op)}
+	trips := l.trips(host)
+	total := host.Mul(trips...)
+	n, static := total.ConstantInt()
+	neutrals := neutralElements(host.Builder, l)
+	if neutrals == nil || static && n < minSplit {
+		sequentialize(l)
+		return
+	}
+	count := host.Min(total, host.Const(maxPartials/4))
+	if static {
+		count = host.Const(min(roundUp(int64(math.Sqrt(float64(n))), groupSize), maxPartials))
+	}
+	partials := make([]*ir.Value, len(neutrals))
+	for i, v := range neutrals {
+		partials[i] = host.Alloc(v.Type(), count)
+	}
+
+	first, m := newLoop(host, sequential, count)
+	first.SetAttr(launch.NameAttr, ir.StringAttr("reduce"))
+	part := first.Body(0).Arg(0)
+	sums := scf.NewFor(m.Builder, part, total, count, neutrals, func(b *ir.Builder, id *ir.Value, carried []*ir.Value) []*ir.Value {
+		m := launch.Math{Builder: b}
+		return moveIteration(b, l, l.ivs(m, m.Delinearize(id, trips)), carried)
+	})
+	for i, sum := range sums.Results() {
+		memref.NewStore(m.Builder, sum, partials[i], part)
+	}
+	tile(first, t)
+
+	reduce := l.Body(0).Last()
+	second := scf.NewFor(host.Builder, host.Const(0), count, host.Const(1), l.inits(), func(b *ir.Builder, part *ir.Value, carried []*ir.Value) []*ir.Value {
+		combined := make([]*ir.Value, len(carried))
+		for i := range combined {
+			combined[i] = b.CloneBody(reduce.Body(i), carried[i], memref.NewLoad(b, partials[i], part))[0]
+		}
+		return combined
+	})
+	l.ReplaceWith(second.Results()...)
+}
+
+// neutralElements returns a value that each reduction of l can take any number of times without
+// effect, or nil unless all of them are known to be associative and commutative.
+func neutralElements(b *ir.Builder, l loop) []*ir.Value {
+	var neutrals []*ir.Value
+	for i, init := range l.inits() {
+		body, t := l.Body(0).Last().Body(i), init.Type()
+		op := body.Last().Arg(0).Op()
+		if op == nil || !t.IsScalar() || op.NumArgs() != 2 || op.Next() != body.Last() || op != body.First() ||
+			!slices.Contains(op.Args(), body.Arg(0)) || !slices.Contains(op.Args(), body.Arg(1)) {
+			return nil
+		}
+		switch op.Def {
+		case arith.AddI, arith.XOrI:
+			init = arith.Zero(b, t)
+		case arith.MulI:
+			init = arith.Int(b, t, 1)
+		case arith.AddF:
+			init = arith.Float(b, t, math.Copysign(0, -1))
+		case arith.AndI, arith.OrI, arith.MinSI, arith.MinUI, arith.MaxSI, arith.MaxUI,
+			arith.MinimumF, arith.MaximumF, arith.MinNumF, arith.MaxNumF:
+			// These are idempotent, so the initial value serves.
+		default:
+			return nil
+		}
+		neutrals = append(neutrals, init)
+	}
+	return neutrals
+}
