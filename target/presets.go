@@ -19,7 +19,7 @@ func Portable() *Target {
 			OffsetAlignment:         256,
 		},
 		Faults: Faults{LoopBudget: 65535},
-		Costs:  Costs{TexelReads: TexelNone},
+		Costs:  Costs{TexelReads: TexelNone, Prices: gpuPrices},
 	}
 }
 
@@ -41,7 +41,10 @@ func SwiftShader() *Target {
 			MaxTexelElements:        65536,
 			OffsetAlignment:         256,
 		},
-		Costs: Costs{CPU: true, TexelReads: TexelUniform, QuadSwaps: true},
+		Costs: Costs{CPU: true, TexelReads: TexelUniform, QuadSwaps: true, Prices: Prices{
+			Load: 42, VectorLoad: 115, TexelLoad: 80, Store: 27, VectorStore: 110,
+			Line: 4, Shuffle: 1.5, Carry: 6, Trip: 60, Group: 300, Registers: 512, Groups: 4,
+		}},
 	}
 }
 
@@ -66,7 +69,10 @@ func Lavapipe() *Target {
 			OffsetAlignment:         16,
 		},
 		Faults: Faults{LoopBudget: 65535},
-		Costs:  Costs{CPU: true, TexelReads: TexelStorage, PackedStores: true},
+		Costs: Costs{CPU: true, TexelReads: TexelStorage, PackedStores: true, Prices: Prices{
+			Load: 170, VectorLoad: 620, TexelLoad: 22, Store: 50, VectorStore: 104, PackedStore: 114,
+			Line: 4, Shuffle: 2, Carry: 3, Trip: 20, Group: 300, Registers: 800, Groups: 4,
+		}},
 	}
 }
 
@@ -90,8 +96,14 @@ func nvidia() *Target {
 			MaxTexelElements:        128 << 20,
 			OffsetAlignment:         16,
 		},
-		Costs: Costs{TexelReads: TexelNone, FusedMultiplyAdd: true},
+		Costs: Costs{TexelReads: TexelNone, FusedMultiplyAdd: true, Prices: gpuPrices},
 	}
+}
+
+// gpuPrices are estimates from how GPUs are built. They have not been measured.
+var gpuPrices = Prices{
+	Load: 4, VectorLoad: 6, Store: 4, VectorStore: 6,
+	Line: 2, Shuffle: 2, Trip: 3, Group: 20, Registers: 96, Groups: 256,
 }
 
 // commonFeatures returns what every preset but the portable one has.

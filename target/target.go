@@ -86,6 +86,31 @@ type Costs struct {
 	PackedStores bool `json:"packed_stores"`
 	// QuadSwaps is set where quad swaps are cheaper than shuffles.
 	QuadSwaps bool `json:"quad_swaps"`
+	// Prices rank the schedules of a kernel. If they are all zero, those of the portable target are used.
+	Prices Prices `json:"prices"`
+}
+
+// Prices are the times that a subgroup takes for things, with one multiply-add as the unit.
+type Prices struct {
+	// Loads of one 32-bit element, of four, and of four through a texel view.
+	Load       float64 `json:"load"`
+	VectorLoad float64 `json:"vector_load"`
+	TexelLoad  float64 `json:"texel_load"`
+	// Stores of one element, of four, and of eight where stores are packed.
+	Store       float64 `json:"store"`
+	VectorStore float64 `json:"vector_store"`
+	PackedStore float64 `json:"packed_store"`
+	// Line is for each 64 bytes of memory that an access touches.
+	Line    float64 `json:"line"`
+	Shuffle float64 `json:"shuffle"`
+	// Carry is for each value that a loop carries through a trip, Trip for the trip itself, and Group for starting a workgroup.
+	Carry float64 `json:"carry"`
+	Trip  float64 `json:"trip"`
+	Group float64 `json:"group"`
+
+	// Registers is how many values an invocation can keep at hand, and Groups how many workgroups run at once.
+	Registers int `json:"registers"`
+	Groups    int `json:"groups"`
 }
 
 // TexelView is a way to read a buffer as rgba32f texels.

@@ -190,6 +190,13 @@ func NewSubgroupReduce(b *ir.Builder, kind string, value *ir.Value) *ir.Value {
 	return reduceKinds.set(op, kind).Result(0)
 }
 
+// NewAllReduce combines value over the workgroup, all of whose invocations must reach it.
+func NewAllReduce(b *ir.Builder, kind string, value *ir.Value) *ir.Value {
+	op := b.New(AllReduce, []*ir.Type{value.Type()}, value).SetAttr("uniform", ir.UnitAttr{})
+	op.AddRegion()
+	return reduceKinds.set(op, kind).Result(0)
+}
+
 // ReduceKind returns add, mul, and, or, xor, or the name of one of arith's minima and maxima, such as "maxnumf".
 // It is "" for a gpu.all_reduce that has a body.
 func ReduceKind(op *ir.Op) string { return reduceKinds.get(op) }

@@ -1,0 +1,274 @@
+// Package kernel groups linalg ops on buffers into kernels: ops that one launch can run, each
+// invocation taking its part of the parallel space through all of them.
+//
+// It looks at addresses rather than shapes, so transposes, slices and reshapes between two ops need no rules of their own.
+package kernel
+
+import (
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/linear"
+	"github.com/spvgen/spvgen/internal/view"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/linalg"
+)
+
+// Kernel is a list of stages over one set of loops.
+type Kernel struct {
+	Loops  []Loop
+	Stages []*Stage
+}
+
+// Loop is a dimension of a kernel's iteration space. None has the size 1.
+type Loop struct {
+	Size linear.Expr
+	// Inner loops are those that some stage reduces. Every stage runs over the others.
+	Inner bool
+}
+
+// Stage is one linalg.generic of a kernel.
+type Stage struct {
+	*linalg.Structured
+	Kind linalg.Kind
+	// Operands has an entry for each operand, which is nil for a scalar, an unread input, or one whose map is not linear.
+	Operands []*Access
+	// Indices gives each of the op's own loops in terms of the kernel's, where the stage needs its value.
+	Indices []*Access
+	// Gathers are the roots that the stage reads at addresses that are not linear.
+	Gathers []*ir.Value
+	// Inner stages run over all inner loops, the others over none. Reduces tells whether they are reductions for this one.
+	Inner, Reduces bool
+	// Combiners has the associative op that updates each output. It is nil if the reduction must run in order.
+	Combiners []*ir.OpDef
+}
+
+// Access is the address of an operand's element in its root, as a linear function of the kernel's loops.
+type Access struct {
+	Operand, Root *ir.Value
+	Offset        linear.Expr
+	Strides       []linear.Expr
+	Read, Write   bool
+	// whole is set if each subscript is a loop of its own.
+	whole bool
+}
+
+// Uses reports whether the address moves with a loop.
+func (a *Access) Uses(loop int) bool { return !a.Strides[loop].Is(0) }
+
+func (a *Access) sameAddress(b *Access) bool {
+	return a.Offset.Equal(b.Offset) && slices.EqualFunc(a.Strides, b.Strides, linear.Expr.Equal)
+}
+
+// New returns the kernel of one op, or nil if the op cannot be tiled.
+func New(op *ir.Op, views *view.Cache) *Kernel {
+	s, ok := linalg.AsStructured(op)
+	if !ok || !op.Is(linalg.Generic) || op.NumResults() > 0 || !s.Independent() || !simpleOperands(s) {
+		return nil
+	}
+	stage := &Stage{Structured: s, Kind: s.Kind(), Indices: make([]*Access, len(s.Iterators))}
+	k := &Kernel{Stages: []*Stage{stage}}
+	for loop, it := range s.Iterators {
+		operand, dim := s.RangeSource(loop)
+		k.Loops = append(k.Loops, Loop{views.Of(op.Arg(operand)).Sizes[dim], it == linalg.Reduction})
+	}
+	for i := range s.Maps {
+		stage.addOperand(i, views)
+	}
+	if slices.Contains(stage.Operands[len(s.Inputs):], nil) || !stage.scanBody() {
+		return nil
+	}
+	for loop := len(k.Loops) - 1; loop >= 0; loop-- {
+		if k.Loops[loop].Size.Is(0) {
+			return nil
+		}
+		if k.Loops[loop].Size.Is(1) {
+			k.removeLoop(loop)
+		}
+	}
+	stage.Inner = len(k.Inner()) > 0
+	stage.Reduces = stage.Inner
+	for i := range s.Outputs {
+		def, _ := s.Combiner(i)
+		stage.Combiners = append(stage.Combiners, def)
+	}
+	if slices.Contains(stage.Combiners, nil) {
+		stage.Combiners = nil
+	}
+	k.collapse()
+	return k
+}
+
+func simpleOperands(s *linalg.Structured) bool {
+	return len(s.Outputs) > 0 && !slices.ContainsFunc(s.Body().Args(), func(v *ir.Value) bool { return !v.Type().IsScalar() })
+}
+
+func (s *Stage) addOperand(i int, views *view.Cache) {
+	s.Operands = append(s.Operands, nil)
+	operand, output := s.Op.Arg(i), i >= len(s.Inputs)
+	if !operand.Type().IsMemRef() || !output && !s.Reads(i) {
+		return
+	}
+	v := views.Of(operand)
+	a := &Access{Operand: operand, Root: v.Root, Offset: v.Offset, Strides: make([]linear.Expr, len(s.Iterators)),
+		Read: s.Reads(i), Write: output}
+	_, a.whole = s.Maps[i].Projected()
+	for d, e := range s.Maps[i].Results {
+		weights, constant, ok := e.Linear(len(s.Iterators))
+		if !ok {
+			s.Gathers = append(s.Gathers, v.Root)
+			for loop := range s.Iterators {
+				if s.Maps[i].UsesDim(loop) {
+					s.needIndex(loop)
+				}
+			}
+			return
+		}
+		a.Offset = a.Offset.Add(v.Strides[d].Scale(constant))
+		for loop, w := range weights {
+			a.Strides[loop] = a.Strides[loop].Add(v.Strides[d].Scale(w))
+		}
+	}
+	s.Operands[i] = a
+}
+
+func (s *Stage) needIndex(loop int) {
+	s.Indices[loop] = &Access{Strides: make([]linear.Expr, len(s.Iterators))}
+	s.Indices[loop].Strides[loop] = linear.Const(1)
+}
+
+// scanBody notes what the body reads besides its arguments. It fails if the body does more than read and assert.
+func (s *Stage) scanBody() bool {
+	for op := range s.Op.Walk() {
+		switch {
+		case op == s.Op:
+		case op.Is(linalg.Index):
+			s.needIndex(int(op.IntAttr("dim")))
+		case op.Name() == "memref.load":
+			s.Gathers = append(s.Gathers, view.Root(op.Arg(0)))
+		case op.Def.Dialect() == "linalg" && !op.Is(linalg.Yield):
+			return false
+		case len(op.Regions()) == 0 && op.Effects() != ir.Pure && !op.Has(ir.Terminator) && op.Name() != "cf.assert":
+			return false
+		}
+	}
+	return true
+}
+
+// Harmless reports whether the body may run on any values at all: it reads no memory, has no loop and cannot fail.
+func (s *Stage) Harmless() bool {
+	for op := range s.Body().Ops() {
+		if len(op.Regions()) > 0 || op.Effects() != ir.Pure && !op.Has(ir.Terminator) {
+			return false
+		}
+	}
+	return len(s.Gathers) == 0
+}
+
+// Accesses returns the operands of all stages that have linear addresses.
+func (k *Kernel) Accesses() (all []*Access) {
+	for _, s := range k.Stages {
+		all = append(all, s.Accesses()...)
+	}
+	return all
+}
+
+// Accesses returns the operands that have linear addresses.
+func (s *Stage) Accesses() []*Access { return present(s.Operands) }
+
+func present(list []*Access) []*Access {
+	return slices.DeleteFunc(slices.Clone(list), func(a *Access) bool { return a == nil })
+}
+
+// functions returns all that is a function of the loops.
+func (k *Kernel) functions() []*Access {
+	all := k.Accesses()
+	for _, s := range k.Stages {
+		all = append(all, present(s.Indices)...)
+	}
+	return all
+}
+
+// Outer returns the loops that are not inner.
+func (k *Kernel) Outer() []int { return k.loops(false) }
+
+// Inner returns the inner loops, in the order that an ordered reduction runs them.
+func (k *Kernel) Inner() []int { return k.loops(true) }
+
+func (k *Kernel) loops(inner bool) (loops []int) {
+	for i, l := range k.Loops {
+		if l.Inner == inner {
+			loops = append(loops, i)
+		}
+	}
+	return loops
+}
+
+// Points returns the number of points of some loops, taking guess for each dynamic size.
+func (k *Kernel) Points(loops []int, guess int64) float64 {
+	points := 1.0
+	for _, loop := range loops {
+		if size := k.Loops[loop].Size; size.IsConst() {
+			points *= float64(size.C)
+		} else {
+			points *= float64(guess)
+		}
+	}
+	return points
+}
+
+// Kind returns the kind of the heaviest stage.
+func (k *Kernel) Kind() (kind linalg.Kind) {
+	for _, s := range k.Stages {
+		kind = max(kind, s.Kind)
+	}
+	return kind
+}
+
+// Writes reports whether a stage may write to root.
+func (k *Kernel) Writes(root *ir.Value) bool {
+	return slices.ContainsFunc(k.Accesses(), func(a *Access) bool { return a.Write && view.MayOverlap(a.Root, root) })
+}
+
+// Temporary reports whether root only takes values from one stage to another, so that it need not exist.
+func (k *Kernel) Temporary(root *ir.Value) bool {
+	if root.Op() == nil || root.Op().Name() != "memref.alloc" {
+		return false
+	}
+	accesses := k.Accesses()
+	first := accesses[slices.IndexFunc(accesses, func(a *Access) bool { return a.Root == root })]
+	return !first.Read && k.onlyUser(root)
+}
+
+func (k *Kernel) onlyUser(v *ir.Value) bool {
+	for use := range v.Uses() {
+		switch op := use.Op; {
+		case slices.ContainsFunc(k.Stages, func(s *Stage) bool { return s.Op == op }), op.Name() == "memref.dim":
+		case op.NumResults() == 1 && view.Root(op.Result(0)) == view.Root(v) && k.onlyUser(op.Result(0)):
+		default:
+			return false
+		}
+	}
+	return true
+}
+
+// Recomputable reports whether inner stage i only fills temporaries, from data that no later stage changes.
+// Where a row is too long for registers, running such a stage again is cheaper than storing its results.
+func (k *Kernel) Recomputable(i int) bool {
+	s := k.Stages[i]
+	if !s.Inner || s.Reduces || !s.Harmless() {
+		return false
+	}
+	later := Kernel{Stages: k.Stages[i+1:]}
+	return !slices.ContainsFunc(s.Accesses(), func(a *Access) bool {
+		return later.Writes(a.Root) || a.Write && (a.Read || !k.Temporary(a.Root) || k.writers(a.Root) > 1)
+	})
+}
+
+func (k *Kernel) writers(root *ir.Value) (n int) {
+	for _, a := range k.Accesses() {
+		if a.Write && a.Root == root {
+			n++
+		}
+	}
+	return n
+}

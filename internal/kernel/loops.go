@@ -1,0 +1,71 @@
+package kernel
+
+import (
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/linear"
+)
+
+func (k *Kernel) clone() *Kernel {
+	cloneAll := func(list []*Access) []*Access {
+		list = slices.Clone(list)
+		for i, a := range list {
+			if a != nil {
+				c := *a
+				c.Strides = slices.Clone(a.Strides)
+				list[i] = &c
+			}
+		}
+		return list
+	}
+	c := &Kernel{Loops: slices.Clone(k.Loops)}
+	for _, s := range k.Stages {
+		stage := *s
+		stage.Operands, stage.Indices = cloneAll(s.Operands), cloneAll(s.Indices)
+		c.Stages = append(c.Stages, &stage)
+	}
+	return c
+}
+
+func (k *Kernel) removeLoop(loop int) {
+	k.Loops = slices.Delete(k.Loops, loop, loop+1)
+	for _, a := range k.functions() {
+		a.Strides = slices.Delete(a.Strides, loop, loop+1)
+	}
+}
+
+// splitLoop turns a loop into one over blocks, followed by one within a block of the given size.
+func (k *Kernel) splitLoop(loop int, size int64) {
+	blocks := Loop{linear.Const(k.Loops[loop].Size.C / size), k.Loops[loop].Inner}
+	k.Loops[loop].Size = linear.Const(size)
+	k.Loops = slices.Insert(k.Loops, loop, blocks)
+	for _, a := range k.functions() {
+		a.Strides = slices.Insert(a.Strides, loop, a.Strides[loop].Scale(size))
+	}
+}
+
+// collapse joins neighbouring loops that walk every operand as one loop would.
+func (k *Kernel) collapse() {
+	for _, inner := range []bool{false, true} {
+		for i := len(k.loops(inner)) - 1; i > 0; i-- {
+			loops := k.loops(inner)
+			slow, fast := loops[i-1], loops[i]
+			size, ok := product(k.Loops[slow].Size, k.Loops[fast].Size)
+			if ok && !slices.ContainsFunc(k.functions(), func(a *Access) bool {
+				span, ok := product(a.Strides[fast], k.Loops[fast].Size)
+				return !ok || !span.Equal(a.Strides[slow])
+			}) {
+				k.Loops[fast].Size = size
+				k.removeLoop(slow)
+			}
+		}
+	}
+}
+
+// product fails if x * y is not linear.
+func product(x, y linear.Expr) (linear.Expr, bool) {
+	if x.IsConst() {
+		return y.Scale(x.C), true
+	}
+	return x.Scale(y.C), y.IsConst()
+}

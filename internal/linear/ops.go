@@ -1,0 +1,146 @@
+package linear
+
+import (
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/ir"
+)
+
+// The operations below are not linear. They emit what they must with b, and return the result as a term.
+
+func binary(b *ir.Builder, def *ir.OpDef, x, y Expr) Expr {
+	return Atom(arith.Binary(b, def, x.Emit(b), y.Emit(b)))
+}
+
+// Mul returns x * y. Constant factors stay visible, as they tell how an address is aligned.
+func Mul(b *ir.Builder, x, y Expr) Expr {
+	switch {
+	case y.IsConst():
+		return x.Scale(y.C)
+	case x.IsConst():
+		return y.Scale(x.C)
+	}
+	kx, ky := GCD(x.Step(), x.C), GCD(y.Step(), y.C)
+	x, _ = x.split(kx)
+	y, _ = y.split(ky)
+	return binary(b, arith.MulI, x, y).Scale(kx * ky)
+}
+
+// split writes e as quotient*n + rest, where rest has the terms that n does not divide and a constant in [0, n).
+func (e Expr) split(n int64) (quotient, rest Expr) {
+	rest.C = (e.C%n + n) % n
+	quotient.C = (e.C - rest.C) / n
+	for _, t := range e.Terms {
+		if t.K%n == 0 {
+			quotient.Terms = append(quotient.Terms, Term{t.V, t.K / n})
+		} else {
+			rest.Terms = append(rest.Terms, t)
+		}
+	}
+	return quotient, rest
+}
+
+// FloorDiv returns x / y, rounded down. y must be positive.
+func FloorDiv(b *ir.Builder, x, y Expr) Expr {
+	var whole Expr
+	if y.IsConst() && y.C > 0 {
+		quotient, rest := x.split(y.C)
+		r := rest.Bounds()
+		if r.NonNegative() && r.Lo/y.C == r.Hi/y.C {
+			return quotient.Plus(r.Lo / y.C)
+		}
+		if r.NonNegative() {
+			whole, x = quotient, rest
+		}
+	}
+	if x.Bounds().NonNegative() {
+		return whole.Add(binary(b, arith.DivUI, x, y))
+	}
+	return binary(b, arith.FloorDivSI, x, y)
+}
+
+// CeilDiv returns x / y, rounded up. y must be positive.
+func CeilDiv(b *ir.Builder, x, y Expr) Expr { return FloorDiv(b, x.Add(y).Plus(-1), y) }
+
+// Mod returns x modulo y, in [0, y). y must be positive.
+func Mod(b *ir.Builder, x, y Expr) Expr {
+	if y.IsConst() && y.C > 0 {
+		_, rest := x.split(y.C)
+		r := rest.Bounds()
+		if r.NonNegative() && r.Lo/y.C == r.Hi/y.C {
+			return rest.Plus(-r.Lo / y.C * y.C)
+		}
+		if r.NonNegative() {
+			x = rest
+		}
+	}
+	if x.Bounds().NonNegative() {
+		return binary(b, arith.RemUI, x, y)
+	}
+	return x.Sub(Mul(b, FloorDiv(b, x, y), y))
+}
+
+// Min returns the smaller of x and y.
+func Min(b *ir.Builder, x, y Expr) Expr {
+	switch r := y.Sub(x).Bounds(); {
+	case r.Lo >= 0:
+		return x
+	case r.Hi <= 0:
+		return y
+	}
+	return binary(b, arith.MinSI, x, y)
+}
+
+// Affine returns the value of e for the given dimensions and symbols.
+func Affine(b *ir.Builder, e *ir.AffineExpr, dims, symbols []Expr) Expr {
+	switch e.Kind {
+	case ir.AffineConst:
+		return Const(e.N)
+	case ir.AffineDim:
+		return dims[e.N]
+	case ir.AffineSymbol:
+		return symbols[e.N]
+	}
+	x, y := Affine(b, e.L, dims, symbols), Affine(b, e.R, dims, symbols)
+	switch e.Kind {
+	case ir.AffineAdd:
+		return x.Add(y)
+	case ir.AffineMul:
+		return Mul(b, x, y)
+	case ir.AffineMod:
+		return Mod(b, x, y)
+	case ir.AffineFloorDiv:
+		return FloorDiv(b, x, y)
+	}
+	return CeilDiv(b, x, y)
+}
+
+// AffineAll returns the results of m, which has no symbols, for the given dimensions.
+func AffineAll(b *ir.Builder, m *ir.AffineMap, dims []Expr) []Expr {
+	results := make([]Expr, len(m.Results))
+	for i, e := range m.Results {
+		results[i] = Affine(b, e, dims, nil)
+	}
+	return results
+}
+
+// Product returns the product of factors.
+func Product(b *ir.Builder, factors []Expr) Expr {
+	product := Const(1)
+	for _, f := range factors {
+		product = Mul(b, product, f)
+	}
+	return product
+}
+
+// Delinearize returns the coordinates of position i in a row-major space of the given sizes.
+// The first coordinate is not reduced: past the end of the space, it is too large.
+func Delinearize(b *ir.Builder, i Expr, sizes []Expr) []Expr {
+	coords := make([]Expr, len(sizes))
+	for d := len(sizes) - 1; d > 0; d-- {
+		coords[d], i = Mod(b, i, sizes[d]), FloorDiv(b, i, sizes[d])
+	}
+	if len(sizes) > 0 {
+		coords[0] = i
+	}
+	return coords
+}

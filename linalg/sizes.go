@@ -1,0 +1,68 @@
+package linalg
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/cf"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/dialect/tensor"
+	"github.com/spvgen/spvgen/internal/linear"
+	"github.com/spvgen/spvgen/ir"
+)
+
+func sizeOf(b *ir.Builder, v *ir.Value, dim int) *ir.Value {
+	if v.Type().IsTensor() {
+		return tensor.Size(b, v, dim)
+	}
+	return memref.Size(b, v, dim)
+}
+
+// ranges returns the trip count of each loop.
+func (s *Structured) ranges(b *ir.Builder) []*ir.Value {
+	sizes := make([]*ir.Value, len(s.Iterators))
+	for loop := range sizes {
+		operand, dim := s.RangeSource(loop)
+		sizes[loop] = sizeOf(b, s.Op.Arg(operand), dim)
+	}
+	return sizes
+}
+
+// AssertSizes puts before each structured op the checks of its dynamic sizes that the verifier makes of static ones.
+func AssertSizes(root *ir.Op) {
+	for op := range root.Walk() {
+		s, ok := AsStructured(op)
+		if ok && slices.ContainsFunc(op.Args(), func(v *ir.Value) bool { return !v.Type().IsStatic() }) {
+			s.assertSizes(ir.Before(op))
+		}
+	}
+}
+
+func (s *Structured) assertSizes(b *ir.Builder) {
+	ranges := s.ranges(b)
+	for i, m := range s.Maps {
+		for j, e := range m.Results {
+			size := sizeOf(b, s.Op.Arg(i), j)
+			if loop, ok := e.AsDim(); ok {
+				if operand, dim := s.RangeSource(loop); operand != i || dim != j {
+					cf.NewAssert(b, arith.Compare(b, arith.EQ, size, ranges[loop]),
+						fmt.Sprintf("dimension %d of operand %d differs in size from dimension %d of operand %d", j, i, dim, operand))
+				}
+				continue
+			}
+			weights, constant, ok := e.Linear(len(ranges))
+			if !ok {
+				continue
+			}
+			last := linear.Const(constant)
+			fits := arith.Int(b, ir.I1, 0)
+			for loop, w := range weights {
+				last = last.Add(linear.Atom(ranges[loop]).Plus(-1).Scale(max(w, 0)))
+				fits = arith.Binary(b, arith.OrI, fits, arith.Compare(b, arith.EQ, ranges[loop], arith.Idx(b, 0)))
+			}
+			fits = arith.Binary(b, arith.OrI, fits, arith.Compare(b, arith.SLT, last.Emit(b), size))
+			cf.NewAssert(b, fits, fmt.Sprintf("dimension %d of operand %d is too small for the loops", j, i))
+		}
+	}
+}
