@@ -108,7 +108,9 @@ func TestNamedOpsMatchUpstream(t *testing.T) {
 
 	Generalize(module)
 	require.NoError(t, ir.Verify(module))
-	require.Equal(t, spvtest.MLIROpt(t, text, "--linalg-generalize-named-ops", inline), spvtest.MLIROpt(t, ir.Print(module), inline))
+	const generalize = "--linalg-generalize-named-ops" // it also moves constants out of bodies
+	require.Equal(t, len(cases), strings.Count(ir.Print(module), "linalg.generic"))
+	require.Equal(t, spvtest.MLIROpt(t, text, generalize, inline), spvtest.MLIROpt(t, ir.Print(module), generalize, inline))
 }
 
 func TestWithdrawnOpsAreRead(t *testing.T) {
