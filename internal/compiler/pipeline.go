@@ -1,0 +1,99 @@
+package compiler
+
+import (
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/bufferize"
+	"github.com/spvgen/spvgen/internal/kernel"
+	"github.com/spvgen/spvgen/internal/lower"
+	"github.com/spvgen/spvgen/internal/pass"
+	"github.com/spvgen/spvgen/internal/rewrite"
+	"github.com/spvgen/spvgen/internal/schedule"
+	"github.com/spvgen/spvgen/internal/simplify"
+	"github.com/spvgen/spvgen/internal/tile"
+	"github.com/spvgen/spvgen/internal/view"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/linalg"
+	"github.com/spvgen/spvgen/scf2gpu"
+	"github.com/spvgen/spvgen/target"
+)
+
+var clean = pass.Pass{Name: "clean", Help: "canonicalize and cse", Run: pass.Simple(simplify.Clean)}
+
+// pipeline returns the passes from a parsed module to outlined kernels.
+func pipeline() []pass.Pass {
+	return slices.Concat(normalizing(), scheduling(), outlining())
+}
+
+// normalizing leaves one function, in which every linalg op is a generic on buffers.
+func normalizing() []pass.Pass {
+	return []pass.Pass{
+		{Name: "inline", Help: "inline all calls into the entry function, and drop the rest", Run: inline},
+		{Name: "inline-gpu-launches", Help: "turn gpu.launch_func into gpu.launch", Run: pass.Plain(scf2gpu.Inline)},
+		{Name: "linalg-decompose", Help: "expand softmax, pack and unpack", Run: pass.Simple(linalg.Decompose)},
+		{Name: "linalg-generalize-named-ops", Help: "turn named linalg ops into generics", Run: pass.Simple(linalg.Generalize)},
+		{Name: "lower-tensor-ops", Help: "turn pad, concat and their kin into generics", Run: pass.Plain(lower.TensorOps)},
+		{Name: "linalg-assert-sizes", Help: "check dynamic sizes at run time", Run: pass.Simple(linalg.AssertSizes)},
+		clean,
+		{Name: "linalg-fuse-elementwise-ops", Help: "fold producers into their consumers", Run: pass.Simple(linalg.FuseElementwise), Optional: true},
+		clean,
+		{Name: "bufferize", Help: "replace tensors by buffers", Run: pass.Plain(bufferize.Run), Removes: "tensor.* bufferization.* scf.forall"},
+		clean,
+	}
+}
+
+// scheduling turns linalg ops into loops.
+func scheduling() []pass.Pass {
+	return []pass.Pass{
+		{Name: "form-kernels", Help: "group generics on buffers into kernels", Run: pass.Simple(kernel.Form), Optional: true},
+		{Name: "schedule", Help: "attach a schedule to each kernel", Run: attachSchedules, Optional: true},
+		{Name: "tile", Help: "apply the schedules: tile, unroll and vectorize", Run: targeted(tile.Run), Optional: true},
+		{Name: "convert-linalg-to-parallel-loops", Help: "lower linalg ops on buffers to loops",
+			Run: pass.Simple(linalg.LowerToParallelLoops), Removes: "linalg.*"},
+		{Name: "flatten-memrefs", Help: "address every buffer by one index", Run: pass.Simple(view.Flatten)},
+		clean,
+		{Name: "loop-invariant-code-motion", Help: "hoist arithmetic out of loops", Run: pass.Simple(simplify.HoistInvariants), Optional: true},
+	}
+}
+
+// outlining turns parallel loops into kernels.
+func outlining() []pass.Pass {
+	return []pass.Pass{
+		{Name: "gpu-map-parallel-loops", Help: "map parallel loops to workgroups and invocations", Run: targeted(scf2gpu.Map)},
+		{Name: "convert-parallel-loops-to-gpu", Help: "turn mapped loops into gpu.launch", Run: targeted(scf2gpu.Convert), Removes: "scf.parallel"},
+		{Name: "gpu-legalize", Help: "fit launches to the device's limits", Run: targeted(scf2gpu.Legalize)},
+		{Name: "gpu-kernel-outlining", Help: "move the body of each launch into a gpu.func", Run: pass.Plain(scf2gpu.Outline), Removes: "gpu.launch"},
+	}
+}
+
+// Passes returns every pass once: those of the pipeline in their order, then the rest.
+func Passes() (all []pass.Pass) {
+	alone := []pass.Pass{
+		{Name: "canonicalize", Help: "fold constants, sizes and decided control flow", Run: pass.Simple(simplify.Canonicalize)},
+		{Name: "cse", Help: "remove common subexpressions", Run: pass.Simple(rewrite.CSE)},
+	}
+	for _, p := range append(pipeline(), alone...) {
+		if !slices.ContainsFunc(all, func(q pass.Pass) bool { return q.Name == p.Name }) {
+			all = append(all, p)
+		}
+	}
+	return all
+}
+
+func targeted(run func(*ir.Op, *target.Target) error) func(*pass.Context, *ir.Op) error {
+	return func(c *pass.Context, module *ir.Op) error { return run(module, c.Target) }
+}
+
+func inline(c *pass.Context, module *ir.Op) error {
+	entry, err := lower.SelectEntry(module, c.Entry)
+	if err != nil {
+		return err
+	}
+	c.Entry = entry.StringAttr("sym_name")
+	return lower.Inline(module, entry)
+}
+
+func attachSchedules(c *pass.Context, module *ir.Op) error {
+	schedule.Attach(module, c.Target, nil)
+	return nil
+}

@@ -1,0 +1,159 @@
+package schedule
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/kernel"
+	"github.com/spvgen/spvgen/internal/linear"
+)
+
+// operand is an access, with what the model has worked out about it.
+type operand struct {
+	*kernel.Access
+	levels                    []level // by rising stride
+	vectorizable              bool
+	texel, temporary, written bool
+	// again is set if an earlier access has the same root, and stores if this is the first that writes it.
+	again, stores bool
+}
+
+type level struct {
+	loop   int
+	stride int64
+	// factor is the greatest number known to divide the stride.
+	factor int64
+}
+
+// farApart stands for a dynamic stride.
+const farApart = 1 << 32
+
+func newOperand(k *kernel.Kernel, a *kernel.Access) *operand {
+	o := &operand{Access: a, vectorizable: Vectorizable(a.Root.Type().Elem()), written: k.Writes(a.Root)}
+	for loop, stride := range a.Strides {
+		l := level{loop, max(stride.C, -stride.C), linear.GCD(stride.Step(), stride.C)}
+		if !stride.IsConst() {
+			l.stride = farApart << min(len(a.Strides)-loop, 20) * 16
+		}
+		if a.Uses(loop) {
+			o.levels = append(o.levels, l)
+		}
+	}
+	slices.SortStableFunc(o.levels, func(a, b level) int { return cmp.Compare(a.stride, b.stride) })
+	return o
+}
+
+// footprint describes the elements of an operand that an invocation touches in one tile: some rows of nearby elements.
+type footprint struct {
+	elements, rows float64
+	span           int64
+	// align divides the tile's address, and rowAlign the distance between its rows.
+	align, rowAlign int64
+	// lines is the cache lines that the whole workgroup touches.
+	lines  float64
+	shared bool
+	// branches is the conditions around its stores.
+	branches float64
+}
+
+// footprint is for the whole tile, or else for the part of it that this lane finishes.
+func (m *model) footprint(o *operand, sh *shape, whole bool) footprint {
+	f := footprint{rows: 1, span: 1, align: linear.GCD(o.Offset.Step(), 8), rowAlign: linear.GCD(o.Offset.C, 8), branches: 1}
+	f.shared = sh.Share >= 0 && !sh.rows && o.vectorizable && !o.written && o.Uses(sh.Share) && !slices.ContainsFunc(sh.Across, o.Uses)
+	inRow, laneSpan, laneRows := 1.0, int64(0), 1.0
+	var last, lastCount int64
+	for _, l := range o.levels {
+		n, repeats, across := sh.Tile[l.loop], int64(1), slices.Contains(sh.Across, l.loop)
+		divided := l.loop == sh.Share && (f.shared || sh.rows && !whole)
+		switch {
+		case divided:
+			n /= sh.Lanes
+		case l.loop == sh.Share && !sh.rows:
+			n, repeats = n/sh.Lanes, sh.Lanes
+		case across && sh.rows:
+			n, repeats = sh.Run, n/sh.Run
+		}
+		if size := m.k.Loops[l.loop].Size; !size.IsConst() {
+			f.branches *= float64(n * repeats)
+		}
+		if across || divided || repeats > 1 || !sh.unrolled(m.k, l.loop) {
+			f.align = linear.GCD(f.align, l.factor*n)
+		}
+		f.rows *= float64(repeats)
+		near := l.stride <= max(f.span, 2)
+		switch {
+		case n == 1:
+		case near:
+			f.span += l.stride * (n - 1)
+			inRow = min(inRow*float64(n), float64(f.span))
+		case last > 0 && l.stride%last == 0 && l.stride/last < lastCount:
+			// Sliding windows overlap.
+			count := lastCount + l.stride/last*(n-1)
+			f.rows, lastCount = f.rows/float64(lastCount)*float64(count), count
+		default:
+			f.rows *= float64(n)
+			f.rowAlign, last, lastCount = linear.GCD(f.rowAlign, l.factor), l.stride, n
+		}
+		if (across || divided) && laneSpan == 0 && laneRows == 1 {
+			if lanes := min(sh.Lanes, int64(math.Ceil(m.size[l.loop]/float64(n)))); l.stride*n <= max(2*f.span, 16) {
+				laneSpan, laneRows = l.stride*n*(lanes-1), float64(sh.Lanes)/float64(lanes)
+			} else {
+				laneRows = float64(sh.Lanes)
+			}
+		}
+	}
+	f.elements = f.rows * inRow
+	f.lines = f.rows * laneRows * math.Ceil(float64(f.span+laneSpan)/16)
+	return f
+}
+
+// vectors returns the aligned vectors that hold a footprint whose rows may start up to slack elements into one.
+func (f *footprint) vectors(slack int64) float64 {
+	vectors := math.Ceil(float64(f.span+slack) / VectorWidth)
+	if f.rowAlign%VectorWidth != 0 {
+		vectors = float64(f.span+slack+VectorWidth-f.rowAlign) / VectorWidth
+	}
+	return f.rows * vectors
+}
+
+func (m *model) load(o *operand, sh *shape, f footprint) (cost tally) {
+	p, aligned := &m.prices, f.align%VectorWidth == 0
+	switch texel := o.texel && sh.Texel; {
+	case texel && aligned:
+		cost = tally{time: f.vectors(0) * p.TexelLoad, code: f.vectors(0) * memoryCode}
+	case texel:
+		vectors, selects := f.vectors(VectorWidth-f.align), f.elements*float64(3-f.align)
+		if f.span == 1 {
+			vectors, selects = f.elements, 8*f.elements
+		}
+		cost = tally{time: vectors*p.TexelLoad + selects, code: vectors*memoryCode + selects}
+	case o.vectorizable && aligned && f.elements/f.vectors(0) >= VectorWidth-1:
+		cost = tally{time: f.vectors(0) * p.VectorLoad, code: f.vectors(0) * VectorWidth * memoryCode}
+	default:
+		cost = tally{time: f.elements * p.Load, code: f.elements * memoryCode}
+	}
+	cost.time += f.lines * p.Line
+	if f.shared {
+		shuffles := f.elements * float64(sh.Lanes-1)
+		cost.add(shuffles, shuffles, tally{time: p.Shuffle, code: 1})
+	}
+	return cost
+}
+
+func (m *model) store(o *operand, f footprint) tally {
+	p := &m.prices
+	fits := func(size int64) bool {
+		return f.align%size == 0 && f.rowAlign%size == 0 && f.span%size == 0 && f.elements == f.rows*float64(f.span) &&
+			StoreWidth(o.Root.Type().Elem(), m.target) >= size
+	}
+	cost := tally{time: f.elements * p.Store, code: f.elements * memoryCode}
+	if fits(2 * VectorWidth) {
+		cost = tally{time: f.elements / (2 * VectorWidth) * p.PackedStore, code: cost.code / 2}
+	} else if fits(VectorWidth) {
+		cost.time = f.elements / VectorWidth * p.VectorStore
+	}
+	cost.add(f.branches, f.branches, tally{time: p.Trip / 4, code: memoryCode})
+	cost.time += f.lines * p.Line
+	return cost
+}

@@ -1,0 +1,241 @@
+package schedule
+
+import (
+	"math"
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/kernel"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/target"
+)
+
+const (
+	// guessedSize stands in for a dynamic size.
+	guessedSize = 250
+	// maxCode bounds the instructions of a kernel: drivers take about a second for this many, and ever longer beyond.
+	maxCode = 9000
+	// memoryCode is the code that drivers generate for each element of a storage access.
+	memoryCode = 12
+	// codePrice charges each instruction its compile time, spread over some thousand runs, so that small work gets small code.
+	codePrice = 60
+	// hopeless is the cost of a schedule past a limit.
+	hopeless = 1e30
+)
+
+// model estimates how long a kernel takes under a schedule, by counting what package tile would emit.
+type model struct {
+	k                   *kernel.Kernel
+	target              *target.Target
+	prices              target.Prices
+	outer, inner, tiled []int
+	size                []float64
+	tileSizes           [][]int64
+	stages              []stageModel
+}
+
+type stageModel struct {
+	*kernel.Stage
+	work         float64
+	recomputable bool
+	operands     []*operand
+}
+
+func newModel(k *kernel.Kernel, t *target.Target) *model {
+	m := &model{k: k, target: t, prices: t.Prices, outer: k.Outer(), inner: k.Inner()}
+	if m.prices == (target.Prices{}) {
+		m.prices = target.Portable().Prices
+	}
+	m.tiled = m.outer[max(0, len(m.outer)-tiledLoops):]
+	for loop, l := range k.Loops {
+		m.size = append(m.size, k.Points([]int{loop}, guessedSize))
+		m.tileSizes = append(m.tileSizes, tileSizes(int64(m.size[loop]), l.Size.IsConst()))
+	}
+	texels := (&Schedule{Texel: true}).TexelRoots(k, t)
+	var seen, stored []*ir.Value
+	for i, stage := range k.Stages {
+		sm := stageModel{Stage: stage, work: float64(stage.Work()), recomputable: k.Recomputable(i)}
+		for _, a := range stage.Accesses() {
+			o := newOperand(k, a)
+			o.texel = slices.Contains(texels, a.Root)
+			o.again = slices.Contains(seen, a.Root)
+			o.temporary = k.Temporary(a.Root)
+			o.stores = a.Write && !slices.Contains(stored, a.Root)
+			if seen = append(seen, a.Root); a.Write {
+				stored = append(stored, a.Root)
+			}
+			sm.operands = append(sm.operands, o)
+		}
+		m.stages = append(m.stages, sm)
+	}
+	return m
+}
+
+// tally adds up what an invocation does for one tile.
+type tally struct {
+	time, code, live float64
+}
+
+func (t *tally) add(times, copies float64, u tally) {
+	t.time += times * u.time
+	t.code += copies * u.code
+}
+
+// shape is what follows from a schedule for all stages.
+type shape struct {
+	*Schedule
+	rows, inRegisters bool
+	outerPoints       float64
+	innerPoints       float64
+	trips             float64 // of the innermost inner loop
+	copies            float64 // of its body in the code, with the tail
+	tiles             float64 // that subgroups compute, idle lanes included
+	groups            float64
+	steps             float64
+}
+
+func (m *model) shape(s *Schedule) shape {
+	sh := shape{Schedule: s, rows: s.Rows(m.k), inRegisters: s.InRegisters(m.k),
+		outerPoints: 1, innerPoints: 1, trips: 1, copies: 1, tiles: 1, steps: 1}
+	spread, along := 1.0, 0.0
+	for _, loop := range m.outer {
+		count := math.Ceil(m.size[loop] / float64(s.Tile[loop]))
+		sh.outerPoints *= float64(s.Tile[loop])
+		if slices.Contains(s.Across, loop) {
+			spread *= count
+			continue
+		}
+		if sh.tiles *= count; loop == s.Serial {
+			along = count
+		}
+	}
+	if !sh.rows {
+		spread = math.Ceil(spread / float64(s.Lanes))
+		sh.tiles *= spread
+	}
+	if along == 0 {
+		along = spread
+	}
+	sh.steps = along / math.Ceil(along/float64(s.Steps))
+	sh.groups = sh.tiles / sh.steps
+	for _, loop := range m.inner {
+		tile, unit := float64(s.Tile[loop]), 1.0
+		if slices.Contains(s.Across, loop) {
+			unit = float64(s.Run)
+		}
+		// A tail takes whole units, but no more of them than it needs.
+		trips := math.Ceil(m.size[loop]/float64(s.extent(m.k, loop))*tile/unit) * unit / tile
+		sh.innerPoints *= tile
+		sh.trips *= trips
+		if !m.k.Loops[loop].Size.IsConst() {
+			sh.copies *= 1 + unit/tile
+		} else if trips > 1 {
+			sh.copies *= 1 + trips - math.Floor(trips)
+		}
+	}
+	return sh
+}
+
+// cost returns the estimated time of the whole kernel.
+func (m *model) cost(s *Schedule) float64 {
+	sh, p := m.shape(s), &m.prices
+	total := tally{live: sh.outerPoints}
+	var recomputed tally
+	for i := range m.stages {
+		stage := &m.stages[i]
+		body := m.stage(stage, &sh, &total)
+		switch {
+		case !stage.Inner:
+			total.add(1, 1, body)
+		case stage.recomputable && !sh.inRegisters:
+			recomputed.add(1, 1, body)
+		default:
+			body.add(1, 1, recomputed)
+			if !sh.inRegisters {
+				body.time += p.Trip
+			}
+			total.add(sh.trips, sh.copies, body)
+		}
+	}
+	perGroup := total.time*sh.steps + p.Group
+	if s.Steps > 1 {
+		perGroup += p.Trip * sh.steps
+	}
+	// An index along loops that share the lanes takes a division for each.
+	perGroup += float64(max(len(s.Across)-1, 0)) * p.Trip * sh.steps
+	time := perGroup*(sh.groups+float64(p.Groups)/2) + total.code*codePrice
+	excess := max(total.code/maxCode, total.live/float64(p.Registers))
+	if budget := m.target.LoopBudget; budget > 0 && sh.steps*(sh.trips+1)*float64(len(m.stages)) > float64(budget) {
+		time *= 4
+	}
+	if excess > 1 {
+		return hopeless * excess
+	}
+	return time
+}
+
+// stage returns the cost of one trip through a stage. It adds to total what is done once for a tile, or less often.
+func (m *model) stage(stage *stageModel, sh *shape, total *tally) (trip tally) {
+	points, p := sh.outerPoints, &m.prices
+	finished := points
+	if sh.rows && sh.Share >= 0 {
+		finished /= float64(sh.Lanes)
+	}
+	if !stage.Inner {
+		points = finished
+	} else {
+		points *= sh.innerPoints
+	}
+	trip = tally{time: stage.work * points, code: stage.work * points}
+	if stage.Reduces {
+		outputs := float64(len(stage.Outputs))
+		if !sh.inRegisters {
+			trip.time += p.Carry * points / sh.innerPoints * outputs
+		}
+		trades := 0.0
+		if sh.rows && sh.Share >= 0 {
+			trades = sh.outerPoints - finished
+		} else if sh.rows {
+			trades = sh.outerPoints * math.Log2(float64(sh.Lanes))
+		}
+		if !sh.Shuffles(m.target) {
+			trades *= 8 // through workgroup memory, with barriers
+		}
+		total.add(trades*outputs, trades*outputs, tally{time: p.Shuffle + 3, code: 4})
+	}
+	for _, o := range stage.operands {
+		inLoop := stage.Inner && !sh.inRegisters && slices.ContainsFunc(m.inner, func(loop int) bool { return o.Uses(loop) && !sh.unrolled(m.k, loop) })
+		inMemory := !o.temporary || inLoop && !m.recomputed(o)
+		f := m.footprint(o, sh, stage.Inner && (!o.Write || !stage.Reduces))
+		var cost tally
+		if o.Read && inMemory && (!o.again || inLoop) {
+			cost = m.load(o, sh, f)
+		}
+		if o.stores && inMemory {
+			cost.add(1, 1, m.store(o, f))
+		}
+		switch {
+		case inLoop:
+			trip.add(1, 1, cost)
+			total.live = max(total.live, sh.outerPoints+f.elements/2)
+		case sh.Steps > 1 && !m.movesWithSteps(o, sh):
+			total.add(1/sh.steps, 1, cost)
+			total.live += f.elements
+		default:
+			total.add(1, 1, cost)
+			if stage.Inner && !o.again {
+				total.live += f.elements / 2
+			}
+		}
+	}
+	return trip
+}
+
+func (m *model) recomputed(o *operand) bool {
+	return slices.ContainsFunc(m.stages, func(s stageModel) bool {
+		return s.recomputable && slices.ContainsFunc(s.operands, func(w *operand) bool { return w.Write && w.Root == o.Root })
+	})
+}
+
+func (m *model) movesWithSteps(o *operand, sh *shape) bool {
+	return o.Uses(sh.Serial) || slices.Contains(sh.Across, sh.Serial) && slices.ContainsFunc(sh.Across, o.Uses)
+}

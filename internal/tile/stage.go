@@ -1,0 +1,187 @@
+package tile
+
+import (
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/math"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/internal/kernel"
+	"github.com/spvgen/spvgen/internal/linear"
+	"github.com/spvgen/spvgen/ir"
+)
+
+// tile runs all stages over the tile at origins.
+func (e *emitter) tile(origins []linear.Expr) {
+	axes := make([]axis, len(e.k.Loops))
+	for _, loop := range e.k.Outer() {
+		axes[loop] = e.outerAxis(loop, origins[loop])
+	}
+	// own is the part of the tile whose results this lane finishes.
+	own := slices.Clone(axes)
+	if loop := e.s.Share; loop >= 0 && e.s.Rows(e.k) {
+		n := e.s.Tile[loop] / e.s.Lanes
+		own[loop] = e.boundedWhole(loop, consecutive(origins[loop].Add(e.lane.Scale(n)), n))
+	}
+	for i, stage := range e.k.Stages {
+		contract(stage.Body())
+		switch {
+		case stage.Reduces:
+			e.reduction(stage, axes, own)
+		case !stage.Inner:
+			e.block(stage, own, nil)
+		case !e.s.InRegisters(e.k) && e.k.Recomputable(i):
+			e.recomputed = append(e.recomputed, stage)
+		default:
+			e.innerLoops(stage, axes, e.k.Inner(), nil)
+		}
+	}
+}
+
+// contract turns each sum of a product into one multiply-add.
+func contract(body *ir.Block) {
+	for op := range body.Ops() {
+		if !op.Is(arith.AddF) || op.Result(0).Type() != ir.F32 {
+			continue
+		}
+		for i, v := range op.Args() {
+			if product := v.DefinedBy(arith.MulF); product != nil && v.OnlyUse() != nil && product.Block() == body {
+				fma := ir.Before(op).New(math.Fma, []*ir.Type{ir.F32}, product.Arg(0), product.Arg(1), op.Arg(1-i))
+				op.ReplaceWith(fma.SetAttr("fastmath", ir.DialectAttr{Name: "arith.fastmath", Body: "contract"}).Result(0))
+				product.Erase()
+				break
+			}
+		}
+	}
+}
+
+// innerLoops runs a stage over the given inner loops, and returns the accumulators.
+func (e *emitter) innerLoops(stage *kernel.Stage, axes []axis, loops []int, acc []*ir.Value) []*ir.Value {
+	if len(loops) == 0 {
+		for _, earlier := range e.recomputed {
+			e.block(earlier, axes, nil)
+		}
+		return e.block(stage, axes, acc)
+	}
+	loop := loops[0]
+	size, tile := e.k.Loops[loop].Size, e.s.Tile[loop]
+	values, lanes, least := consecutive, int64(1), int64(1)
+	if slices.Contains(e.s.Across, loop) {
+		values, lanes, least = e.interleaved, e.s.Lanes, min(e.s.Run, tile)
+	}
+	over := func(a axis, acc []*ir.Value) []*ir.Value {
+		axes := slices.Clone(axes)
+		axes[loop] = a
+		return e.innerLoops(stage, axes, loops[1:], acc)
+	}
+	trips := linear.FloorDiv(e.b(), size, linear.Const(tile*lanes))
+	if !trips.Is(0) {
+		acc = e.loop(linear.Const(0), trips, true, acc, func(trip linear.Expr, acc []*ir.Value) []*ir.Value {
+			return over(exact(values(trip.Scale(tile*lanes), tile)), acc)
+		})
+	}
+	done := trips.Scale(tile * lanes)
+	switch rest := size.Sub(done); {
+	case rest.Is(0) || tile*lanes == 1:
+		return acc
+	case rest.IsConst():
+		return over(e.bounded(loop, values(done, tile)), acc)
+	}
+	trips = linear.CeilDiv(e.b(), linear.Mod(e.b(), size, linear.Const(tile*lanes)), linear.Const(least*lanes))
+	return e.loop(linear.Const(0), trips, true, acc, func(trip linear.Expr, acc []*ir.Value) []*ir.Value {
+		at := values(done.Add(trip.Scale(least*lanes)), least)
+		if lanes == 1 {
+			return over(exact(at), acc)
+		}
+		return over(e.bounded(loop, at), acc)
+	})
+}
+
+// order returns the loops of a stage, from the slowest to the fastest, for unrolling.
+func (e *emitter) order(stage *kernel.Stage) []int {
+	loops := e.k.Outer()
+	if i := slices.Index(loops, e.s.Share); i >= 0 && !e.s.Rows(e.k) {
+		// What a shuffle has fetched is then used up before the next.
+		loops = slices.Insert(slices.Delete(loops, i, i+1), 0, e.s.Share)
+	}
+	if !stage.Inner {
+		return loops
+	}
+	at := len(loops)
+	if e.s.Interleave && stage.Reduces && at > 0 {
+		at--
+	}
+	return slices.Insert(loops, at, e.k.Inner()...)
+}
+
+// block emits a stage at every point of axes. A reduction updates acc, which has its outputs for each outer point.
+func (e *emitter) block(stage *kernel.Stage, axes []axis, acc []*ir.Value) []*ir.Value {
+	acc = slices.Clone(acc)
+	inputs, outputs, outer, inner := len(stage.Inputs), len(stage.Outputs), e.k.Outer(), e.k.Inner()
+	tables := make([]*table, len(stage.Operands))
+	for i, a := range stage.Operands {
+		if a != nil && (i < inputs || !stage.Reduces) {
+			tables[i] = e.table(a, axes)
+		}
+	}
+	order, harmless := e.order(stage), stage.Harmless()
+	e.b().Loc = stage.Op.Loc
+	each(axes, order, func(point []int) {
+		args := make([]*ir.Value, inputs+outputs)
+		for i, t := range tables {
+			if t != nil && t.access.Read {
+				args[i] = e.read(t, point)
+			}
+		}
+		var carried []*ir.Value
+		if stage.Reduces {
+			carried = acc[position(axes, outer, point)*outputs:][:outputs]
+			copy(args[inputs:], carried)
+		}
+		evaluate := func(b *ir.Builder) []*ir.Value { return e.evaluate(b, stage, args, axes, point) }
+		var results []*ir.Value
+		if guards := guardsAt(axes, order, point); harmless || len(guards) == 0 {
+			results = evaluate(e.b())
+		} else {
+			results = scf.NewIf(e.b(), condition(e.b(), guards), evaluate, func(b *ir.Builder) (zeros []*ir.Value) {
+				for _, v := range stage.Body().Last().Args() {
+					zeros = append(zeros, arith.Zero(b, v.Type()))
+				}
+				return zeros
+			}).Results()
+		}
+		for i, v := range results {
+			if !stage.Reduces {
+				e.write(tables[inputs+i], point, v)
+			} else if guards := guardsAt(axes, inner, point); len(guards) > 0 {
+				carried[i] = arith.Choose(e.b(), condition(e.b(), guards), v, carried[i])
+			} else {
+				carried[i] = v
+			}
+		}
+	})
+	return acc
+}
+
+// evaluate emits the body at one point. It supplies the arguments that have no linear address.
+func (e *emitter) evaluate(b *ir.Builder, stage *kernel.Stage, args []*ir.Value, axes []axis, point []int) []*ir.Value {
+	indices := make([]linear.Expr, len(stage.Indices))
+	for i, index := range stage.Indices {
+		for loop := range axes {
+			if index != nil && index.Uses(loop) {
+				indices[i] = indices[i].Add(axes[loop][point[loop]].at.Scale(index.Strides[loop].C))
+			}
+		}
+	}
+	for i, v := range stage.Inputs {
+		switch {
+		case args[i] != nil || !stage.Reads(i):
+		case v.Type().IsMemRef():
+			args[i] = memref.NewLoad(b, v, linear.EmitAll(b, linear.AffineAll(b, stage.Maps[i], indices))...)
+		default:
+			args[i] = v
+		}
+	}
+	return stage.Inline(b, args, func(loop int) *ir.Value { return indices[loop].Emit(b) })
+}
