@@ -63,31 +63,21 @@ func expandReduction(l loop, t *target.Target) {
 	l.ReplaceWith(second.Results()...)
 }
 
-// neutralElements returns a value that each reduction of l can take any number of times without
-// effect, or nil unless all of them are known to be associative and commutative.
+// neutralElements returns the identity of each reduction of l, or nil unless all of them may be reordered.
 func neutralElements(b *ir.Builder, l loop) []*ir.Value {
 	var neutrals []*ir.Value
 	for i, init := range l.inits() {
 		body, t := l.Body(0).Last().Body(i), init.Type()
 		op := body.Last().Arg(0).Op()
-		if op == nil || !t.IsScalar() || op.NumArgs() != 2 || op.Next() != body.Last() || op != body.First() ||
+		if op == nil || op.NumArgs() != 2 || op.Next() != body.Last() || op != body.First() ||
 			!slices.Contains(op.Args(), body.Arg(0)) || !slices.Contains(op.Args(), body.Arg(1)) {
 			return nil
 		}
-		switch op.Def {
-		case arith.AddI, arith.XOrI:
-			init = arith.Zero(b, t)
-		case arith.MulI:
-			init = arith.Int(b, t, 1)
-		case arith.AddF:
-			init = arith.Float(b, t, math.Copysign(0, -1))
-		case arith.AndI, arith.OrI, arith.MinSI, arith.MinUI, arith.MaxSI, arith.MaxUI,
-			arith.MinimumF, arith.MaximumF, arith.MinNumF, arith.MaxNumF:
-			// These are idempotent, so the initial value serves.
-		default:
+		identity := arith.Identity(op.Def, t)
+		if identity == nil {
 			return nil
 		}
-		neutrals = append(neutrals, init)
+		neutrals = append(neutrals, arith.Const(b, identity))
 	}
 	return neutrals
 }
