@@ -29,12 +29,17 @@ func pipeline() []pass.Pass {
 func normalizing() []pass.Pass {
 	return []pass.Pass{
 		{Name: "inline", Help: "inline all calls into the entry function, and drop the rest", Run: inline},
+		{Name: "lift-cf-to-scf", Help: "turn branches and switches into ifs and loops", Run: pass.Plain(lower.Branches)},
+		{Name: "lower-basics", Help: "remove the index and ub dialects, integer signs and unranked types", Run: pass.Plain(lower.Basics)},
 		{Name: "inline-gpu-launches", Help: "turn gpu.launch_func into gpu.launch", Run: pass.Plain(scf2gpu.Inline)},
 		{Name: "linalg-decompose", Help: "expand softmax, pack and unpack", Run: pass.Simple(linalg.Decompose)},
 		{Name: "linalg-generalize-named-ops", Help: "turn named linalg ops into generics", Run: pass.Simple(linalg.Generalize)},
 		{Name: "lower-tensor-ops", Help: "turn pad, concat and their kin into generics", Run: pass.Plain(lower.TensorOps)},
+		{Name: "demote-f64", Help: "compute f64 as f32, if that was asked for", Run: demoteF64},
+		{Name: "widen-index", Help: "compute in i64 the indices that may not fit in 32 bits", Run: pass.Simple(lower.WidenIndex)},
 		{Name: "linalg-assert-sizes", Help: "check dynamic sizes at run time", Run: pass.Simple(linalg.AssertSizes)},
 		clean,
+		{Name: "count-flops", Help: "note the floating-point work, for bench", Run: countFlops},
 		{Name: "linalg-fuse-elementwise-ops", Help: "fold producers into their consumers", Run: pass.Simple(linalg.FuseElementwise), Optional: true},
 		clean,
 		{Name: "bufferize", Help: "replace tensors by buffers", Run: pass.Plain(bufferize.Run), Removes: "tensor.* bufferization.* scf.forall"},
@@ -45,6 +50,7 @@ func normalizing() []pass.Pass {
 // scheduling turns linalg ops into loops.
 func scheduling() []pass.Pass {
 	return []pass.Pass{
+		{Name: "split-reductions", Help: "spread long reductions over workgroups", Run: splitReductions, Optional: true},
 		{Name: "form-kernels", Help: "group generics on buffers into kernels", Run: pass.Simple(kernel.Form), Optional: true},
 		{Name: "schedule", Help: "attach a schedule to each kernel", Run: attachSchedules, Optional: true},
 		{Name: "tile", Help: "apply the schedules: tile, unroll and vectorize", Run: targeted(tile.Run), Optional: true},
@@ -91,6 +97,18 @@ func inline(c *pass.Context, module *ir.Op) error {
 	}
 	c.Entry = entry.StringAttr("sym_name")
 	return lower.Inline(module, entry)
+}
+
+func splitReductions(c *pass.Context, module *ir.Op) error {
+	kernel.SplitReductions(module, schedule.Prices(c.Target).Groups)
+	return nil
+}
+
+func demoteF64(c *pass.Context, module *ir.Op) error {
+	if c.DemoteF64 {
+		lower.DemoteF64(module)
+	}
+	return nil
 }
 
 func attachSchedules(c *pass.Context, module *ir.Op) error {

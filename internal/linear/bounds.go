@@ -71,10 +71,11 @@ func boundsOf(v *ir.Value, left *int) Bounds {
 	if op.NumArgs() != 2 || op.Def.Dialect() != "arith" {
 		return anything
 	}
-	return binaryBounds(op.Def, boundsOf(op.Arg(0), left), boundsOf(op.Arg(1), left))
+	return BinaryBounds(op.Def, boundsOf(op.Arg(0), left), boundsOf(op.Arg(1), left))
 }
 
-func binaryBounds(def *ir.OpDef, x, y Bounds) Bounds {
+// BinaryBounds returns the bounds of the result of an arith op, given those of its two operands.
+func BinaryBounds(def *ir.OpDef, x, y Bounds) Bounds {
 	switch def {
 	case arith.AddI:
 		return x.add(y)
