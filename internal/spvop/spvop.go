@@ -221,6 +221,8 @@ var decorations = sync.OnceValue(func() map[string]spec.Decoration {
 // upstreamNames lists by value, or by bit, the enumerants that upstream spells in its own way.
 func upstreamNames(kind spec.Kind) []string {
 	switch kind {
+	case spec.KindMemorySemantics:
+		return []string{"None"}
 	case spec.KindDim:
 		return []string{"Dim1D", "Dim2D", "Dim3D"}
 	case spec.KindCooperativeMatrixLayout:

@@ -255,13 +255,17 @@ func (e *encoder) lookup(a ir.Attr) *symbol {
 	}
 	// Functions and debug information may be referred to ahead of their definitions.
 	info, _ := s.op.Def.Info.(*spvop.Info)
-	if !s.op.Is(spirv.Func) && (info == nil || info.Grammar.Class != "Extension" && info.Set == nil) {
+	if !s.op.Is(spirv.Func) && (info == nil || !isExt(info)) {
 		if e.define(s); !s.ended {
 			e.failf("refers to %v, which is defined in terms of itself", a)
 		}
 	}
 	e.idOfSymbol(s)
 	return s
+}
+
+func isExt(info *spvop.Info) bool {
+	return info.Op == spec.OpExtInst || info.Op == spec.OpExtInstWithForwardRefsKHR
 }
 
 func (e *encoder) idOfSymbol(s *symbol) uint32 {
@@ -367,8 +371,8 @@ func (e *encoder) declaration(s *symbol) {
 		e.annotateSymbol(s, "type", spvop.Arguments, spvop.Set)
 	}
 	// These keep their place among the functions, which they may refer to or describe.
-	late := len(e.sections[spvbin.Functions]) > 0 && inst.Class == "Extension" || spvbin.IsLine(info.Op) && op.Next().Is(spirv.Func)
-	if late {
+	isLine := spvbin.IsLine(info.Op)
+	if len(e.sections[spvbin.Functions]) > 0 && (isLine || isExt(info)) || isLine && op.Next().Is(spirv.Func) {
 		e.sections[spvbin.Functions] = e.appendInst(e.sections[spvbin.Functions], info.Op, words...)
 	} else {
 		e.emit(info.Op, words...)
