@@ -47,7 +47,6 @@ func (c *converter) compareAndSwap(op *ir.Op) {
 	buf, body := c.buffer(op, 0), op.Body(0)
 	t := buf.elem()
 	l := c.newLoop([]*ir.Value{c.load(buf, op.Arg(1), 0)}, []*ir.Type{t})
-	l.merge.AddArg(t)
 	expected := l.header.Arg(0)
 	c.scalars[body.Arg(0)] = expected
 	spirv.NewBranch(ir.AtEnd(l.header, op.Loc), l.body)
@@ -57,8 +56,8 @@ func (c *converter) compareAndSwap(op *ir.Op) {
 		args := []*ir.Value{c.element(buf, op.Arg(1), 0), c.arg(body.Last(), 0), expected}
 		found = c.atomicOn(buf, spec.OpAtomicCompareExchange, args, "equal_semantics", "unequal_semantics")
 		failed := c.emit(spec.OpINotEqual, ir.I1, found, expected)
-		spirv.NewBranchConditional(c.b, failed, spirv.Edge{To: l.next}, spirv.Edge{To: l.merge, Args: []*ir.Value{found}})
+		spirv.NewBranchConditional(c.b, failed, spirv.Edge{To: l.next}, spirv.Edge{To: l.merge})
 	})
-	c.finish(l, []*ir.Value{found}, l.merge.Args())
+	c.finish(l, []*ir.Value{found}, []*ir.Value{expected})
 	c.define(op, l.op.Result(0))
 }

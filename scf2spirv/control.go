@@ -67,28 +67,25 @@ func (c *converter) forLoop(op *ir.Op) {
 	c.bind(op.Results(), l.op.Results())
 }
 
-// whileLoop converts scf.while. The results are arguments of the merge block, because a driver may
-// go on computing a plain value in the lanes that have left the loop.
+// whileLoop converts scf.while.
 func (c *converter) whileLoop(op *ir.Op) {
 	before, after := op.Body(0), op.Body(1)
 	l := c.newLoop(c.operands(op, 0), types(op.Results()))
-	for _, t := range types(op.Results()) {
-		l.merge.AddArg(t)
-	}
 	rest := l.op.Region(0).AddBlock()
 	c.bind(before.Args(), l.header.Args())
 	spirv.NewBranch(ir.AtEnd(l.header, op.Loc), l.body)
+	var forwarded []*ir.Value
 	c.in(l.body, func() {
 		c.block(before)
-		forwarded := c.operands(before.Last(), 1)
+		forwarded = c.operands(before.Last(), 1)
 		c.bind(after.Args(), forwarded)
-		spirv.NewBranchConditional(c.b, c.arg(before.Last(), 0), spirv.Edge{To: rest}, spirv.Edge{To: l.merge, Args: forwarded})
+		spirv.NewBranchConditional(c.b, c.arg(before.Last(), 0), spirv.Edge{To: rest}, spirv.Edge{To: l.merge})
 	})
 	c.in(rest, func() {
 		c.block(after)
 		spirv.NewBranch(c.b, l.next)
 	})
-	c.finish(l, c.operands(after.Last(), 0), l.merge.Args())
+	c.finish(l, c.operands(after.Last(), 0), forwarded)
 	c.bind(op.Results(), l.op.Results())
 }
 

@@ -33,6 +33,9 @@ func ExtraTrips(op *ir.Op, t *target.Target) int {
 		const unknownSubgroupSize = 8 // that of the devices that have a loop budget
 		return 2*max(t.SubgroupSize, unknownSubgroupSize) + 1
 	}
+	if op.Is(scf.While) && isCompound(op) {
+		return 1
+	}
 	return mathlib.Trips(op)
 }
 
@@ -238,7 +241,7 @@ func (c *converter) at(b *ir.Builder, emit func()) {
 func (c *converter) constant(attr ir.ScalarAttr) *ir.Value {
 	v := c.constants[attr]
 	if v == nil {
-		v = spirv.NewConstant(c.prologue, attr.Type, attr)
+		v = spirv.NewConstant(ir.AtStart(c.function.Body(0), c.fn.Loc), attr.Type, attr)
 		c.constants[attr] = v
 	}
 	return v

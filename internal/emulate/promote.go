@@ -95,6 +95,10 @@ func promoted(op *ir.Op, args []val) []val {
 		return []val{x.Unary(op.Def).Sub(spare)}
 	case math.CountTrailingZeros:
 		return []val{x.Or(uint64(1) << from.Width()).Unary(op.Def)}
+	case math.IsNormal:
+		if from == ir.F16 {
+			return []val{x.Abs().AtLeast(0x1p-14).And(x.Abs().Less(0x1p16))}
+		}
 	case arith.AddUIExtended:
 		sum := x.Add(args[1])
 		return []val{sum, sum.Shr(from.Width())}

@@ -48,6 +48,23 @@ func timesZero(x, y val) val {
 	return isFinite(x).Select(timesSign(y, x), nan)
 }
 
+// clearsSign reports whether a sum or a difference has a constant term of +0, and so is never -0.
+func clearsSign(op *ir.Op, _ *target.Target) bool {
+	is := func(v *ir.Value, negative bool) bool {
+		c, ok := v.Constant().(ir.ScalarAttr)
+		return ok && c.Float() == 0 && gomath.Signbit(c.Float()) == negative
+	}
+	return (is(op.Arg(0), false) || is(op.Arg(1), op.Is(arith.SubF))) && !Allows(op, "nsz") && !Allows(op, "reassoc")
+}
+
+// plusZero adds a constant +0, which some drivers drop whatever they are told.
+func plusZero(x, y val) val {
+	if c, ok := x.Scalar(); ok && c.Bits == 0 {
+		x = y
+	}
+	return x.Eq(0).Select(0, x)
+}
+
 func mustFuse(op *ir.Op, t *target.Target) bool {
 	return !t.FusedMultiplyAdd && !Allows(op, "contract")
 }
@@ -57,7 +74,10 @@ func fusedMultiplyAdd(x, y, z val) val {
 	product, productRest := exactProduct(x, y)
 	sum, sumRest := exactSum(product, z)
 	rest := sumRest.Add(productRest)
-	sum = isFinite(rest).And(rest.NotEq(0)).Select(sum.Add(rest), sum)
+	// The low half of a smaller factor is denormal, and a device may flush it.
+	least := pick(x, 0x1p-102, 0x1p-969)
+	reliable := isFinite(rest).And(x.Abs().AtLeast(least)).And(y.Abs().AtLeast(least))
+	sum = reliable.And(rest.NotEq(0)).Select(sum.Add(rest), sum)
 	// A product that only overflowed must not cancel an infinite z.
 	return isInf(z).And(isFinite(x)).And(isFinite(y)).Select(z, sum)
 }

@@ -72,6 +72,8 @@ var rules = map[*ir.OpDef]rule{
 	math.CtPop:              unary(countOnes64).when(isWide),
 
 	arith.MulF:     binary(timesZero).when(hasZeroFactor),
+	arith.AddF:     binary(plusZero).when(clearsSign),
+	arith.SubF:     binary(func(x, y val) val { return plusZero(x, y.Neg()) }).when(clearsSign),
 	arith.RemF:     binary(floatRemainder),
 	arith.MaximumF: {expand: extremum},
 	arith.MinimumF: {expand: extremum},
