@@ -45,6 +45,10 @@ func rootCommand() *cobra.Command {
 		RunE:          func(*cobra.Command, []string) error { return errors.New("a command is needed") },
 	}
 	root.AddCommand(
+		compileCommand(),
+		runCommand(),
+		benchCommand(),
+		optCommand(),
 		devicesCommand(),
 	)
 	return root

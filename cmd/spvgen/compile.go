@@ -1,0 +1,75 @@
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spvgen/spvgen"
+	"github.com/spvgen/spvgen/target"
+)
+
+// compileFlags are the flags of every command that compiles.
+type compileFlags struct {
+	entry     string
+	level     uint8
+	demoteF64 bool
+}
+
+func (f *compileFlags) register(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.entry, "entry", "", "the `function` to compile (default main, or else the only public one)")
+	cmd.Flags().Uint8VarP(&f.level, "opt-level", "O", 1, "at `level` 0 there is no fusion or tiling")
+	cmd.Flags().BoolVar(&f.demoteF64, "demote-f64", false, "compute f64 as f32 where the device lacks it")
+}
+
+func (f *compileFlags) options(t *target.Target) spvgen.Options {
+	return spvgen.Options{Entry: f.entry, Target: t, NoOpt: f.level == 0, DemoteF64: f.demoteF64}
+}
+
+func registerTarget(cmd *cobra.Command, name *string) {
+	cmd.Flags().StringVar(name, "target", target.Portable().Name,
+		"the `target`: vulkan1.1, swiftshader, lavapipe, nvidia, or a file from 'devices --json'")
+}
+
+func compileCommand() *cobra.Command {
+	var flags compileFlags
+	var targetName, output string
+	cmd := &cobra.Command{
+		Use:   "compile FILE -o OUT.spv",
+		Short: "Compile a function to SPIR-V and a launch plan",
+		Args:  oneFile,
+		RunE: action(func(_ *cobra.Command, args []string) error {
+			t, err := target.Load(targetName)
+			if err != nil {
+				return err
+			}
+			name, source, err := readInput(args[0])
+			if err != nil {
+				return err
+			}
+			p, err := spvgen.Compile(name, source, flags.options(t))
+			if err != nil {
+				return err
+			}
+			if output != standardStream && !isStream(output) {
+				return p.Save(output)
+			}
+			files, err := p.Encode()
+			if err != nil {
+				return err
+			}
+			return writeOutput(output, files.SPIRV)
+		}),
+	}
+	flags.register(cmd)
+	registerTarget(cmd, &targetName)
+	cmd.Flags().StringVarP(&output, "output", "o", "", "the module's `path`; the plan goes beside it, as .json")
+	cobra.CheckErr(cmd.MarkFlagRequired("output"))
+	return cmd
+}
+
+// isStream reports whether a path is a device or a pipe, such as /dev/null, which has nothing beside it.
+func isStream(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.Mode().IsRegular()
+}

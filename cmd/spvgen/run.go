@@ -1,0 +1,95 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spvgen/spvgen/internal/atomicfile"
+	"github.com/spvgen/spvgen/internal/outputs"
+)
+
+type runFlags struct {
+	sessionFlags
+	outputDir string
+	check     bool
+}
+
+func runCommand() *cobra.Command {
+	var flags runFlags
+	cmd := &cobra.Command{
+		Use:   "run FILE",
+		Short: "Run a function from MLIR, or from a compiled .spv",
+		Args:  oneFile,
+		RunE: action(func(cmd *cobra.Command, args []string) error {
+			return flags.withSession(args[0], func(s *session) error { return flags.run(cmd.Context(), s) })
+		}),
+	}
+	flags.register(cmd)
+	cmd.Flags().StringVar(&flags.outputDir, "output-dir", "", "write result<i>.npy, and arg<i>.npy for memrefs, to this `folder`")
+	cmd.Flags().BoolVar(&flags.check, "check", false, "compare the outputs with those of the reference interpreter")
+	return cmd
+}
+
+func (f *runFlags) run(ctx context.Context, s *session) (err error) {
+	var want []outputs.Output
+	if f.check {
+		if s.source == nil {
+			return errors.New("--check needs the MLIR source, not a .spv file")
+		}
+		if want, err = outputs.Reference(ctx, s.name, s.source, s.program, s.args); err != nil {
+			return err
+		}
+	}
+	results, err := s.executable.Call(ctx, s.args, os.Stdout)
+	if err != nil {
+		return err
+	}
+	got := outputs.Of(s.program, s.args, results)
+	if f.outputDir == "" {
+		err = printOutputs(got)
+	} else {
+		err = saveOutputs(f.outputDir, got)
+	}
+	if err != nil {
+		return err
+	}
+	// Notes come last, so that the first line of a failure is its error.
+	if f.check {
+		if err := outputs.Compare(got, want, outputs.ReorderedSums); err != nil {
+			return fmt.Errorf("%s differs from the reference interpreter: %w", s.device.Target().Name, err)
+		}
+		fmt.Fprintln(os.Stderr, "spvgen: the outputs match the reference interpreter")
+	}
+	if f.device == "auto" {
+		fmt.Fprintln(os.Stderr, "spvgen: ran on", s.device.Target().Name)
+	}
+	return nil
+}
+
+func printOutputs(list []outputs.Output) error {
+	var text []byte
+	for _, o := range list {
+		separator := " "
+		if len(o.Shape) > 1 {
+			separator = "\n"
+		}
+		text = fmt.Appendf(text, "%s: %s =%s%s\n", o.Name, o.Type(), separator, o.Array)
+	}
+	return writeOutput(standardStream, text)
+}
+
+func saveOutputs(dir string, list []outputs.Output) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	files := make([]atomicfile.File, len(list))
+	for i, o := range list {
+		files[i] = atomicfile.File{Path: filepath.Join(dir, o.Name+".npy"), Write: o.WriteNPY}
+	}
+	return atomicfile.Write(files...)
+}

@@ -1,0 +1,115 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spvgen/spvgen"
+	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/driver"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/program"
+)
+
+// randomDynamicSize is the size of a dynamic dimension when no input is given.
+const randomDynamicSize = 16
+
+// sessionFlags are the flags of every command that runs a program.
+type sessionFlags struct {
+	compileFlags
+	device string
+	inputs []string
+}
+
+func (f *sessionFlags) register(cmd *cobra.Command) {
+	f.compileFlags.register(cmd)
+	cmd.Flags().StringVar(&f.device, "device", "auto", "the `device`: auto, swiftshader, lavapipe, an index, or part of a name")
+	cmd.Flags().StringArrayVar(&f.inputs, "input", nil,
+		"the `value` of the next argument: @a.npy, 2x2xf32=1,2,3,4, f32=0.5, or 8x8xf32 for random (default all random)")
+}
+
+// session is a program that is loaded on a device, and its arguments.
+type session struct {
+	name   string
+	source []byte // nil for a program that was already compiled
+
+	device      *driver.Device
+	program     *program.Program
+	executable  *driver.Executable
+	args        []*array.Array
+	compileTime time.Duration
+}
+
+// withSession loads the program in a file, and calls work.
+func (f *sessionFlags) withSession(path string, work func(*session) error) (err error) {
+	s := &session{name: path}
+	if strings.HasSuffix(path, ".spv") {
+		s.program, err = f.loadCompiled(path)
+	} else {
+		s.name, s.source, err = readInput(path)
+	}
+	if err != nil {
+		return err
+	}
+	if s.device, err = spvgen.Open(f.device); err != nil {
+		return err
+	}
+	if err = f.prepare(s); err == nil {
+		err = work(s)
+	}
+	return cmp.Or(s.withSourceLine(err), s.device.Close())
+}
+
+func (f *sessionFlags) loadCompiled(path string) (*program.Program, error) {
+	p, err := program.Load(path)
+	if err == nil && f.entry != "" && f.entry != p.Entry {
+		return nil, fmt.Errorf("%s was compiled from @%s, not @%s", path, p.Entry, f.entry)
+	}
+	return p, err
+}
+
+func (f *sessionFlags) prepare(s *session) (err error) {
+	if s.program == nil {
+		start := time.Now()
+		if s.program, err = spvgen.Compile(s.name, s.source, f.options(s.device.Target())); err != nil {
+			return err
+		}
+		s.compileTime = time.Since(start)
+	}
+	if s.executable, err = s.device.Load(s.program); err != nil {
+		return err
+	}
+	if len(f.inputs) == 0 {
+		s.args, err = s.program.RandomArgs(randomDynamicSize)
+		return err
+	}
+	for i, text := range f.inputs {
+		a, err := array.Parse(text, uint64(i))
+		if err != nil {
+			return fmt.Errorf("input %d (%.60s): %w", i, text, err)
+		}
+		s.args = append(s.args, a)
+	}
+	return s.program.CheckArgs(s.args)
+}
+
+// withSourceLine gives a failure at run time the line and the caret that the compiler's errors have.
+func (s *session) withSourceLine(err error) error {
+	failed, ok := errors.AsType[*driver.Error](err)
+	if !ok || s.source == nil {
+		return err
+	}
+	if module, parseErr := ir.Parse(s.name, s.source); parseErr == nil {
+		for op := range module.Walk() {
+			if op.Loc.String() == failed.Loc {
+				return op.Loc.Errorf("%s", failed.Text)
+			}
+		}
+	}
+	return err
+}

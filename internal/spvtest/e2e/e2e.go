@@ -1,0 +1,127 @@
+// Package e2e tests programs from MLIR text to their results on every device.
+package e2e
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/outputs"
+	"github.com/spvgen/spvgen/internal/spvtest"
+	"github.com/spvgen/spvgen/internal/spvtest/devices"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/program"
+	"github.com/spvgen/spvgen/target"
+)
+
+const (
+	fileName = "test.mlir"
+	// dynamicSize is a prime, so that no tile divides it.
+	dynamicSize = 13
+)
+
+// Case is a program and what it must give.
+type Case struct {
+	Source string
+	// Args default to random values.
+	Args []*array.Array
+	// Want maps result<i> and arg<i> to their values. The default is what the interpreter gives.
+	Want map[string]*array.Array
+	// Tolerance defaults to one that allows for reordered sums.
+	Tolerance *array.Tolerance
+	// NeedsF64 is set if a target without f64 must refuse the program.
+	NeedsF64 bool
+}
+
+// Check runs a Case that compares with the interpreter. Inputs are spelled as for --input.
+func Check(t *testing.T, source string, inputs ...string) {
+	t.Helper()
+	c := Case{Source: source}
+	for i, input := range inputs {
+		a, err := array.Parse(input, uint64(i))
+		require.NoError(t, err)
+		c.Args = append(c.Args, a)
+	}
+	c.Run(t)
+}
+
+// Compile compiles a source, verifying the module after each pass and the binary with spirv-val.
+func Compile(t testing.TB, source string, options compiler.Options) (*program.Program, error) {
+	t.Helper()
+	module, err := ir.Parse(fileName, []byte(source))
+	if err != nil {
+		return nil, err
+	}
+	options.Verify = true
+	p, err := compiler.Compile(module, options)
+	if err == nil && len(p.Kernels) > 0 {
+		spvtest.ValidateSPIRV(t, p.SPIRV)
+	}
+	return p, err
+}
+
+// Run runs the case under the validation layer: on each device, compiled for it at -O0 and at the
+// default level, and compiled for the portable target.
+func (c Case) Run(t *testing.T) {
+	t.Helper()
+	for _, name := range devices.Names {
+		t.Run(name, func(t *testing.T) { c.runOn(t, name, compiler.Options{}) })
+		t.Run(name+"-O0", func(t *testing.T) { c.runOn(t, name, compiler.Options{NoOpt: true}) })
+	}
+	t.Run("portable", func(t *testing.T) { c.runOn(t, devices.Names[0], compiler.Options{Target: target.Portable()}) })
+}
+
+func (c *Case) runOn(t *testing.T, deviceName string, options compiler.Options) {
+	device := devices.Get(t, deviceName)
+	if options.Target == nil {
+		options.Target = device.Target()
+	}
+	p, err := Compile(t, c.Source, options)
+	if c.NeedsF64 && !options.Target.Float64 {
+		require.ErrorContains(t, err, "f64")
+		return
+	}
+	require.NoError(t, err)
+	c.fillDefaults(t, p)
+
+	exe, err := device.Load(p)
+	require.NoError(t, err)
+	defer exe.Close()
+	args := outputs.CloneAll(c.Args)
+	results, err := exe.Call(t.Context(), args, nil)
+	require.NoError(t, err)
+
+	got := outputs.Of(p, args, results)
+	require.Len(t, c.Want, len(got), "number of outputs")
+	want := make([]outputs.Output, len(got))
+	for i, o := range got {
+		require.Contains(t, c.Want, o.Name)
+		want[i] = outputs.Output{Name: o.Name, Array: c.Want[o.Name]}
+	}
+	require.NoError(t, outputs.Compare(got, want, c.tolerance))
+}
+
+func (c *Case) fillDefaults(t *testing.T, p *program.Program) {
+	if c.Args == nil {
+		args, err := p.RandomArgs(dynamicSize)
+		require.NoError(t, err)
+		c.Args = args
+	}
+	if c.Want == nil {
+		want, err := outputs.Reference(t.Context(), fileName, []byte(c.Source), p, c.Args)
+		require.NoError(t, err, "the reference interpreter")
+		c.Want = map[string]*array.Array{}
+		for _, o := range want {
+			c.Want[o.Name] = o.Array
+		}
+	}
+}
+
+func (c *Case) tolerance(want *array.Array) array.Tolerance {
+	if c.Tolerance != nil {
+		return *c.Tolerance
+	}
+	return outputs.ReorderedSums(want)
+}
