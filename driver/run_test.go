@@ -32,6 +32,19 @@ func TestCallsOfChangingSizes(t *testing.T) {
 	})
 }
 
+func TestBoundsChecks(t *testing.T) {
+	devices.Each(t, func(t *testing.T, device *driver.Device) {
+		b := newBuilder([]program.Type{shaped(program.MemRef, array.I32, 8)})
+		b.setKernel(t, addKernel, program.ParamWord)
+		b.launch(b.arg(0), b.arg(0), b.ints(60000)[0], b.ints(1)...)
+		assert.Empty(t, call(t, load(t, device, b.finish(nil)), "8xi32"), "stray accesses are dropped")
+
+		p := addProgram(t)
+		p.Kernels[0].InBounds = true
+		assert.Equal(t, "[2 3]", call(t, load(t, device, p), "2xi32=1,2", "i64=1"))
+	})
+}
+
 func TestConcurrentCalls(t *testing.T) {
 	exe := load(t, devices.Get(t, "swiftshader"), addProgram(t))
 	var wg sync.WaitGroup

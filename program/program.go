@@ -81,6 +81,9 @@ type Kernel struct {
 	// ParamBinding is the binding of the storage buffer that holds the parameters, which is not
 	// among Bindings. If it is nil they are push constants.
 	ParamBinding *int `json:"param_binding,omitempty"`
+	// InBounds is set if no access can leave its binding's range, whatever the data. A driver may then
+	// drop its own checks. If it is set wrongly, a software device may crash the process.
+	InBounds bool `json:"in_bounds,omitempty"`
 }
 
 // ParamWords returns the number of 32-bit words that the parameters take.

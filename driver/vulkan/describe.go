@@ -21,6 +21,9 @@ func (d *physicalDevice) describe(name string) *target.Target {
 			t.Faults = target.Lavapipe().Faults
 		} else {
 			t.FusedMultiplyAdd = true
+			t.Prices.Load, t.Prices.VectorLoad, t.Prices.TexelLoad = 30, 110, 33
+			t.Prices.Store, t.Prices.VectorStore, t.Prices.PackedStore = 33, 120, 116
+			t.Prices.Carry = 8
 		}
 	default:
 		t.Costs = target.Costs{CPU: d.isCPU(), TexelReads: target.TexelNone, FusedMultiplyAdd: !d.isCPU()}

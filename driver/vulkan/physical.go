@@ -37,6 +37,7 @@ type physicalDevice struct {
 	subgroupTypes vk.PhysicalDeviceShaderSubgroupExtendedTypesFeatures
 	atomicFloat   vk.PhysicalDeviceShaderAtomicFloatFeaturesEXT
 	atomicFloat2  vk.PhysicalDeviceShaderAtomicFloat2FeaturesEXT
+	robustness    vk.PhysicalDevicePipelineRobustnessFeaturesEXT
 }
 
 func inspect(inst *instance, handle vk.Handle) (d *physicalDevice, err error) {
@@ -132,6 +133,9 @@ func (d *physicalDevice) queryFeatures() {
 		if d.use("VK_EXT_shader_atomic_float2", notCore) {
 			vk.Chain(head, vk.TypePhysicalDeviceShaderAtomicFloat2FeaturesEXT, &d.atomicFloat2)
 		}
+	}
+	if d.use("VK_EXT_pipeline_robustness", notCore) {
+		vk.Chain(head, vk.TypePhysicalDevicePipelineRobustnessFeaturesEXT, &d.robustness)
 	}
 	d.instance.GetPhysicalDeviceFeatures2(d.handle, &d.features)
 

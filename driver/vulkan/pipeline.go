@@ -27,7 +27,7 @@ func (b *backend) NewPipeline(kernel *program.Kernel, module []uint32) (driver.P
 	}
 	err := p.createLayouts()
 	if err == nil {
-		err = p.compile(kernel.Name, module)
+		err = p.compile(kernel, module)
 	}
 	if err != nil {
 		p.Release()
@@ -69,7 +69,7 @@ func (p *pipeline) createLayouts() error {
 	}, nil, &p.layout)
 }
 
-func (p *pipeline) compile(entry string, code []uint32) error {
+func (p *pipeline) compile(kernel *program.Kernel, code []uint32) error {
 	b := p.backend
 	var module vk.Handle
 	info := vk.ShaderModuleCreateInfo{SType: vk.TypeShaderModuleCreateInfo, CodeSize: uintptr(4 * len(code)), PCode: &code[0]}
@@ -81,16 +81,25 @@ func (p *pipeline) compile(entry string, code []uint32) error {
 	if err := b.complaints(); err != nil {
 		return err
 	}
-	err := b.CreateComputePipelines(b.device, b.cache.handle, 1, &vk.ComputePipelineCreateInfo{
+	create := vk.ComputePipelineCreateInfo{
 		SType:  vk.TypeComputePipelineCreateInfo,
 		Layout: p.layout,
 		Stage: vk.PipelineShaderStageCreateInfo{
 			SType:  vk.TypePipelineShaderStageCreateInfo,
 			Stage:  vk.ShaderStageComputeBit,
 			Module: module,
-			PName:  vk.CString(entry),
+			PName:  vk.CString(kernel.Name),
 		},
-	}, nil, &p.handle)
+	}
+	// On SwiftShader, bounds checks make a kernel that streams memory 1.2 to 1.5 times slower.
+	if kernel.InBounds && b.physical.robustness.PipelineRobustness != 0 {
+		vk.Chain(&create.PNext, vk.TypePipelineRobustnessCreateInfoEXT, &vk.PipelineRobustnessCreateInfoEXT{
+			StorageBuffers: vk.PipelineRobustnessBufferBehaviorDisabledExt,
+			UniformBuffers: vk.PipelineRobustnessBufferBehaviorDisabledExt,
+			VertexInputs:   vk.PipelineRobustnessBufferBehaviorDisabledExt,
+		})
+	}
+	err := b.CreateComputePipelines(b.device, b.cache.handle, 1, &create, nil, &p.handle)
 	if complaint := b.complaints(); complaint != nil {
 		return complaint
 	}

@@ -45,6 +45,7 @@ const (
 	DescriptorTypeUniformTexelBuffer                    = 4
 	DescriptorTypeStorageTexelBuffer                    = 5
 	FormatR32g32b32a32Sfloat                            = 109
+	PipelineRobustnessBufferBehaviorDisabledExt         = 1
 	PipelineStageComputeShaderBit                       = 1 << 11
 	PipelineStageTransferBit                            = 1 << 12
 	PipelineStageHostBit                                = 1 << 14
@@ -970,6 +971,14 @@ type PhysicalDeviceMemoryProperties struct {
 	MemoryHeaps     [16]MemoryHeap
 }
 
+const TypePhysicalDevicePipelineRobustnessFeaturesEXT = 1000068001
+
+type PhysicalDevicePipelineRobustnessFeaturesEXT struct {
+	SType              uint32
+	PNext              unsafe.Pointer
+	PipelineRobustness Bool
+}
+
 type PhysicalDeviceProperties struct {
 	ApiVersion        uint32
 	DriverVersion     uint32
@@ -1104,6 +1113,17 @@ type PipelineLayoutCreateInfo struct {
 	PSetLayouts            *Handle
 	PushConstantRangeCount uint32
 	PPushConstantRanges    *PushConstantRange
+}
+
+const TypePipelineRobustnessCreateInfoEXT = 1000068000
+
+type PipelineRobustnessCreateInfoEXT struct {
+	SType          uint32
+	PNext          unsafe.Pointer
+	StorageBuffers uint32
+	UniformBuffers uint32
+	VertexInputs   uint32
+	Images         uint32
 }
 
 const TypePipelineShaderStageCreateInfo = 18
