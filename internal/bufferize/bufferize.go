@@ -195,7 +195,7 @@ func (c *converter) returns(op *ir.Op) {
 		if v.Type().IsUnranked() {
 			panic(op.Errorf("cannot return %v: the rank must be known at compile time", v.Type()))
 		}
-		if p.undefined && v.Type().NumElements() != 0 {
+		if p.undefined && !isEmpty(b, p.buffer) {
 			panic(origin(v).Errorf("is returned before anything has written it, so its contents are undefined"))
 		}
 		op.SetArg(i, c.exclusiveRoot(b, p, taken, func(m *memory) bool { return m.writable }))

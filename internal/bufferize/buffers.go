@@ -64,6 +64,16 @@ func dim(b *ir.Builder, buffer, which *ir.Value) *ir.Value {
 	return result
 }
 
+// isEmpty reports whether buffer is known to have no elements.
+func isEmpty(b *ir.Builder, buffer *ir.Value) bool {
+	for dim := range buffer.Type().Rank() {
+		if n, known := size(b, buffer, dim).ConstantInt(); known && n == 0 {
+			return true
+		}
+	}
+	return false
+}
+
 func castTo(b *ir.Builder, buffer *ir.Value, t *ir.Type) *ir.Value {
 	if buffer.Type() == t {
 		return buffer

@@ -1,0 +1,201 @@
+package bufferize_test
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spvgen/spvgen/internal/spvtest/passtest"
+)
+
+var programs = flag.Int("programs", 300, "the number of random programs")
+
+const (
+	big   = "tensor<4x4xi32>"
+	small = "tensor<2x2xi32>"
+)
+
+// scope lists the values that an op may use.
+type scope struct {
+	tensors map[string][]string
+	indices []string
+}
+
+func (s scope) nested(indices ...string) scope {
+	return scope{
+		map[string][]string{big: slices.Clone(s.tensors[big]), small: slices.Clone(s.tensors[small])},
+		slices.Concat(s.indices, indices),
+	}
+}
+
+// generator writes programs in which tensors are shared, sliced, swapped and updated at random.
+type generator struct {
+	*rand.Rand
+	strings.Builder
+	names int
+}
+
+func (g *generator) line(format string, args ...any) { fmt.Fprintf(g, format+"\n", args...) }
+
+func (g *generator) name() string {
+	g.names++
+	return fmt.Sprintf("%%v%d", g.names)
+}
+
+func (g *generator) define(s scope, t string) string {
+	name := g.name()
+	s.tensors[t] = append(s.tensors[t], name)
+	return name
+}
+
+// pick prefers recent tensors, which makes chains of updates.
+func (g *generator) pick(s scope, t string) string {
+	list := s.tensors[t]
+	if g.IntN(4) > 0 {
+		list = list[max(0, len(list)-1-g.IntN(2)):]
+	}
+	return list[g.IntN(len(list))]
+}
+
+func (g *generator) index(s scope) string { return s.indices[g.IntN(len(s.indices))] }
+
+func (g *generator) slice(s scope) string {
+	return fmt.Sprintf("[%s, %d] [2, 2] [%d, 1]", g.index(s), g.IntN(3), 1+g.IntN(2))
+}
+
+func (g *generator) ops(s scope, n, depth int) {
+	for range n {
+		t := []string{big, small}[g.IntN(2)]
+		x, y := g.pick(s, t), g.pick(s, t)
+		switch kind := g.IntN(9 + 5*min(depth, 1)); kind {
+		case 0, 1:
+			g.generic(s, t, x, y)
+		case 2:
+			e := g.name()
+			g.line("%s = tensor.extract %s[%s, %s] : %s", e, x, g.index(s), g.index(s), t)
+			g.line("%s = tensor.insert %s into %s[%s, %s] : %s", g.define(s, t), e, y, g.index(s), g.index(s), t)
+		case 3:
+			g.extract(s, g.pick(s, big), g.slice(s))
+		case 4:
+			g.insert(s, g.pick(s, big), g.slice(s))
+		case 5, 6:
+			whole, slice := g.pick(s, big), g.slice(s)
+			g.extract(s, whole, slice)
+			g.ops(s, g.IntN(3), 0)
+			g.insert(s, whole, slice)
+		case 7:
+			cond := g.condition(s)
+			g.line("%s = arith.select %s, %s, %s : %s", g.define(s, t), cond, x, y, t)
+		case 8:
+			flat, part := g.name(), g.pick(s, small)
+			g.line("%s = tensor.collapse_shape %s [[0, 1]] : %s into tensor<4xi32>", flat, part, small)
+			g.line("%s = tensor.expand_shape %s [[0, 1]] output_shape [2, 2] : tensor<4xi32> into %s", g.define(s, small), flat, small)
+		case 9, 10:
+			g.forLoop(s, t, depth-1)
+		case 11:
+			g.branch(s, t, depth-1)
+		case 12:
+			g.whileLoop(s, t, depth-1)
+		case 13:
+			g.forall(s, depth-1)
+		}
+	}
+}
+
+func (g *generator) extract(s scope, whole, slice string) {
+	g.line("%s = tensor.extract_slice %s%s : %s to %s", g.define(s, small), whole, slice, big, small)
+}
+
+func (g *generator) insert(s scope, whole, slice string) {
+	part := g.pick(s, small)
+	g.line("%s = tensor.insert_slice %s into %s%s : %s into %s", g.define(s, big), part, whole, slice, small, big)
+}
+
+func (g *generator) condition(s scope) string {
+	cond := g.name()
+	g.line("%s = arith.cmpi eq, %s, %s : index", cond, g.index(s), g.index(s))
+	return cond
+}
+
+func (g *generator) generic(s scope, t, in, out string) {
+	read := []string{"%k", "%o", "%captured"}[g.IntN(3)]
+	captured := g.pick(s, t)
+	g.line(`%s = linalg.generic {indexing_maps = [%s, #same], iterator_types = ["parallel", "parallel"]} ins(%s : %s) outs(%s : %s) {`,
+		g.define(s, t), []string{"#same", "#flip"}[g.IntN(2)], in, t, out, t)
+	g.line("^bb0(%%x: i32, %%o: i32):\n%%k = arith.constant %d : i32", 3+2*g.IntN(50))
+	g.line("%%captured = tensor.extract %s[%%c1, %%c0] : %s", captured, t)
+	g.line("%%m = arith.muli %%x, %%k : i32\n%%y = arith.addi %%m, %s : i32\nlinalg.yield %%y : i32\n} -> %s", read, t)
+}
+
+// pair defines two tensors in s.
+func (g *generator) pair(s scope, t string) (string, string) { return g.define(s, t), g.define(s, t) }
+
+// body emits some ops and returns two tensors to yield.
+func (g *generator) body(s scope, t string, depth int) string {
+	g.ops(s, g.IntN(4), depth)
+	return g.pick(s, t) + ", " + g.pick(s, t)
+}
+
+func (g *generator) forLoop(s scope, t string, depth int) {
+	iv, x, y := g.name(), g.pick(s, t), g.pick(s, t)
+	inner := s.nested(iv)
+	p, q := g.pair(inner, t)
+	r, u := g.pair(s, t)
+	g.line("%s, %s = scf.for %s = %s to %%c2 step %%c1 iter_args(%s = %s, %s = %s) -> (%s, %[9]s) {", r, u, iv, g.index(s), p, x, q, y, t)
+	g.line("scf.yield %s : %s, %[2]s\n}", g.body(inner, t, depth), t)
+}
+
+func (g *generator) branch(s scope, t string, depth int) {
+	cond, then, otherwise := g.condition(s), s.nested(), s.nested()
+	r, u := g.pair(s, t)
+	g.line("%s, %s = scf.if %s -> (%s, %[4]s) {", r, u, cond, t)
+	g.line("scf.yield %s : %s, %[2]s\n} else {", g.body(then, t, depth), t)
+	g.line("scf.yield %s : %s, %[2]s\n}", g.body(otherwise, t, depth), t)
+}
+
+func (g *generator) whileLoop(s scope, t string, depth int) {
+	x, y, before, after := g.pick(s, t), g.pick(s, t), s.nested(), s.nested()
+	i, more, next := g.name(), g.name(), g.name()
+	p, q := g.pair(before, t)
+	r, u := g.pair(s, t)
+	types := fmt.Sprintf("index, %s, %[1]s", t)
+	g.line("%s, %s, %s = scf.while (%s = %%c0, %s = %s, %s = %s) : (%s) -> (%[9]s) {", g.name(), r, u, i, p, x, q, y, types)
+	g.line("%s = arith.cmpi slt, %s, %%c2 : index", more, i)
+	g.line("scf.condition(%s) %s, %s : %s\n} do {", more, i, g.body(before, t, depth), types)
+	p, q = g.pair(after, t)
+	g.line("^bb0(%s: index, %s: %s, %s: %[3]s):\n%[5]s = arith.addi %[1]s, %%c1 : index", i, p, t, q, next)
+	g.line("scf.yield %s, %s : %s\n}", next, g.body(after, t, depth), types)
+}
+
+func (g *generator) forall(s scope, depth int) {
+	iv, shared, init := g.name(), g.name(), g.pick(s, big)
+	inner := s.nested(iv)
+	slice := fmt.Sprintf("[%s, 1] [2, 2] [2, 1]", iv)
+	g.line("%s = scf.forall (%s) in (2) shared_outs(%s = %s) -> (%s) {", g.define(s, big), iv, shared, init, big)
+	g.extract(inner, shared, slice)
+	g.ops(inner, g.IntN(4), depth)
+	g.line("scf.forall.in_parallel {\ntensor.parallel_insert_slice %s into %s%s : %s into %s\n}\n}", g.pick(inner, small), shared, slice, small, big)
+}
+
+func randomProgram(seed uint64) string {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0))}
+	s := scope{map[string][]string{big: {"%a"}, small: {"%b"}}, []string{"%c0", "%c1", "%at"}}
+	g.line("#same = affine_map<(i, j) -> (i, j)>\n#flip = affine_map<(i, j) -> (j, i)>")
+	g.line("func.func @main(%%a: %s, %%b: %s, %%at: index) -> (%[1]s, %[1]s, %[2]s) {", big, small)
+	g.line("%%c0 = arith.constant 0 : index\n%%c1 = arith.constant 1 : index\n%%c2 = arith.constant 2 : index")
+	g.generic(s, big, "%a", "%a")
+	g.generic(s, small, "%b", "%b")
+	g.ops(s, 2+g.IntN(7), 2)
+	g.line("return %s, %s, %s : %s, %[4]s, %s\n}", g.pick(s, big), g.pick(s, big), g.pick(s, small), big, small)
+	return g.String()
+}
+
+func TestRandomPrograms(t *testing.T) {
+	a, b := "4x4xi32=1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16", "2x2xi32=21,22,23,24"
+	for seed := range uint64(*programs) {
+		passtest.Preserves(t, randomProgram(seed), run, []string{a, b, "i64=0"}, []string{a, b, "i64=1"})
+	}
+}
