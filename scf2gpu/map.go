@@ -13,12 +13,8 @@ import (
 	"github.com/spvgen/spvgen/target"
 )
 
-const (
-	// groupSize is the number of invocations that Map aims at for a workgroup.
-	groupSize = 64
-	// minRow is the number of adjacent invocations that the innermost dimension gets first.
-	minRow = 8
-)
+// minRow is the number of adjacent invocations that the innermost dimension gets first.
+const minRow = 8
 
 // Map chooses how the outermost parallel loops under root run on the grid. Each becomes a loop over
 // workgroups around a loop over the invocations of one:
@@ -147,7 +143,7 @@ func moveIteration(b *ir.Builder, l loop, ivs, carried []*ir.Value) []*ir.Value 
 func tile(l loop, t *target.Target) {
 	host := launch.Math{Builder: ir.Before(l.Op)}
 	trips := l.trips(host)
-	sizes := tileSizes(l, min(groupSize, int64(t.MaxWorkgroupInvocations), int64(t.MaxWorkgroupSize[0])))
+	sizes := tileSizes(l, min(launch.GroupSize, int64(t.MaxWorkgroupInvocations), int64(t.MaxWorkgroupSize[0])))
 	tiles, groups := make([]*ir.Value, l.rank()), make([]*ir.Value, l.rank())
 	for d, size := range sizes {
 		tiles[d] = host.Const(size)

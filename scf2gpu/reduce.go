@@ -33,7 +33,7 @@ func expandReduction(l loop, t *target.Target) {
 	}
 	count := host.Min(total, host.Const(maxPartials/4))
 	if static {
-		count = host.Const(min(roundUp(int64(math.Sqrt(float64(n))), groupSize), maxPartials))
+		count = host.Const(min(roundUp(int64(math.Sqrt(float64(n))), launch.GroupSize), maxPartials))
 	}
 	partials := make([]*ir.Value, len(neutrals))
 	for i, v := range neutrals {

@@ -13,6 +13,9 @@ import (
 // NameAttr is the attribute, on a parallel loop or a launch, that its kernel is named after.
 const NameAttr = "spvgen.name"
 
+// GroupSize is the number of invocations for a workgroup where nothing asks for another.
+const GroupSize = 64
+
 // The positions of the triples among the arguments of a launch's body.
 const (
 	blockIDs  = 0

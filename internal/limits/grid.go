@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/launch"
 	"github.com/spvgen/spvgen/internal/linear"
 	"github.com/spvgen/spvgen/ir"
@@ -23,7 +22,7 @@ func foldGrid(l launch.Launch, t *target.Target) {
 		return
 	}
 	host := l.Host()
-	total, one := groupCount(l), host.Const(1)
+	total, one := count(l, l.Grid()), host.Const(1)
 	rows := host.Max(host.CeilDiv(total, host.Const(int64(t.MaxWorkgroupCount[0]))), one)
 	z := one
 	if int64(t.MaxWorkgroupCount[0])*int64(t.MaxWorkgroupCount[1]) < math.MaxInt32 {
@@ -34,15 +33,14 @@ func foldGrid(l launch.Launch, t *target.Target) {
 
 	first := l.Body(0).First()
 	id := regrid(l, grid, func(m launch.Math) *ir.Value { return m.Linear(l.BlockIDs(), grid) })
-	b := ir.Before(first)
-	launch.MoveFrom(launch.If(b, arith.Compare(b, arith.ULT, id, total)).Builder, first)
+	guardFrom(first, id, total)
 }
 
-// groupCount returns the number of workgroups of l, on the host.
-func groupCount(l launch.Launch) *ir.Value {
-	total := l.Host().Mul(l.Grid()...)
+// count returns the product of sizes of l, on the host.
+func count(l launch.Launch, sizes []*ir.Value) *ir.Value {
+	total := l.Host().Mul(sizes...)
 	if n, ok := total.ConstantInt(); ok && (n > math.MaxInt32 || n < 0) {
-		panic(l.Errorf("has %d workgroups, which is outside the range of 32-bit indices", n))
+		panic(l.Errorf("has a grid of %d, which is outside the range of 32-bit indices", n))
 	}
 	return total
 }
@@ -50,18 +48,25 @@ func groupCount(l launch.Launch) *ir.Value {
 // regrid launches l on another grid. Its body keeps seeing the old one, in which position builds
 // the number of the workgroup. regrid returns that number.
 func regrid(l launch.Launch, grid []*ir.Value, position func(m launch.Math) *ir.Value) *ir.Value {
-	var uses [3][]*ir.Use
-	for axis, id := range l.BlockIDs() {
+	id := renumber(l, l.BlockIDs(), l.Grid(), position)
+	l.SetSizes(grid, l.Threads())
+	return id
+}
+
+// renumber makes the uses that ids have now see the coordinates, in a box of sizes, of the number
+// that position builds. It returns that number.
+func renumber(l launch.Launch, ids, sizes []*ir.Value, position func(m launch.Math) *ir.Value) *ir.Value {
+	uses := make([][]*ir.Use, len(ids))
+	for axis, id := range ids {
 		uses[axis] = slices.Collect(id.Uses())
 	}
 	m := l.Start()
 	id := position(m)
-	for axis, at := range reversed(m.Delinearize(id, reversed(l.Grid()))) {
+	for axis, at := range reversed(m.Delinearize(id, reversed(sizes))) {
 		for _, u := range uses[axis] {
 			u.Set(at)
 		}
 	}
-	l.SetSizes(grid, l.Threads())
 	return id
 }
 

@@ -12,26 +12,13 @@ import (
 // Fit adapts each launch under root to t. It panics with an *ir.Error where that cannot be done.
 func Fit(root *ir.Op, t *target.Target) {
 	for _, l := range launch.All(root) {
-		checkWorkgroup(l, t)
+		fitWorkgroup(l, t)
 		placePrivateArrays(l)
 		reportAsserts(l)
 		limitTexelViews(l, t)
 		for _, version := range fitLoopBudget(l, t) {
 			packBuffers(version, t)
 			foldGrid(version, t)
-		}
-	}
-}
-
-func checkWorkgroup(l launch.Launch, t *target.Target) {
-	size := l.WorkgroupSize()
-	if n := l.Invocations(); n > int64(t.MaxWorkgroupInvocations) {
-		panic(l.Errorf("has %d invocations in a workgroup, and %s allows %d (maxComputeWorkGroupInvocations)",
-			n, t.Name, t.MaxWorkgroupInvocations))
-	}
-	for axis, n := range size {
-		if n > int64(t.MaxWorkgroupSize[axis]) {
-			panic(l.Errorf("has workgroups of %v, and %s allows %v (maxComputeWorkGroupSize)", size, t.Name, t.MaxWorkgroupSize))
 		}
 	}
 }

@@ -54,7 +54,7 @@ func moveToScratch(l launch.Launch, alloc *ir.Op) {
 	// Whole vectors keep wide accesses aligned.
 	const widest = 8
 	size = host.Mul(host.CeilDiv(size, host.Const(widest)), host.Const(widest))
-	scratch := host.Alloc(array.Type().Elem(), host.Mul(size, groupCount(l), host.Const(l.Invocations())))
+	scratch := host.Alloc(array.Type().Elem(), host.Mul(size, count(l, l.Grid()), host.Const(l.Invocations())))
 	start := l.Start()
 	base := start.Mul(invocationNumber(start, l), size)
 	for _, a := range launch.Accesses(l.Op) {

@@ -67,7 +67,7 @@ func (r *resumer) relaunch(entry *ir.Op) {
 	for _, array := range r.arrays {
 		words += r.slotsOf(array) * wordsOf(array.Type().Elem())
 	}
-	host, total := r.Host(), groupCount(r.Launch)
+	host, total := r.Host(), count(r.Launch, r.Grid())
 	zero, one := host.Const(0), host.Const(1)
 	perGroup := words * r.Invocations()
 	room := min(maxStateWords, r.target.MaxBindingBytes/8)
