@@ -5,7 +5,7 @@ package spvgen
 
 import (
 	"github.com/spvgen/spvgen/internal/compiler"
-	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/internal/tune"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/target"
 )
@@ -20,16 +20,19 @@ type Options struct {
 	NoOpt bool
 	// DemoteF64 allows f64 to be computed as f32 on a target that lacks it.
 	DemoteF64 bool
+	// Tuning is the content of a file written by "spvgen tune", or nil.
+	Tuning []byte
 }
 
 // Compile compiles a function in MLIR text. Errors give the text the file name name.
 // A fault in the text is an *ir.Error.
 func Compile(name string, source []byte, options Options) (*program.Program, error) {
-	module, err := ir.Parse(name, source)
+	tuned, err := tune.Schedules(options.Tuning)
 	if err != nil {
 		return nil, err
 	}
-	return compiler.Compile(module, compiler.Options{
+	return compiler.CompileText(name, source, compiler.Options{
+		Tuned:     tuned,
 		Entry:     options.Entry,
 		Target:    options.Target,
 		NoOpt:     options.NoOpt,

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spvgen/spvgen/driver"
+	"github.com/spvgen/spvgen/internal/tune"
 )
 
 const (
@@ -77,7 +78,7 @@ func (f *benchFlags) measure(ctx context.Context, s *session) (*benchReport, err
 		return nil, err
 	}
 	defer call.Close()
-	first, err := timeRun(ctx, call)
+	first, err := tune.Time(ctx, call)
 	if err != nil {
 		return nil, err
 	}
@@ -108,21 +109,11 @@ func (f *benchFlags) measure(ctx context.Context, s *session) (*benchReport, err
 	return report, err
 }
 
-// timeRun restores the arguments first, so that every run does all the work.
-func timeRun(ctx context.Context, call *driver.Call) (time.Duration, error) {
-	if err := call.Reset(); err != nil {
-		return 0, err
-	}
-	start := time.Now()
-	err := call.Run(ctx, nil)
-	return max(time.Since(start), 1), err
-}
-
 // timeRuns returns the times of one run or more, sorted.
 func timeRuns(ctx context.Context, call *driver.Call, duration time.Duration) ([]time.Duration, error) {
 	var times []time.Duration
 	for start := time.Now(); ; {
-		t, err := timeRun(ctx, call)
+		t, err := tune.Time(ctx, call)
 		if err != nil {
 			return nil, err
 		}

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
-	"github.com/spvgen/spvgen"
+	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/tune"
+	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/target"
 )
 
@@ -14,16 +17,37 @@ type compileFlags struct {
 	entry     string
 	level     uint8
 	demoteF64 bool
+	tuning    string
 }
 
 func (f *compileFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.entry, "entry", "", "the `function` to compile (default main, or else the only public one)")
 	cmd.Flags().Uint8VarP(&f.level, "opt-level", "O", 1, "at `level` 0 there is no fusion or tiling")
 	cmd.Flags().BoolVar(&f.demoteF64, "demote-f64", false, "compute f64 as f32 where the device lacks it")
+	cmd.Flags().StringVar(&f.tuning, "tuning", "", "take schedules from this `file`, written by tune")
 }
 
-func (f *compileFlags) options(t *target.Target) spvgen.Options {
-	return spvgen.Options{Entry: f.entry, Target: t, NoOpt: f.level == 0, DemoteF64: f.demoteF64}
+func (f *compileFlags) options(t *target.Target) (compiler.Options, error) {
+	options := compiler.Options{Entry: f.entry, Target: t, NoOpt: f.level == 0, DemoteF64: f.demoteF64}
+	if f.tuning == "" {
+		return options, nil
+	}
+	data, err := os.ReadFile(f.tuning)
+	if err != nil {
+		return options, err
+	}
+	if options.Tuned, err = tune.Schedules(data); err != nil {
+		return options, fmt.Errorf("%s: %w", f.tuning, err)
+	}
+	return options, nil
+}
+
+func (f *compileFlags) compile(name string, source []byte, t *target.Target) (*program.Program, error) {
+	options, err := f.options(t)
+	if err != nil {
+		return nil, err
+	}
+	return compiler.CompileText(name, source, options)
 }
 
 func registerTarget(cmd *cobra.Command, name *string) {
@@ -47,7 +71,7 @@ func compileCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			p, err := spvgen.Compile(name, source, flags.options(t))
+			p, err := flags.compile(name, source, t)
 			if err != nil {
 				return err
 			}

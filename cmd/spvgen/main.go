@@ -48,6 +48,7 @@ func rootCommand() *cobra.Command {
 		compileCommand(),
 		runCommand(),
 		benchCommand(),
+		tuneCommand(),
 		optCommand(),
 		devicesCommand(),
 	)

@@ -54,8 +54,12 @@ func (f *optFlags) run(path string) error {
 	if err != nil {
 		return err
 	}
-	context := &pass.Context{Target: t, Entry: f.entry, NoOpt: f.level == 0, DemoteF64: f.demoteF64, Verify: true}
-	if err := pass.Run(context, module, f.passes...); err != nil {
+	context, err := f.options(t)
+	if err != nil {
+		return err
+	}
+	context.Verify = true
+	if err := pass.Run(&context, module, f.passes...); err != nil {
 		return err
 	}
 	if f.generic {

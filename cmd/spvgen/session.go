@@ -76,7 +76,7 @@ func (f *sessionFlags) loadCompiled(path string) (*program.Program, error) {
 func (f *sessionFlags) prepare(s *session) (err error) {
 	if s.program == nil {
 		start := time.Now()
-		if s.program, err = spvgen.Compile(s.name, s.source, f.options(s.device.Target())); err != nil {
+		if s.program, err = f.compile(s.name, s.source, s.device.Target()); err != nil {
 			return err
 		}
 		s.compileTime = time.Since(start)

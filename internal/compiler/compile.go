@@ -2,8 +2,12 @@
 package compiler
 
 import (
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/kernel"
 	"github.com/spvgen/spvgen/internal/pass"
 	"github.com/spvgen/spvgen/internal/plan"
+	"github.com/spvgen/spvgen/internal/view"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/target"
@@ -13,6 +17,25 @@ import (
 
 // Options steer a compilation.
 type Options = pass.Context
+
+// Kernels runs the passes up to the choice of schedules, and returns the kernels that would get one.
+func Kernels(module *ir.Op, opts Options) ([]*kernel.Kernel, error) {
+	passes := pipeline()
+	passes = passes[:slices.IndexFunc(passes, func(p pass.Pass) bool { return p.Name == "schedule" })]
+	if err := pass.Run(&opts, module, passes...); err != nil {
+		return nil, err
+	}
+	return kernel.All(module, view.NewCache()), nil
+}
+
+// CompileText parses a source, whose name is for errors, and compiles it.
+func CompileText(name string, source []byte, opts Options) (*program.Program, error) {
+	module, err := ir.Parse(name, source)
+	if err != nil {
+		return nil, err
+	}
+	return Compile(module, opts)
+}
 
 // Compile compiles the entry function of module, which it uses up.
 func Compile(module *ir.Op, opts Options) (p *program.Program, err error) {

@@ -112,6 +112,6 @@ func demoteF64(c *pass.Context, module *ir.Op) error {
 }
 
 func attachSchedules(c *pass.Context, module *ir.Op) error {
-	schedule.Attach(module, c.Target, nil)
+	schedule.Attach(module, c.Target, c.Tuned)
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/view"
 	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/linalg"
 )
 
 // continues marks an op that belongs to the same kernel as the one before it.
@@ -80,6 +81,7 @@ func add(run []*Kernel, next *Kernel) []*Kernel {
 			continue
 		}
 		if merged := merge(run[i], next); merged != nil {
+			merged, before = absorb(merged, before)
 			best, bestKernel = slices.Concat(run[:i], before, []*Kernel{merged}, after), run[i]
 		}
 	}
@@ -87,6 +89,26 @@ func add(run []*Kernel, next *Kernel) []*Kernel {
 		return append(run, next)
 	}
 	return best
+}
+
+// absorb takes into k the fills and copies that prepare its last stage, and returns the other kernels.
+// They could not join before that stage did, since only it ties their loops to those of k.
+func absorb(k *Kernel, earlier []*Kernel) (*Kernel, []*Kernel) {
+	var rest []*Kernel
+	at := len(k.Stages) - 1
+	for _, init := range slices.Backward(earlier) {
+		var merged *Kernel
+		if len(init.Stages) == 1 && init.Kind() <= linalg.KindCopy && !slices.ContainsFunc(rest, func(r *Kernel) bool { return conflicts(init, r) }) {
+			merged = merge(k, init)
+		}
+		if merged == nil {
+			rest = slices.Insert(rest, 0, init)
+			continue
+		}
+		last := len(merged.Stages) - 1
+		k, merged.Stages = merged, slices.Insert(merged.Stages[:last:last], at, merged.Stages[last])
+	}
+	return k, rest
 }
 
 // reorder sorts the kernels between k and next into those that next needs, which must be able to run before k, and the rest.
@@ -108,19 +130,39 @@ func reorder(k *Kernel, between []*Kernel, next *Kernel) (before, after []*Kerne
 // All returns the kernels under root, as [Form] has marked them.
 func All(root *ir.Op, views *view.Cache) (kernels []*Kernel) {
 	for _, block := range hostBlocks(root) {
-		var last *ir.Op
+		var group []*Kernel
 		for op := range block.Ops() {
 			k := New(op, views)
-			if k == nil {
-				continue
+			if k == nil || op.Attr(continues) == nil {
+				kernels, group = append(kernels, join(group)...), nil
 			}
-			if op.Attr(continues) != nil && last != nil && last == op.Prev() {
-				if merged := merge(kernels[len(kernels)-1], k); merged != nil {
-					k, kernels = merged, kernels[:len(kernels)-1]
-				}
+			if k != nil {
+				group = append(group, k)
 			}
-			kernels, last = append(kernels, k), op
 		}
 	}
 	return kernels
+}
+
+// join merges the kernels of consecutive ops into one. If that fails, as the marks may be stale, it leaves them all apart.
+func join(group []*Kernel) []*Kernel {
+	if len(group) < 2 {
+		return group
+	}
+	k := group[0]
+	var waiting []*Kernel
+	for _, next := range group[1:] {
+		merged := merge(k, next)
+		if merged == nil {
+			waiting = append(waiting, next)
+			continue
+		}
+		if k, waiting = absorb(merged, waiting); len(waiting) > 0 {
+			break
+		}
+	}
+	if len(waiting) > 0 {
+		return group
+	}
+	return []*Kernel{k}
 }

@@ -216,13 +216,13 @@ func (k *Kernel) Points(loops []int, guess int64) float64 {
 	return points
 }
 
-// Kind returns the kind of the heaviest stage.
-func (k *Kernel) Kind() (kind linalg.Kind) {
-	for _, s := range k.Stages {
-		kind = max(kind, s.Kind)
-	}
-	return kind
+// Heaviest returns the stage that gives the kernel its name and its place in the source.
+func (k *Kernel) Heaviest() *Stage {
+	return slices.MaxFunc(k.Stages, func(s, t *Stage) int { return int(s.Kind) - int(t.Kind) })
 }
+
+// Kind returns the kind of the heaviest stage.
+func (k *Kernel) Kind() linalg.Kind { return k.Heaviest().Kind }
 
 // Writes reports whether a stage may write to root.
 func (k *Kernel) Writes(root *ir.Value) bool {

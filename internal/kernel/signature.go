@@ -10,6 +10,7 @@ import (
 )
 
 // Signature describes the loops, addresses and work of a kernel. Kernels with one signature do best with the same schedule.
+// Tuning files store it, so a change to its form needs a migration.
 func (k *Kernel) Signature() string {
 	var s strings.Builder
 	for _, l := range k.Loops {
@@ -20,7 +21,13 @@ func (k *Kernel) Signature() string {
 	}
 	var roots []*ir.Value
 	for _, stage := range k.Stages {
-		fmt.Fprintf(&s, "| %v %d", stage.Kind, stage.Work())
+		ops := 0
+		for op := range stage.Body().Ops() {
+			if op.Def.Eval != nil {
+				ops++
+			}
+		}
+		fmt.Fprintf(&s, "| %v %d", stage.Kind, ops)
 		for _, a := range stage.Accesses() {
 			if !slices.Contains(roots, a.Root) {
 				roots = append(roots, a.Root)

@@ -19,6 +19,8 @@ type Context struct {
 	NoOpt bool
 	// DemoteF64 allows f64 to be computed as f32.
 	DemoteF64 bool
+	// Tuned has the text of a schedule for the kernels with some signatures.
+	Tuned map[string]string
 	// Verify checks the module after each pass.
 	Verify bool
 	// After, if set, is called with the module after each pass.

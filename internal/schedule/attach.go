@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"encoding/json"
+	"errors"
 
 	"github.com/spvgen/spvgen/internal/kernel"
 	"github.com/spvgen/spvgen/internal/view"
@@ -12,8 +13,9 @@ import (
 // attribute holds a kernel's schedule, as JSON, on its first op.
 const attribute = "spvgen.schedule"
 
-// Attach gives a schedule to each kernel under root that has none. It asks tuned first, which may be nil or return nil.
-func Attach(root *ir.Op, t *target.Target, tuned func(*kernel.Kernel) *Schedule) {
+// Attach gives a schedule to each kernel under root that has none. tuned has the text of a schedule for
+// some signatures; one that does not suit the target is passed over.
+func Attach(root *ir.Op, t *target.Target, tuned map[string]string) {
 	chosen := map[string]*Schedule{}
 	for _, k := range kernel.All(root, view.NewCache()) {
 		op := k.Stages[0].Op
@@ -21,14 +23,25 @@ func Attach(root *ir.Op, t *target.Target, tuned func(*kernel.Kernel) *Schedule)
 			continue
 		}
 		key := k.Signature()
-		if chosen[key] == nil && tuned != nil {
-			chosen[key] = tuned(k)
-		}
-		if chosen[key] == nil || chosen[key].Check(k, t) != nil {
+		if s, err := Parse(tuned[key], k, t); err == nil {
+			chosen[key] = s
+		} else if chosen[key] == nil || chosen[key].Check(k, t) != nil {
 			chosen[key] = Choose(k, t)
 		}
 		op.SetAttr(attribute, ir.StringAttr(chosen[key].String()))
 	}
+}
+
+// Parse reads the text of a schedule, and checks that it can be applied to k.
+func Parse(text string, k *kernel.Kernel, t *target.Target) (*Schedule, error) {
+	s := &Schedule{}
+	if text == "" {
+		return nil, errors.New("it is empty")
+	}
+	if err := json.Unmarshal([]byte(text), s); err != nil {
+		return nil, err
+	}
+	return s, s.Check(k, t)
 }
 
 func (s *Schedule) String() string {
@@ -42,11 +55,7 @@ func Attached(k *kernel.Kernel, t *target.Target) (*Schedule, error) {
 	if op.Attr(attribute) == nil {
 		return nil, nil
 	}
-	s := &Schedule{}
-	err := json.Unmarshal([]byte(op.StringAttr(attribute)), s)
-	if err == nil {
-		err = s.Check(k, t)
-	}
+	s, err := Parse(op.StringAttr(attribute), k, t)
 	if err != nil {
 		return nil, op.Errorf("has a bad %s: %v", attribute, err)
 	}

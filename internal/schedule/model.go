@@ -40,11 +40,16 @@ type stageModel struct {
 	operands     []*operand
 }
 
-func newModel(k *kernel.Kernel, t *target.Target) *model {
-	m := &model{k: k, target: t, prices: t.Prices, outer: k.Outer(), inner: k.Inner()}
-	if m.prices == (target.Prices{}) {
-		m.prices = target.Portable().Prices
+// Prices returns those of t, or those of the portable target if t lacks them.
+func Prices(t *target.Target) target.Prices {
+	if t.Prices.Registers <= 0 || t.Prices.Groups <= 0 {
+		return target.Portable().Prices
 	}
+	return t.Prices
+}
+
+func newModel(k *kernel.Kernel, t *target.Target) *model {
+	m := &model{k: k, target: t, prices: Prices(t), outer: k.Outer(), inner: k.Inner()}
 	m.tiled = m.outer[max(0, len(m.outer)-tiledLoops):]
 	for loop, l := range k.Loops {
 		m.size = append(m.size, k.Points([]int{loop}, guessedSize))

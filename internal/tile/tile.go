@@ -138,7 +138,7 @@ func (e *emitter) grid(b *ir.Builder) (grid []*dimension) {
 }
 
 func (e *emitter) kernel() {
-	heaviest := slices.MaxFunc(e.k.Stages, func(s, t *kernel.Stage) int { return int(s.Kind) - int(t.Kind) })
+	heaviest := e.k.Heaviest()
 	b := ir.Before(e.k.Stages[0].Op)
 	b.Loc = heaviest.Op.Loc
 	grid := e.grid(b)

@@ -1,0 +1,36 @@
+package compiler
+
+import (
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/pass"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/linalg"
+)
+
+// countFlops notes on the entry function how many floating-point operations its linalg ops do, if their number is static.
+// A math function counts as one.
+func countFlops(c *pass.Context, module *ir.Op) error {
+	entry, flops := module.Lookup(c.Entry), 0.0
+	for op := range entry.Walk() {
+		s, ok := linalg.AsStructured(op)
+		if !ok {
+			continue
+		}
+		points := 1.0
+		for _, n := range s.StaticRanges() {
+			if points *= float64(n); n == ir.Dynamic {
+				return nil
+			}
+		}
+		if op.Parent() != entry {
+			return nil
+		}
+		for inner := range s.Body().Ops() {
+			if inner.Def.Eval != nil && !inner.Is(arith.Select) && inner.Result(0).Type().IsFloat() {
+				flops += points
+			}
+		}
+	}
+	entry.SetAttr("spvgen.flops", ir.IntAttr(ir.I64, int64(min(flops, 1<<62))))
+	return nil
+}
