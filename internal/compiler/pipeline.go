@@ -6,6 +6,8 @@ import (
 	"github.com/spvgen/spvgen/internal/bufferize"
 	"github.com/spvgen/spvgen/internal/kernel"
 	"github.com/spvgen/spvgen/internal/lower"
+	"github.com/spvgen/spvgen/internal/lower/affine"
+	"github.com/spvgen/spvgen/internal/lower/vector"
 	"github.com/spvgen/spvgen/internal/pass"
 	"github.com/spvgen/spvgen/internal/rewrite"
 	"github.com/spvgen/spvgen/internal/schedule"
@@ -30,8 +32,10 @@ func normalizing() []pass.Pass {
 	return []pass.Pass{
 		{Name: "inline", Help: "inline all calls into the entry function, and drop the rest", Run: inline},
 		{Name: "lift-cf-to-scf", Help: "turn branches and switches into ifs and loops", Run: pass.Plain(lower.Branches)},
+		{Name: "lower-affine", Help: "turn affine ops into scf, arith and memref ops", Run: pass.Simple(affine.Lower), Removes: "affine.*"},
 		{Name: "lower-basics", Help: "remove the index and ub dialects, integer signs and unranked types", Run: pass.Plain(lower.Basics)},
 		{Name: "inline-gpu-launches", Help: "turn gpu.launch_func into gpu.launch", Run: pass.Plain(scf2gpu.Inline)},
+		{Name: "lower-vectors", Help: "turn small vectors into scalars and large ones into tensors", Run: pass.Plain(vector.Lower)},
 		{Name: "linalg-decompose", Help: "expand softmax, pack and unpack", Run: pass.Simple(linalg.Decompose)},
 		{Name: "linalg-generalize-named-ops", Help: "turn named linalg ops into generics", Run: pass.Simple(linalg.Generalize)},
 		{Name: "lower-tensor-ops", Help: "turn pad, concat and their kin into generics", Run: pass.Plain(lower.TensorOps)},
@@ -50,6 +54,7 @@ func normalizing() []pass.Pass {
 // scheduling turns linalg ops into loops.
 func scheduling() []pass.Pass {
 	return []pass.Pass{
+		{Name: "parallelize", Help: "make loops parallel where no trip depends on another", Run: pass.Simple(affine.Parallelize), Optional: true},
 		{Name: "split-reductions", Help: "spread long reductions over workgroups", Run: splitReductions, Optional: true},
 		{Name: "form-kernels", Help: "group generics on buffers into kernels", Run: pass.Simple(kernel.Form), Optional: true},
 		{Name: "schedule", Help: "attach a schedule to each kernel", Run: attachSchedules, Optional: true},

@@ -3,11 +3,11 @@ package affine
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
-	_ "github.com/spvgen/spvgen/internal/dialect/arith" // defines the ops that reductions name
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -28,37 +28,15 @@ var Parallel = ir.Define(ir.OpDef{
 // reductionNames is in the order of MLIR's numbering.
 var reductionNames = strings.Fields("addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu mulf muli ori xori")
 
-// Reduction returns the op that combines the values for result i of an affine.parallel, and the bits of its neutral element.
-// The op is nil if there is none.
-func Reduction(op *ir.Op, i int) (combine *ir.OpDef, neutral uint64) {
-	t, name := op.Result(i).Type().Elem(), reductionNames[ir.Ints(op.Attr("reductions"))[i]]
-	if strings.HasSuffix(name, "f") != t.IsFloat() || !t.IsScalar() || t.Width() == 0 {
-		return nil, 0
+// Reduction returns the op that combines the values for result i of an affine.parallel, and its identity.
+// The identity is nil if the result cannot be reduced.
+func Reduction(op *ir.Op, i int) (combine *ir.OpDef, identity ir.Attr) {
+	t, kind := op.Result(i).Type(), ir.Ints(op.Attr("reductions"))[i]
+	if strings.HasSuffix(reductionNames[kind], "f") != t.Elem().IsFloat() {
+		return nil, nil
 	}
-	switch name {
-	case "addf", "addi", "ori", "xori":
-	case "maxu":
-		name = "maxui"
-	case "maxs":
-		name, neutral = "maxsi", 1<<(t.Width()-1)
-	case "mins":
-		name, neutral = "minsi", 1<<(t.Width()-1)-1
-	case "minu":
-		name, neutral = "minui", t.IntBits(-1)
-	case "andi":
-		neutral = t.IntBits(-1)
-	case "muli":
-		neutral = 1
-	case "mulf":
-		neutral = t.FloatBits(1)
-	case "maximumf":
-		neutral = t.FloatBits(math.Inf(-1))
-	case "minimumf":
-		neutral = t.FloatBits(math.Inf(1))
-	case "maxnumf", "minnumf":
-		neutral = t.FloatBits(math.NaN())
-	}
-	return ir.LookupOp("arith." + name), neutral
+	combine = memref.Combiner(kind)
+	return combine, arith.Identity(combine, t.Elem())
 }
 
 func parallelRanges(op *ir.Op) []Range {
@@ -167,7 +145,7 @@ func checkParallel(op *ir.Op) error {
 		return errors.New("needs an operand for each input of its bounds, and a reduction for each result")
 	}
 	for i, v := range op.Results() {
-		if combine, _ := Reduction(op, i); combine == nil {
+		if _, identity := Reduction(op, i); identity == nil {
 			return fmt.Errorf("cannot reduce %v by %q", v.Type(), reductionNames[ir.Ints(op.Attr("reductions"))[i]])
 		}
 	}

@@ -121,8 +121,8 @@ func lowerParallel(b *ir.Builder, op *ir.Op) {
 	reduce.Def = scf.Reduce
 	var inits []*ir.Value
 	for i, t := range ir.TypesOf(op.Results()) {
-		combine, neutral := affine.Reduction(op, i)
-		inits = append(inits, arith.Bits(b, t, neutral))
+		combine, identity := affine.Reduction(op, i)
+		inits = append(inits, arith.Bits(b, t, identity.(ir.ScalarAttr).Bits))
 		block := reduce.AddRegion().AddBlock(t, t)
 		inner := ir.AtEnd(block, op.Loc)
 		inner.New(scf.ReduceReturn, nil, arith.Binary(inner, combine, block.Arg(0), block.Arg(1)))
