@@ -38,6 +38,8 @@ type machine struct {
 	functions map[*ir.Op]*function
 	globals   map[*ir.Op]*cell
 	ticks     uint
+	// invocation is nil outside a kernel.
+	invocation *invocation
 }
 
 func (m *machine) cell(v *ir.Value) *cell {

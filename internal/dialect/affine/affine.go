@@ -94,8 +94,13 @@ func checkBasis(op *ir.Op, coordinates int) error {
 	return nil
 }
 
-// MapOf returns the attribute "map" of an op that applies one.
-func MapOf(op *ir.Op) *ir.AffineMap { return op.Attr("map").(*ir.AffineMap) }
+func mapOf(op *ir.Op) *ir.AffineMap { return op.Attr("map").(*ir.AffineMap) }
+
+// Applied returns the results and operands of the map of an affine.apply, min or max, or of an access.
+func Applied(op *ir.Op) Bound {
+	m := mapOf(op)
+	return boundOf(m, op.Args()[op.NumArgs()-m.Dims-m.Symbols:])
+}
 
 func mapOp(name string) *ir.OpDef {
 	return ir.Define(ir.OpDef{
@@ -111,14 +116,14 @@ func mapOp(name string) *ir.OpDef {
 			p.Attrs(op)
 		},
 		Print: func(p *ir.Printer, op *ir.Op) {
-			printApplied(p, MapOf(op), MapOf(op).Dims, op.Args())
+			printApplied(p, mapOf(op), mapOf(op).Dims, op.Args())
 			p.Attrs(op, "map")
 		},
 		Check: func(op *ir.Op) error {
 			if err := checkMap(op, "map", op.NumArgs()); err != nil {
 				return err
 			}
-			if n := len(MapOf(op).Results); n == 0 || n > 1 && name == "affine.apply" {
+			if n := len(mapOf(op).Results); n == 0 || n > 1 && name == "affine.apply" {
 				return fmt.Errorf("cannot have a map with %d results", n)
 			}
 			return nil

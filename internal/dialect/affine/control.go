@@ -53,7 +53,7 @@ var If = ir.Define(ir.OpDef{
 	Check:    checkIf,
 })
 
-// Bound is one end of a loop: the greatest of Exprs for a lower bound, and the least for an upper one.
+// Bound is a list of expressions with their operands. A loop starts at the greatest of one, and ends at the least of another.
 type Bound struct {
 	Exprs         []*ir.AffineExpr
 	Dims, Symbols []*ir.Value

@@ -6,7 +6,7 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-// The accesses, whose subscripts are the results of [MapOf] on the group "indices".
+// The accesses, whose subscripts are [Applied].
 var (
 	Load        = load("affine.load", "elem(memref)")
 	VectorLoad  = load("affine.vector_load", "vector")
@@ -86,7 +86,7 @@ func parseSubscripts(p *ir.Parser, op *ir.Op) (buffer ir.Ref, indices []*ir.Valu
 }
 
 func printSubscripts(p *ir.Printer, op *ir.Op) {
-	m := MapOf(op)
+	m := mapOf(op)
 	p.Printf(" %v[%s]", op.Group("memref"), inlineText(p, m.Results, m.Dims, op.Group("indices")))
 }
 
@@ -115,8 +115,8 @@ func checkSubscripts(op *ir.Op) error {
 	if err := checkMap(op, "map", len(op.Group("indices"))); err != nil {
 		return err
 	}
-	if t := op.Group("memref")[0].Type(); t.IsUnranked() || t.Rank() != len(MapOf(op).Results) {
-		return fmt.Errorf("has %d subscripts for %v", len(MapOf(op).Results), t)
+	if t := op.Group("memref")[0].Type(); t.IsUnranked() || t.Rank() != len(mapOf(op).Results) {
+		return fmt.Errorf("has %d subscripts for %v", len(mapOf(op).Results), t)
 	}
 	return nil
 }

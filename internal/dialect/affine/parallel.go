@@ -25,8 +25,7 @@ var Parallel = ir.Define(ir.OpDef{
 	Check:    checkParallel,
 })
 
-// reductionNames is in the order of MLIR's numbering.
-var reductionNames = strings.Fields("addf addi andi assign maximumf maxnumf maxs maxu minimumf minnumf mins minu mulf muli ori xori")
+var reductionNames = strings.Fields(memref.AtomicKinds)
 
 // Reduction returns the op that combines the values for result i of an affine.parallel, and its identity.
 // The identity is nil if the result cannot be reduced.

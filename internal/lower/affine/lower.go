@@ -18,9 +18,9 @@ func Lower(root *ir.Op) {
 		b := ir.Before(op)
 		switch op.Def {
 		case affine.Apply, affine.Max:
-			op.ReplaceWith(extreme(b, arith.MaxSI, applied(op, op.Args())))
+			op.ReplaceWith(extreme(b, arith.MaxSI, affine.Applied(op)))
 		case affine.Min:
-			op.ReplaceWith(extreme(b, arith.MinSI, applied(op, op.Args())))
+			op.ReplaceWith(extreme(b, arith.MinSI, affine.Applied(op)))
 		case affine.DelinearizeIndex:
 			op.ReplaceWith(linear.EmitAll(b, linear.Delinearize(b, linear.Of(op.Arg(0)), basis(op, op.NumResults())))...)
 		case affine.LinearizeIndex:
@@ -57,11 +57,6 @@ func become(op *ir.Op, def *ir.OpDef, groups ...[]*ir.Value) {
 	op.SetAttr("operandSegmentSizes", nil).SetGroups(groups...)
 }
 
-func applied(op *ir.Op, operands []*ir.Value) affine.Bound {
-	m := affine.MapOf(op)
-	return affine.Bound{Exprs: m.Results, Dims: operands[:m.Dims], Symbols: operands[m.Dims:]}
-}
-
 func evaluate(b *ir.Builder, bound affine.Bound) []*ir.Value {
 	dims, symbols := linear.OfAll(bound.Dims), linear.OfAll(bound.Symbols)
 	values := make([]*ir.Value, len(bound.Exprs))
@@ -96,8 +91,7 @@ func linearize(b *ir.Builder, op *ir.Op) *ir.Value {
 }
 
 func lowerAccess(b *ir.Builder, op *ir.Op, def *ir.OpDef) {
-	indices := op.Group("indices")
-	operands := append(op.Args()[:op.NumArgs()-len(indices)], evaluate(b, applied(op, indices))...)
+	operands := append(op.Args()[:op.NumArgs()-len(op.Group("indices"))], evaluate(b, affine.Applied(op))...)
 	op.ReplaceWith(b.New(def, ir.TypesOf(op.Results()), operands...).Results()...)
 }
 

@@ -1,0 +1,153 @@
+package interp
+
+import (
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/dialect/gpu"
+	"github.com/spvgen/spvgen/internal/dialect/vector"
+	"github.com/spvgen/spvgen/ir"
+)
+
+// subgroupSize is the interpreter's own. A device may have another, which a portable kernel does not depend on.
+const subgroupSize = 32
+
+func init() {
+	register(map[*ir.OpDef]handler{
+		gpu.ThreadID:     kernelID(func(in *invocation, axis int) int64 { return in.threadID()[axis] }),
+		gpu.BlockID:      kernelID(func(in *invocation, axis int) int64 { return in.blockID[axis] }),
+		gpu.GridDim:      kernelID(func(in *invocation, axis int) int64 { return in.sizes[axis] }),
+		gpu.BlockDim:     kernelID(func(in *invocation, axis int) int64 { return in.sizes[3+axis] }),
+		gpu.GlobalID:     kernelID(func(in *invocation, axis int) int64 { return in.blockID[axis]*in.sizes[3+axis] + in.threadID()[axis] }),
+		gpu.LaneID:       kernelID(func(in *invocation, _ int) int64 { return in.number % subgroupSize }),
+		gpu.SubgroupID:   kernelID(func(in *invocation, _ int) int64 { return in.number / subgroupSize }),
+		gpu.SubgroupSize: kernelID(func(*invocation, int) int64 { return subgroupSize }),
+		gpu.NumSubgroups: kernelID(func(in *invocation, _ int) int64 { return (in.workgroupSize() + subgroupSize - 1) / subgroupSize }),
+
+		gpu.Barrier:        (*machine).wait,
+		gpu.Shuffle:        (*machine).wait,
+		gpu.SubgroupReduce: (*machine).wait,
+		gpu.AllReduce:      (*machine).wait,
+	})
+}
+
+func (m *machine) inKernel(op *ir.Op) *invocation {
+	if m.invocation == nil {
+		panic(op.Errorf("is not in a kernel"))
+	}
+	return m.invocation
+}
+
+func kernelID(id func(in *invocation, axis int) int64) handler {
+	return func(m *machine, op *ir.Op) step {
+		in, axis, result := m.inKernel(op), gpu.Axis(op), m.cell(op.Result(0))
+		return func() { result.bits = uint64(id(in, axis)) }
+	}
+}
+
+// wait suspends the invocation. The op is done for all who take part by [launch.meet].
+func (m *machine) wait(op *ir.Op) step {
+	in := m.inKernel(op)
+	in.meets = true
+	return func() {
+		if in.waitsAt = op; !in.suspend(struct{}{}) {
+			panic(abandoned{})
+		}
+	}
+}
+
+// meet does one op for a group of invocations that wait at it, and returns them. Subgroups go before the workgroup.
+func (l *launch) meet(all []*invocation) []*invocation {
+	waiting := slices.DeleteFunc(slices.Clone(all), func(in *invocation) bool { return in.waitsAt == nil })
+	if len(waiting) == 0 {
+		return nil
+	}
+	var first *invocation
+	for _, in := range waiting {
+		if in.waitsAt.Is(gpu.Shuffle, gpu.SubgroupReduce) && (first == nil || comesBefore(in.waitsAt, first.waitsAt)) {
+			first = in
+		}
+	}
+	if first != nil {
+		waiting = slices.DeleteFunc(waiting, func(in *invocation) bool {
+			return in.waitsAt != first.waitsAt || in.number/subgroupSize != first.number/subgroupSize
+		})
+	}
+	op := waiting[0].waitsAt
+	if slices.ContainsFunc(waiting, func(in *invocation) bool { return in.waitsAt != op }) {
+		panic(op.Errorf("is reached by only some invocations of the workgroup"))
+	}
+	switch op.Def {
+	case gpu.Shuffle:
+		shuffleLanes(op, waiting)
+	case gpu.SubgroupReduce, gpu.AllReduce:
+		reduceLanes(op, waiting)
+	}
+	return waiting
+}
+
+// comesBefore orders ops as the text does, so that lanes which took a branch catch up with those which did not.
+func comesBefore(op, other *ir.Op) bool {
+	for ; op.Block() != nil; op = op.Parent() {
+		if sibling := op.Block().Ancestor(other); sibling != nil {
+			return op.Before(sibling)
+		}
+	}
+	return false
+}
+
+// shuffleLanes treats each run of width lanes as a subgroup of its own.
+func shuffleLanes(op *ir.Op, group []*invocation) {
+	for _, in := range group {
+		args, results := in.machine.cells(op.Args()), in.machine.cells(op.Results())
+		offset, width := ir.I32.IntValue(args[1].bits), max(ir.I32.IntValue(args[2].bits), 1)
+		lane := in.number % subgroupSize % width
+		from := map[string]int64{"xor": lane ^ offset, "up": lane - offset, "down": lane + offset, "idx": offset}[gpu.ShuffleMode(op)]
+		i := slices.IndexFunc(group, func(other *invocation) bool { return other.number == in.number-lane+from })
+		*results[0], results[1].bits = *args[0], 0
+		if 0 <= from && from < width && i >= 0 {
+			*results[0], results[1].bits = *group[i].machine.cell(op.Arg(0)), 1
+		}
+	}
+}
+
+func reduceLanes(op *ir.Op, group []*invocation) {
+	combine := group[0].machine.laneCombiner(op)
+	size, stride := op.IntAttr("cluster_size"), max(op.IntAttr("cluster_stride"), 1)
+	cluster := func(in *invocation) int64 {
+		if size == 0 {
+			return 0
+		}
+		return in.number - in.number/stride%size*stride
+	}
+	sums := map[int64]cell{}
+	for _, in := range group {
+		value := *in.machine.cell(op.Arg(0))
+		if sum, ok := sums[cluster(in)]; ok {
+			value = combine(sum, value)
+		}
+		sums[cluster(in)] = value
+	}
+	for _, in := range group {
+		*in.machine.cell(op.Result(0)) = sums[cluster(in)]
+	}
+}
+
+func (m *machine) laneCombiner(op *ir.Op) func(x, y cell) cell {
+	if gpu.ReduceKind(op) == "" {
+		var result cell
+		args, body := m.cells(op.Body(0).Args()), m.region(op.Region(0), []*cell{&result})
+		return func(x, y cell) cell {
+			*args[0], *args[1] = x, y
+			body()
+			return result
+		}
+	}
+	t := op.Arg(0).Type().Elem()
+	f := scalarFunc(op, vector.Combiner(gpu.ReduceKind(op), t), t)
+	return func(x, y cell) cell {
+		if x.view != nil {
+			return cell{view: mapElements(op, t, f, [3]*cell{&x, &y, {}})}
+		}
+		return cell{bits: f(x.bits, y.bits, 0)}
+	}
+}
