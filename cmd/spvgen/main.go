@@ -50,6 +50,9 @@ func rootCommand() *cobra.Command {
 		benchCommand(),
 		tuneCommand(),
 		optCommand(),
+		serializeCommand(),
+		deserializeCommand(),
+		reflectCommand(),
 		devicesCommand(),
 	)
 	return root

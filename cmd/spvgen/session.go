@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"time"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/spvgen/spvgen/driver"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
+	"github.com/spvgen/spvgen/spirv/shader"
 )
 
 // randomDynamicSize is the size of a dynamic dimension when no input is given.
@@ -22,12 +24,14 @@ const randomDynamicSize = 16
 // sessionFlags are the flags of every command that runs a program.
 type sessionFlags struct {
 	compileFlags
-	device string
-	inputs []string
+	foreign shaderFlags
+	device  string
+	inputs  []string
 }
 
 func (f *sessionFlags) register(cmd *cobra.Command) {
 	f.compileFlags.register(cmd)
+	f.foreign.register(cmd)
 	cmd.Flags().StringVar(&f.device, "device", "auto", "the `device`: auto, swiftshader, lavapipe, an index, or part of a name")
 	cmd.Flags().StringArrayVar(&f.inputs, "input", nil,
 		"the `value` of the next argument: @a.npy, 2x2xf32=1,2,3,4, f32=0.5, or 8x8xf32 for random (default all random)")
@@ -35,8 +39,10 @@ func (f *sessionFlags) register(cmd *cobra.Command) {
 
 // session is a program that is loaded on a device, and its arguments.
 type session struct {
-	name   string
-	source []byte // nil for a program that was already compiled
+	name    string
+	source  []byte         // nil for a program that was already compiled
+	shader  *shader.Shader // set for a shader from another compiler
+	warning string         // printed once the work has succeeded
 
 	device      *driver.Device
 	program     *program.Program
@@ -48,9 +54,11 @@ type session struct {
 // withSession loads the program in a file, and calls work.
 func (f *sessionFlags) withSession(path string, work func(*session) error) (err error) {
 	s := &session{name: path}
-	if strings.HasSuffix(path, ".spv") {
+	switch s.shader, err = f.foreign.load(path); {
+	case err != nil, s.shader != nil:
+	case strings.HasSuffix(path, ".spv"):
 		s.program, err = f.loadCompiled(path)
-	} else {
+	default:
 		s.name, s.source, err = readInput(path)
 	}
 	if err != nil {
@@ -61,6 +69,9 @@ func (f *sessionFlags) withSession(path string, work func(*session) error) (err 
 	}
 	if err = f.prepare(s); err == nil {
 		err = work(s)
+	}
+	if err == nil && s.warning != "" {
+		fmt.Fprintln(os.Stderr, "spvgen: warning:", s.warning)
 	}
 	return cmp.Or(s.withSourceLine(err), s.device.Close())
 }
@@ -74,6 +85,12 @@ func (f *sessionFlags) loadCompiled(path string) (*program.Program, error) {
 }
 
 func (f *sessionFlags) prepare(s *session) (err error) {
+	if s.shader != nil {
+		if err = f.readInputs(s); err != nil {
+			return err
+		}
+		return f.foreign.prepare(s, f.entry, s.args)
+	}
 	if s.program == nil {
 		start := time.Now()
 		if s.program, err = f.compile(s.name, s.source, s.device.Target()); err != nil {
@@ -88,6 +105,13 @@ func (f *sessionFlags) prepare(s *session) (err error) {
 		s.args, err = s.program.RandomArgs(randomDynamicSize)
 		return err
 	}
+	if err := f.readInputs(s); err != nil {
+		return err
+	}
+	return s.program.CheckArgs(s.args)
+}
+
+func (f *sessionFlags) readInputs(s *session) error {
 	for i, text := range f.inputs {
 		a, err := array.Parse(text, uint64(i))
 		if err != nil {
@@ -95,7 +119,7 @@ func (f *sessionFlags) prepare(s *session) (err error) {
 		}
 		s.args = append(s.args, a)
 	}
-	return s.program.CheckArgs(s.args)
+	return nil
 }
 
 // withSourceLine gives a failure at run time the line and the caret that the compiler's errors have.

@@ -78,6 +78,20 @@ func (m *Module) checkInst(in *Inst) error {
 	return nil
 }
 
+// HasRules reports whether Decode checks the types of an instruction in a block. Of the others it
+// checks only that their operands are defined and dominate them.
+func (m *Module) HasRules(in *Inst) bool {
+	switch in.Op {
+	case spec.OpExtInst:
+		return m.SetName(in) == "GLSL.std.450"
+	case spec.OpLabel, spec.OpPhi, spec.OpLoopMerge, spec.OpSelectionMerge, spec.OpBranch, spec.OpBranchConditional,
+		spec.OpSwitch, spec.OpReturn, spec.OpReturnValue, spec.OpUnreachable, spec.OpFunctionCall, spec.OpFunctionParameter,
+		spec.OpVariable, spec.OpLine, spec.OpNoLine, spec.OpNop:
+		return true
+	}
+	return signature(in.Op) != ""
+}
+
 func (m *Module) checkExt(in *Inst) error {
 	if in.Grammar == &AnyIDs || m.SetName(in) != "GLSL.std.450" {
 		return nil

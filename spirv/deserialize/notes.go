@@ -31,6 +31,20 @@ func (n *notes) renames(symbol string) bool {
 	return n != nil && n.named && (n.name != symbol || symbol == "" || strings.HasPrefix(symbol, spvop.Unnamed))
 }
 
+// distinct returns the decorations without exact repeats, which overlapping groups can cause.
+func (n *notes) distinct() []decoration {
+	if len(n.decorations) < 2 {
+		return n.decorations
+	}
+	seen := map[string]bool{}
+	return slices.DeleteFunc(slices.Clone(n.decorations), func(d decoration) bool {
+		key := string(spvbin.Bytes(d.in.Args[d.operands[0].Start:]))
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
+	})
+}
+
 func (d *decoder) notesOf(id uint32) *notes {
 	info := d.info(id)
 	if info.notes == nil {
@@ -98,7 +112,7 @@ func (d *decoder) decorationValue(dec decoration, number *ir.Type) ir.Attr {
 
 // typeDecorations returns decorations as a type holds them.
 func (d *decoder) typeDecorations(n *notes) (list []ir.NamedAttr) {
-	for _, dec := range n.decorations {
+	for _, dec := range n.distinct() {
 		list = append(list, ir.NamedAttr{Name: dec.kind().String(), Value: d.decorationValue(dec, ir.I64)})
 	}
 	return list
@@ -110,7 +124,7 @@ const maxRepeats = 99
 // decorationAttrs returns decorations as an op holds them.
 func (d *decoder) decorationAttrs(n *notes, owner *spvop.Info) (list []ir.NamedAttr) {
 	seen := map[spec.Decoration]int{}
-	for _, dec := range n.decorations {
+	for _, dec := range n.distinct() {
 		kind := dec.kind()
 		if seen[kind]++; seen[kind] > maxRepeats {
 			panic(dec.in.Errorf("one id has the decoration %v more than %d times", kind, maxRepeats))

@@ -1,0 +1,94 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/program"
+	"github.com/spvgen/spvgen/spirv/shader"
+)
+
+// shaderFlags launch a compute shader from another compiler, which has no plan.
+type shaderFlags struct {
+	grid       gridFlag
+	push, spec settingsFlag
+}
+
+func (f *shaderFlags) register(cmd *cobra.Command) {
+	f.push, f.spec = settingsFlag{}, settingsFlag{}
+	cmd.Flags().Var(&f.grid, "grid", "run FILE as a SPIR-V compute shader, on this many workgroups")
+	cmd.Flags().Var(f.push, "push", "set a shader's push constant, by name or position")
+	cmd.Flags().Var(f.spec, "spec", "set a shader's specialization constant, by name or id")
+}
+
+// load returns the shader in a file, or nil if the file is MLIR or a compiled program.
+func (f *shaderFlags) load(path string) (*shader.Shader, error) {
+	if f.grid.given {
+		return readShader(path)
+	}
+	if len(f.push)+len(f.spec) > 0 {
+		return nil, errors.New("--push and --spec are for a SPIR-V shader, which needs --grid")
+	}
+	if _, err := os.Stat(program.PlanPath(path)); !strings.HasSuffix(path, ".spv") || !errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if _, err := readShader(path); err != nil {
+		return nil, err
+	}
+	return nil, fmt.Errorf("%s needs its launch plan, %s, or else --grid to run as a plain shader", path, program.PlanPath(path))
+}
+
+func (f *shaderFlags) prepare(s *session, entry string, inputs []*array.Array) (err error) {
+	t := s.device.Target()
+	launch := shader.Launch{Entry: entry, Grid: f.grid.counts, Inputs: inputs, Push: f.push, Spec: f.spec}
+	if s.program, s.args, err = s.shader.Program(t, launch); err != nil {
+		return fmt.Errorf("%s: %w", s.name, err)
+	}
+	if s.executable, err = s.device.Load(s.program); err == nil && t.LoopBudget > 0 && s.shader.HasLoops {
+		s.warning = fmt.Sprintf("%s silently ends a shader's loops after %d iterations in all", t.Name, t.LoopBudget)
+	}
+	return err
+}
+
+// gridFlag is X, X,Y or X,Y,Z.
+type gridFlag struct {
+	counts [3]int
+	given  bool
+}
+
+func (*gridFlag) Type() string   { return "X,Y,Z" }
+func (*gridFlag) String() string { return "" }
+
+func (g *gridFlag) Set(text string) error {
+	*g = gridFlag{[3]int{1, 1, 1}, true}
+	for axis, part := range strings.Split(text, ",") {
+		n, err := strconv.Atoi(strings.TrimSpace(part))
+		if err != nil || n < 0 || axis >= len(g.counts) {
+			return errors.New("it must be one to three counts, such as 64,64,1")
+		}
+		g.counts[axis] = n
+	}
+	return nil
+}
+
+// settingsFlag gathers NAME=VALUE pairs.
+type settingsFlag map[string]string
+
+func (settingsFlag) Type() string   { return "NAME=VALUE" }
+func (settingsFlag) String() string { return "" }
+
+func (s settingsFlag) Set(text string) error {
+	name, value, ok := strings.Cut(text, "=")
+	if !ok || name == "" {
+		return errors.New("it must be NAME=VALUE")
+	}
+	s[name] = value
+	return nil
+}
