@@ -202,6 +202,12 @@ var Module = Define(OpDef{
 		p.KeywordAttrs(op, "sym_name")
 		p.Region(op.regions[0], HideArgs)
 	},
+	Check: func(op *Op) error {
+		if len(op.Body(0).args) > 0 {
+			return op.Errorf("cannot have arguments")
+		}
+		return nil
+	},
 })
 
 // NewModule returns an empty module.

@@ -2,6 +2,7 @@ package ir
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/hex"
 	"slices"
@@ -68,7 +69,8 @@ func (p *Parser) scalarAttr() Attr {
 func (p *Parser) dialectAttr() Attr {
 	loc, name := p.Loc(), p.sigilName('#', "an attribute")
 	if p.Peek("<") && p.pos == p.lastEnd {
-		return DialectAttr{name[1:], p.AngleText()}
+		// A blank body keeps #name<> apart from #name.
+		return DialectAttr{name[1:], cmp.Or(p.AngleText(), " ")}
 	}
 	if alias, ok := p.aliases[name]; ok {
 		return alias

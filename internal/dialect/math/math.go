@@ -69,7 +69,8 @@ func classify(name string, test func(t *ir.Type, x float64) bool) *ir.OpDef {
 		Operands: "operand:float",
 		Results:  "result:bools(operand)",
 		Traits:   arith.Pure,
-		Syntax:   "{operand}" + arith.FastMath + " {attrs} : {type operand}",
+		Syntax:   "{operand} {attrs} : {type operand}",
+		Props:    []string{"fastmath"},
 		Eval: arith.ByType(func(t, _ *ir.Type) ir.ScalarFunc {
 			return func(x, _, _ uint64) uint64 { return arith.Bit(test(t, t.FloatValue(x))) }
 		}),

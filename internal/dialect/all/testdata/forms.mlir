@@ -1,0 +1,115 @@
+// Every custom form of the dialects that the conformance cases leave out.
+memref.global "private" constant @table : memref<2xi8> = dense<[1, -1]> {alignment = 16 : i64}
+memref.global @scratch : memref<4xf32> = uninitialized
+memref.global "private" @outside : memref<f32>
+ml_program.global private mutable @state(dense<0> : tensor<i64>) : tensor<i64>
+ml_program.global public @fixed(3 : i32) : i32
+func.func private @declared(i32 {test.a}, f32) -> (i32 {test.b = 1 : i32})
+
+func.func @scalars(%i: i32, %x: f32 {test.name = "x"}, %v: vector<4xf32>, %n: index) attributes {llvm.emit_c_interface} {
+  %0 = arith.addi %i, %i overflow<nsw, nuw> : i32
+  %1 = arith.divsi %i, %i exact : i32
+  %2 = arith.mulf %x, %x fastmath<nnan,contract> {test.note} : f32
+  %3 = arith.truncf %x to_nearest_even : f32 to f16
+  %4 = arith.extf %3 fastmath<fast> : f16 to f64
+  %5 = arith.trunci %i overflow<nsw> : i32 to i8
+  %6:2 = arith.addui_extended %i, %i : i32, i1
+  %7:2 = arith.mulsi_extended %i, %i : i32
+  %8 = arith.cmpf uno, %v, %v fastmath<fast> : vector<4xf32>
+  %9 = arith.select %8, %v, %v : vector<4xi1>, vector<4xf32>
+  %10 = math.fpowi %x, %i : f32, i32
+  %11 = math.ipowi %i, %i : i32
+  %12 = math.clampf %x to [%x, %2] : f32
+  %13:2 = math.sincos %x : f32
+  %14 = math.isnan %v : vector<4xf32>
+  %15 = index.constant -3
+  %16 = index.bool.constant true
+  %17 = index.ceildivs %n, %15
+  %18 = index.cmp ule(%n, %17)
+  %19 = index.castu %n : index to i32
+  %20 = ub.poison : vector<2xf32>
+  %21 = builtin.unrealized_conversion_cast %i : i32 to ui32
+  %22 = ml_program.global_load @state : tensor<i64>
+  ml_program.global_store @state = %22 : tensor<i64>
+  %23 = ml_program.global_load_const @fixed : i32
+  return
+}
+
+func.func @branches(%p: i1, %i: i32, %n: index) -> i32 {
+  cf.assert %p, "a \"quoted\" message"
+  %0 = scf.execute_region -> i32 {
+    cf.cond_br %p weights([1, 9]), ^yes(%i : i32), ^no
+  ^yes(%a: i32):
+    scf.yield %a : i32
+  ^no:
+    scf.yield %i : i32
+  }
+  scf.index_switch %n
+  case 3 {
+    scf.yield
+  }
+  default {
+  }
+  scf.for unsigned %k = %i to %0 step %i : i32 {
+  }
+  scf.while : () -> () {
+    scf.condition(%p)
+  } do {
+    scf.yield
+  }
+  scf.forall (%a, %b) = (1, %n) to (%n, 8) step (2, %n) {
+  } {mapping = [#gpu.block<y>, #gpu.block<x>]}
+  cf.switch %i : i32, [default: ^end(%i : i32), -1: ^end(%0 : i32), 4: ^other]
+^other:
+  cf.br ^end(%i : i32)
+^end(%r: i32):
+  return %r : i32
+}
+
+func.func @buffers(%m: memref<4x?xf32>, %bytes: memref<64xi8>, %shape: memref<1xindex>, %n: index, %x: f32) {
+  %0 = memref.alloc(%n)[%n] : memref<?xf32, affine_map<(i)[s] -> (i + s)>>
+  %1 = memref.transpose %m (i, j) -> (j, i) : memref<4x?xf32> to memref<?x4xf32, strided<[1, ?]>>
+  %2 = memref.view %bytes[%n][%n] : memref<64xi8> to memref<?x2xf32>
+  %3 = memref.reshape %m(%shape) : (memref<4x?xf32>, memref<1xindex>) -> memref<?xf32>
+  %4 = memref.reinterpret_cast %m to offset: [%n], sizes: [2, %n], strides: [%n, 1] : memref<4x?xf32> to memref<2x?xf32, strided<[?, 1], offset: ?>>
+  %5:6 = memref.extract_strided_metadata %m : memref<4x?xf32> -> memref<f32>, index, index, index, index, index
+  %6 = memref.extract_aligned_pointer_as_index %m : memref<4x?xf32> -> index
+  %7 = memref.assume_alignment %m, 64 : memref<4x?xf32>
+  %8 = memref.memory_space_cast %m : memref<4x?xf32> to memref<4x?xf32, 1>
+  %9 = memref.rank %m : memref<4x?xf32>
+  %10 = memref.atomic_rmw maxnumf %x, %m[%n, %n] : (f32, memref<4x?xf32>) -> f32
+  %11 = memref.generic_atomic_rmw %m[%n, %n] : memref<4x?xf32> {
+  ^bb0(%old: f32):
+    memref.atomic_yield %x : f32
+  }
+  %12 = memref.alloca_scope -> (f32) {
+    memref.alloca_scope.return %x : f32
+  }
+  memref.alloca_scope {
+  }
+  memref.prefetch %m[%n, %n], write, locality<2>, data : memref<4x?xf32>
+  %13 = memref.load %m[%n, %n] {nontemporal = true} : memref<4x?xf32>
+  %14 = bufferization.clone %m : memref<4x?xf32> to memref<4x?xf32>
+  %15 = bufferization.to_tensor %m restrict writable : memref<4x?xf32> to tensor<4x?xf32>
+  %16 = bufferization.to_buffer %15 read_only : tensor<4x?xf32> to memref<4x?xf32>
+  %17 = bufferization.alloc_tensor() copy(%15) : tensor<4x?xf32>
+  %18 = bufferization.materialize_in_destination %15 in %17 : (tensor<4x?xf32>, tensor<4x?xf32>) -> tensor<4x?xf32>
+  bufferization.materialize_in_destination %15 in writable %m : (tensor<4x?xf32>, memref<4x?xf32>) -> ()
+  bufferization.dealloc_tensor %17 : tensor<4x?xf32>
+  return
+}
+
+func.func @tensors(%t: tensor<?xi32>, %shape: tensor<2xi32>, %n: index, %i: i32) {
+  %0 = tensor.splat %i[%n] : tensor<?x2xi32>
+  %1 = tensor.reshape %t(%shape) : (tensor<?xi32>, tensor<2xi32>) -> tensor<?x?xi32>
+  %2 = tensor.bitcast %t : tensor<?xi32> to tensor<?xui32>
+  %3 = tensor.rank %t : tensor<?xi32>
+  %4 = tensor.from_elements : tensor<0xi32>
+  %5 = tensor.pad %t nofold low[%n] high[1] {
+  ^bb0(%k: index):
+    tensor.yield %i : i32
+  } : tensor<?xi32> to tensor<?xi32>
+  %6 = tensor.from_elements %i : tensor<i32>
+  %7 = tensor.expand_shape %6 [] output_shape [1, 1] : tensor<i32> into tensor<1x1xi32>
+  return
+}
