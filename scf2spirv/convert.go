@@ -129,7 +129,9 @@ func (c *converter) op(op *ir.Op) {
 	}
 	switch op.Def {
 	case arith.Constant:
-		c.constantOp(op)
+		if !op.Unused() {
+			c.constantOp(op)
+		}
 	case memref.Load:
 		c.define(op, c.load(c.buffer(op, 0), op.Arg(1), 0))
 	case memref.Store:

@@ -99,6 +99,13 @@ func TestPrograms(t *testing.T) {
 			%at = arith.addi %i, %c3 : index
 			%z = memref.load %flat[%at] : memref<6xi8>
 			memref.store %z, %io[%i] : memref<2xi8>`), []string{"2xi8=3,100"}, "[[6 -56]]"},
+		{"narrow vectors", kernel("%h: memref<8xf16>, %b: memref<12xi8>", 1, `
+			%v = vector.load %h[%c4] {alignment = 8} : memref<8xf16>, vector<4xf16>
+			vector.store %v, %h[%c1] : memref<8xf16>, vector<4xf16>
+			%w = vector.load %b[%c1] : memref<12xi8>, vector<4xi8>
+			vector.store %w, %b[%c8] {alignment = 4} : memref<12xi8>, vector<4xi8>`),
+			[]string{"8xf16=0,1,2,3,4,-5,6,7", "12xi8=0,-1,2,-3,4,5,6,7,8,9,10,11"},
+			"[[0 4 -5 6 7 -5 6 7] [0 -1 2 -3 4 5 6 7 -1 2 -3 4]]"},
 		{"all_reduce", kernel("%io: memref<7xf32>, %out: memref<7xindex>", 7, `
 			%x = memref.load %io[%i] : memref<7xf32>
 			%sum = gpu.all_reduce add %x {} : (f32) -> f32
@@ -226,7 +233,8 @@ func TestRefusals(t *testing.T) {
 		{"%x: i128", "%y = arith.addi %x, %x : i128", "has the type i128"},
 		{"", "%a = memref.alloca(%i) : memref<?xf32>", "needs a size that is known at compile time"},
 		{"", "%a = memref.alloca() : memref<5000xf32, #gpu.address_space<workgroup>>", "20000 bytes of workgroup memory"},
-		{"", "%far = arith.constant 4294967296 : index", "an index has 32 bits"},
+		{"", "%far = arith.constant 4294967296 : index %y = arith.addi %i, %far : index", "an index has 32 bits"},
+		{"", "%v = arith.constant dense<1.0> : vector<2xf32> %e = math.exp %v : vector<2xf32>", "must work on scalars"},
 		{"", "%lane = gpu.lane_id", "needs subgroups"},
 		{"%m: memref<4xi64>, %x: i64", "%y = memref.atomic_rmw maxs %x, %m[%i] : (i64, memref<4xi64>) -> i64", "needs 64-bit atomics"},
 	} {

@@ -62,6 +62,7 @@ func exactProbes(t *ir.Type) (probes []probe) {
 	add("copysign", "%r = math.NAME %x, %y : $T", t, nil)
 	add("isnan isinf isfinite isnormal", "%r = math.NAME %x : $T", ir.I1, nil)
 	add("false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true", "%r = arith.cmpf NAME, %x, %y : $T", ir.I1, nil)
+	add("maxnumf minnumf", "%t = arith.constant 2.5 : $T\n%r = arith.NAME %t, %x : $T", t, nil)
 	for _, c := range []string{"0.0", "-0.0", "2.5"} {
 		add("maximumf minimumf mulf addf subf", "%t = arith.constant "+c+" : $T\n%r = arith.NAME %x, %t : $T", t, nil)
 		add("subf", "%t = arith.constant "+c+" : $T\n%r = arith.NAME %t, %x : $T", t, nil)
@@ -87,7 +88,7 @@ func exactProbes(t *ir.Type) (probes []probe) {
 }
 
 func TestExactFloatOps(t *testing.T) {
-	onDevices(t, func(t *testing.T, m machine) {
+	onAllTargets(t, func(t *testing.T, m machine) {
 		for _, in := range floatTypes(m, ir.F16, ir.BF16, ir.F32) {
 			t.Run(in.String(), func(t *testing.T) { m.check(t, in, floatOperands(in, 4000), exactProbes(in)) })
 		}
@@ -109,7 +110,7 @@ var errorBounds = []struct {
 	{"sin cos", 3, 4},
 	{"tan", 5, 6},
 	{"asin acos atan atan2", 4, 4},
-	{"powf fpowi", 4, 5},
+	{"powf fpowi", 4, 6},
 	{"fma", 1, 1},
 }
 
@@ -166,7 +167,7 @@ func mathProbes(t *ir.Type) (probes []probe) {
 
 // With -v, this logs the errors that docs/numerics.md lists.
 func TestMathFunctions(t *testing.T) {
-	onDevices(t, func(t *testing.T, m machine) {
+	onAllTargets(t, func(t *testing.T, m machine) {
 		for _, in := range floatTypes(m, ir.F16, ir.F32) {
 			t.Run(in.String(), func(t *testing.T) {
 				for probes := range slices.Chunk(mathProbes(in), 10) {

@@ -25,7 +25,7 @@ func cast(name string, to *ir.Type) probe {
 	return probe{name: fmt.Sprint(name, " to ", to), text: fmt.Sprintf("%%r = arith.%s %%x : $T to %v", name, to), result: to}
 }
 
-func intProbes(t *ir.Type) (probes []probe) {
+func intProbes(t *ir.Type, floats []*ir.Type) (probes []probe) {
 	add := func(names, text string, result *ir.Type, defined func(x, y uint64) bool) {
 		for name := range strings.FieldsSeq(names) {
 			probes = append(probes, probe{name: name, text: strings.ReplaceAll(text, "NAME", name), result: result, defined: defined})
@@ -50,17 +50,18 @@ func intProbes(t *ir.Type) (probes []probe) {
 			probes = append(probes, cast("extsi", to), cast("extui", to))
 		}
 	}
-	for _, to := range []*ir.Type{ir.F16, ir.BF16, ir.F32} {
+	for _, to := range floats {
 		probes = append(probes, cast("sitofp", to), cast("uitofp", to))
 	}
 	return probes
 }
 
 func TestIntegers(t *testing.T) {
-	onDevices(t, func(t *testing.T, m machine) {
+	onAllTargets(t, func(t *testing.T, m machine) {
+		floats := floatTypes(m, ir.F16, ir.BF16, ir.F32)
 		for _, width := range []int{1, 8, 13, 32, 61, 64} {
 			in := ir.IntType(width, ir.Signless)
-			t.Run(in.String(), func(t *testing.T) { m.check(t, in, intOperands(in), intProbes(in)) })
+			t.Run(in.String(), func(t *testing.T) { m.check(t, in, intOperands(in), intProbes(in, floats)) })
 		}
 	})
 }

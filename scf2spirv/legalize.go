@@ -88,6 +88,9 @@ func survey(fn *ir.Op, t *target.Target) (n needs, size int) {
 				note(op, v)
 			}
 		}
+		if op.Has(ir.Elementwise) && !op.Result(0).Type().IsScalar() {
+			panic(op.Errorf("must work on scalars in a kernel, not on %v", op.Result(0).Type()))
+		}
 		n.math = n.math || mathlib.Expands(op, t)
 		n.types = n.types || emulate.Promotes(op) || op.Is(gpu.AllReduce, gpu.SubgroupReduce, scf.For) && isOddlyTyped(op)
 		n.memory = n.memory || op.Is(memref.AtomicRMW, memref.GenericAtomicRMW)

@@ -48,6 +48,17 @@ func onDevices(t *testing.T, test func(t *testing.T, m machine)) {
 	devices.Each(t, func(t *testing.T, device *driver.Device) { test(t, machine{device, device.Target()}) })
 }
 
+// onAllTargets adds the portable target, on the device that rewrites the most when it is not told otherwise.
+func onAllTargets(t *testing.T, test func(t *testing.T, m machine)) {
+	onDevices(t, test)
+	t.Run("portable-lavapipe", func(t *testing.T) {
+		device := devices.Get(t, "lavapipe")
+		portable := target.Portable()
+		portable.MaxStorageBuffers = device.Target().MaxStorageBuffers
+		test(t, machine{device, portable})
+	})
+}
+
 // run launches groups workgroups of fn, and leaves the results in args.
 func (m machine) run(t *testing.T, fn *ir.Op, groups int, args ...*array.Array) {
 	t.Helper()

@@ -119,10 +119,14 @@ func (s *storage) decode(x val) val {
 	return x.Signed(s.elem)
 }
 
+// perCell is 2 or 4 where elements are packed.
+func (s *storage) perCell() int { return s.cell.Width() / s.slot.Width() }
+
+func (s *storage) cellOf(index val) val { return index.Shr(s.perCell() / 2) }
+
 // place returns the cell of a packed element, and the position of its lowest bit there.
 func (s *storage) place(index val) (cell, shift val) {
-	perCell := s.cell.Width() / s.slot.Width()
-	return index.Shr(perCell / 2), index.Signed(ir.I32).And(perCell - 1).Mul(s.slot.Width())
+	return s.cellOf(index), index.Signed(ir.I32).And(s.perCell() - 1).Mul(s.slot.Width())
 }
 
 func (s *storage) loadCell(at val) val { return s.b.Of(memref.NewLoad(s.b.Builder, s.root, at.Value)) }
@@ -170,18 +174,51 @@ func (s *storage) access(op *ir.Op) {
 		s.store(s.b.Of(op.Arg(0)), index)
 		op.Erase()
 	case vector.Load:
-		elements := make([]*ir.Value, op.Result(0).Type().NumElements())
-		for i := range elements {
-			elements[i] = s.load(index.Add(i)).Value
-		}
-		op.ReplaceWith(vector.NewFromElements(s.b.Builder, elements...))
+		op.ReplaceWith(vector.NewFromElements(s.b.Builder, s.loadVector(op, index)...))
 	case vector.Store:
-		for i := range int(op.Arg(0).Type().NumElements()) {
-			s.store(s.element(op.Arg(0), i), index.Add(i))
-		}
+		s.storeVector(op, index)
 		op.Erase()
 	default:
 		panic(unsupported(op))
+	}
+}
+
+// coversCells reports whether a vector access to n packed elements spans whole cells.
+func (s *storage) coversCells(op *ir.Op, n int) bool {
+	return s.isPacked() && n%s.perCell() == 0 && op.IntAttr("alignment") >= int64(s.cell.Bytes())
+}
+
+func (s *storage) loadVector(op *ir.Op, index val) []*ir.Value {
+	elements := make([]*ir.Value, op.Result(0).Type().NumElements())
+	var word val
+	for i := range elements {
+		if !s.coversCells(op, len(elements)) {
+			elements[i] = s.load(index.Add(i)).Value
+			continue
+		}
+		if i%s.perCell() == 0 {
+			word = s.loadCell(s.cellOf(index).Add(i / s.perCell()))
+		}
+		elements[i] = s.decode(word.Shr(i % s.perCell() * s.slot.Width())).Value
+	}
+	return elements
+}
+
+func (s *storage) storeVector(op *ir.Op, index val) {
+	v := op.Arg(0)
+	n := int(v.Type().NumElements())
+	if !s.coversCells(op, n) {
+		for i := range n {
+			s.store(s.element(v, i), index.Add(i))
+		}
+		return
+	}
+	for i := 0; i < n; i += s.perCell() {
+		word := s.b.Const(s.cell, 0)
+		for j := range s.perCell() {
+			word = s.encode(s.element(v, i+j)).Unsigned(s.cell).Shl(j * s.slot.Width()).Or(word)
+		}
+		s.storeCell(word, s.cellOf(index).Add(i/s.perCell()))
 	}
 }
 

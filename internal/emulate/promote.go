@@ -42,7 +42,11 @@ func Promote(fn *ir.Op) {
 		b.Before(op)
 		args := b.OfAll(op.Args())
 		for i, x := range args {
-			args[i] = widen(op, x)
+			if i > 0 && x.Value == op.Arg(0) {
+				args[i] = args[0] // so that x - x is still recognized
+			} else {
+				args[i] = widen(op, x)
+			}
 		}
 		results := promoted(op, args)
 		for i, x := range results {

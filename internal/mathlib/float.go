@@ -65,6 +65,18 @@ func plusZero(x, y val) val {
 	return x.Eq(0).Select(0, x)
 }
 
+func isTrivialDifference(op *ir.Op, t *target.Target) bool {
+	return clearsSign(op, t) || op.Arg(0) == op.Arg(1) && !Allows(op, "nnan")
+}
+
+// difference expands x - x, which some drivers fold to 0, and the differences that clear the sign.
+func difference(x, y val) val {
+	if x == y {
+		return isFinite(x).Select(x.Like(0), nan)
+	}
+	return plusZero(x, y.Neg())
+}
+
 func mustFuse(op *ir.Op, t *target.Target) bool {
 	return !t.FusedMultiplyAdd && !Allows(op, "contract")
 }
@@ -98,6 +110,26 @@ func extremum(op *ir.Op, args []val) []val {
 	wins := beats(x, y)
 	if !Allows(op, "nnan") {
 		wins = wins.Or(x.IsNaN())
+	}
+	return []val{wins.Select(x, y)}
+}
+
+// selectsFaster holds where the built-ins NMax and NMin are sequences: SwiftShader's take three times as long.
+func selectsFaster(_ *ir.Op, t *target.Target) bool { return t.CPU }
+
+// extremeNumber expands maxnumf and minnumf.
+func extremeNumber(op *ir.Op, args []val) []val {
+	x, y := args[0], args[1]
+	if _, ok := number(x); ok {
+		x, y = y, x
+	}
+	beats := val.Greater
+	if op.Is(arith.MinNumF) {
+		beats = val.Less
+	}
+	wins := beats(x, y)
+	if _, ok := number(y); !ok && !Allows(op, "nnan") {
+		wins = wins.Or(y.IsNaN())
 	}
 	return []val{wins.Select(x, y)}
 }

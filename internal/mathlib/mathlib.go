@@ -73,10 +73,12 @@ var rules = map[*ir.OpDef]rule{
 
 	arith.MulF:     binary(timesZero).when(hasZeroFactor),
 	arith.AddF:     binary(plusZero).when(clearsSign),
-	arith.SubF:     binary(func(x, y val) val { return plusZero(x, y.Neg()) }).when(clearsSign),
+	arith.SubF:     binary(difference).when(isTrivialDifference),
 	arith.RemF:     binary(floatRemainder),
 	arith.MaximumF: {expand: extremum},
 	arith.MinimumF: {expand: extremum},
+	arith.MaxNumF:  {needed: selectsFaster, expand: extremeNumber},
+	arith.MinNumF:  {needed: selectsFaster, expand: extremeNumber},
 	math.ClampF:    ternary(clamp),
 	math.Fma:       ternary(fusedMultiplyAdd).when(mustFuse),
 	math.CopySign:  binary(copySign),
