@@ -1,6 +1,7 @@
 package spvgen
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -12,6 +13,9 @@ import (
 // Open opens a device. The name is "auto" for the best one, "swiftshader", "lavapipe", an index in
 // the list of Devices, or a part of a device's name.
 func Open(name string) (*driver.Device, error) {
+	if name == "go" || name == "opengl" {
+		return nil, fmt.Errorf("there is no device %q: spvgen runs only on Vulkan", name)
+	}
 	var options vulkan.Options
 	if dir, err := os.UserCacheDir(); err == nil {
 		options.CacheDir = filepath.Join(dir, "spvgen")

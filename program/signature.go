@@ -21,8 +21,18 @@ func (p *Program) CheckArgs(args []*array.Array) error {
 		if err := t.accepts(args[i]); err != nil {
 			return fmt.Errorf("argument %d of @%s is %s, but %w", i, p.Entry, t, err)
 		}
+		// The device gets a copy of each, so a write through one would not be seen through the other.
+		for j, earlier := range args[:i] {
+			if t.Kind == MemRef && p.Args[j].Kind == MemRef && sameMemory(earlier, args[i]) {
+				return fmt.Errorf("arguments %d and %d of @%s are the same array; memref arguments must not overlap", j, i, p.Entry)
+			}
+		}
 	}
 	return nil
+}
+
+func sameMemory(a, b *array.Array) bool {
+	return len(a.Data) > 0 && len(b.Data) > 0 && &a.Data[0] == &b.Data[0]
 }
 
 func (t Type) accepts(a *array.Array) error {
