@@ -27,9 +27,10 @@ type Case struct {
 	Source string
 	// Args default to random values.
 	Args []*array.Array
-	// Want maps result<i> and arg<i> to their values. The default is what the interpreter gives.
-	Want map[string]*array.Array
-	// Tolerance defaults to one that allows for reordered sums.
+	// Judge is given the arguments after a call, and its results. The default compares them with
+	// the interpreter's.
+	Judge func(t testing.TB, args, results []*array.Array)
+	// Tolerance is for the default Judge. If it is nil, that allows for reordered sums.
 	Tolerance *array.Tolerance
 	// NeedsF64 is set if a target without f64 must refuse the program.
 	NeedsF64 bool
@@ -92,15 +93,7 @@ func (c *Case) runOn(t *testing.T, deviceName string, options compiler.Options) 
 	args := outputs.CloneAll(c.Args)
 	results, err := exe.Call(t.Context(), args, nil)
 	require.NoError(t, err)
-
-	got := outputs.Of(p, args, results)
-	require.Len(t, c.Want, len(got), "number of outputs")
-	want := make([]outputs.Output, len(got))
-	for i, o := range got {
-		require.Contains(t, c.Want, o.Name)
-		want[i] = outputs.Output{Name: o.Name, Array: c.Want[o.Name]}
-	}
-	require.NoError(t, outputs.Compare(got, want, c.tolerance))
+	c.Judge(t, args, results)
 }
 
 func (c *Case) fillDefaults(t *testing.T, p *program.Program) {
@@ -109,12 +102,11 @@ func (c *Case) fillDefaults(t *testing.T, p *program.Program) {
 		require.NoError(t, err)
 		c.Args = args
 	}
-	if c.Want == nil {
+	if c.Judge == nil {
 		want, err := outputs.Reference(t.Context(), fileName, []byte(c.Source), p, c.Args)
 		require.NoError(t, err, "the reference interpreter")
-		c.Want = map[string]*array.Array{}
-		for _, o := range want {
-			c.Want[o.Name] = o.Array
+		c.Judge = func(t testing.TB, args, results []*array.Array) {
+			require.NoError(t, outputs.Compare(outputs.Of(p, args, results), want, c.tolerance))
 		}
 	}
 }
