@@ -17,8 +17,8 @@ func init() {
 		affine.LinearizeIndex:   (*machine).linearize,
 		affine.Load:             (*machine).affineLoad,
 		affine.Store:            (*machine).affineStore,
-		affine.VectorLoad:       (*machine).vectorLoad,
-		affine.VectorStore:      (*machine).vectorStore,
+		affine.VectorLoad:       (*machine).affineLoad,
+		affine.VectorStore:      (*machine).affineStore,
 		affine.Prefetch:         ignore,
 		affine.For:              (*machine).affineFor,
 		affine.Parallel:         (*machine).affineParallel,
@@ -79,11 +79,17 @@ func (m *machine) linearize(op *ir.Op) step {
 }
 
 func (m *machine) affineLoad(op *ir.Op) step {
+	if op.Result(0).Type().IsVector() {
+		return m.vectorLoad(op)
+	}
 	from, at, result := m.cell(op.Arg(0)), m.evaluate(affine.Applied(op)), m.cell(op.Result(0))
 	return func() { result.bits = from.view.get(from.view.place(op, at())) }
 }
 
 func (m *machine) affineStore(op *ir.Op) step {
+	if op.Arg(0).Type().IsVector() {
+		return m.vectorStore(op)
+	}
 	value, to, at := m.cell(op.Arg(0)), m.cell(op.Arg(1)), m.evaluate(affine.Applied(op))
 	return func() {
 		to.view.checkWritable(op)

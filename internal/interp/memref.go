@@ -50,8 +50,8 @@ func ignore(*machine, *ir.Op) step { return nil }
 // fresh returns a function that allocates op's result, given its dynamic sizes.
 func (m *machine) fresh(op *ir.Op, dynamic []*ir.Value) func() *view {
 	t := op.Result(0).Type()
-	sizes := m.mixed(shaped.Join(t.Shape(), dynamic))
-	return func() *view { return laidOut(op, allocate(op, t.Elem(), sizes())) }
+	sizes := m.mixed(shaped.Join(slices.Concat(t.Shape(), t.Elem().Shape()), dynamic))
+	return func() *view { return laidOut(op, allocate(op, t.Elem().Elem(), sizes())) }
 }
 
 // laidOut gives the new buffer v the layout of op's result.
@@ -98,11 +98,17 @@ func (m *machine) getGlobal(op *ir.Op) step {
 }
 
 func (m *machine) load(op *ir.Op) step {
+	if op.Result(0).Type().IsVector() {
+		return m.vectorLoad(op)
+	}
 	from, at, result := m.cell(op.Arg(0)), m.indices(op.Args()[1:]), m.cell(op.Result(0))
 	return func() { result.bits = from.view.get(from.view.place(op, at())) }
 }
 
 func (m *machine) store(op *ir.Op) step {
+	if op.Arg(0).Type().IsVector() {
+		return m.vectorStore(op)
+	}
 	value, to, at := m.cell(op.Arg(0)), m.cell(op.Arg(1)), m.indices(op.Args()[2:])
 	return func() {
 		to.view.checkWritable(op)

@@ -34,7 +34,7 @@ type locator func(v *view, at []int64) (place int64, active bool)
 func (m *machine) origin(op *ir.Op) func(v *view) []int64 {
 	var given func() []int64
 	switch op.Def {
-	case affine.VectorLoad, affine.VectorStore:
+	case affine.Load, affine.Store, affine.VectorLoad, affine.VectorStore:
 		given = m.evaluate(affine.Applied(op))
 	case vector.Gather, vector.Scatter:
 		given = m.indices(op.Group("offsets"))
@@ -61,12 +61,17 @@ func placeInRow(op *ir.Op, v *view, at []int64) int64 {
 	return place
 }
 
+// unmasked reports whether op moves every element. The loads and stores of other dialects do.
+func unmasked(op *ir.Op) bool {
+	return op.Is(vector.Load, vector.Store) || op.Def.Dialect() != "vector"
+}
+
 func (m *machine) locate(op *ir.Op) locator {
 	origin := m.origin(op)
-	switch op.Def {
-	case vector.TransferRead, vector.TransferWrite:
+	switch {
+	case op.Is(vector.TransferRead, vector.TransferWrite):
 		return m.locateTransfer(op)
-	case vector.Load, vector.Store, affine.VectorLoad, affine.VectorStore:
+	case unmasked(op):
 		return func(v *view, at []int64) (int64, bool) { return placeInRow(op, v, shift(origin(v), at)), true }
 	}
 	mask, outer := m.cell(op.Group("mask")[0]), m.outerMask(op)
@@ -117,10 +122,10 @@ func (m *machine) locateTransfer(op *ir.Op) locator {
 func (m *machine) skipped(op *ir.Op) func(at []int64) uint64 {
 	var own *ir.Value
 	inMask := func(at []int64) []int64 { return at }
-	switch op.Def {
-	case vector.Load, affine.VectorLoad:
+	switch {
+	case unmasked(op):
 		return nil
-	case vector.TransferRead:
+	case op.Is(vector.TransferRead):
 		own = op.Group("padding")[0]
 		inMask = func(at []int64) []int64 { return project(at, vector.TransferOf(op).MaskDims()) }
 	default:

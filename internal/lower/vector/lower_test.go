@@ -59,6 +59,7 @@ func TestBufferOfVectors(t *testing.T) {
 		vector.print %w : vector<3xi32>
 		return
 	}`)
+	require.Equal(t, "( 1, 2, 3 )\n", printed(t, module))
 	require.NoError(t, Lower(module))
 	require.Equal(t, "( 1, 2, 3 )\n", printed(t, module))
 }
