@@ -62,6 +62,7 @@ func scheduling() []pass.Pass {
 		{Name: "convert-linalg-to-parallel-loops", Help: "lower linalg ops on buffers to loops",
 			Run: pass.Simple(linalg.LowerToParallelLoops), Removes: "linalg.*"},
 		{Name: "flatten-memrefs", Help: "address every buffer by one index", Run: pass.Simple(view.Flatten)},
+		{Name: "gather-through-texels", Help: "read single elements through texel views where that is cheaper", Run: gatherThroughTexels, Optional: true},
 		clean,
 		{Name: "loop-invariant-code-motion", Help: "hoist arithmetic out of loops", Run: pass.Simple(simplify.HoistInvariants), Optional: true},
 	}
@@ -102,6 +103,11 @@ func inline(c *pass.Context, module *ir.Op) error {
 	}
 	c.Entry = entry.StringAttr("sym_name")
 	return lower.Inline(module, entry)
+}
+
+func gatherThroughTexels(c *pass.Context, module *ir.Op) error {
+	tile.GatherThroughTexels(module, c.Target)
+	return nil
 }
 
 func splitReductions(c *pass.Context, module *ir.Op) error {

@@ -48,6 +48,8 @@ type Access struct {
 	Offset        linear.Expr
 	Strides       []linear.Expr
 	Read, Write   bool
+	// InBounds is set if the address is known to be inside the root at every point.
+	InBounds bool
 	// whole is set if each subscript is a loop of its own.
 	whole bool
 }
@@ -128,7 +130,33 @@ func (s *Stage) addOperand(i int, views *view.Cache) {
 			a.Strides[loop] = a.Strides[loop].Add(v.Strides[d].Scale(w))
 		}
 	}
+	a.InBounds = a.whole && isWholeRoot(operand) || a.within(s.StaticRanges())
 	s.Operands[i] = a
+}
+
+// isWholeRoot reports whether v has just the elements of its root, by no sizes or offsets that could be wrong.
+func isWholeRoot(v *ir.Value) bool {
+	for ; v != view.Root(v); v = v.Op().Arg(0) {
+		if v.Op().Name() != "memref.collapse_shape" {
+			return false
+		}
+	}
+	return true
+}
+
+func (a *Access) within(ranges []int64) bool {
+	r := a.Offset.Bounds()
+	if !r.Within(0, a.Root.Type().NumElements()) {
+		return false
+	}
+	for loop, stride := range a.Strides {
+		if a.Uses(loop) && (!stride.IsConst() || ranges[loop] == ir.Dynamic) {
+			return false
+		}
+		reach := stride.C * (ranges[loop] - 1)
+		r.Lo, r.Hi = r.Lo+min(reach, 0), r.Hi+max(reach, 0)
+	}
+	return r.Within(0, a.Root.Type().NumElements()-1)
 }
 
 func (s *Stage) needIndex(loop int) {
@@ -186,6 +214,14 @@ func (k *Kernel) functions() []*Access {
 		all = append(all, present(s.Indices)...)
 	}
 	return all
+}
+
+// Contiguous reports whether a loop walks along the rows of some operand that a stage with inner loops uses, if there is one.
+func (k *Kernel) Contiguous(loop int) bool {
+	inner := k.Inner()
+	return slices.ContainsFunc(k.Accesses(), func(a *Access) bool {
+		return a.Strides[loop].Is(1) && (len(inner) == 0 || slices.ContainsFunc(inner, a.Uses))
+	})
 }
 
 // Outer returns the loops that are not inner.

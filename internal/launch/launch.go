@@ -13,6 +13,9 @@ import (
 // NameAttr is the attribute, on a parallel loop or a launch, that its kernel is named after.
 const NameAttr = "spvgen.name"
 
+// InBoundsAttr marks a load or store that cannot leave its buffer, whatever the data.
+const InBoundsAttr = "spvgen.in_bounds"
+
 // GroupSize is the number of invocations for a workgroup where nothing asks for another.
 const GroupSize = 64
 

@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
+	"github.com/spvgen/spvgen/internal/launch"
 	"github.com/spvgen/spvgen/internal/pass"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
@@ -48,6 +49,7 @@ func compileKernels(entry *ir.Op, p *program.Program) (map[ir.Attr]*kernel, erro
 		if errs[i] != nil {
 			return nil, errs[i]
 		}
+		k.InBounds = inBounds(functions[i])
 		p.Kernels, modules = append(p.Kernels, k.Kernel.Kernel), append(modules, k.Module)
 	}
 	var err error
@@ -55,6 +57,19 @@ func compileKernels(entry *ir.Op, p *program.Program) (map[ir.Attr]*kernel, erro
 		p.SPIRV, err = serialize.Modules(modules...)
 	}
 	return bySymbol, err
+}
+
+// inBounds reports whether every access of a kernel to a buffer is known to stay inside it.
+func inBounds(fn *ir.Op) bool {
+	args, _, _ := gpu.Params(fn)
+	for _, arg := range args {
+		for use := range arg.Uses() {
+			if arg.Type().IsMemRef() && use.Op.Attr(launch.InBoundsAttr) == nil {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 func convert(fn *ir.Op, t *target.Target) (_ *scf2spirv.Kernel, err error) {

@@ -74,7 +74,7 @@ func (m *model) footprint(o *operand, sh *shape, whole bool) footprint {
 		case across && sh.rows:
 			n, repeats = sh.Run, n/sh.Run
 		}
-		if size := m.k.Loops[l.loop].Size; !size.IsConst() {
+		if size := m.k.Loops[l.loop].Size; !size.IsConst() && (across || divided || m.contiguous[l.loop]) {
 			f.branches *= float64(n * repeats)
 		}
 		if across || divided || repeats > 1 || !sh.unrolled(m.k, l.loop) {
@@ -150,10 +150,12 @@ func (m *model) store(o *operand, f footprint) tally {
 	cost := tally{time: f.elements * p.Store, code: f.elements * memoryCode}
 	if fits(2 * VectorWidth) {
 		cost = tally{time: f.elements / (2 * VectorWidth) * p.PackedStore, code: cost.code / 2}
+		f.branches /= VectorWidth
 	} else if fits(VectorWidth) {
 		cost.time = f.elements / VectorWidth * p.VectorStore
+		f.branches /= 2
 	}
-	cost.add(f.branches, f.branches, tally{time: p.Trip / 4, code: memoryCode})
+	cost.add(f.branches, f.branches, tally{time: p.Trip / 4, code: 4 * memoryCode})
 	cost.time += f.lines * p.Line
 	return cost
 }

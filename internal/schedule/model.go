@@ -29,6 +29,7 @@ type model struct {
 	prices              target.Prices
 	outer, inner, tiled []int
 	size                []float64
+	contiguous          []bool
 	tileSizes           [][]int64
 	stages              []stageModel
 }
@@ -53,6 +54,7 @@ func newModel(k *kernel.Kernel, t *target.Target) *model {
 	m.tiled = m.outer[max(0, len(m.outer)-tiledLoops):]
 	for loop, l := range k.Loops {
 		m.size = append(m.size, k.Points([]int{loop}, guessedSize))
+		m.contiguous = append(m.contiguous, k.Contiguous(loop))
 		m.tileSizes = append(m.tileSizes, tileSizes(int64(m.size[loop]), l.Size.IsConst()))
 	}
 	texels := (&Schedule{Texel: true}).TexelRoots(k, t)

@@ -58,6 +58,16 @@ func (s *Schedule) Shares(k *kernel.Kernel, a *kernel.Access) bool {
 		Vectorizable(a.Root.Type().Elem()) && !k.Writes(a.Root)
 }
 
+// Clamps reports whether the points of a tile that are past the end of an outer loop repeat its last point.
+// That needs no conditions, and the repeats are in one invocation, so they cannot race. It hides which elements
+// are neighbours, though, so it is for dynamic loops that are no operand's rows.
+func (s *Schedule) Clamps(k *kernel.Kernel, loop int) bool {
+	if k.Loops[loop].Size.IsConst() || k.Loops[loop].Inner || slices.Contains(s.Across, loop) {
+		return false
+	}
+	return s.Tile[loop] == 1 || !k.Contiguous(loop)
+}
+
 // extent returns how much of a loop a workgroup covers in one trip, or an invocation if the loop is outer.
 func (s *Schedule) extent(k *kernel.Kernel, loop int) int64 {
 	if k.Loops[loop].Inner && slices.Contains(s.Across, loop) {

@@ -128,13 +128,23 @@ func (e *emitter) rotated(origin linear.Expr, n int64) (values []linear.Expr) {
 // outerAxis returns the values of an outer loop in the tile at origin.
 func (e *emitter) outerAxis(loop int, origin linear.Expr) axis {
 	n := e.s.Tile[loop]
-	if loop != e.s.Share {
-		return e.bounded(loop, consecutive(origin, n))
+	values := consecutive(origin, n)
+	if loop == e.s.Share && !e.s.Rows(e.k) {
+		values = e.rotated(origin, n)
 	}
-	if e.s.Rows(e.k) {
-		return e.boundedWhole(loop, consecutive(origin, n))
+	switch {
+	case e.s.Clamps(e.k, loop):
+		last := e.k.Loops[loop].Size.Plus(-1)
+		for i, at := range values {
+			if !at.Equal(origin) {
+				values[i] = linear.Min(e.home(at).b, at, last)
+			}
+		}
+		return exact(values)
+	case loop == e.s.Share:
+		return e.boundedWhole(loop, values)
 	}
-	return e.boundedWhole(loop, e.rotated(origin, n))
+	return e.bounded(loop, values)
 }
 
 // boundedWhole is bounded for an axis that the lanes divide among them, and that must keep its length.

@@ -6,6 +6,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
+	"github.com/spvgen/spvgen/internal/launch"
 	"github.com/spvgen/spvgen/internal/linear"
 	"github.com/spvgen/spvgen/internal/schedule"
 	"github.com/spvgen/spvgen/ir"
@@ -23,6 +24,8 @@ type stream struct {
 	texel      bool
 	// overhangs is set if the stream serves points outside the kernel's space, whose addresses may be outside the buffer.
 	overhangs bool
+	// unchecked is set if even the points inside may be outside the buffer, through a fault of the program.
+	unchecked bool
 
 	needed  map[int64]bool
 	written map[int64]pending
@@ -87,7 +90,7 @@ func (s *stream) read(offset int64) *ir.Value {
 		case isAligned && (s.texel || schedule.Vectorizable(s.flat.Type().Elem()) && s.countNeeded(start, start+width) >= width-1):
 			return s.aligned(offset)
 		case !s.texel:
-			return memref.NewLoad(b, s.flat, s.index(b, 1, offset))
+			return s.mark(memref.NewLoad(b, s.flat, s.index(b, 1, offset)).Op()).Result(0)
 		case s.countNeeded(offset-width+1, offset+width) == 1 && !s.base.MultipleOf(2):
 			return s.lone(b, offset)
 		case s.base.MultipleOf(2):
@@ -113,29 +116,27 @@ func (s *stream) aligned(offset int64) *ir.Value {
 
 // lone reads an element that has no needed neighbours.
 func (s *stream) lone(b *ir.Builder, offset int64) *ir.Value {
-	return loadThroughTexel(b, s.flat, s.index(b, 1, offset))
-}
-
-// loadThroughTexel reads one element by fetching the texel that holds it.
-func loadThroughTexel(b *ir.Builder, flat, index *ir.Value) *ir.Value {
-	texel := arith.Binary(b, arith.ShRUI, index, arith.Idx(b, 2))
-	v := loadVector(b, flat, arith.Binary(b, arith.MulI, texel, arith.Idx(b, width)), true)
-	upper := hasBit(b, index, 2)
-	pick := func(i int) *ir.Value {
-		return arith.Choose(b, upper, vector.NewExtract(b, v, i+2), vector.NewExtract(b, v, i))
-	}
-	return arith.Choose(b, hasBit(b, index, 1), pick(1), pick(0))
+	index := s.index(b, 1, offset)
+	return pickFromTexel(b, s.loadVector(b, texelStart(b, index)), index)
 }
 
 func (s *stream) loadVector(b *ir.Builder, index *ir.Value) *ir.Value {
-	return loadVector(b, s.flat, index, s.texel)
+	return s.mark(loadVector(b, s.flat, index, s.texel).Op()).Result(0)
+}
+
+// mark notes on an access that it needs no bounds check, if so.
+func (s *stream) mark(access *ir.Op) *ir.Op {
+	if !s.unchecked {
+		access.SetAttr(launch.InBoundsAttr, ir.UnitAttr{})
+	}
+	return access
 }
 
 func loadVector(b *ir.Builder, flat, index *ir.Value, texel bool) *ir.Value {
 	v := vector.NewLoad(b, ir.VectorType(flat.Type().Elem(), width), flat, index)
 	v.Op().SetAttr("alignment", ir.IntAttr(ir.I64, width*4))
 	if texel {
-		v.Op().SetAttr("spvgen.texel", ir.UnitAttr{})
+		v.Op().SetAttr(texelAttr, ir.UnitAttr{})
 	}
 	return v
 }

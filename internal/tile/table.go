@@ -56,6 +56,7 @@ func (e *emitter) table(a *kernel.Access, axes []axis) *table {
 		}
 		s := e.stream(a.Root, address)
 		s.overhangs = s.overhangs || overhangs
+		s.unchecked = s.unchecked || !a.InBounds
 		s.needed[address.C] = true
 		t.cells = append(t.cells, cell{stream: s, offset: address.C})
 	})
@@ -100,11 +101,18 @@ func (e *emitter) read(t *table, point []int) *ir.Value {
 }
 
 func (e *emitter) write(t *table, point []int, v *ir.Value) {
-	guards := guardsAt(t.axes, t.loops, point)
+	p := pending{value: v}
+	for _, loop := range t.loops {
+		if c := t.axes[loop][point[loop]]; t.access.Strides[loop].Is(1) && p.columns.Is(0) {
+			p.column, p.columns = c, e.k.Loops[loop].Size
+		} else if c.guard != nil {
+			p.guards = append(p.guards, c.guard)
+		}
+	}
 	if e.s.Rows(e.k) && e.s.Share < 0 && !t.access.Uses(e.s.Across[0]) {
 		// All lanes have this value.
-		guards = append(guards, e.less(e.lane, linear.Const(1)))
+		p.guards = append(p.guards, e.less(e.lane, linear.Const(1)))
 	}
 	c := t.cells[position(t.axes, t.loops, point)]
-	c.stream.written[c.offset] = pending{v, guards}
+	c.stream.written[c.offset] = p
 }

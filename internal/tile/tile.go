@@ -20,6 +20,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/kernel"
+	"github.com/spvgen/spvgen/internal/launch"
 	"github.com/spvgen/spvgen/internal/linear"
 	"github.com/spvgen/spvgen/internal/schedule"
 	"github.com/spvgen/spvgen/internal/view"
@@ -151,7 +152,7 @@ func (e *emitter) kernel() {
 			e.lane = lane[0]
 			e.within(b, false, func() { e.invocation(grid, groups) })
 		})
-	}).SetAttr("spvgen.name", ir.StringAttr(heaviest.Kind.String()))
+	}).SetAttr(launch.NameAttr, ir.StringAttr(heaviest.Kind.String()))
 }
 
 func parallel(b *ir.Builder, counts []linear.Expr, processor string, body func(*ir.Builder, []linear.Expr)) *ir.Op {

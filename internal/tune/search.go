@@ -160,8 +160,8 @@ func (s *search) try(ctx context.Context, k *subject, next *schedule.Schedule) (
 		return 0, fmt.Errorf("its result differs from that of the first schedule: %w", err)
 	}
 	// A promising time is measured again, at length, since the luckiest of many trials always looks good.
-	if speedup, err = race(ctx, s.best, c, 3); speedup > margin {
-		speedup, err = race(ctx, s.best, c, 15)
+	if speedup, err = Race(ctx, s.best.call, c.call, 3); speedup > margin {
+		speedup, err = Race(ctx, s.best.call, c.call, 15)
 	}
 	if speedup > margin {
 		entry.Schedule, s.best, c = next, c, s.best
@@ -201,43 +201,4 @@ func (s *search) build(ctx context.Context) (_ *candidate, _ []outputs.Output, e
 		return nil, nil, err
 	}
 	return c, outputs.Of(c.program, args, results), nil
-}
-
-// race lets two candidates take turns, which cancels changes in the machine's speed, and returns the median of old's time over new's.
-func race(ctx context.Context, old, new *candidate, rounds int) (float64, error) {
-	ratios := make([]float64, rounds)
-	for i := range ratios {
-		a, errA := old.time(ctx)
-		b, errB := new.time(ctx)
-		if err := cmp.Or(errA, errB); err != nil {
-			return 0, err
-		}
-		ratios[i] = float64(a) / float64(b)
-	}
-	slices.Sort(ratios)
-	return ratios[rounds/2], nil
-}
-
-// time returns the shortest of the runs that fit in a turn.
-func (c *candidate) time(ctx context.Context) (time.Duration, error) {
-	const turn = 20 * time.Millisecond
-	least := time.Duration(1<<63 - 1)
-	for first := time.Now(); time.Since(first) < turn; {
-		t, err := Time(ctx, c.call)
-		if err != nil {
-			return 0, err
-		}
-		least = min(least, t)
-	}
-	return least, nil
-}
-
-// Time runs a call once, with its arguments restored so that it does all the work, and returns how long the run took.
-func Time(ctx context.Context, call *driver.Call) (time.Duration, error) {
-	if err := call.Reset(); err != nil {
-		return 0, err
-	}
-	start := time.Now()
-	err := call.Run(ctx, nil)
-	return max(time.Since(start), 1), err
 }
