@@ -121,17 +121,17 @@ func (m *model) load(o *operand, sh *shape, f footprint) (cost tally) {
 	p, aligned := &m.prices, f.align%VectorWidth == 0
 	switch texel := o.texel && sh.Texel; {
 	case texel && aligned:
-		cost = tally{time: f.vectors(0) * p.TexelLoad, code: f.vectors(0) * memoryCode}
+		cost = tally{time: f.vectors(0) * p.TexelLoad, code: f.vectors(0) * texelCode}
 	case texel:
 		vectors, selects := f.vectors(VectorWidth-f.align), f.elements*float64(3-f.align)
 		if f.span == 1 {
 			vectors, selects = f.elements, 8*f.elements
 		}
-		cost = tally{time: vectors*p.TexelLoad + selects, code: vectors*memoryCode + selects}
+		cost = tally{time: vectors*p.TexelLoad + selects, code: vectors*texelCode + selects}
 	case o.vectorizable && aligned && f.elements/f.vectors(0) >= VectorWidth-1:
-		cost = tally{time: f.vectors(0) * p.VectorLoad, code: f.vectors(0) * VectorWidth * memoryCode}
+		cost = tally{time: f.vectors(0) * p.VectorLoad, code: f.vectors(0) * VectorWidth * loadCode}
 	default:
-		cost = tally{time: f.elements * p.Load, code: f.elements * memoryCode}
+		cost = tally{time: f.elements * p.Load, code: f.elements * loadCode}
 	}
 	cost.time += f.lines * p.Line
 	if f.shared {
@@ -147,7 +147,7 @@ func (m *model) store(o *operand, f footprint) tally {
 		return f.align%size == 0 && f.rowAlign%size == 0 && f.span%size == 0 && f.elements == f.rows*float64(f.span) &&
 			StoreWidth(o.Root.Type().Elem(), m.target) >= size
 	}
-	cost := tally{time: f.elements * p.Store, code: f.elements * memoryCode}
+	cost := tally{time: f.elements * p.Store, code: f.elements * storeCode}
 	if fits(2 * VectorWidth) {
 		cost = tally{time: f.elements / (2 * VectorWidth) * p.PackedStore, code: cost.code / 2}
 		f.branches /= VectorWidth
@@ -155,7 +155,7 @@ func (m *model) store(o *operand, f footprint) tally {
 		cost.time = f.elements / VectorWidth * p.VectorStore
 		f.branches /= 2
 	}
-	cost.add(f.branches, f.branches, tally{time: p.Trip / 4, code: 4 * memoryCode})
+	cost.add(f.branches, f.branches, tally{time: p.Trip / 4, code: storeCode})
 	cost.time += f.lines * p.Line
 	return cost
 }

@@ -14,10 +14,12 @@ const (
 	guessedSize = 250
 	// maxCode bounds the instructions of a kernel: drivers take about a second for this many, and ever longer beyond.
 	maxCode = 9000
-	// memoryCode is the code that drivers generate for each element of a storage access.
-	memoryCode = 12
+	// The code that drivers generate for a texel, and for each element of a storage access, with the branches in it.
+	texelCode, loadCode, storeCode = 12, 24, 48
+	// crowdedCode is the size at which code runs half as fast, for want of cache.
+	crowdedCode = 30000
 	// codePrice charges each instruction its compile time, spread over some thousand runs, so that small work gets small code.
-	codePrice = 60
+	codePrice = 150
 	// hopeless is the cost of a schedule past a limit.
 	hopeless = 1e30
 )
@@ -163,7 +165,7 @@ func (m *model) cost(s *Schedule) float64 {
 			total.add(sh.trips, sh.copies, body)
 		}
 	}
-	perGroup := total.time*sh.steps + p.Group
+	perGroup := total.time*(1+total.code/crowdedCode)*sh.steps + p.Group
 	if s.Steps > 1 {
 		perGroup += p.Trip * sh.steps
 	}

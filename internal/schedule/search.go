@@ -182,7 +182,7 @@ func (m *model) moves(s *Schedule, try func(*Schedule)) {
 	for i, loop := range m.inner {
 		runs := []int64{s.Run}
 		if slices.Contains(s.Across, loop) {
-			runs = []int64{1, VectorWidth, 2 * VectorWidth}
+			runs = []int64{1, VectorWidth, 2 * VectorWidth, 4 * VectorWidth}
 		}
 		for _, run := range runs {
 			for n := int64(1); n <= 32; n *= 2 {
