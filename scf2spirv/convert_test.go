@@ -106,6 +106,24 @@ func TestPrograms(t *testing.T) {
 			vector.store %w, %b[%c8] {alignment = 4} : memref<12xi8>, vector<4xi8>`),
 			[]string{"8xf16=0,1,2,3,4,-5,6,7", "12xi8=0,-1,2,-3,4,5,6,7,8,9,10,11"},
 			"[[0 4 -5 6 7 -5 6 7] [0 -1 2 -3 4 5 6 7 -1 2 -3 4]]"},
+		{"workgroup and private atomics", strings.Replace(kernel("%out: memref<3xf32>, %count: memref<1xindex>", 3, `
+			%two = arith.constant 2.0 : f32
+			memref.store %two, %shared[%i] : memref<3xf32, 3>
+			memref.store %two, %own[] : memref<f32, 5>
+			gpu.barrier
+			%old = memref.generic_atomic_rmw %shared[%c1] : memref<3xf32, 3> {
+			^bb0(%x: f32):
+			  %square = arith.mulf %x, %x : f32
+			  memref.atomic_yield %square : f32
+			}
+			gpu.barrier
+			%y = memref.load %shared[%i] : memref<3xf32, 3>
+			%first = memref.atomic_rmw addf %y, %own[] : (f32, memref<f32, 5>) -> f32
+			%z = memref.load %own[] : memref<f32, 5>
+			memref.store %z, %out[%i] : memref<3xf32>
+			%seen = memref.atomic_rmw addi %i, %count[%c0] : (index, memref<1xindex>) -> index`),
+			" kernel", " workgroup(%shared: memref<3xf32, 3>) private(%own: memref<f32, 5>) kernel", 1),
+			[]string{"3xf32", "1xi64=-1"}, "[[4 258 4] [2]]"},
 		{"all_reduce", kernel("%io: memref<7xf32>, %out: memref<7xindex>", 7, `
 			%x = memref.load %io[%i] : memref<7xf32>
 			%sum = gpu.all_reduce add %x {} : (f32) -> f32
