@@ -48,6 +48,11 @@ func Run(module *ir.Op) (err error) {
 		}
 		finishMemRefs(fn)
 		rewrite.RemoveDead(fn)
+		for op := range fn.Walk() {
+			if op.Is(memref.ExtractAlignedPointerAsIndex) {
+				return op.Errorf("is not supported: a buffer on a device has no address")
+			}
+		}
 	}
 	return nil
 }

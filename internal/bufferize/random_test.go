@@ -193,9 +193,13 @@ func randomProgram(seed uint64) string {
 	return g.String()
 }
 
+var randomInputs = [][]string{
+	{"4x4xi32=1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16", "2x2xi32=21,22,23,24", "i64=0"},
+	{"4x4xi32=16,15,14,13,12,11,10,9,8,7,6,5,4,3,2,1", "2x2xi32=31,32,33,34", "i64=1"},
+}
+
 func TestRandomPrograms(t *testing.T) {
-	a, b := "4x4xi32=1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16", "2x2xi32=21,22,23,24"
 	for seed := range uint64(*programs) {
-		passtest.Preserves(t, randomProgram(seed), run, []string{a, b, "i64=0"}, []string{a, b, "i64=1"})
+		passtest.Preserves(t, randomProgram(seed), run, randomInputs...)
 	}
 }
