@@ -6,6 +6,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/affine"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/program"
 )
 
 func init() {
@@ -61,6 +62,12 @@ func placeInRow(op *ir.Op, v *view, at []int64) int64 {
 	return place
 }
 
+// inPadding reports whether a place is in the bytes that a device adds after a buffer. Tiled kernels reach them with wide accesses.
+func (v *view) inPadding(place int64) bool {
+	at, end := place*int64(v.width), int64(len(v.data))
+	return at >= end && at/program.Padding == (end-1)/program.Padding
+}
+
 // unmasked reports whether op moves every element. The loads and stores of other dialects do.
 func unmasked(op *ir.Op) bool {
 	return op.Is(vector.Load, vector.Store) || op.Def.Dialect() != "vector"
@@ -71,6 +78,14 @@ func (m *machine) locate(op *ir.Op) locator {
 	switch {
 	case op.Is(vector.TransferRead, vector.TransferWrite):
 		return m.locateTransfer(op)
+	case op.Is(vector.Load, vector.Store) && op.Attr("alignment") != nil:
+		return func(v *view, at []int64) (int64, bool) {
+			indices := shift(origin(v), at)
+			if len(indices) == 1 && v.inPadding(v.offset+indices[0]) {
+				return 0, false
+			}
+			return placeInRow(op, v, indices), true
+		}
 	case unmasked(op):
 		return func(v *view, at []int64) (int64, bool) { return placeInRow(op, v, shift(origin(v), at)), true }
 	}

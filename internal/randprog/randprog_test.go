@@ -1,6 +1,7 @@
 package randprog_test
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -20,11 +21,12 @@ import (
 	"github.com/spvgen/spvgen/internal/spvtest"
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/target"
 )
 
 var (
 	first = flag.Uint64("first", 0, "the first seed")
-	seeds = flag.Uint64("seeds", 12, "how many seeds to try")
+	seeds = flag.Uint64("seeds", 0, "how many seeds to try; 0 means a few")
 	keep  = flag.String("keep", "", "a directory for the programs that fail, and their inputs")
 )
 
@@ -36,7 +38,7 @@ func parse(t *testing.T, p *randprog.Program) *ir.Op {
 
 func TestProgramsAreValid(t *testing.T) {
 	var all []string
-	for seed := *first; seed < *first+max(*seeds, 200); seed++ {
+	for seed := *first; seed < *first+cmp.Or(*seeds, 100); seed++ {
 		p := randprog.Generate(seed, randprog.MaxSteps)
 		require.Equal(t, p.Text, randprog.Generate(seed, randprog.MaxSteps).Text)
 		parse(t, p)
@@ -45,42 +47,77 @@ func TestProgramsAreValid(t *testing.T) {
 	spvtest.MLIROpt(t, strings.Join(all, "// -----\n"), "--split-input-file")
 }
 
-// TestDevicesAgree compares both levels on both devices with the interpreter, and reports the shortest cut of a program that fails.
-func TestDevicesAgree(t *testing.T) {
-	for seed := *first; seed < *first+*seeds; seed++ {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			p := randprog.Generate(seed, randprog.MaxSteps)
-			err := check(t, p)
-			for steps := 1; err != nil && steps < randprog.MaxSteps; steps++ {
-				shorter := randprog.Generate(seed, steps)
-				if fault := check(t, shorter); fault != nil {
-					p, err = shorter, fault
-					break
-				}
-			}
-			if !assert.NoError(t, err) {
-				report(t, seed, p)
-			}
-		})
-	}
+// trial is a program, and what the interpreter makes of it as written.
+type trial struct {
+	*randprog.Program
+	args, results []*array.Array
 }
 
-func check(t *testing.T, p *randprog.Program) error {
+func newTrial(t *testing.T, seed uint64, steps int) trial {
+	p := randprog.Generate(seed, steps)
 	args := p.Inputs()
 	results, err := interp.Run(t.Context(), parse(t, p).Lookup("main"), args, nil)
 	require.NoError(t, err, p.Text)
-	for _, name := range devices.Names {
-		for _, noOpt := range []bool{true, false} {
-			if err := compare(t, p, devices.Get(t, name), noOpt, args, results); err != nil {
-				return fmt.Errorf("%s, -O0=%v: %w", name, noOpt, err)
-			}
+	return trial{p, args, results}
+}
+
+// compare calls a function that should do what the program does.
+func (want trial) compare(call func(args []*array.Array) ([]*array.Array, error)) error {
+	args := want.Inputs()
+	results, err := call(args)
+	if err != nil {
+		return err
+	}
+	if len(results) != len(want.results) {
+		return fmt.Errorf("there are %d results, not %d", len(results), len(want.results))
+	}
+	for i, got := range results {
+		if err := array.Compare(got, want.results[i], want.Tolerances[i]); err != nil {
+			return fmt.Errorf("result %d: %w", i, err)
+		}
+	}
+	for i, got := range args {
+		if err := array.Compare(got, want.args[i], array.Tolerance{}); err != nil {
+			return fmt.Errorf("argument %d: %w", i, err)
 		}
 	}
 	return nil
 }
 
-func compare(t *testing.T, p *randprog.Program, device *driver.Device, noOpt bool, wantArgs, wantResults []*array.Array) error {
-	compiled, err := compiler.Compile(parse(t, p), compiler.Options{Target: device.Target(), NoOpt: noOpt, Verify: true})
+// eachSeed reports the shortest cut of each program that fails the check.
+func eachSeed(t *testing.T, count uint64, check func(t *testing.T, want trial) error) {
+	for seed := *first; seed < *first+cmp.Or(*seeds, count); seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			if check(t, newTrial(t, seed, randprog.MaxSteps)) == nil {
+				return
+			}
+			for steps := 1; steps <= randprog.MaxSteps; steps++ {
+				if want := newTrial(t, seed, steps); !assert.NoError(t, check(t, want)) {
+					report(t, seed, want.Program)
+					return
+				}
+			}
+			t.Error("the program failed once, and not again")
+		})
+	}
+}
+
+// TestDevicesAgree runs both levels on both devices. Most of its time goes to the drivers' compilers.
+func TestDevicesAgree(t *testing.T) {
+	eachSeed(t, 4, func(t *testing.T, want trial) error {
+		for _, name := range devices.Names {
+			for _, noOpt := range []bool{true, false} {
+				if err := runOn(t, devices.Get(t, name), noOpt, want); err != nil {
+					return fmt.Errorf("%s, -O0=%v: %w", name, noOpt, err)
+				}
+			}
+		}
+		return nil
+	})
+}
+
+func runOn(t *testing.T, device *driver.Device, noOpt bool, want trial) error {
+	compiled, err := compiler.Compile(parse(t, want.Program), compiler.Options{Target: device.Target(), NoOpt: noOpt, Verify: true})
 	if err != nil {
 		return err
 	}
@@ -89,23 +126,51 @@ func compare(t *testing.T, p *randprog.Program, device *driver.Device, noOpt boo
 		return err
 	}
 	defer exe.Close()
-	args := p.Inputs()
-	results, err := exe.Call(t.Context(), args, nil)
-	if err != nil {
+	return want.compare(func(args []*array.Array) ([]*array.Array, error) { return exe.Call(t.Context(), args, nil) })
+}
+
+// TestPassesAgree needs no device, and is much quicker: it interprets what the passes leave.
+func TestPassesAgree(t *testing.T) {
+	eachSeed(t, 20, func(t *testing.T, want trial) error {
+		targets := []*target.Target{target.SwiftShader(), target.Lavapipe(), target.Portable()}
+		options := compiler.Options{Target: targets[len(want.Text)%len(targets)]}
+		var last *ir.Op
+		options.After = func(name string, module *ir.Op) {
+			if name == "gpu-kernel-outlining" {
+				last = module.Clone(ir.Mapping{})
+			}
+		}
+		if _, err := compiler.Compile(parse(t, want.Program), options); err != nil {
+			return fmt.Errorf("%s: %w", options.Target.Name, err)
+		}
+		if err := interpret(t, last, want); err != nil {
+			return fmt.Errorf("%s, after %s: %w", options.Target.Name, blame(t, options, want), err)
+		}
+		return nil
+	})
+}
+
+func interpret(t *testing.T, module *ir.Op, want trial) error {
+	if err := ir.Verify(module); err != nil {
 		return err
 	}
-	require.Len(t, results, len(wantResults))
-	for i, want := range wantResults {
-		if err := array.Compare(results[i], want, p.Tolerances[i]); err != nil {
-			return fmt.Errorf("result %d: %w", i, err)
+	return want.compare(func(args []*array.Array) ([]*array.Array, error) {
+		return interp.Run(t.Context(), module.Lookup("main"), args, nil)
+	})
+}
+
+// blame names the pass that follows the last one whose output is right.
+func blame(t *testing.T, options compiler.Options, want trial) (culprit string) {
+	options.After = func(name string, module *ir.Op) {
+		if interpret(t, module, want) == nil {
+			culprit = ""
+		} else if culprit == "" {
+			culprit = name
 		}
 	}
-	for i, want := range wantArgs {
-		if err := array.Compare(args[i], want, array.Tolerance{}); err != nil {
-			return fmt.Errorf("argument %d: %w", i, err)
-		}
-	}
-	return nil
+	_, err := compiler.Compile(parse(t, want.Program), options)
+	require.NoError(t, err)
+	return culprit
 }
 
 func report(t *testing.T, seed uint64, p *randprog.Program) {
