@@ -6,7 +6,6 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/affine"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/ir"
-	"github.com/spvgen/spvgen/program"
 )
 
 func init() {
@@ -62,12 +61,6 @@ func placeInRow(op *ir.Op, v *view, at []int64) int64 {
 	return place
 }
 
-// inPadding reports whether a place is in the bytes that a device adds after a buffer. Tiled kernels reach them with wide accesses.
-func (v *view) inPadding(place int64) bool {
-	at, end := place*int64(v.width), int64(len(v.data))
-	return at >= end && at/program.Padding == (end-1)/program.Padding
-}
-
 // unmasked reports whether op moves every element. The loads and stores of other dialects do.
 func unmasked(op *ir.Op) bool {
 	return op.Is(vector.Load, vector.Store) || op.Def.Dialect() != "vector"
@@ -78,14 +71,6 @@ func (m *machine) locate(op *ir.Op) locator {
 	switch {
 	case op.Is(vector.TransferRead, vector.TransferWrite):
 		return m.locateTransfer(op)
-	case op.Is(vector.Load, vector.Store) && op.Attr("alignment") != nil:
-		return func(v *view, at []int64) (int64, bool) {
-			indices := shift(origin(v), at)
-			if len(indices) == 1 && v.inPadding(v.offset+indices[0]) {
-				return 0, false
-			}
-			return placeInRow(op, v, indices), true
-		}
 	case unmasked(op):
 		return func(v *view, at []int64) (int64, bool) { return placeInRow(op, v, shift(origin(v), at)), true }
 	}
@@ -156,6 +141,9 @@ func (m *machine) skipped(op *ir.Op) func(at []int64) uint64 {
 }
 
 func (m *machine) vectorLoad(op *ir.Op) step {
+	if op.Is(vector.Load) && isWide(op, op.Result(0), op.Arg(0)) {
+		return m.wideLoad(op)
+	}
 	base, locate, skipped := m.cell(op.Arg(0)), m.locate(op), m.skipped(op)
 	return m.tabulate(op.Result(0), func(at []int64) uint64 {
 		if place, active := locate(base.view, at); active {
@@ -166,6 +154,9 @@ func (m *machine) vectorLoad(op *ir.Op) step {
 }
 
 func (m *machine) vectorStore(op *ir.Op) step {
+	if op.Is(vector.Store) && isWide(op, op.Arg(0), op.Arg(1)) {
+		return m.wideStore(op)
+	}
 	stored, target := op.Arg(0), op.Arg(1)
 	if !stored.Type().IsVector() {
 		stored, target = op.Group("valueToStore")[0], op.Arg(0)
