@@ -108,6 +108,9 @@ type Prices struct {
 	Trip  float64 `json:"trip"`
 	Group float64 `json:"group"`
 
+	// LoadCode is how many instructions the driver makes of each element of a storage load. A store takes twice that.
+	LoadCode float64 `json:"load_code"`
+
 	// Registers is how many values an invocation can keep at hand, and Groups how many workgroups run at once.
 	Registers int `json:"registers"`
 	Groups    int `json:"groups"`

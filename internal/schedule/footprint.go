@@ -129,9 +129,9 @@ func (m *model) load(o *operand, sh *shape, f footprint) (cost tally) {
 		}
 		cost = tally{time: vectors*p.TexelLoad + selects, code: vectors*texelCode + selects}
 	case o.vectorizable && aligned && f.elements/f.vectors(0) >= VectorWidth-1:
-		cost = tally{time: f.vectors(0) * p.VectorLoad, code: f.vectors(0) * VectorWidth * loadCode}
+		cost = tally{time: f.vectors(0) * p.VectorLoad, code: f.vectors(0) * VectorWidth * p.LoadCode}
 	default:
-		cost = tally{time: f.elements * p.Load, code: f.elements * loadCode}
+		cost = tally{time: f.elements * p.Load, code: f.elements * p.LoadCode}
 	}
 	cost.time += f.lines * p.Line
 	if f.shared {
@@ -147,7 +147,7 @@ func (m *model) store(o *operand, f footprint) tally {
 		return f.align%size == 0 && f.rowAlign%size == 0 && f.span%size == 0 && f.elements == f.rows*float64(f.span) &&
 			StoreWidth(o.Root.Type().Elem(), m.target) >= size
 	}
-	cost := tally{time: f.elements * p.Store, code: f.elements * storeCode}
+	cost := tally{time: f.elements * p.Store, code: f.elements * 2 * p.LoadCode}
 	if fits(2 * VectorWidth) {
 		cost = tally{time: f.elements / (2 * VectorWidth) * p.PackedStore, code: cost.code / 2}
 		f.branches /= VectorWidth
@@ -155,7 +155,7 @@ func (m *model) store(o *operand, f footprint) tally {
 		cost.time = f.elements / VectorWidth * p.VectorStore
 		f.branches /= 2
 	}
-	cost.add(f.branches, f.branches, tally{time: p.Trip / 4, code: storeCode})
+	cost.add(f.branches, f.branches, tally{time: p.Trip / 4, code: branchCode})
 	cost.time += f.lines * p.Line
 	return cost
 }

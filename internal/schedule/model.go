@@ -13,9 +13,9 @@ const (
 	// guessedSize stands in for a dynamic size.
 	guessedSize = 250
 	// maxCode bounds the instructions of a kernel: drivers take about a second for this many, and ever longer beyond.
-	maxCode = 9000
-	// The code that drivers generate for a texel, and for each element of a storage access, with the branches in it.
-	texelCode, loadCode, storeCode = 12, 24, 48
+	maxCode = 12000
+	// The code that drivers generate for a texel, and for a condition.
+	texelCode, branchCode = 12, 48
 	// crowdedCode is the size at which code runs half as fast, for want of cache.
 	crowdedCode = 30000
 	// codePrice charges each instruction its compile time, spread over some thousand runs, so that small work gets small code.

@@ -25,6 +25,7 @@ func (e *emitter) tile(origins []linear.Expr) {
 		own[loop] = e.boundedWhole(loop, consecutive(origins[loop].Add(e.lane.Scale(n)), n))
 	}
 	for i, stage := range e.k.Stages {
+		e.termwise[stage] = yieldTerms(stage)
 		contract(stage.Body())
 		switch {
 		case stage.Reduces:
@@ -126,6 +127,10 @@ func (e *emitter) block(stage *kernel.Stage, axes []axis, acc []*ir.Value) []*ir
 		}
 	}
 	order, harmless := e.order(stage), stage.Harmless()
+	terms, innerPoints := make([][]*ir.Value, len(acc)), 1
+	for _, loop := range inner {
+		innerPoints *= len(axes[loop])
+	}
 	e.b().Loc = stage.Op.Loc
 	each(axes, order, func(point []int) {
 		args := make([]*ir.Value, inputs+outputs)
@@ -134,10 +139,9 @@ func (e *emitter) block(stage *kernel.Stage, axes []axis, acc []*ir.Value) []*ir
 				args[i] = e.read(t, point)
 			}
 		}
-		var carried []*ir.Value
+		slot := position(axes, outer, point) * outputs
 		if stage.Reduces {
-			carried = acc[position(axes, outer, point)*outputs:][:outputs]
-			copy(args[inputs:], carried)
+			copy(args[inputs:], acc[slot:])
 		}
 		evaluate := func(b *ir.Builder) []*ir.Value { return e.evaluate(b, stage, args, axes, point) }
 		var results []*ir.Value
@@ -154,10 +158,21 @@ func (e *emitter) block(stage *kernel.Stage, axes []axis, acc []*ir.Value) []*ir
 		for i, v := range results {
 			if !stage.Reduces {
 				e.write(tables[inputs+i], point, v)
-			} else if guards := guardsAt(axes, inner, point); len(guards) > 0 {
-				carried[i] = arith.Choose(e.b(), condition(e.b(), guards), v, carried[i])
-			} else {
-				carried[i] = v
+				continue
+			}
+			switch inside := condition(e.b(), guardsAt(axes, inner, point)); {
+			case e.termwise[stage]:
+				if inside != nil {
+					v = arith.Choose(e.b(), inside, v, arith.Const(e.b(), arith.Identity(stage.Combiners[i], v.Type())))
+				}
+				terms[slot+i] = append(terms[slot+i], v)
+				if len(terms[slot+i]) == innerPoints {
+					acc[slot+i] = combineAll(e.b(), stage.Combiners[i], append(terms[slot+i], acc[slot+i]))
+				}
+			case inside != nil:
+				acc[slot+i] = arith.Choose(e.b(), inside, v, acc[slot+i])
+			default:
+				acc[slot+i] = v
 			}
 		}
 	})

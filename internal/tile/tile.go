@@ -40,7 +40,7 @@ func Run(root *ir.Op, t *target.Target) error {
 			continue
 		}
 		e := &emitter{k: k, s: s, target: t, views: views, texels: s.TexelRoots(k, t), ids: map[*ir.Value]int{},
-			streams: map[string]*stream{}, guards: map[string]*guard{}, products: map[[2]*ir.Value]*ir.Value{}}
+			termwise: map[*kernel.Stage]bool{}, streams: map[string]*stream{}, guards: map[string]*guard{}, products: map[[2]*ir.Value]*ir.Value{}}
 		e.kernel()
 		for _, stage := range k.Stages {
 			stage.Op.Erase()
@@ -63,6 +63,8 @@ type emitter struct {
 	guards   map[string]*guard
 	products map[[2]*ir.Value]*ir.Value
 	ids      map[*ir.Value]int
+	// termwise stages yield the terms of their reduction, not its running value.
+	termwise map[*kernel.Stage]bool
 	// recomputed stages run again inside the loops of each later stage.
 	recomputed []*kernel.Stage
 }

@@ -1,0 +1,69 @@
+package tile
+
+import (
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/kernel"
+	"github.com/spvgen/spvgen/ir"
+)
+
+// yieldTerms makes the body of an associative reduction yield its terms, so that those of a tile can be combined
+// in the cheapest way. It leaves a sum of products alone, which multiply-adds serve better.
+func yieldTerms(stage *kernel.Stage) bool {
+	if !stage.Reduces || stage.Combiners == nil {
+		return false
+	}
+	var terms []*ir.Value
+	for i := range stage.Outputs {
+		_, term := stage.Combiner(i)
+		if terms = append(terms, term); term.DefinedBy(arith.MulF) != nil {
+			return false
+		}
+	}
+	yield := stage.Body().Last()
+	combined := yield.Args()
+	yield.SetArgs(terms...)
+	for _, v := range combined {
+		v.Op().Erase()
+	}
+	return true
+}
+
+// combineAll reduces values by an associative op.
+func combineAll(b *ir.Builder, combine *ir.OpDef, values []*ir.Value) *ir.Value {
+	if (combine == arith.MaximumF || combine == arith.MinimumF) && values[0].Type() == ir.F32 && len(values) > 2 {
+		return extreme(b, combine == arith.MaximumF, values)
+	}
+	return tree(b, combine, values)
+}
+
+// tree combines pairwise, which waits less on each result than a chain does, and rounds less.
+func tree(b *ir.Builder, combine *ir.OpDef, values []*ir.Value) *ir.Value {
+	if len(values) == 1 {
+		return values[0]
+	}
+	half := len(values) / 2
+	return arith.Binary(b, combine, tree(b, combine, values[:half]), tree(b, combine, values[half:]))
+}
+
+// extreme returns the IEEE maximum or minimum of f32 values with three integer instructions for each,
+// a third of what comparing them with care for NaN and signed zeros takes.
+//
+// As signed integers, the greatest is the most positive float or a positive NaN, if there is any. As unsigned integers,
+// the greatest is likewise the most negative float, and the least is the one nearest zero if all have one sign.
+func extreme(b *ir.Builder, greatest bool, values []*ir.Value) *ir.Value {
+	bits := make([]*ir.Value, len(values))
+	for i, v := range values {
+		bits[i] = b.Value(arith.Bitcast, ir.I32, v)
+	}
+	positive, negative, nearZero := tree(b, arith.MaxSI, bits), tree(b, arith.MaxUI, bits), tree(b, arith.MinUI, bits)
+	const infinity, minusInfinity = 0x7F800000, 0xFF800000
+	zero := arith.Int(b, ir.I32, 0)
+	if greatest {
+		found := arith.Choose(b, arith.Compare(b, arith.SGE, positive, zero), positive, nearZero)
+		isNaN := arith.Compare(b, arith.UGT, negative, arith.Int(b, ir.I32, minusInfinity))
+		return b.Value(arith.Bitcast, ir.F32, arith.Choose(b, isNaN, negative, found))
+	}
+	found := arith.Choose(b, arith.Compare(b, arith.SLT, negative, zero), negative, nearZero)
+	isNaN := arith.Compare(b, arith.SGT, positive, arith.Int(b, ir.I32, infinity))
+	return b.Value(arith.Bitcast, ir.F32, arith.Choose(b, isNaN, positive, found))
+}
