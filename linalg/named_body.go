@@ -77,12 +77,14 @@ func byFun(s scalars, ins []*ir.Value, out *ir.Value) *ir.Value {
 
 // random is a linear congruential generator over the position, scaled to lie between the first two inputs.
 func random(s scalars, ins []*ir.Value, out *ir.Value) *ir.Value {
-	low, high, state := ins[0], ins[1], ins[2]
-	for dim := range 2 {
-		state = s.apply("add", s.cast(NewIndex(s.b, dim), ir.I32), state)
-		state = s.apply("add", s.apply("mul", state, arith.Int(s.b, ir.I32, 1103515245)), arith.Int(s.b, ir.I32, 12345))
+	constant := func(n int64, t *ir.Type) *ir.Value { return s.cast(arith.Int(s.b, ir.I64, n), t) }
+	low, high, state, middle := ins[0], ins[1], ins[2], constant(1<<31-1, ir.F64)
+	column := s.cast(NewIndex(s.b, 1), ir.I32)
+	for _, i := range []*ir.Value{s.cast(NewIndex(s.b, 0), ir.I32), column} {
+		state = s.apply("mul", s.apply("add", i, state), constant(1103515245, ir.I32))
+		state = s.apply("add", state, constant(12345, ir.I32))
 	}
-	offset := s.apply("add", arith.Float(s.b, ir.F64, 1<<31-1), s.cast(state, ir.F64))
+	offset := s.apply("add", middle, s.cast(state, ir.F64))
 	scale := s.apply("mul", s.apply("sub", high, low), arith.Float(s.b, ir.F64, 2.3283064e-10))
 	return s.cast(s.apply("add", s.apply("mul", offset, scale), low), out.Type())
 }

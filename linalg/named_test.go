@@ -84,6 +84,7 @@ func TestNamedOpsMatchUpstream(t *testing.T) {
 		namedFunc("matmul", "", b2, b2, b2),
 		namedFunc("conv_1d_nwc_wcf", "", f3, f3, f3),
 		namedFunc("copy {cast = #linalg.type_fn<cast_unsigned>}", "", f2, i2),
+		namedFunc("fill_rng_2d", "", "f64", "f64", "i32", f2),
 		namedFunc("div", "", i2, i2, i2),
 		namedFunc("elementwise kind=#linalg.elementwise_kind<max_signed>", "", i2, i2, i2),
 		namedFunc("elementwise kind=#linalg.elementwise_kind<min_unsigned>", "", i2, i2, i2),

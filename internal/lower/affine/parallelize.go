@@ -10,11 +10,16 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-// fewTrips is the size below which a nest is a poor grid for a kernel.
-const fewTrips = 32
+const (
+	// fewTrips is the size below which a nest is a poor grid for a kernel.
+	fewTrips = 32
+	// launchWork is about how many ops one invocation runs in the time that a launch takes.
+	launchWork = 2048
+)
 
 // Parallelize turns the outermost scf.for loops that are [Independent] into scf.parallel loops, one for each perfect nest.
 // It leaves alone what is in a kernel already. For affine.for, run [Lower] first.
+// It takes the arguments of a function not to overlap, which holds for an entry function.
 func Parallelize(root *ir.Op) {
 	for _, n := range findNests(root, view.NewCache(), false) {
 		n.replace()
@@ -31,7 +36,7 @@ func findNests(op *ir.Op, views *view.Cache, repeated bool) (nests []nest) {
 		return nil
 	}
 	n := nestAt(op, views)
-	if n != nil && n.trips() >= fewTrips {
+	if n != nil && n.trips() >= fewTrips && (!repeated || work(op) >= launchWork) {
 		return []nest{n}
 	}
 	for _, r := range op.Regions() {
@@ -46,6 +51,22 @@ func findNests(op *ir.Op, views *view.Cache, repeated bool) (nests []nest) {
 		return []nest{n}
 	}
 	return nests
+}
+
+// work estimates how many ops run in op. It is infinite for a loop with no known bound.
+func work(op *ir.Op) float64 {
+	total := 1.0
+	for _, r := range op.Regions() {
+		for _, block := range r.Blocks() {
+			for inner := range block.Ops() {
+				total += work(inner)
+			}
+		}
+	}
+	if countsIndices(op) {
+		return total * nest{op}.trips()
+	}
+	return total
 }
 
 func holdsParallel(loop *ir.Op) bool {

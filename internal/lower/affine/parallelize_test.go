@@ -14,42 +14,43 @@ import (
 )
 
 func TestParallelize(t *testing.T) {
-	const square = " : memref<64x64xf32>\n"
+	const square = " : memref<900x900xf32>\n"
 	move := func(from, to string) string {
 		return "%x = affine.load " + from + square + "affine.store %x, " + to + square
 	}
 	nest := func(body string) string {
-		return "affine.for %i = 1 to 63 { affine.for %j = 1 to 63 {\n" + body + "} }"
+		return "affine.for %i = 1 to 899 { affine.for %j = 1 to 899 {\n" + body + "} }"
 	}
-	const row = "memref<64xf32, strided<[1], offset: ?>>"
+	const row = "memref<900xf32, strided<[1], offset: ?>>"
 	for _, c := range []struct {
 		name, body string
 		// loops has, for each loop in order, its number of parallel indices.
 		loops []int
 	}{
+		{"too little work for a launch in a loop", "affine.for %i = 0 to 900 { affine.for %j = 0 to 40 {" + move("%a[%i, %j]", "%b[0, %j]") + "} }", []int{0, 0}},
 		{"a copy", nest(move("%a[%j, %i]", "%b[%i, %j]")), []int{2}},
 		{"a transpose in place", nest(move("%a[%j, %i]", "%a[%i, %j]")), []int{0, 0}},
 		{"rows depend on the one above", nest(move("%a[%i - 1, %j + 1]", "%a[%i, %j]")), []int{0, 1}},
 		{"columns depend on the one before", nest(move("%a[%i, %j - 1]", "%a[%i, %j]")), []int{1, 0}},
 		{"every row writes the same", nest(move("%a[%i, %j]", "%b[0, %j]")), []int{0, 1}},
 		{"the read row is never written", nest(move("%a[0, %j]", "%a[%i, %j]")), []int{2}},
-		{"a triangle", "affine.for %i = 0 to 64 { affine.for %j = 0 to affine_map<(d) -> (d)>(%i) {" + move("%a[%i, %j]", "%b[%i, %j]") + "} }", []int{1, 0}},
+		{"a triangle", "affine.for %i = 0 to 900 { affine.for %j = 0 to affine_map<(d) -> (d)>(%i) {" + move("%a[%i, %j]", "%b[%i, %j]") + "} }", []int{1, 0}},
 		{"tiles", `affine.for %t = 0 to %n step 2 {
 			affine.for %i = affine_map<(d) -> (d)>(%t) to min affine_map<(d)[s] -> (d + 2, s)>(%t)[%n] {` + move("%a[0, %i]", "%b[0, %i]") + "} }", []int{1, 0}},
 		{"tiles that overlap", `affine.for %t = 0 to %n step 2 {
 			affine.for %i = affine_map<(d) -> (d)>(%t) to affine_map<(d) -> (d + 3)>(%t) {` + move("%a[0, %i]", "%b[0, %i]") + "} }", []int{0, 0}},
-		{"an index from data", nest("%k = affine.load %p[%j] : memref<64xindex>\n memref.store %f, %a[%i, %k]" + square), []int{1, 0}},
+		{"an index from data", nest("%k = affine.load %p[%j] : memref<900xindex>\n memref.store %f, %a[%i, %k]" + square), []int{1, 0}},
 		{"a print", nest("vector.print %f : f32\n"), []int{0, 0}},
-		{"a view of each row", `affine.for %i = 0 to 64 {
-			%r = memref.subview %a[%i, 0] [1, 64] [1, 1] : memref<64x64xf32> to ` + row + `
-			affine.for %j = 0 to 64 { affine.store %f, %r[%j] : ` + row + "} }", []int{2}},
-		{"a view whose rows overlap", `%r = memref.reinterpret_cast %a to offset: [0], sizes: [64, 64], strides: [1, 1]
-			: memref<64x64xf32> to memref<64x64xf32, strided<[1, 1]>>` + "\n" +
-			nest("affine.store %f, %r[%i, %j] : memref<64x64xf32, strided<[1, 1]>>"), []int{0, 1}},
+		{"a view of each row", `affine.for %i = 0 to 900 {
+			%r = memref.subview %a[%i, 0] [1, 900] [1, 1] : memref<900x900xf32> to ` + row + `
+			affine.for %j = 0 to 900 { affine.store %f, %r[%j] : ` + row + "} }", []int{2}},
+		{"a view whose rows overlap", `%r = memref.reinterpret_cast %a to offset: [0], sizes: [900, 900], strides: [1, 1]
+			: memref<900x900xf32> to memref<900x900xf32, strided<[1, 1]>>` + "\n" +
+			nest("affine.store %f, %r[%i, %j] : memref<900x900xf32, strided<[1, 1]>>"), []int{0, 1}},
 		{"a private buffer", nest("%s = memref.alloca() : memref<f32>\n affine.store %f, %s[] : memref<f32>\n" + move("%a[%i, %j]", "%b[%i, %j]")), []int{2}},
 		{"a shared buffer", "%s = memref.alloca() : memref<f32>\n" + nest("affine.store %f, %s[] : memref<f32>\n"), []int{0, 0}},
 	} {
-		module := parse(t, "func.func @main(%a: memref<64x64xf32>, %b: memref<64x64xf32>, %p: memref<64xindex>, %n: index, %f: f32) {\n"+c.body+"\nreturn }")
+		module := parse(t, "func.func @main(%a: memref<900x900xf32>, %b: memref<900x900xf32>, %p: memref<900xindex>, %n: index, %f: f32) {\n"+c.body+"\nreturn }")
 		Lower(module)
 		Parallelize(module)
 		require.NoError(t, ir.Verify(module))
