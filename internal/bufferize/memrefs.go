@@ -30,6 +30,7 @@ func hasLayout(v *ir.Value) bool { return v.Type().IsMemRef() && v.Type().Layout
 
 // finishMemRefs brings all memref ops, the program's own too, to the form that later passes expect.
 func finishMemRefs(fn *ir.Op) {
+	branchOnSelectedBuffers(fn)
 	for op := range fn.Walk() {
 		switch op.Def {
 		case memref.Dealloc, memref.Prefetch:

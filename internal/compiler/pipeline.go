@@ -41,6 +41,7 @@ func normalizing() []pass.Pass {
 		{Name: "lower-tensor-ops", Help: "turn pad, concat and their kin into generics", Run: pass.Plain(lower.TensorOps)},
 		{Name: "demote-f64", Help: "compute f64 as f32, if that was asked for", Run: demoteF64},
 		{Name: "widen-index", Help: "compute in i64 the indices that may not fit in 32 bits", Run: pass.Simple(lower.WidenIndex)},
+		{Name: "assert-shapes", Help: "check dynamic casts, reshapes and slices at run time", Run: pass.Simple(lower.AssertShapes)},
 		{Name: "linalg-assert-sizes", Help: "check dynamic sizes at run time", Run: pass.Simple(linalg.AssertSizes)},
 		clean,
 		{Name: "count-flops", Help: "note the floating-point work, for bench", Run: countFlops},

@@ -100,14 +100,14 @@ func demoteBoundary(fn *ir.Op, before *ir.Type) {
 func convertAll(b *ir.Builder, v *ir.Value, elem *ir.Type) *ir.Value {
 	t := v.Type()
 	convert := func(b *ir.Builder, elems []*ir.Value) *ir.Value { return convertScalar(b, elems[0]) }
-	switch {
-	case t.IsUnranked() || t.IsVector():
+	if t.IsUnranked() || t.IsVector() {
 		panic(b.Loc.Errorf("an argument or result like %v cannot be demoted to f32", t.WithElem(ir.F64)))
+	}
+	sizes := build.DynamicSizes(t, func(dim int) *ir.Value { return sizeOf(b, v, dim) })
+	switch {
 	case t.IsTensor():
-		sizes := build.DynamicSizes(t, func(dim int) *ir.Value { return tensor.Size(b, v, dim) })
 		return build.Elementwise(b, []*ir.Value{v}, tensor.NewEmpty(b, t.WithElem(elem), sizes...), convert).Result(0)
 	case t.IsMemRef():
-		sizes := build.DynamicSizes(t, func(dim int) *ir.Value { return memref.Size(b, v, dim) })
 		out := memref.NewAlloc(b, t.WithLayout(nil).WithElem(elem), sizes...)
 		build.Elementwise(b, []*ir.Value{v}, out, convert)
 		return out

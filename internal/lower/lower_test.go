@@ -8,8 +8,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/internal/interp"
 	"github.com/spvgen/spvgen/internal/lower"
 	"github.com/spvgen/spvgen/internal/pass"
 	"github.com/spvgen/spvgen/internal/spvtest"
@@ -139,6 +141,31 @@ func TestPrograms(t *testing.T) {
 			}
 			spvtest.MLIROpt(t, ir.Print(module))
 		})
+	}
+}
+
+func TestAssertShapes(t *testing.T) {
+	for _, c := range []struct{ op, good, bad, want string }{
+		{"tensor.cast %x : tensor<?x?xf32> to tensor<4x?xf32>", "4x2xf32", "3x2xf32", "does not fit"},
+		{"tensor.extract_slice %x[1, 0] [2, 1] [2, 1] : tensor<?x?xf32> to tensor<2xf32>", "4x2xf32", "3x2xf32", "out of bounds"},
+		{"tensor.concat dim(0) %x, %k : (tensor<?x?xf32>, tensor<1x2xf32>) -> tensor<?x2xf32>", "4x2xf32", "4x1xf32", "differs in size"},
+		{"tensor.insert_slice %x into %k[0, 0] [%n, %n] [1, 1] : tensor<?x?xf32> into tensor<1x2xf32>", "1x1xf32", "1x2xf32", "differs in size"},
+		{"tensor.expand_shape %x [[0], [1, 2]] output_shape [%n, %n, 2] : tensor<?x?xf32> into tensor<?x?x2xf32>", "1x2xf32", "1x3xf32", "number of elements"},
+	} {
+		words := strings.Fields(c.op)
+		text := fmt.Sprintf(`func.func @main(%%x: tensor<?x?xf32>) -> %s {
+			%%n = arith.constant 1 : index
+			%%k = arith.constant dense<[[1.0, 2.0]]> : tensor<1x2xf32>
+			%%y = %s
+			return %%y : %[1]s }`, words[len(words)-1], c.op)
+		module := passtest.Preserves(t, text, func(module *ir.Op) error {
+			defer lower.AssertShapes(module)
+			return normalize(module)
+		}, []string{c.good})
+		bad, err := array.Parse(c.bad, 0)
+		require.NoError(t, err)
+		_, err = interp.Run(t.Context(), module.Lookup("main"), []*array.Array{bad}, nil)
+		assert.ErrorContains(t, err, c.want)
 	}
 }
 

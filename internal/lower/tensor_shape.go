@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/build"
@@ -27,6 +28,11 @@ func lowerConcat(b *ir.Builder, op *ir.Op) []*ir.Value {
 		return tensor.Size(b, pieces[0], dim)
 	})...)
 	for i, piece := range pieces {
+		for dim := range t.Rank() {
+			if dim != axis && runsOnce(op) {
+				assertSize(b, piece, dim, tensor.Size(b, result, dim), fmt.Sprintf("operand %d differs in size in dimension %d", i, dim))
+			}
+		}
 		result = insertPiece(b, piece, result, axis, shaped.Of(offsets[i]))
 	}
 	return []*ir.Value{result}
