@@ -31,5 +31,14 @@ func IsScalar(op *ir.Op) bool {
 		arith.IndexCast, arith.IndexCastUI, arith.MulSIExtended, arith.MulUIExtended, arith.AddUIExtended)
 }
 
+// MayFail reports whether op divides by something that may be zero, which on the host is an error.
+func MayFail(op *ir.Op) bool {
+	if !op.Is(arith.DivSI, arith.DivUI, arith.RemSI, arith.RemUI, arith.CeilDivSI, arith.CeilDivUI, arith.FloorDivSI) {
+		return false
+	}
+	divisor, _ := op.Arg(1).ConstantInt()
+	return divisor == 0
+}
+
 // IsView reports whether op's result is another view of its first operand.
 func IsView(op *ir.Op) bool { return op.Is(memref.ReinterpretCast, memref.Cast, memref.View) }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/internal/hostop"
 	"github.com/spvgen/spvgen/internal/launch"
 	"github.com/spvgen/spvgen/internal/linear"
 	"github.com/spvgen/spvgen/ir"
@@ -14,7 +15,7 @@ import (
 // It returns nil if it finds none.
 func upperBound(l launch.Launch, e linear.Expr) *ir.Value {
 	const steps, small = 200, 256
-	b := bounder{l, l.Host().Builder, steps}
+	b := bounder{l, l.Host().Builder, steps, ir.Mapping{}}
 	bound, ok := b.upper(e)
 	if !ok {
 		return nil
@@ -31,6 +32,25 @@ type bounder struct {
 	launch.Launch
 	host  *ir.Builder
 	steps int
+	// copies holds what onHost has found, nil too.
+	copies ir.Mapping
+}
+
+// onHost returns v as the host computes it, or nil if it depends on anything in the kernel.
+func (b *bounder) onHost(v *ir.Value) *ir.Value {
+	if !v.DefinedIn(b.Op) {
+		return v
+	}
+	if copied, ok := b.copies[v]; ok {
+		return copied
+	}
+	b.copies[v] = nil
+	op := v.Op()
+	if op == nil || !hostop.IsScalar(op) || hostop.MayFail(op) ||
+		slices.ContainsFunc(op.Args(), func(arg *ir.Value) bool { return b.onHost(arg) == nil }) {
+		return nil
+	}
+	return b.host.Clone(op, b.copies).Result(v.Index())
 }
 
 // upper returns a bound of e in indices of the host.
@@ -99,6 +119,9 @@ func (b *bounder) limits(v *ir.Value, up bool) (limits []linear.Expr, each bool)
 		}
 		return []linear.Expr{lo}, true
 	}
+	if exact := b.onHost(v); exact != nil {
+		return []linear.Expr{linear.Atom(exact)}, true
+	}
 	zero, op := linear.Const(0), v.Op()
 	if width := v.Type().Width(); width < 32 {
 		return between(linear.Const(-1<<(width-1)), linear.Const(1<<(width-1)-1))
@@ -134,7 +157,8 @@ func (b *bounder) limits(v *ir.Value, up bool) (limits []linear.Expr, each bool)
 		return nil, false
 	}
 	n, constant := op.Arg(1).ConstantInt()
-	switch inRange := op.Attr("spvgen.in_range") != nil; {
+	inRange := op.Attr("spvgen.in_range") != nil || constant && n > 0 && linear.Of(op.Arg(0)).Bounds().NonNegative()
+	switch {
 	case constant && n > 0 && (op.Is(arith.DivSI, arith.FloorDivSI, arith.CeilDivSI) || inRange && op.Is(arith.DivUI)):
 		if x, ok := b.magnitude(op.Arg(0)); ok {
 			quotient := linear.CeilDiv(b.host, x, linear.Const(n))

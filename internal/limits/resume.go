@@ -161,6 +161,7 @@ func (r *resumer) hoistInvariants() *ir.Op {
 }
 
 // variable returns a private array that can hold a scalar or a vector of type t.
+// Each has an array of its own, so that the driver keeps it in registers.
 func (r *resumer) variable(t *ir.Type) *ir.Value {
 	if !t.IsScalar() && !t.IsVector() {
 		panic(r.Errorf("keeps a %v across a loop that may exceed the loop budget of %s", t, r.target.Name))

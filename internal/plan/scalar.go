@@ -74,8 +74,7 @@ func (w *writer) arithmetic(op *ir.Op) {
 		w.scalars[op.Result(1)] = w.integer(program.OpULT, to, r, in[0])
 	default:
 		s := program.Step{Op: hostop.Binary[op.Def], Bits: to, In: in}
-		if _, constant := w.known[in[1]]; !constant && op.Is(arith.DivSI, arith.DivUI, arith.RemSI, arith.RemUI,
-			arith.CeilDivSI, arith.CeilDivUI, arith.FloorDivSI) {
+		if hostop.MayFail(op) {
 			s.Loc = op.Loc.String()
 		}
 		r = w.scalar(s)
