@@ -107,7 +107,7 @@ func isOddlyTyped(op *ir.Op) bool {
 func checkType(op *ir.Op, elem *ir.Type, t *target.Target) {
 	switch {
 	case elem == ir.F64 && (!t.Float64 || !t.Int64):
-		panic(op.Loc.Errorf("f64 is not supported by the target %s; use f32, or a device that has f64", t.Name))
+		panic(op.Loc.Errorf("f64 is not supported by the target %s; use f32, --demote-f64, or a device that has f64", t.Name))
 	case !arith.Computable(elem):
 		panic(op.Errorf("has the type %v, which is not supported in a kernel", elem))
 	}

@@ -38,7 +38,7 @@ type generator struct {
 	names int
 }
 
-func (g *generator) line(format string, args ...any) { fmt.Fprintf(g, format+"\n", args...) }
+func (g *generator) line(format string, args ...any) { fmt.Fprintf(&g.Builder, format+"\n", args...) }
 
 func (g *generator) name() string {
 	g.names++

@@ -39,7 +39,7 @@ func normalizing() []pass.Pass {
 		{Name: "linalg-decompose", Help: "expand softmax, pack and unpack", Run: pass.Simple(linalg.Decompose)},
 		{Name: "linalg-generalize-named-ops", Help: "turn named linalg ops into generics", Run: pass.Simple(linalg.Generalize)},
 		{Name: "lower-tensor-ops", Help: "turn pad, concat and their kin into generics", Run: pass.Plain(lower.TensorOps)},
-		{Name: "demote-f64", Help: "compute f64 as f32, if that was asked for", Run: demoteF64},
+		{Name: "demote-f64", Help: "compute f64 as f32, if that was asked for and the target lacks f64", Run: demoteF64},
 		{Name: "widen-index", Help: "compute in i64 the indices that may not fit in 32 bits", Run: pass.Simple(lower.WidenIndex)},
 		{Name: "assert-shapes", Help: "check dynamic casts, reshapes and slices at run time", Run: pass.Simple(lower.AssertShapes)},
 		{Name: "linalg-assert-sizes", Help: "check dynamic sizes at run time", Run: pass.Simple(linalg.AssertSizes)},
@@ -117,7 +117,7 @@ func splitReductions(c *pass.Context, module *ir.Op) error {
 }
 
 func demoteF64(c *pass.Context, module *ir.Op) error {
-	if c.DemoteF64 {
+	if c.DemoteF64 && (!c.Target.Float64 || !c.Target.Int64) {
 		lower.DemoteF64(module)
 	}
 	return nil

@@ -10,11 +10,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/spvgen/spvgen/internal/compiler"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/lower"
 	"github.com/spvgen/spvgen/internal/spvtest/passtest"
 	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/target"
 )
 
 // widenAndTruncate widens, and then cuts each index that is left to 32 bits, as a kernel does.
@@ -135,4 +137,19 @@ func TestDemoteKeepsUntouchedElements(t *testing.T) {
 	got := passtest.Run(t, module, bitsOf(0.1, 0.2))[0]
 	assert.Equal(t, float64(float32(1.0/3)), math.Float64frombits(got.Bits(0)))
 	assert.Equal(t, 0.2, math.Float64frombits(got.Bits(1)))
+}
+
+func TestDemoteOnlyWhereTargetLacksF64(t *testing.T) {
+	const text = `func.func @main(%x: tensor<8xf64>) -> tensor<8xf64> {
+		%y = math.sqrt %x : tensor<8xf64>
+		return %y : tensor<8xf64> }`
+	for _, native := range []bool{false, true} {
+		device := target.Portable()
+		device.Float64, device.Int64 = native, native
+		module := passtest.Parse(t, text)
+		p, err := compiler.Compile(module, compiler.Options{Target: device, DemoteF64: true})
+		require.NoError(t, err)
+		assert.Equal(t, "f64", p.Results[0].DType.String())
+		assert.Equal(t, native, funcs.Type(module.Lookup("main")).Inputs()[0].Elem() == ir.F64)
+	}
 }
