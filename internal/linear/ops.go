@@ -20,13 +20,13 @@ func Mul(b *ir.Builder, x, y Expr) Expr {
 		return y.Scale(x.C)
 	}
 	kx, ky := GCD(x.Step(), x.C), GCD(y.Step(), y.C)
-	x, _ = x.split(kx)
-	y, _ = y.split(ky)
+	x, _ = x.Split(kx)
+	y, _ = y.Split(ky)
 	return binary(b, arith.MulI, x, y).Scale(kx * ky)
 }
 
-// split writes e as quotient*n + rest, where rest has the terms that n does not divide and a constant in [0, n).
-func (e Expr) split(n int64) (quotient, rest Expr) {
+// Split writes e as quotient*n + rest, where rest has the terms that n does not divide and a constant in [0, n).
+func (e Expr) Split(n int64) (quotient, rest Expr) {
 	rest.C = (e.C%n + n) % n
 	quotient.C = (e.C - rest.C) / n
 	for _, t := range e.Terms {
@@ -43,7 +43,7 @@ func (e Expr) split(n int64) (quotient, rest Expr) {
 func FloorDiv(b *ir.Builder, x, y Expr) Expr {
 	var whole Expr
 	if y.IsConst() && y.C > 0 {
-		quotient, rest := x.split(y.C)
+		quotient, rest := x.Split(y.C)
 		r := rest.Bounds()
 		if r.NonNegative() && r.Lo/y.C == r.Hi/y.C {
 			return quotient.Plus(r.Lo / y.C)
@@ -64,7 +64,7 @@ func CeilDiv(b *ir.Builder, x, y Expr) Expr { return FloorDiv(b, x.Add(y).Plus(-
 // Mod returns x modulo y, in [0, y). y must be positive.
 func Mod(b *ir.Builder, x, y Expr) Expr {
 	if y.IsConst() && y.C > 0 {
-		_, rest := x.split(y.C)
+		_, rest := x.Split(y.C)
 		r := rest.Bounds()
 		if r.NonNegative() && r.Lo/y.C == r.Hi/y.C {
 			return rest.Plus(-r.Lo / y.C * y.C)

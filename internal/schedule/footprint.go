@@ -55,6 +55,8 @@ type footprint struct {
 	shared bool
 	// branches is the conditions around its stores.
 	branches float64
+	// ragged is the vectors of it that a row may start or end in.
+	ragged float64
 }
 
 // footprint is for the whole tile, or else for the part of it that this lane finishes.
@@ -104,6 +106,13 @@ func (m *model) footprint(o *operand, sh *shape, whole bool) footprint {
 		}
 	}
 	f.elements = f.rows * inRow
+	if sh.lead != nil && o.Uses(sh.Across[0]) {
+		f.align, f.rowAlign, f.branches = rowsOffset(o.Access, sh.lead, sh.Across[0]), AlignPeriod, 0
+		// A row in registers has ragged ends; in a loop, any vector may be one.
+		if f.ragged = f.elements / AlignPeriod; sh.rows && sh.inRegisters {
+			f.ragged = min(f.ragged, 3)
+		}
+	}
 	f.lines = f.rows * laneRows * math.Ceil(float64(f.span+laneSpan)/16)
 	return f
 }
@@ -156,6 +165,7 @@ func (m *model) store(o *operand, f footprint) tally {
 		f.branches /= 2
 	}
 	cost.add(f.branches, f.branches, tally{time: p.Trip / 4, code: branchCode})
+	cost.add(f.ragged, f.ragged, tally{time: p.Store + 2*p.Trip, code: 3 * branchCode})
 	cost.time += f.lines * p.Line
 	return cost
 }

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// guessedSize stands in for a dynamic size.
-	guessedSize = 250
+	// Dynamic sizes are guessed to be equal, at least leastGuess, and large enough for the kernel to have guessedPoints.
+	leastGuess, guessedPoints = 250, 4e6
 	// maxCode bounds the instructions of a kernel: drivers take about a second for this many, and ever longer beyond.
 	maxCode = 12000
 	// The code that drivers generate for a texel, and for a condition.
@@ -54,8 +54,9 @@ func Prices(t *target.Target) target.Prices {
 func newModel(k *kernel.Kernel, t *target.Target) *model {
 	m := &model{k: k, target: t, prices: Prices(t), outer: k.Outer(), inner: k.Inner()}
 	m.tiled = m.outer[max(0, len(m.outer)-tiledLoops):]
+	guess := guessSize(k)
 	for loop, l := range k.Loops {
-		m.size = append(m.size, k.Points([]int{loop}, guessedSize))
+		m.size = append(m.size, k.Points([]int{loop}, guess))
 		m.contiguous = append(m.contiguous, k.Contiguous(loop))
 		m.tileSizes = append(m.tileSizes, tileSizes(int64(m.size[loop]), l.Size.IsConst()))
 	}
@@ -79,6 +80,13 @@ func newModel(k *kernel.Kernel, t *target.Target) *model {
 	return m
 }
 
+func guessSize(k *kernel.Kernel) int64 {
+	all := slices.Concat(k.Outer(), k.Inner())
+	static := k.Points(all, 1)
+	dynamic := math.Log2(k.Points(all, 2) / static)
+	return int64(max(leastGuess, math.Pow(guessedPoints/static, 1/max(dynamic, 1))))
+}
+
 // tally adds up what an invocation does for one tile.
 type tally struct {
 	time, code, live float64
@@ -93,6 +101,7 @@ func (t *tally) add(times, copies float64, u tally) {
 type shape struct {
 	*Schedule
 	rows, inRegisters bool
+	lead              *kernel.Access
 	outerPoints       float64
 	innerPoints       float64
 	trips             float64 // of the innermost inner loop
@@ -105,9 +114,12 @@ type shape struct {
 func (m *model) shape(s *Schedule) shape {
 	sh := shape{Schedule: s, rows: s.Rows(m.k), inRegisters: s.InRegisters(m.k),
 		outerPoints: 1, innerPoints: 1, trips: 1, copies: 1, tiles: 1, steps: 1}
+	if s.Align {
+		sh.lead = s.Lead(m.k)
+	}
 	spread, along := 1.0, 0.0
 	for _, loop := range m.outer {
-		count := math.Ceil(m.size[loop] / float64(s.Tile[loop]))
+		count := math.Ceil((m.size[loop] + float64(s.Slack(loop))) / float64(s.Tile[loop]))
 		sh.outerPoints *= float64(s.Tile[loop])
 		if slices.Contains(s.Across, loop) {
 			spread *= count
@@ -132,10 +144,13 @@ func (m *model) shape(s *Schedule) shape {
 			unit = float64(s.Run)
 		}
 		// A tail takes whole units, but no more of them than it needs.
-		trips := math.Ceil(m.size[loop]/float64(s.extent(m.k, loop))*tile/unit) * unit / tile
+		if s.Align {
+			unit = tile
+		}
+		trips := math.Ceil((m.size[loop]+float64(s.Slack(loop)))/float64(s.extent(m.k, loop))*tile/unit) * unit / tile
 		sh.innerPoints *= tile
 		sh.trips *= trips
-		if !m.k.Loops[loop].Size.IsConst() {
+		if !m.k.Loops[loop].Size.IsConst() && !s.Align {
 			sh.copies *= 1 + unit/tile
 		} else if trips > 1 {
 			sh.copies *= 1 + trips - math.Floor(trips)

@@ -32,6 +32,8 @@ type Schedule struct {
 	Steps  int64 `json:"steps"`
 	// Interleave advances the sums along the last outer loop together, rather than finishing one at a time.
 	Interleave bool `json:"interleave"`
+	// Align starts each row's tiles at an aligned address of the output, before the row if need be, so that stores are wide at any row length.
+	Align bool `json:"align,omitempty"`
 	// Texel reads buffers through texel views where that is possible.
 	Texel bool `json:"texel"`
 }
@@ -78,7 +80,7 @@ func (s *Schedule) extent(k *kernel.Kernel, loop int) int64 {
 
 func (s *Schedule) unrolled(k *kernel.Kernel, loop int) bool {
 	size := k.Loops[loop].Size
-	return size.IsConst() && s.extent(k, loop) >= size.C
+	return size.IsConst() && s.extent(k, loop) >= size.C+s.Slack(loop)
 }
 
 // InRegisters reports whether the inner loops are wholly unrolled.
@@ -156,6 +158,8 @@ func (s *Schedule) Check(k *kernel.Kernel, t *target.Target) error {
 		return errors.New("the steps are not along an outer loop")
 	case len(s.Across) > 0 && !isLoop(s.Across[0]):
 		return errors.New("the lanes are not spread over a loop")
+	case s.Align && s.checkAlign(k) != nil:
+		return s.checkAlign(k)
 	case s.Share != -1 && (!isOuter(s.Share) || slices.Contains(s.Across, s.Share) || !s.Shuffles(t) || s.Lanes == 1 ||
 		s.Tile[s.Share]%s.Lanes != 0 || k.Loops[s.Share].Size.IsConst() && s.Tile[s.Share]/s.Lanes > k.Loops[s.Share].Size.C):
 		return errors.New("the lanes cannot share that loop")

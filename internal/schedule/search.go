@@ -75,6 +75,9 @@ func (m *model) families() (starts []*Schedule) {
 		s := &Schedule{Tile: slices.Repeat([]int64{1}, len(m.k.Loops)), Lanes: lanes, Across: across, Run: 1, Share: -1, Steps: 1,
 			Interleave: !m.target.QuadSwaps, Texel: TexelViews(m.target) > 0}
 		starts = append(starts, s)
+		if aligned := m.alignedFamily(s); aligned != nil {
+			starts = append(starts, aligned)
+		}
 		for _, loop := range m.tiled {
 			if len(m.inner) > 0 && s.Shuffles(m.target) && !slices.Contains(across, loop) {
 				shared := s.clone()
@@ -116,7 +119,7 @@ func (m *model) descend(start *Schedule) (best *Schedule, least float64) {
 			return best, least
 		}
 		if unrolled.Rows(m.k) {
-			unrolled.Run = VectorWidth
+			unrolled.Run = max(unrolled.Run, VectorWidth)
 		}
 		unrolled.Tile[loop] = m.whole(unrolled, loop)
 	}
@@ -144,7 +147,7 @@ func (m *model) improve(s *Schedule) (*Schedule, float64) {
 // whole returns the tile size that unrolls an inner loop.
 func (m *model) whole(s *Schedule, loop int) int64 {
 	if slices.Contains(s.Across, loop) {
-		return int64(math.Ceil(m.size[loop]/float64(s.Run*s.Lanes))) * s.Run
+		return int64(math.Ceil((m.size[loop]+float64(s.Slack(loop)))/float64(s.Run*s.Lanes))) * s.Run
 	}
 	return int64(m.size[loop])
 }

@@ -23,7 +23,7 @@ func (a axis) guarded() bool {
 	return slices.ContainsFunc(a, func(c coord) bool { return c.guard != nil })
 }
 
-// guard is the condition base < limit. Equal guards are one object, so that stores can be grouped by them.
+// guard is the condition 0 <= base < limit. Equal guards are one object, so that stores can be grouped by them.
 type guard struct {
 	id          int
 	base, limit linear.Expr
@@ -56,7 +56,7 @@ func (e *emitter) appendTerms(key []byte, x linear.Expr) []byte {
 // condition emits the conjunction of guards.
 func condition(b *ir.Builder, guards []*guard) (cond *ir.Value) {
 	for _, g := range guards {
-		c := arith.Compare(b, arith.SLT, g.base.Emit(b), g.limit.Emit(b))
+		c := arith.Compare(b, arith.ULT, g.base.Emit(b), g.limit.Emit(b))
 		if cond != nil {
 			c = arith.Binary(b, arith.AndI, cond, c)
 		}
@@ -67,6 +67,9 @@ func condition(b *ir.Builder, guards []*guard) (cond *ir.Value) {
 
 // bounded returns the axis of those values that can be inside a loop, each with the guard that it needs.
 func (e *emitter) bounded(loop int, values []linear.Expr) (a axis) {
+	if e.s.Slack(loop) > 0 {
+		return e.shifted(loop, values)
+	}
 	size := e.k.Loops[loop].Size
 	for _, at := range values {
 		switch gap := size.Sub(at).Bounds(); {

@@ -14,6 +14,9 @@ import (
 
 // tile runs all stages over the tile at origins.
 func (e *emitter) tile(origins []linear.Expr) {
+	if e.s.Align {
+		e.shift = e.misalignment(origins)
+	}
 	axes := make([]axis, len(e.k.Loops))
 	for _, loop := range e.k.Outer() {
 		axes[loop] = e.outerAxis(loop, origins[loop])
@@ -75,6 +78,12 @@ func (e *emitter) innerLoops(stage *kernel.Stage, axes []axis, loops []int, acc 
 		axes := slices.Clone(axes)
 		axes[loop] = a
 		return e.innerLoops(stage, axes, loops[1:], acc)
+	}
+	if e.s.Align {
+		trips := linear.CeilDiv(e.b(), size.Plus(e.s.Slack(loop)), linear.Const(tile*lanes))
+		return e.loop(linear.Const(0), trips, true, acc, func(trip linear.Expr, acc []*ir.Value) []*ir.Value {
+			return over(e.shifted(loop, values(trip.Scale(tile*lanes), tile)), acc)
+		})
 	}
 	trips := linear.FloorDiv(e.b(), size, linear.Const(tile*lanes))
 	if !trips.Is(0) {

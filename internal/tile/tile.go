@@ -57,6 +57,8 @@ type emitter struct {
 	views  *view.Cache
 	texels []*ir.Value
 	lane   linear.Expr
+	// shift is how far Align has moved the current tile back.
+	shift linear.Expr
 
 	scopes   []*scope
 	streams  map[string]*stream
@@ -123,7 +125,7 @@ func (e *emitter) grid(b *ir.Builder) (grid []*dimension) {
 			d = spread
 		}
 		d.loops = append(d.loops, loop)
-		d.counts = append(d.counts, linear.CeilDiv(b, e.k.Loops[loop].Size, linear.Const(e.s.Tile[loop])))
+		d.counts = append(d.counts, linear.CeilDiv(b, e.k.Loops[loop].Size.Plus(e.s.Slack(loop)), linear.Const(e.s.Tile[loop])))
 		if loop == e.s.Serial {
 			d.steps = e.s.Steps
 		}
@@ -147,7 +149,11 @@ func (e *emitter) kernel() {
 	grid := e.grid(b)
 	var counts []linear.Expr
 	for _, d := range grid {
-		counts = append(counts, linear.CeilDiv(b, d.total, linear.Const(d.steps)))
+		apart := int64(1)
+		if e.periodic(d) {
+			apart = period
+		}
+		counts = append(counts, linear.CeilDiv(b, d.total, linear.Const(d.steps*apart)).Scale(apart))
 	}
 	parallel(b, counts, "block_x", func(b *ir.Builder, groups []linear.Expr) {
 		parallel(b, []linear.Expr{linear.Const(e.s.Lanes)}, "thread_x", func(b *ir.Builder, lane []linear.Expr) {
@@ -194,10 +200,21 @@ func (e *emitter) invocation(grid []*dimension, groups []linear.Expr) {
 		return
 	}
 	d := grid[serial]
-	first := groups[serial].Scale(d.steps)
-	e.loop(first, linear.Min(e.b(), first.Plus(d.steps), d.total), false, nil, func(step linear.Expr, _ []*ir.Value) []*ir.Value {
+	run := func(step linear.Expr) {
 		place(d, step)
 		e.tile(origins)
+	}
+	if e.periodic(d) {
+		e.periodicSteps(d, groups[serial], run)
+		return
+	}
+	first := groups[serial].Scale(d.steps)
+	e.steps(first, linear.Min(e.b(), first.Plus(d.steps), d.total), run)
+}
+
+func (e *emitter) steps(lo, hi linear.Expr, run func(step linear.Expr)) {
+	e.loop(lo, hi, false, nil, func(step linear.Expr, _ []*ir.Value) []*ir.Value {
+		run(step)
 		return nil
 	})
 }
