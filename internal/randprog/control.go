@@ -91,9 +91,7 @@ func (g *generator) condition(x *value) *value {
 			if g.chance(0.7) {
 				v = g.evolve(x)
 			}
-			if !g.memrefs {
-				g.line("scf.yield %s", typed(v))
-			}
+			g.yield(v)
 		})
 	}
 	return results[0]
@@ -166,7 +164,7 @@ func (g *generator) pointwise(x *value) *value {
 	g.line("%s {", head)
 	g.nested("}", func() {
 		s := element(at)
-		g.line("memref.store %v, %v[%s] : %v", s, v, commas(at), v.t)
+		g.store(s, v, mapped(at, scalar.String))
 		v.bound = max(s.bound, 1)
 	})
 	return v
@@ -182,14 +180,7 @@ func (g *generator) rows(x *value) *value {
 	if !parallel {
 		head = fmt.Sprintf("scf.for %s = %s to %s step %s", i, g.index(0, false), n, g.index(1, false))
 	}
-	inside := x
-	names, results := g.structured(x)
-	if !g.memrefs {
-		inside = g.newValue(x.elem(), x.sizes, x.bound)
-		head += fmt.Sprintf(" %s(%v = %v)", either(parallel, "shared_outs", "iter_args"), inside, x)
-	}
-	g.line("%s%s%s {", names, head, g.arrow(x))
-	g.nested("}", func() {
+	return g.carry(head, either(parallel, "shared_outs", "iter_args"), x, func(inside *value) {
 		offsets, known := slices.Repeat([]string{"0"}, x.rank()), make([]int64, x.rank())
 		offsets[0], known[0] = i, ir.Dynamic
 		b := g.newBox(offsets, known, slices.Concat([]size{{n: 1}}, x.sizes[1:]), slices.Repeat([]int64{1}, x.rank()))
@@ -200,10 +191,9 @@ func (g *generator) rows(x *value) *value {
 		case parallel:
 			g.line("scf.forall.in_parallel { tensor.parallel_insert_slice %v into %v%s : %v into %v }", row, inside, b.text, row.t, x.t)
 		default:
-			g.line("scf.yield %s", typed(g.put(row, inside, b)))
+			g.yield(g.put(row, inside, b))
 		}
 	})
-	return results[0]
 }
 
 // total reduces x to a scalar with a parallel loop, and spreads that over a new value.
@@ -241,4 +231,61 @@ func (g *generator) histogram(x *value) *value {
 		bins.bound = wrapped(t, term.bound*float64(count(x.sizes))+smallBound)
 	})
 	return bins
+}
+
+// sweep updates x in sequential loops that also read x, so that only some of them may run in parallel.
+func (g *generator) sweep(x *value) *value {
+	if x.rank() == 0 || count(x.sizes) > maxElements/10 {
+		return nil
+	}
+	at, order := g.counters(x.sizes), g.order(upTo(x.rank()))
+	read, written := mapped(at, scalar.String), mapped(at, scalar.String)
+	other, moved, kind := g.operand(g.elem(), x.sizes, anything, nil), g.IntN(x.rank()), g.IntN(5)
+	var nest func(x *value, depth int) *value
+	nest = func(x *value, depth int) *value {
+		if depth == x.rank() {
+			switch kind {
+			case 0:
+				read[moved] = g.emit("arith.subi %v, %s : index", at[moved], g.index(1, false))
+			case 1:
+				written[moved] = g.emit("arith.subi %v, %s : index", at[moved], g.index(1, false))
+			case 2:
+				read[moved] = g.index(0, false)
+				written[moved] = read[moved]
+			case 3:
+				read[moved] = g.emit("arith.subi %s, %v : index", g.extent(x.sizes[moved]), at[moved])
+			}
+			return g.store(g.tame(g.blend(x.elem(), []scalar{g.load(x, read), g.loadAt(other, at)}), x.bound), x, written)
+		}
+		dim, one := order[depth], g.index(1, false)
+		head := fmt.Sprintf("scf.for %v = %s to %s step %s", at[dim], either(dim == moved, one, g.index(0, false)), g.extent(x.sizes[dim]), one)
+		return g.carry(head, "iter_args", x, func(x *value) { g.yield(nest(x, depth+1)) })
+	}
+	return nest(x, 0)
+}
+
+// store returns x with s as one element.
+func (g *generator) store(s scalar, x *value, at []string) *value {
+	names, results := g.structured(x)
+	g.line(either(g.memrefs, "%smemref.store %v, %v[%s] : %v", "%stensor.insert %v into %v[%s] : %v"), names, s, x, commas(at), x.t)
+	return results[0]
+}
+
+// carry writes a loop whose body updates x, and returns x as it is afterwards.
+func (g *generator) carry(head, keyword string, x *value, body func(x *value)) *value {
+	inside := x
+	names, results := g.structured(x)
+	if !g.memrefs {
+		inside = g.newValue(x.elem(), x.sizes, x.bound)
+		head += fmt.Sprintf(" %s(%v = %v)", keyword, inside, x)
+	}
+	g.line("%s%s%s {", names, head, g.arrow(x))
+	g.nested("}", func() { body(inside) })
+	return results[0]
+}
+
+func (g *generator) yield(x *value) {
+	if !g.memrefs {
+		g.line("scf.yield %s", typed(x))
+	}
 }

@@ -132,8 +132,11 @@ func (g *generator) elem() *ir.Type        { return oneOf(g, g.elems...) }
 // size returns an awkward size of at most limit, or 1.
 func (g *generator) size(limit int64) size {
 	n := oneOf[int64](g, 1, 2, 3, 4, 5, 7, 8, 9, 12, 15, 16, 17, 24, 31, 32, 33, 40, 48, 63, 64, 65, 70)
+	if g.chance(0.06) {
+		n = oneOf[int64](g, 128, 257, 1000, 1024, 4099, 20_000)
+	}
 	if n > limit {
-		n = 1 + g.Int64N(max(limit, 1))
+		n = 1 + g.Int64N(min(max(limit, 1), 70))
 	}
 	return g.sized(n)
 }
@@ -291,7 +294,8 @@ func (g *generator) step() {
 	kinds := []func(x *value) *value{
 		g.elementwise, g.elementwise, g.elementwise, g.named, g.reduce, g.reduce, g.argMax, g.contract, g.contract, g.matmul, g.matmul,
 		g.window, g.slice, g.update, g.update, g.pad, g.concat, g.collapse, g.expand, g.cast,
-		g.loop, g.condition, g.pointwise, g.pointwise, g.rows, g.total, g.histogram,
+		g.loop, g.condition, g.pointwise, g.pointwise, g.rows, g.total, g.histogram, g.sweep, g.sweep,
+		g.normalize, g.normalize, g.normalize, g.gather, g.shifted,
 	}
 	for x := g.pick(); ; {
 		if v := oneOf(g, kinds...)(x); v != nil {
