@@ -1,27 +1,53 @@
 package spvgen
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strconv"
 
 	"github.com/spvgen/spvgen/driver"
+	"github.com/spvgen/spvgen/driver/soft"
 	"github.com/spvgen/spvgen/driver/vulkan"
 	"github.com/spvgen/spvgen/target"
 )
 
-// Open opens a device. The name is "auto" for the best one, "swiftshader", "lavapipe", an index in
-// the list of Devices, or a part of a device's name.
+// Open opens a device. The name is "auto" for the best one, "swiftshader", "lavapipe", "go" for the
+// built-in executor, an index in the list of Devices, or a part of a device's name. Where there is
+// no Vulkan device, the best is "go".
 func Open(name string) (*driver.Device, error) {
-	if name == "go" || name == "opengl" {
-		return nil, fmt.Errorf("there is no device %q: spvgen runs only on Vulkan", name)
+	switch name {
+	case soft.Name:
+		return soft.Open(soft.Options{})
+	case "opengl":
+		return nil, fmt.Errorf("there is no device %q: spvgen runs on Vulkan and on its built-in executor", name)
 	}
 	var options vulkan.Options
 	if dir, err := os.UserCacheDir(); err == nil {
 		options.CacheDir = filepath.Join(dir, "spvgen")
 	}
-	return vulkan.Open(name, options)
+	device, err := vulkan.Open(name, options)
+	if errors.Is(err, vulkan.ErrNoDevice) && (name == "auto" || isLastIndex(name)) {
+		return soft.Open(soft.Options{})
+	}
+	return device, err
 }
 
-// Devices describes the devices of this machine, the best first.
-func Devices() ([]*target.Target, error) { return vulkan.Devices() }
+func isLastIndex(name string) bool {
+	index, err := strconv.Atoi(name)
+	if err != nil {
+		return false
+	}
+	devices, err := Devices()
+	return err == nil && index == len(devices)-1
+}
+
+// Devices describes the devices of this machine, the best first. The last is the built-in executor.
+func Devices() ([]*target.Target, error) {
+	devices, err := vulkan.Devices()
+	if err != nil && !errors.Is(err, vulkan.ErrNoDevice) {
+		return nil, err
+	}
+	return append(devices, soft.Target()), nil
+}

@@ -1,4 +1,4 @@
-// Package spvgen compiles MLIR to SPIR-V kernels, and runs them on Vulkan.
+// Package spvgen compiles MLIR to SPIR-V kernels, and runs them on Vulkan or in pure Go.
 //
 // Open a device, Compile a source for its Target, Load the program on the device, and Call it.
 package spvgen
@@ -20,6 +20,8 @@ type Options struct {
 	NoOpt bool
 	// DemoteF64 allows f64 to be computed as f32 on a target that lacks it.
 	DemoteF64 bool
+	// Lines puts source lines in the SPIR-V, for the reports of the built-in executor's sanitizer.
+	Lines bool
 	// Tuning is the content of a file written by "spvgen tune", or nil.
 	Tuning []byte
 }
@@ -37,5 +39,6 @@ func Compile(name string, source []byte, options Options) (*program.Program, err
 		Target:    options.Target,
 		NoOpt:     options.NoOpt,
 		DemoteF64: options.DemoteF64,
+		Lines:     options.Lines,
 	})
 }

@@ -72,4 +72,6 @@ type Command struct {
 	Pipeline      Pipeline
 	Groups        [3]uint32
 	PushConstants []uint32
+	// Unpadded has the size that each of a launch's Bindings had before it was padded.
+	Unpadded []int64
 }

@@ -104,6 +104,9 @@ func (m *machine) launch(s *program.Step) error {
 		return kernelError(k, err)
 	}
 	command := Command{Kind: Launch, Groups: [3]uint32{uint32(grid[0]), uint32(grid[1]), uint32(grid[2])}}
+	for _, b := range s.Bufs {
+		command.Unpadded = append(command.Unpadded, m.buffers[b].size)
+	}
 	if k.ParamBinding == nil {
 		command.PushConstants = params
 	} else {

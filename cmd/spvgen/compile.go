@@ -18,6 +18,7 @@ type compileFlags struct {
 	level     uint8
 	demoteF64 bool
 	tuning    string
+	lines     bool
 }
 
 func (f *compileFlags) register(cmd *cobra.Command) {
@@ -28,7 +29,7 @@ func (f *compileFlags) register(cmd *cobra.Command) {
 }
 
 func (f *compileFlags) options(t *target.Target) (compiler.Options, error) {
-	options := compiler.Options{Entry: f.entry, Target: t, NoOpt: f.level == 0, DemoteF64: f.demoteF64}
+	options := compiler.Options{Entry: f.entry, Target: t, NoOpt: f.level == 0, DemoteF64: f.demoteF64, Lines: f.lines}
 	if f.tuning == "" {
 		return options, nil
 	}

@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/spvgen/spvgen"
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/spirv/shader"
+	"github.com/spvgen/spvgen/target"
 )
 
 // randomDynamicSize is the size of a dynamic dimension when no input is given.
@@ -27,12 +27,15 @@ type sessionFlags struct {
 	foreign shaderFlags
 	device  string
 	inputs  []string
+	// Only run has these.
+	target   string
+	sanitize bool
 }
 
 func (f *sessionFlags) register(cmd *cobra.Command) {
 	f.compileFlags.register(cmd)
 	f.foreign.register(cmd)
-	cmd.Flags().StringVar(&f.device, "device", "auto", "the `device`: auto, swiftshader, lavapipe, an index, or part of a name")
+	cmd.Flags().StringVar(&f.device, "device", "auto", "the `device`: auto, swiftshader, lavapipe, go, an index, or part of a name")
 	cmd.Flags().StringArrayVar(&f.inputs, "input", nil,
 		"the `value` of the next argument: @a.npy, 2x2xf32=1,2,3,4, f32=0.5, or 8x8xf32 for random (default all random)")
 }
@@ -45,6 +48,8 @@ type session struct {
 	warning string         // printed once the work has succeeded
 
 	device      *driver.Device
+	fellBack    bool           // to the built-in executor, for want of Vulkan
+	target      *target.Target // what to compile for
 	program     *program.Program
 	executable  *driver.Executable
 	args        []*array.Array
@@ -64,11 +69,14 @@ func (f *sessionFlags) withSession(path string, work func(*session) error) (err 
 	if err != nil {
 		return err
 	}
-	if s.device, err = spvgen.Open(f.device); err != nil {
+	if err = f.open(s); err != nil {
 		return err
 	}
 	if err = f.prepare(s); err == nil {
 		err = work(s)
+	}
+	if err == nil && s.fellBack {
+		fmt.Fprintln(os.Stderr, "spvgen: no Vulkan device was found, so the built-in executor was used")
 	}
 	if err == nil && s.warning != "" {
 		fmt.Fprintln(os.Stderr, "spvgen: warning:", s.warning)
@@ -93,7 +101,7 @@ func (f *sessionFlags) prepare(s *session) (err error) {
 	}
 	if s.program == nil {
 		start := time.Now()
-		if s.program, err = f.compile(s.name, s.source, s.device.Target()); err != nil {
+		if s.program, err = f.compile(s.name, s.source, s.target); err != nil {
 			return err
 		}
 		s.compileTime = time.Since(start)

@@ -46,5 +46,9 @@ func Compile(module *ir.Op, opts Options) (p *program.Program, err error) {
 		return nil, err
 	}
 	defer pass.Recover("plan", &err)
-	return plan.Build(module, module.Lookup(opts.Entry), opts.Target)
+	entry := module.Lookup(opts.Entry)
+	if opts.Lines {
+		entry.SetAttr(plan.LinesAttr, ir.UnitAttr{})
+	}
+	return plan.Build(module, entry, opts.Target)
 }

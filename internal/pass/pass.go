@@ -21,6 +21,8 @@ type Context struct {
 	DemoteF64 bool
 	// Tuned has the text of a schedule for the kernels with some signatures.
 	Tuned map[string]string
+	// Lines puts source lines in the SPIR-V.
+	Lines bool
 	// Verify checks the module after each pass.
 	Verify bool
 	// After, if set, is called with the module after each pass.

@@ -14,6 +14,9 @@ import (
 	"github.com/spvgen/spvgen/target"
 )
 
+// LinesAttr on the entry function asks for source lines in the SPIR-V.
+const LinesAttr = "spvgen.lines"
+
 // kernel is a converted gpu.func and its position in the program.
 type kernel struct {
 	*scf2spirv.Kernel
@@ -53,7 +56,11 @@ func compileKernels(entry *ir.Op, p *program.Program) (map[ir.Attr]*kernel, erro
 		p.Kernels, modules = append(p.Kernels, k.Kernel.Kernel), append(modules, k.Module)
 	}
 	var err error
-	if len(modules) > 0 {
+	switch {
+	case len(modules) == 0:
+	case entry.Attr(LinesAttr) != nil:
+		p.SPIRV, err = serialize.WithLines(modules...)
+	default:
 		p.SPIRV, err = serialize.Modules(modules...)
 	}
 	return bySymbol, err

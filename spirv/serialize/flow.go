@@ -50,7 +50,7 @@ func (f *function) labelOf(b *ir.Block) uint32 {
 
 func (f *function) startBlock(id uint32) {
 	f.write(spec.OpLabel, id)
-	f.label = id
+	f.label, f.loc = id, ir.Loc{}
 }
 
 // place writes blocks in their order, but holds back any until a predecessor has been written,
@@ -165,6 +165,7 @@ func (f *function) ops(b *ir.Block, construct *ir.Op) {
 			f.construct(op)
 		case spirv.Branch, spirv.BranchConditional, spirv.Switch, spirv.Break, spirv.Continue:
 			f.endVariables()
+			f.line(op.Loc)
 			if construct != nil {
 				f.mergeInst(construct, op)
 			}

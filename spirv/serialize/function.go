@@ -20,6 +20,7 @@ type function struct {
 	body    []uint32
 	scratch []uint32
 	label   uint32 // of the block being written
+	loc     ir.Loc // of the block's last OpLine
 
 	withPhis     []*block
 	variables    []uint32
@@ -167,6 +168,7 @@ func (f *function) instruction(op *ir.Op, info *spvop.Info) {
 		f.write(info.Op, words...)
 	default:
 		f.endVariables()
+		f.line(op.Loc)
 		f.write(info.Op, words...)
 	}
 	f.scratch = words

@@ -1,0 +1,53 @@
+package main
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/spvgen/spvgen"
+	"github.com/spvgen/spvgen/driver/soft"
+	"github.com/spvgen/spvgen/target"
+)
+
+// registerChecks adds the flags that let a program be checked for a device that is not at hand.
+func (f *sessionFlags) registerChecks(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.sanitize, "sanitize", false,
+		"on the device go, fail at an access out of bounds, a use of uninitialized memory, a race or a bad barrier")
+	cmd.Flags().StringVar(&f.target, "target", "",
+		"compile for this `target`, whose limits the device go takes on (default: the device's own)")
+}
+
+// open opens the session's device, and chooses the target to compile for.
+func (f *sessionFlags) open(s *session) (err error) {
+	if f.target != "" {
+		if s.target, err = target.Load(f.target); err != nil {
+			return err
+		}
+	} else if s.program != nil {
+		s.target = s.program.Target
+	}
+	if f.sanitize && f.device == "auto" {
+		f.device = soft.Name
+	}
+	if f.sanitize && f.device != soft.Name {
+		return fmt.Errorf("--sanitize needs --device %s, not %s", soft.Name, f.device)
+	}
+	if s.device, err = spvgen.Open(f.device); err != nil {
+		return err
+	}
+	if s.device.Target().Name == soft.Name {
+		s.fellBack = f.device == "auto"
+		if err = s.device.Close(); err != nil {
+			return err
+		}
+		if s.device, err = soft.Open(soft.Options{Target: s.target, Sanitize: f.sanitize}); err != nil {
+			return err
+		}
+	}
+	if s.target == nil {
+		s.target = s.device.Target()
+	}
+	f.lines = f.sanitize
+	return nil
+}
