@@ -400,8 +400,5 @@ func (r *reading) item(p *ir.Parser, op *ir.Op, it item) {
 func parseLiteral(p *ir.Parser, op *ir.Op, it item) {
 	if p.Accept(",") {
 		op.SetAttr(it.slot.Literals, p.ScalarOf(ir.I32))
-		if p.Accept(":") {
-			p.Type()
-		}
 	}
 }

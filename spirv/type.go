@@ -23,6 +23,9 @@ type TypeInfo struct {
 	// Name and MemberDecorations are for structures.
 	Name              string
 	MemberDecorations [][]ir.NamedAttr
+	// NameOnly marks !spirv.struct<name>, which stands for a structure around it. Type sets Recursive
+	// on it and on every type that contains it.
+	NameOnly, Recursive bool
 }
 
 // InfoOf describes a !spirv type, and returns nil for any other. The caller must not change the result.
@@ -40,6 +43,10 @@ func (info TypeInfo) Type() *ir.Type {
 		members[i] = leadWith(list, "Offset")
 	}
 	info.Args, info.MemberDecorations = slices.Clone(info.Args), members
+	info.Recursive = info.NameOnly || slices.ContainsFunc(info.Args, func(a ir.Attr) bool {
+		t, ok := a.(*ir.Type)
+		return ok && InfoOf(t) != nil && InfoOf(t).Recursive
+	})
 	return ir.DialectType(info.text(), &info)
 }
 
@@ -208,7 +215,9 @@ func (info *TypeInfo) text() string {
 		if info.Name != "" {
 			parts = []string{ir.SymbolAttr{Name: info.Name}.String()[1:]}
 		}
-		parts = append(parts, "("+info.membersText()+")")
+		if !info.NameOnly {
+			parts = append(parts, "("+info.membersText()+")")
+		}
 	default:
 		for _, a := range args {
 			parts = append(parts, a.String())
@@ -319,8 +328,8 @@ func (info *TypeInfo) parseArgs(p *ir.Parser) {
 func (info *TypeInfo) parseStruct(p *ir.Parser) {
 	if !p.Peek("(") {
 		info.Name = p.Word()
-		if p.Peek(">") {
-			p.Failf("a structure cannot refer to itself by name; use !spirv.forward_ptr")
+		if info.NameOnly = p.Peek(">"); info.NameOnly {
+			return
 		}
 		p.Expect(",")
 	}

@@ -17,6 +17,7 @@ import (
 const (
 	DebugName      = "debug_name"      // an OpName that is not the symbol's name
 	TypeAttrs      = "type_attrs"      // on a module: dictionaries of type, debug_name, member_names and decorations
+	Sources        = "sources"         // on a module: OpSource and its kin, each a list of its name and its operands
 	MemberNames    = "member_names"    // in type_attrs: a string for each member, or unit for one without
 	ParameterAttrs = "parameter_attrs" // on a function: a dictionary for each parameter
 	BlockAttrs     = "block_attrs"     // on a terminator: a dictionary for its block's label, then one for each argument

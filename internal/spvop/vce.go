@@ -20,7 +20,9 @@ type VCE struct {
 func (v VCE) Attr() ir.Attr {
 	names := make([]string, len(v.Capabilities))
 	for i, c := range v.Capabilities {
-		names[i] = c.String()
+		if names[i] = c.String(); c == spec.CapabilityUniformAndStorageBuffer16BitAccess {
+			names[i] = "StorageUniform16" // the alias that upstream knows
+		}
 	}
 	extensions := make([]string, len(v.Extensions))
 	for i, name := range v.Extensions {

@@ -83,6 +83,7 @@ func (d *decoder) module() *ir.Op {
 	b := ir.AtEnd(module.Body(0), ir.Loc{})
 	vce := spvop.VCE{Version: d.m.Version}
 	funcs := d.m.Funcs
+	var sources []ir.Attr
 	var last []*spvbin.Inst // upstream puts entry points after the functions
 	for i := 0; i < len(d.m.Insts); i++ {
 		switch in := &d.m.Insts[i]; in.Op {
@@ -98,6 +99,8 @@ func (d *decoder) module() *ir.Op {
 			module.SetAttr("addressing_model", d.enum(in, in.Operands[0])).SetAttr("memory_model", d.enum(in, in.Operands[1]))
 		case spec.OpEntryPoint, spec.OpExecutionMode, spec.OpExecutionModeId:
 			last = append(last, in)
+		case spec.OpSource, spec.OpSourceContinued, spec.OpSourceExtension, spec.OpModuleProcessed:
+			sources = append(sources, d.source(in))
 		case spec.OpFunction:
 			d.function(b, funcs[0])
 			i, funcs = int(funcs[0].End.Index), funcs[1:]
@@ -108,7 +111,19 @@ func (d *decoder) module() *ir.Op {
 	for _, in := range last {
 		d.global(b, in)
 	}
+	if sources != nil {
+		module.SetAttr(spvop.Sources, ir.List(sources...))
+	}
 	return module.SetAttr("vce_triple", vce.Attr()).SetAttr(spvop.TypeAttrs, d.typeAttrs())
+}
+
+// source spells an instruction as plain data, so that upstream, which has no op for it, can read the module.
+func (d *decoder) source(in *spvbin.Inst) ir.Attr {
+	args := d.arguments(in, in.Operands, ir.I64)
+	if in.Op == spec.OpSource {
+		args[0] = ir.StringAttr(spec.KindSourceLanguage.Format(in.Args[0]))
+	}
+	return ir.List(append([]ir.Attr{ir.StringAttr(in.Grammar.Name)}, args...)...)
 }
 
 // nameSymbols decides which module-level ids are symbols, and names them.
@@ -126,7 +141,7 @@ func (d *decoder) nameSymbols() {
 				d.nameSymbol(d.m.Def(in.Args[0]), "")
 			}
 		case in.Result == 0, in.Block != nil, spvbin.IsType(in.Op), in.Op == spec.OpFunctionParameter,
-			in.Op == spec.OpExtInstImport, in.Op == spec.OpDecorationGroup:
+			in.Op == spec.OpExtInstImport, in.Op == spec.OpDecorationGroup && (info.notes == nil || info.notes.applied):
 		case !isLiteralConstant(in.Op) || info.notes != nil || d.countLeaves(in) > 256+16*len(in.Args):
 			info.leaves = 1
 			d.nameSymbol(in, entryNames[in.Result])
@@ -160,7 +175,7 @@ func claim(taken map[string]bool, name string, id uint32) string {
 func (d *decoder) global(b *ir.Builder, in *spvbin.Inst) {
 	info := &d.ids[in.Index]
 	section := spvbin.SectionOf(in.Op)
-	if in.Result != 0 && info.symbol == "" || section == spvbin.Names || section == spvbin.Annotations ||
+	if in.Result != 0 && info.symbol == "" || section == spvbin.Names || section == spvbin.Annotations && in.Result == 0 ||
 		in.Op == spec.OpTypeForwardPointer || in.Op == spec.OpNop {
 		return
 	}

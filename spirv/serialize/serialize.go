@@ -66,6 +66,7 @@ type encoder struct {
 	bound        uint32
 	op           *ir.Op // being encoded
 	origins      *origins
+	files        map[string]uint32 // the OpString of each source; nil unless lines are written
 
 	vce      spvop.VCE
 	needs    needs
@@ -80,6 +81,7 @@ type encoder struct {
 	types     map[*ir.Type]uint32
 	typeAttrs map[*ir.Type]*ir.DictAttr
 	scalars   map[ir.ScalarAttr]uint32
+	recursion recursion
 }
 
 type symbol struct {
@@ -162,6 +164,7 @@ func (e *encoder) emit(op spec.Op, operands ...uint32) {
 func (e *encoder) module(module *ir.Op) {
 	e.symbols, e.types = map[string]*symbol{}, map[*ir.Type]uint32{}
 	e.typeAttrs, e.scalars = map[*ir.Type]*ir.DictAttr{}, map[ir.ScalarAttr]uint32{}
+	e.recursion = recursion{}
 	if e.deducing = module.Attr("vce_triple") == nil; !e.deducing {
 		e.declare(module.Attr("vce_triple"))
 	}
@@ -177,6 +180,9 @@ func (e *encoder) module(module *ir.Op) {
 			e.symbols[string(name)] = &symbol{op: op}
 		}
 	}
+	for _, a := range spvop.Elems(module.Attr(spvop.Sources)) {
+		e.source(spvop.Elems(a))
+	}
 	for op := module.Body(0).First(); op != nil; op = op.Next() {
 		if name, ok := op.Attr("sym_name").(ir.StringAttr); ok {
 			e.define(e.symbols[string(name)])
@@ -187,6 +193,16 @@ func (e *encoder) module(module *ir.Op) {
 	for _, a := range described {
 		e.typeID(a.(*ir.DictAttr).Get("type").(*ir.Type))
 	}
+}
+
+func (e *encoder) source(list []ir.Attr) {
+	for _, op := range []spec.Op{spec.OpSource, spec.OpSourceContinued, spec.OpSourceExtension, spec.OpModuleProcessed} {
+		if len(list) > 0 && list[0] == ir.StringAttr(op.Inst().Name) {
+			e.emit(op, e.arguments(nil, op.Inst().Operands, list[1:])...)
+			return
+		}
+	}
+	e.failf("has an entry among its sources that does not start with the name of a debug instruction")
 }
 
 // preamble writes the sections that depend on all the rest.

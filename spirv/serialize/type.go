@@ -49,14 +49,12 @@ func (e *encoder) typeID(t *ir.Type) uint32 {
 		id, isNew = e.intern(op, words, 0, nil)
 	case info.Op == spec.OpTypeForwardPointer:
 		id = e.declareForward(info.Args[0])
+	case info.Op == spec.OpTypeStruct && info.Name != "" && info.Recursive:
+		id, isNew = e.recursiveStruct(t, info)
+	case info.Op == spec.OpTypePointer && e.recursion.depth > 0 && info.Recursive:
+		id = e.recursivePointer(t, info)
 	default:
-		var distinct *ir.Type
-		if info.Op == spec.OpTypeStruct || len(info.Decorations) > 0 {
-			distinct = t
-		}
-		if id, isNew = e.intern(info.Op, e.arguments([]uint32{0}, info.Op.Inst().Operands, info.Args), 0, distinct); isNew {
-			e.decorateType(id, info)
-		}
+		id, isNew = e.dialectType(t, info)
 	}
 	e.types[t] = id
 	e.requireType(t, info)
@@ -64,6 +62,17 @@ func (e *encoder) typeID(t *ir.Type) uint32 {
 		e.nameType(id, t, info)
 	}
 	return id
+}
+
+func (e *encoder) dialectType(t *ir.Type, info *spirv.TypeInfo) (id uint32, isNew bool) {
+	var distinct *ir.Type
+	if info.Op == spec.OpTypeStruct || len(info.Decorations) > 0 {
+		distinct = t
+	}
+	if id, isNew = e.intern(info.Op, e.arguments([]uint32{0}, info.Op.Inst().Operands, info.Args), 0, distinct); isNew {
+		e.decorateType(id, info)
+	}
+	return id, isNew
 }
 
 func (e *encoder) builtinType(t *ir.Type) (spec.Op, []uint32) {

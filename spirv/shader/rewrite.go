@@ -5,6 +5,8 @@ import (
 
 	"github.com/spvgen/spvgen/internal/spvbin"
 	"github.com/spvgen/spvgen/program"
+	"github.com/spvgen/spvgen/spirv/deserialize"
+	"github.com/spvgen/spvgen/spirv/serialize"
 	"github.com/spvgen/spvgen/spirv/spec"
 )
 
@@ -45,7 +47,25 @@ func (r *rewriter) rewrite() ([]uint32, error) {
 			r.copy(in)
 		}
 	}
-	return slices.Insert(r.words, functionsAt, r.lengths...), nil
+	words := slices.Insert(r.words, functionsAt, r.lengths...)
+	if !r.hasCompactLoop() {
+		return words, nil
+	}
+	module, err := deserialize.Module(spvbin.Bytes(words))
+	if err != nil {
+		return nil, err
+	}
+	return serialize.Modules(module)
+}
+
+// hasCompactLoop reports whether some loop header has a second role. That is valid, but can crash
+// SwiftShader; a round trip through the dialect gives each role a block of its own.
+func (r *rewriter) hasCompactLoop() bool {
+	return slices.ContainsFunc(r.Funcs, func(f *spvbin.Func) bool {
+		return slices.ContainsFunc(f.Blocks, func(b *spvbin.Block) bool {
+			return b.Heads.IsLoop() && (b.Heads.Continue == b || b.Closes != nil || b.Continues != nil)
+		})
+	})
 }
 
 func (r *rewriter) isEntered(in *spvbin.Inst) bool {

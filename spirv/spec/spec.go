@@ -146,9 +146,6 @@ type kindInfo struct {
 	enumerants []Enumerant // sorted by value
 }
 
-// Kinds returns the number of kinds; they are numbered from 0.
-func Kinds() int { return len(kinds) }
-
 func (k Kind) String() string { return kinds[k].name }
 
 // IsID reports whether the operand is an id.

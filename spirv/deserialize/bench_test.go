@@ -1,0 +1,45 @@
+package deserialize_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/spvgen/spvgen/internal/spvtest"
+	"github.com/spvgen/spvgen/spirv/deserialize"
+	"github.com/spvgen/spvgen/spirv/serialize"
+)
+
+// longShader is one function with n loops, each of which a value leaves by a break.
+func longShader(n int) string {
+	const loop = `while (true) { if ((x & 1) == 0) { x /= 2; if (x < 3) { y += x; break; } continue; } x = 3 * x + data[y]; }
+		switch (y & 3) { case 0: x += y; case 1: data[x] = y; break; default: x -= 1; }`
+	return "#version 450\nlayout(binding = 0) buffer Data { int data[]; };\nvoid main() { int x = data[0], y = 0;\n" +
+		strings.Repeat(loop+"\n", n) + "data[1] = y; }"
+}
+
+// BenchmarkRoundTrip compares binary to IR to binary with the same by spirv-opt, at two sizes.
+// The former includes all the decoder's checks; the latter, the start of a process.
+func BenchmarkRoundTrip(b *testing.B) {
+	for _, loops := range []int{100, 1000} {
+		binary := inSSAForm(b, longShader(loops))
+		b.Run(fmt.Sprint("spvgen/", loops), func(b *testing.B) {
+			b.SetBytes(int64(len(binary)))
+			b.ReportAllocs()
+			for b.Loop() {
+				module, err := deserialize.Module(binary)
+				require.NoError(b, err)
+				_, err = serialize.Modules(module)
+				require.NoError(b, err)
+			}
+		})
+		b.Run(fmt.Sprint("spirv-opt/", loops), func(b *testing.B) {
+			b.SetBytes(int64(len(binary)))
+			for b.Loop() {
+				spvtest.Run(b, binary, "spirv-opt", "--skip-validation", "-", "-o", "-")
+			}
+		})
+	}
+}
