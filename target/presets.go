@@ -23,6 +23,23 @@ func Portable() *Target {
 	}
 }
 
+// OpenGL returns the target "opengl": SPIR-V 1.0 with no optional feature, no push constants and no
+// texel views. Its limits are those that OpenGL 4.5 guarantees, but for Mesa's 16 storage buffers.
+func OpenGL() *Target {
+	t := Portable()
+	t.Name, t.API = "opengl", APIOpenGL
+	t.Limits = Limits{
+		MaxWorkgroupSize:        [3]int{1024, 1024, 64},
+		MaxWorkgroupInvocations: 1024,
+		MaxWorkgroupCount:       [3]int{65535, 65535, 65535},
+		MaxSharedBytes:          32 << 10,
+		MaxStorageBuffers:       16,
+		MaxBindingBytes:         128 << 20,
+		OffsetAlignment:         256,
+	}
+	return t
+}
+
 // SwiftShader returns the target "swiftshader".
 func SwiftShader() *Target {
 	return &Target{
@@ -43,7 +60,7 @@ func SwiftShader() *Target {
 		},
 		Costs: Costs{CPU: true, TexelReads: TexelUniform, QuadSwaps: true, Prices: Prices{
 			Load: 42, VectorLoad: 115, TexelLoad: 80, Store: 27, VectorStore: 110,
-			Line: 4, Shuffle: 1.5, Carry: 6, Trip: 60, Group: 300, LoadCode: 8, Registers: 800, Groups: 4,
+			Line: 4, Shuffle: 1.5, Function: 60, Carry: 6, Trip: 60, Group: 300, LoadCode: 8, Registers: 800, Groups: 4,
 		}},
 	}
 }
@@ -71,7 +88,7 @@ func Lavapipe() *Target {
 		Faults: Faults{LoopBudget: 65535},
 		Costs: Costs{CPU: true, TexelReads: TexelStorage, PackedStores: true, Prices: Prices{
 			Load: 170, VectorLoad: 620, TexelLoad: 22, Store: 50, VectorStore: 104, PackedStore: 114,
-			Line: 4, Shuffle: 2, Carry: 3, Trip: 20, Group: 300, LoadCode: 24, Registers: 800, Groups: 4,
+			Line: 4, Shuffle: 2, Function: 20, Carry: 3, Trip: 20, Group: 300, LoadCode: 24, Registers: 800, Groups: 4,
 		}},
 	}
 }
@@ -80,6 +97,7 @@ func Lavapipe() *Target {
 func nvidia() *Target {
 	features := withAllTypes(commonFeatures(32))
 	features.SubgroupClustered = true
+	features.Matrices = nvidiaMatrices()
 	return &Target{
 		Name:     "nvidia",
 		Features: features,
@@ -103,7 +121,7 @@ func nvidia() *Target {
 // gpuPrices are estimates from how GPUs are built. They have not been measured.
 var gpuPrices = Prices{
 	Load: 4, VectorLoad: 6, Store: 4, VectorStore: 6,
-	Line: 2, Shuffle: 2, Trip: 3, Group: 20, LoadCode: 4, Registers: 96, Groups: 256,
+	Line: 2, Shuffle: 2, Function: 8, Trip: 3, Group: 20, LoadCode: 4, Registers: 96, Groups: 256,
 }
 
 // commonFeatures returns what every preset but the portable one has.
@@ -132,5 +150,5 @@ func withAllTypes(f Features) Features {
 
 // Presets returns the built-in targets, the portable one first.
 func Presets() []*Target {
-	return []*Target{Portable(), SwiftShader(), Lavapipe(), nvidia()}
+	return []*Target{Portable(), SwiftShader(), Lavapipe(), OpenGL(), nvidia()}
 }

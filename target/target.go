@@ -5,11 +5,21 @@ package target
 // Target describes a device, or a class of devices. It is plain data.
 type Target struct {
 	Name     string `json:"name"`
+	API      API    `json:"api,omitempty"`
 	Features `json:"features"`
 	Limits   `json:"limits"`
 	Faults   `json:"faults"`
 	Costs    `json:"costs"`
 }
+
+// API is the interface that a device is driven through.
+type API string
+
+// The APIs. A program for OpenGL also runs on Vulkan, but not the other way round.
+const (
+	APIVulkan API = ""
+	APIOpenGL API = "opengl"
+)
 
 // Features are the optional abilities of a device.
 type Features struct {
@@ -44,6 +54,9 @@ type Features struct {
 	SignedZeroInfNanPreserve32 bool `json:"signed_zero_inf_nan_preserve32"`
 	SignedZeroInfNanPreserve64 bool `json:"signed_zero_inf_nan_preserve64"`
 	DenormPreserve32           bool `json:"denorm_preserve32"`
+
+	// Matrices are the cooperative matrix products of subgroup scope.
+	Matrices []MatrixShape `json:"matrices,omitempty"`
 }
 
 // Limits are the sizes that a program must stay within.
@@ -103,6 +116,8 @@ type Prices struct {
 	// Line is for each 64 bytes of memory that an access touches.
 	Line    float64 `json:"line"`
 	Shuffle float64 `json:"shuffle"`
+	// Function is for a math function such as exp.
+	Function float64 `json:"function"`
 	// Carry is for each value that a loop carries through a trip, Trip for the trip itself, and Group for starting a workgroup.
 	Carry float64 `json:"carry"`
 	Trip  float64 `json:"trip"`

@@ -50,21 +50,24 @@ func shape(e linear.Expr) string {
 	return fmt.Sprint(linear.GCD(e.Step(), e.C), "?")
 }
 
-// Work estimates the instructions that the body takes at one point, loads and stores of operands apart.
-func (s *Stage) Work() (work int) {
+// Work estimates the instructions that the body takes at one point, loads and stores of operands apart,
+// and counts its math functions, which cost more.
+func (s *Stage) Work() (work, functions int) {
 	for op := range s.Op.Walk() {
 		switch name := op.Name(); {
 		case op == s.Op, op.Has(ir.Terminator), op.Has(ir.ConstantLike):
 		case name == "arith.mulf" && op.Result(0).OnlyUse() != nil && op.Result(0).OnlyUse().Op.Name() == "arith.addf":
 		case name == "memref.load":
 			work += 32
-		case op.Def.Dialect() == "math", strings.Contains(name, "div"), strings.Contains(name, "rem"):
-			work += 16
+		case op.Def.Dialect() == "math" && name != "math.absf" && name != "math.fma":
+			functions++
+		case strings.Contains(name, "div"), strings.Contains(name, "rem"):
+			work += 4
 		case op.NumResults() > 0 && op.Result(0).Type().Width() != 32 && op.Result(0).Type() != ir.Index && op.Result(0).Type() != ir.I1:
 			work += 8
 		default:
 			work++
 		}
 	}
-	return work
+	return work, functions
 }

@@ -14,8 +14,8 @@ const (
 	leastGuess, guessedPoints = 250, 4e6
 	// maxCode bounds the instructions of a kernel: drivers take about a second for this many, and ever longer beyond.
 	maxCode = 12000
-	// The code that drivers generate for a texel, and for a condition.
-	texelCode, branchCode = 12, 48
+	// The code that drivers generate for a texel, a math function and a condition.
+	texelCode, functionCode, branchCode = 12, 12, 48
 	// crowdedCode is the size at which code runs half as fast, for want of cache.
 	crowdedCode = 30000
 	// codePrice charges each instruction its compile time, spread over some thousand runs, so that small work gets small code.
@@ -38,7 +38,7 @@ type model struct {
 
 type stageModel struct {
 	*kernel.Stage
-	work         float64
+	work         tally
 	recomputable bool
 	operands     []*operand
 }
@@ -63,7 +63,8 @@ func newModel(k *kernel.Kernel, t *target.Target) *model {
 	texels := (&Schedule{Texel: true}).TexelRoots(k, t)
 	var seen, stored []*ir.Value
 	for i, stage := range k.Stages {
-		sm := stageModel{Stage: stage, work: float64(stage.Work()), recomputable: k.Recomputable(i)}
+		work, functions := stage.Work()
+		sm := stageModel{Stage: stage, work: tally{time: float64(work) + float64(functions)*m.prices.Function, code: float64(work + functions*functionCode)}, recomputable: k.Recomputable(i)}
 		for _, a := range stage.Accesses() {
 			o := newOperand(k, a)
 			o.texel = slices.Contains(texels, a.Root)
@@ -209,7 +210,7 @@ func (m *model) stage(stage *stageModel, sh *shape, total *tally) (trip tally) {
 	} else {
 		points *= sh.innerPoints
 	}
-	trip = tally{time: stage.work * points, code: stage.work * points}
+	trip.add(points, points, stage.work)
 	if stage.Reduces {
 		outputs := float64(len(stage.Outputs))
 		if !sh.inRegisters {
