@@ -3,8 +3,11 @@ package ir_test
 import (
 	"flag"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,7 +19,10 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-var update = flag.Bool("update", false, "rewrite the golden files")
+var (
+	update    = flag.Bool("update", false, "rewrite the golden files")
+	mutations = flag.Int("mutations", 10, "how many changed copies of each sample to parse")
+)
 
 func parse(t testing.TB, text string) *ir.Op {
 	module, err := ir.Parse("in.mlir", []byte(text))
@@ -62,27 +68,60 @@ func TestNestingIsBounded(t *testing.T) {
 	}
 }
 
-// FuzzParse checks that any text is either refused at a place, or prints as text that reads back the same.
-func FuzzParse(f *testing.F) {
+// samples returns small programs, in both forms.
+func samples(t testing.TB) (texts []string) {
 	for _, pattern := range []string{"testdata/*.mlir", "../internal/dialect/all/testdata/*.mlir", "../shaders/testdata/conformance/[ctm]*/*.mlir"} {
 		paths, err := filepath.Glob(pattern)
-		require.NoError(f, err)
+		require.NoError(t, err)
 		for _, path := range paths {
-			if text := read(f, path); len(text) < 8000 {
-				f.Add(text)
-				f.Add(ir.PrintGeneric(parse(f, text)))
+			if text := read(t, path); len(text) < 8000 {
+				texts = append(texts, text, ir.PrintGeneric(parse(t, text)))
 			}
 		}
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		module, err := ir.Parse("in.mlir", []byte(text))
-		if err != nil {
-			require.Regexp(t, `^in\.mlir:\d+:\d+: error: `, err.Error())
-			return
-		}
-		generic := ir.PrintGeneric(module)
-		require.Equal(t, generic, ir.PrintGeneric(parse(t, generic)))
-		custom := ir.Print(module)
-		require.Equal(t, custom, ir.Print(parse(t, custom)))
-	})
+	return texts
+}
+
+// checkText requires that text is either refused at a place, or prints as text that reads back the same.
+func checkText(t *testing.T, text string) {
+	module, err := ir.Parse("in.mlir", []byte(text))
+	if err != nil {
+		var located *ir.Error
+		require.ErrorAs(t, err, &located)
+		require.NotEmpty(t, located.Loc.String(), err)
+		return
+	}
+	for _, render := range []func(*ir.Op) string{ir.PrintGeneric, ir.Print} {
+		printed := render(module)
+		require.Equal(t, printed, render(parse(t, printed)))
+	}
+}
+
+func FuzzParse(f *testing.F) {
+	for _, text := range samples(f) {
+		f.Add(text)
+	}
+	f.Fuzz(checkText)
+}
+
+// TestMutations changes whole tokens, which gets past the parser far more often than changing bytes does.
+func TestMutations(t *testing.T) {
+	token := regexp.MustCompile(`"[^"]*"|[%^@#]?[\w.]+|\w+ = [^,{}]+,|<\{.*\}>|[^ ]| +`)
+	token.Longest()
+	random := rand.New(rand.NewPCG(1, 2))
+	for i, text := range samples(t) {
+		tokens := token.FindAllString(text, -1)
+		t.Run(fmt.Sprint(i), func(t *testing.T) {
+			for range *mutations {
+				changed, at := slices.Clone(tokens), random.IntN(len(tokens))
+				changed[at] = []string{"", "0", "-1", "9223372036854775807"}[random.IntN(4)]
+				for range 50 * random.IntN(2) {
+					if other := tokens[random.IntN(len(tokens))]; other != tokens[at] && other[0] == tokens[at][0] {
+						changed[at] = other
+					}
+				}
+				checkText(t, strings.Join(changed, ""))
+			}
+		})
+	}
 }

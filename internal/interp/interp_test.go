@@ -75,6 +75,9 @@ func TestPrograms(t *testing.T) {
 			cf.switch %x : i32, [default: ^end(%c0 : index), -1: ^end(%c1 : index), 5: ^end(%c2 : index)]
 			^end(%r: index):
 			return %r : index`, "i32=5", "2"},
+		{"a gather takes columns", "(%t: tensor<2x3xi32>, %at: tensor<2x1xi32>) -> tensor<2x2xi32>", `
+			%r = tensor.gather %t[%at] gather_dims([1]) : (tensor<2x3xi32>, tensor<2x1xi32>) -> tensor<2x2xi32>
+			return %r : tensor<2x2xi32>`, "2x3xi32=1,2,3,4,5,6 2x1xi32=2,0", "[[3 6]\n [1 4]]"},
 		{"a load is out of bounds", "(%m: memref<?xf32>)", `
 			%x = memref.load %m[%c2] : memref<?xf32>
 			return`, "2xf32", "test.mlir:3:9: error: 'memref.load' is out of bounds: the indices are [2], and the sizes [2]"},

@@ -27,6 +27,7 @@ func init() {
 		tensor.InsertSlice:   (*machine).insertSlice,
 		tensor.Pad:           (*machine).pad,
 		tensor.Concat:        (*machine).concat,
+		tensor.Gather:        (*machine).gatherSlices,
 
 		mlprogram.GlobalLoad:      (*machine).loadGlobal,
 		mlprogram.GlobalLoadConst: (*machine).loadGlobal,
@@ -140,6 +141,34 @@ func (m *machine) concat(op *ir.Op) step {
 			start += sizes[dim]
 		}
 		return v
+	})
+}
+
+func (m *machine) gatherSlices(op *ir.Op) step {
+	indices, t, dims := m.cell(op.Arg(1)), op.Arg(1).Type().Elem(), ir.Ints(op.Attr("gather_dims"))
+	return m.derive(op, func(source *view) *view {
+		batch, part := indices.view.sizes[:len(indices.view.sizes)-1], slices.Clone(source.sizes)
+		for _, dim := range dims {
+			part[dim] = 1
+		}
+		v, place := allocateBytes(op, source.width, slices.Concat(batch, part)), int64(0)
+		for tuple := range product(batch) {
+			eachPoint(part, func(at []int64) {
+				at = slices.Clone(at)
+				for i, dim := range dims {
+					at[dim] = t.IntValue(indices.view.get(tuple*int64(len(dims)) + int64(i)))
+				}
+				v.set(place, source.get(source.place(op, at)))
+				place++
+			})
+		}
+		if op.Result(0).Type().Rank() < len(v.sizes) {
+			for _, dim := range slices.Backward(dims) {
+				part = slices.Delete(part, int(dim), int(dim)+1)
+			}
+		}
+		sizes := slices.Concat(batch, part)
+		return v.with(0, sizes, rowMajor(sizes))
 	})
 }
 
