@@ -46,7 +46,8 @@ func (c *converter) atomic(op *ir.Op) {
 func (c *converter) compareAndSwap(op *ir.Op) {
 	buf, body := c.buffer(op, 0), op.Body(0)
 	t := buf.elem()
-	l := c.newLoop([]*ir.Value{c.load(buf, op.Arg(1), 0)}, []*ir.Type{t})
+	first := c.atomicOn(buf, spec.OpAtomicLoad, []*ir.Value{c.element(buf, op.Arg(1), 0)}, "semantics")
+	l := c.newLoop([]*ir.Value{first}, []*ir.Type{t})
 	expected := l.header.Arg(0)
 	c.scalars[body.Arg(0)] = expected
 	spirv.NewBranch(ir.AtEnd(l.header, op.Loc), l.body)

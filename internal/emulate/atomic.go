@@ -33,10 +33,7 @@ func HasAtomic(op *ir.Op, t *target.Target) bool {
 
 // update emits an atomic of one of [memref.AtomicKinds] on a cell.
 func (s *storage) update(kind string, x, cell val) val {
-	number := slices.Index(strings.Fields(memref.AtomicKinds), kind)
-	old := s.b.Value(memref.AtomicRMW, s.cell, x.Value, s.root, cell.Value)
-	old.Op().SetAttr("kind", ir.IntAttr(ir.I64, int64(number)))
-	return s.b.Of(old)
+	return s.b.Of(memref.NewAtomicRMW(s.b.Builder, kind, x.Value, s.root, cell.Value))
 }
 
 // updated returns what the atomic op makes of the element old.

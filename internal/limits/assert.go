@@ -52,6 +52,11 @@ func reportAsserts(l launch.Launch) {
 // report stores code in the status buffer, unless an earlier failure is there.
 func report(b *ir.Builder, status, code *ir.Value) {
 	zero := arith.Idx(b, 0)
-	first := arith.Compare(b, arith.EQ, memref.NewLoad(b, status, zero), arith.Zero(b, ir.I32))
-	memref.NewStore(launch.If(b, first).Builder, code, status, zero)
+	first := arith.Compare(b, arith.EQ, readStatus(b, status), arith.Zero(b, ir.I32))
+	memref.NewAtomicRMW(launch.If(b, first).Builder, "assign", code, status, zero)
+}
+
+// readStatus is atomic, since other invocations may be failing.
+func readStatus(b *ir.Builder, status *ir.Value) *ir.Value {
+	return memref.NewAtomicRMW(b, "ori", arith.Zero(b, ir.I32), status, arith.Idx(b, 0))
 }

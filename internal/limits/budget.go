@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
-	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/launch"
 	"github.com/spvgen/spvgen/ir"
@@ -142,7 +141,7 @@ func detectCut(l launch.Launch, t *target.Target) {
 	b := l.End().Builder
 	number := func(n int64) *ir.Value { return arith.Int(b, ir.I32, n) }
 	// The status is never negative.
-	hi := arith.Binary(b, arith.OrI, arith.Binary(b, arith.ShRUI, memref.NewLoad(b, status, arith.Idx(b, 0)), number(29)), number(3))
+	hi := arith.Binary(b, arith.OrI, arith.Binary(b, arith.ShRUI, readStatus(b, status), number(29)), number(3))
 	probe := scf.NewFor(b, number(0), hi, number(1), []*ir.Value{number(2)}, func(b *ir.Builder, _ *ir.Value, x []*ir.Value) []*ir.Value {
 		return []*ir.Value{arith.Binary(b, arith.MulI, x[0], x[0])}
 	})

@@ -100,7 +100,7 @@ func (r *resumer) relaunch(entry *ir.Op) {
 	stopped := r.position(m, arith.SLT, 0)
 	storeWords(m, arith.Choose(m.Builder, stopped, m.Sub(zero, load(m, r.at, ir.Index)), m.Const(finished)), state, base)
 	m = launch.If(m.Builder, stopped)
-	storeWords(m, one, state, zero)
+	memref.NewAtomicRMW(m.Builder, "ori", arith.Int(m.Builder, ir.I32, 1), state, zero)
 	r.share(m)
 	r.eachSlot(m, base, func(m launch.Math, array, index, word *ir.Value) {
 		storeWords(m, memref.NewLoad(m.Builder, array, index), state, word)

@@ -2,6 +2,8 @@ package memref
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
@@ -33,6 +35,13 @@ var AtomicRMW = ir.Define(ir.OpDef{
 		return indexed(1)(op)
 	},
 })
+
+// NewAtomicRMW builds an AtomicRMW of one of [AtomicKinds].
+func NewAtomicRMW(b *ir.Builder, kind string, value, m *ir.Value, at ...*ir.Value) *ir.Value {
+	old := b.Value(AtomicRMW, value.Type(), append([]*ir.Value{value, m}, at...)...)
+	old.Op().SetAttr("kind", ir.IntAttr(ir.I64, int64(slices.Index(strings.Fields(AtomicKinds), kind))))
+	return old
+}
 
 // GenericAtomicRMW replaces an element by what its body computes from it, in one step.
 var GenericAtomicRMW = ir.Define(ir.OpDef{
