@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -53,6 +54,8 @@ type launch struct {
 	// invocations are those of one workgroup. If they never meet, the first stands for each in turn.
 	invocations []*invocation
 	meets       bool
+	// shared are the buffers in workgroup memory.
+	shared []*ir.Value
 }
 
 // invocation has a machine of its own, since it may be suspended.
@@ -76,6 +79,7 @@ func (m *machine) launch(op *ir.Op) step {
 	}
 	grid, workgroup := gpu.Sizes(op)
 	sizes := m.indices(slices.Concat(grid[:], workgroup[:]))
+	l.shared = sharedBuffers(l.kernel)
 	l.addInvocation()
 	return func() {
 		l.sizes = sizes()
@@ -93,16 +97,27 @@ func (m *machine) launch(op *ir.Op) step {
 	}
 }
 
+func sharedBuffers(kernel *ir.Op) []*ir.Value {
+	_, shared, _ := gpu.Params(kernel)
+	shared = slices.Clone(shared)
+	for op := range kernel.Walk() {
+		if op.Is(memref.Alloca) && op.Result(0).Type().Space() == gpu.WorkgroupSpace {
+			shared = append(shared, op.Result(0))
+		}
+	}
+	return shared
+}
+
 func (l *launch) workgroupSize() int64 { return product(l.sizes[3:]) }
 
 func (l *launch) addInvocation() {
 	in, host := &invocation{launch: l}, l.host
 	m := &machine{ctx: host.ctx, out: host.out, values: map[*ir.Value]*cell{}, functions: map[*ir.Op]*function{}, globals: host.globals, invocation: in}
-	args, workgroup, private := gpu.Params(l.kernel)
+	args, _, private := gpu.Params(l.kernel)
 	for _, v := range l.kernel.Captures() {
 		m.values[v] = host.cell(v)
 	}
-	for _, v := range workgroup {
+	for _, v := range l.shared {
 		m.values[v] = host.cell(v)
 	}
 	enter := func() {
@@ -135,8 +150,7 @@ func (in *invocation) threadID() [3]int64 {
 }
 
 func (l *launch) runWorkgroup() {
-	_, workgroup, _ := gpu.Params(l.kernel)
-	l.host.allocateBuffers(l.kernel, workgroup)
+	l.host.allocateBuffers(l.kernel, l.shared)
 	if !l.meets {
 		for l.invocations[0].number = range l.workgroupSize() {
 			l.invocations[0].run()

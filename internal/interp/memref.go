@@ -67,7 +67,12 @@ func laidOut(op *ir.Op, v *view) *view {
 	return v
 }
 
-func (m *machine) alloc(op *ir.Op) step { return m.produce(op, m.fresh(op, op.Group("dynamicSizes"))) }
+func (m *machine) alloc(op *ir.Op) step {
+	if m.invocation != nil && slices.Contains(m.invocation.shared, op.Result(0)) {
+		return nil
+	}
+	return m.produce(op, m.fresh(op, op.Group("dynamicSizes")))
+}
 
 func (m *machine) dealloc(op *ir.Op) step {
 	c := m.cell(op.Arg(0))
