@@ -2,7 +2,6 @@ package spvgen
 
 import (
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -15,13 +14,14 @@ import (
 
 // Open opens a device. The name is "auto" for the best one, "swiftshader", "lavapipe", "go" for the
 // built-in executor, an index in the list of Devices, or a part of a device's name. Where there is
-// no Vulkan device, the best is "go".
+// no Vulkan device, the best is "go". With the build tag opengl there is also "opengl", which
+// Devices does not list.
 func Open(name string) (*driver.Device, error) {
 	switch name {
 	case soft.Name:
 		return soft.Open(soft.Options{})
 	case "opengl":
-		return nil, fmt.Errorf("there is no device %q: spvgen runs on Vulkan and on its built-in executor", name)
+		return openOpenGL()
 	}
 	var options vulkan.Options
 	if dir, err := os.UserCacheDir(); err == nil {

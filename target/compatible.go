@@ -3,13 +3,21 @@ package target
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 )
 
 // CanRun returns an error unless the device t has every feature of compiledFor, and no fault that
 // compiledFor lacks. Limits are left to the driver, which checks them against what a program uses.
 func (t *Target) CanRun(compiledFor *Target) error {
+	advice := "vulkan1.1"
 	var reasons []string
+	if t.API == APIOpenGL {
+		advice = "opengl"
+		if compiledFor.API != APIOpenGL {
+			reasons = append(reasons, "that is a Vulkan target")
+		}
+	}
 	if missing := t.lacks(compiledFor.Features); len(missing) > 0 {
 		reasons = append(reasons, "it lacks "+strings.Join(missing, ", "))
 	}
@@ -22,8 +30,8 @@ func (t *Target) CanRun(compiledFor *Target) error {
 	if len(reasons) == 0 {
 		return nil
 	}
-	return fmt.Errorf("%s cannot run a program compiled for %s: %s; compile it for this device or for vulkan1.1",
-		t.Name, compiledFor.Name, strings.Join(reasons, "; "))
+	return fmt.Errorf("%s cannot run a program compiled for %s: %s; compile it for this device or for %s",
+		t.Name, compiledFor.Name, strings.Join(reasons, "; "), advice)
 }
 
 // lacks names the features that are in want and not in f.
@@ -33,6 +41,11 @@ func (f Features) lacks(want Features) []string {
 	for i := range have.NumField() {
 		if have.Field(i).Kind() == reflect.Bool && wanted.Field(i).Bool() && !have.Field(i).Bool() {
 			names = append(names, have.Type().Field(i).Tag.Get("json"))
+		}
+	}
+	for _, shape := range want.Matrices {
+		if !slices.Contains(f.Matrices, shape) {
+			names = append(names, "the cooperative matrix "+shape.String())
 		}
 	}
 	return names

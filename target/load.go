@@ -52,7 +52,7 @@ func decode(data []byte) (*Target, error) {
 	return &list[0], list[0].Validate()
 }
 
-// Validate returns an error if t cannot describe a Vulkan device.
+// Validate returns an error if t cannot describe a device.
 func (t *Target) Validate() error {
 	least := Portable()
 	type bound struct {
@@ -82,6 +82,9 @@ func (t *Target) Validate() error {
 	}
 	if t.SubgroupSize != 0 && (!powerOfTwo(t.SubgroupSize) || t.SubgroupSize > 128) {
 		return fmt.Errorf("subgroup_size is %d, and must be 0 or a power of two up to 128", t.SubgroupSize)
+	}
+	if t.API != APIVulkan && t.API != APIOpenGL {
+		return fmt.Errorf("api is %q, and must be opengl or be left out", t.API)
 	}
 	switch t.TexelReads {
 	case TexelNone, TexelUniform, TexelStorage:

@@ -43,8 +43,13 @@ func TestLoadErrors(t *testing.T) {
 func TestCanRun(t *testing.T) {
 	for _, device := range Presets() {
 		assert.NoError(t, device.CanRun(device))
-		assert.NoError(t, device.CanRun(Portable()))
+		assert.NoError(t, device.CanRun(OpenGL()))
+		if device.API == APIVulkan {
+			assert.NoError(t, device.CanRun(Portable()))
+		}
 	}
+	assert.EqualError(t, OpenGL().CanRun(Portable()),
+		"opengl cannot run a program compiled for vulkan1.1: that is a Vulkan target; compile it for this device or for opengl")
 	assert.ErrorContains(t, SwiftShader().CanRun(Lavapipe()), "it lacks int8, int16, int64, float16, float64")
 	assert.ErrorContains(t, Lavapipe().CanRun(SwiftShader()), "subgroup size is not 4; it ends loops after 65535 iterations")
 }

@@ -53,7 +53,7 @@ func (f *compileFlags) compile(name string, source []byte, t *target.Target) (*p
 
 func registerTarget(cmd *cobra.Command, name *string) {
 	cmd.Flags().StringVar(name, "target", target.Portable().Name,
-		"the `target`: vulkan1.1, swiftshader, lavapipe, nvidia, or a file from 'devices --json'")
+		"the `target`: vulkan1.1, swiftshader, lavapipe, opengl, nvidia, or a file from 'devices --json'")
 }
 
 func compileCommand() *cobra.Command {

@@ -35,7 +35,7 @@ type sessionFlags struct {
 func (f *sessionFlags) register(cmd *cobra.Command) {
 	f.compileFlags.register(cmd)
 	f.foreign.register(cmd)
-	cmd.Flags().StringVar(&f.device, "device", "auto", "the `device`: auto, swiftshader, lavapipe, go, an index, or part of a name")
+	cmd.Flags().StringVar(&f.device, "device", "auto", "the `device`: auto, swiftshader, lavapipe, opengl, go, an index, or part of a name")
 	cmd.Flags().StringArrayVar(&f.inputs, "input", nil,
 		"the `value` of the next argument: @a.npy, 2x2xf32=1,2,3,4, f32=0.5, or 8x8xf32 for random (default all random)")
 }

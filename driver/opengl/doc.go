@@ -1,0 +1,5 @@
+// Package opengl runs programs on OpenGL 4.5 with GL_ARB_gl_spirv, on Linux.
+//
+// It needs cgo and libGL, so it is empty without the build tag opengl. Programs must be compiled for
+// the device's own target, or for the target "opengl".
+package opengl
