@@ -1,0 +1,79 @@
+"""Prints the figures of docs/performance.md as Markdown tables. bench/README.md describes the parts."""
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+
+from . import chart, costs, results, tools, workloads
+from .compare import Comparison
+from .tools import ROOT, Device, Failure
+
+PARTS = ["compare", "chart", "compile", "memory", "setup", "call", "sweep"]
+DEVICE_PARTS = {"compare", "setup", "call", "sweep"}
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="python3 -m bench.harness", description=__doc__)
+    add = parser.add_argument
+    add("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)} (default: all)")
+    add("--spvgen", type=Path, default=ROOT / "spvgen", metavar="PATH", help="the binary to measure")
+    add("--device", choices=tools.DEVICES, help="only this device (default: both)")
+    add("-k", default="", metavar="NAME", help="only this workload, or those whose name contains NAME")
+    add("--rounds", type=int, metavar="N", help="run exactly N rounds")
+    add("--plain", action="store_true", help="limit the tuned GLSL to f32 storage buffers, and save nothing")
+    add("--target", default="vulkan1.1", help="the target whose compile time is compared")
+    add("--label", help="the driver's name in the results and the chart; needs --device")
+    add("--results", type=Path, default=ROOT / "bench" / "results", metavar="DIR", help="where comparisons are saved")
+    add("--chart", type=Path, default=ROOT / "docs" / "performance.svg", metavar="FILE", help="where the chart goes")
+    options = parser.parse_args()
+    for part in options.parts:
+        if part not in PARTS:
+            parser.error(f"there is no part {part!r}; there are: {', '.join(PARTS)}")
+    if options.rounds is not None and options.rounds < 1:
+        parser.error("--rounds must be at least 1")
+    if options.label and not options.device:
+        parser.error("--label needs --device")
+    return options
+
+
+def sweep(device: Device, pattern: str, rounds: int | None) -> None:
+    print("\n### Rate in other sizes and forms, over that of the base form\n", flush=True)
+    command = ["go", "run", "./bench/sweep", "-device", device.kind, "-k", pattern]
+    if rounds:
+        command += ["-rounds", str(rounds)]
+    if subprocess.run(command, cwd=ROOT, env=device.env, check=False).returncode:
+        raise Failure(f"the sweep failed on {device.name}")
+
+
+def run(options: argparse.Namespace) -> None:
+    parts, spvgen, rounds = set(options.parts or PARTS), options.spvgen.resolve(), options.rounds
+    chosen = workloads.select(options.k)
+    kinds = [options.device] if options.device else list(tools.DEVICES)
+    devices = [tools.find_device(kind) for kind in kinds] if parts & DEVICE_PARTS else []
+    if "compare" in parts:
+        for device in devices:
+            rows = Comparison(spvgen, device, rounds, options.plain).run(chosen)
+            if not options.plain:
+                results.save(options.results, options.label or device.label, rows)
+    if "chart" in parts:
+        options.chart.write_text(chart.draw(results.load(options.results)))
+    if "compile" in parts:
+        costs.compile_time(spvgen, chosen, rounds or 5, options.target)
+    if "memory" in parts:
+        costs.compile_memory(spvgen, chosen, rounds or 5)
+    if "setup" in parts:
+        for device in devices:
+            costs.set_up(spvgen, device, chosen, rounds or 3)
+    if "call" in parts:
+        costs.call_cost(spvgen, devices, rounds or 9)
+    if "sweep" in parts:
+        for device in devices:
+            sweep(device, options.k, rounds)
+
+
+if __name__ == "__main__":
+    try:
+        run(parse_options())
+    except (Failure, OSError) as problem:
+        sys.exit(f"bench: {problem}")
