@@ -6,18 +6,20 @@ import (
 
 	"github.com/spvgen/spvgen/internal/kernel"
 	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/linalg"
 	"github.com/spvgen/spvgen/target"
 )
 
 const (
-	// Dynamic sizes are guessed to be equal, at least leastGuess, and large enough for the kernel to have guessedPoints.
-	leastGuess, guessedPoints = 250, 4e6
+	// Dynamic sizes are guessed to be equal, and such that a kernel has this many points, or that many if it reuses its operands.
+	streamedPoints, reusedPoints = 2e6, 3e7
+	leastGuess                   = 15
 	// maxCode bounds the instructions of a kernel: drivers take about a second for this many, and ever longer beyond.
 	maxCode = 12000
 	// The code that drivers generate for a texel, a math function and a condition.
 	texelCode, functionCode, branchCode = 12, 12, 48
 	// crowdedCode is the size at which code runs half as fast, for want of cache.
-	crowdedCode = 30000
+	crowdedCode = 60000
 	// codePrice charges each instruction its compile time, spread over some thousand runs, so that small work gets small code.
 	codePrice = 150
 	// hopeless is the cost of a schedule past a limit.
@@ -85,7 +87,12 @@ func guessSize(k *kernel.Kernel) int64 {
 	all := slices.Concat(k.Outer(), k.Inner())
 	static := k.Points(all, 1)
 	dynamic := math.Log2(k.Points(all, 2) / static)
-	return int64(max(leastGuess, math.Pow(guessedPoints/static, 1/max(dynamic, 1))))
+	points := streamedPoints
+	if k.Kind() >= linalg.KindContraction {
+		points = reusedPoints
+	}
+	// An odd size has edges, as a real one may.
+	return int64(max(leastGuess, math.Pow(points/static, 1/max(dynamic, 1)))) | 1
 }
 
 // tally adds up what an invocation does for one tile.
@@ -178,8 +185,14 @@ func (m *model) cost(s *Schedule) float64 {
 			if !sh.inRegisters {
 				body.time += p.Trip
 			}
+			if !sh.inRegisters {
+				body.time = m.crowded(body.time)
+			}
 			total.add(sh.trips, sh.copies, body)
 		}
+	}
+	if sh.inRegisters {
+		total.time = m.crowded(total.time)
 	}
 	perGroup := total.time*(1+total.code/crowdedCode)*sh.steps + p.Group
 	if s.Steps > 1 {
@@ -196,6 +209,15 @@ func (m *model) cost(s *Schedule) float64 {
 		return hopeless * excess
 	}
 	return time
+}
+
+// crowded returns the real time of a loop body: a long one no longer runs from a processor's cache of decoded instructions.
+func (m *model) crowded(time float64) float64 {
+	const penalty, long = 0.2, 2500
+	if !m.target.CPU {
+		return time
+	}
+	return time * (1 + penalty*min(1, time/long))
 }
 
 // stage returns the cost of one trip through a stage. It adds to total what is done once for a tile, or less often.

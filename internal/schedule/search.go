@@ -9,8 +9,13 @@ import (
 	"github.com/spvgen/spvgen/target"
 )
 
-// Choose returns the schedule with the least estimated time.
-func Choose(k *kernel.Kernel, t *target.Target) *Schedule { return Seeds(k, t)[0] }
+// Choose returns the schedule that a rule for GPUs gives, or else the one with the least estimated time.
+func Choose(k *kernel.Kernel, t *target.Target) *Schedule {
+	if s := byRule(k, t); s != nil {
+		return s
+	}
+	return Seeds(k, t)[0]
+}
 
 // Seeds returns the best schedule for each way of spreading the lanes, the best of all first.
 func Seeds(k *kernel.Kernel, t *target.Target) []*Schedule {
@@ -31,11 +36,14 @@ func Seeds(k *kernel.Kernel, t *target.Target) []*Schedule {
 	for i, r := range all {
 		seeds[i] = r.Schedule
 	}
-	return seeds
+	return gpuSeeds(k, t, seeds)
 }
 
 // Neighbours returns the schedules that differ from s in one choice and whose code is not too large, the most promising first.
 func Neighbours(k *kernel.Kernel, t *target.Target, s *Schedule) (near []*Schedule) {
+	if s.Blocked() {
+		return blockNeighbours(k, t, s)
+	}
 	m := newModel(k, t)
 	cost := map[*Schedule]float64{}
 	visit := func(c *Schedule) {
@@ -44,6 +52,9 @@ func Neighbours(k *kernel.Kernel, t *target.Target, s *Schedule) (near []*Schedu
 		}
 	}
 	m.moves(s, func(c *Schedule) { visit(c.clone()) })
+	for _, c := range resized(t, s) {
+		visit(c)
+	}
 	if len(m.inner) > 0 {
 		c := s.clone()
 		c.Interleave = !c.Interleave
@@ -73,7 +84,7 @@ func (m *model) families() (starts []*Schedule) {
 	}
 	add := func(lanes int64, across []int) {
 		s := &Schedule{Tile: slices.Repeat([]int64{1}, len(m.k.Loops)), Lanes: lanes, Across: across, Run: 1, Share: -1, Steps: 1,
-			Interleave: !m.target.QuadSwaps, Texel: TexelViews(m.target) > 0}
+			Interleave: !m.target.QuadSwaps && len(m.outer) > 1, Texel: TexelViews(m.target) > 0}
 		starts = append(starts, s)
 		if aligned := m.alignedFamily(s); aligned != nil {
 			starts = append(starts, aligned)
