@@ -31,6 +31,33 @@ func combine(op *ir.Op, x, y val) val {
 	}
 }
 
+// allReduce expands gpu.all_reduce. Where a GPU's workgroup is some whole subgroups, each reduces its own
+// lanes and all read the few results, which takes two barriers at any size.
+func allReduce(b *formula.Builder, op *ir.Op, size [3]int, t *target.Target) val {
+	x, kind := b.Of(op.Arg(0)), gpu.ReduceKind(op)
+	if t.CPU || !t.SubgroupArithmetic || t.SubgroupSize == 0 || size[0]%t.SubgroupSize != 0 || kind == "" || x.Type() != ir.F32 && x.Type() != ir.I32 {
+		return reduceWorkgroup(b, op, size)
+	}
+	x = reduceSubgroup(b, op, t)
+	subgroups := size[0] * size[1] * size[2] / t.SubgroupSize
+	if subgroups == 1 {
+		return x
+	}
+	scratch := memref.NewAlloca(b.Builder, ir.MemRefType(x.Type(), int64(subgroups)).WithSpace(gpu.WorkgroupSpace))
+	scf.NewIf(b.Builder, b.Of(b.Value(gpu.LaneID, ir.Index)).Eq(0).Value, func(b *ir.Builder) []*ir.Value {
+		memref.NewStore(b, x.Value, scratch, b.Value(gpu.SubgroupID, ir.Index))
+		return nil
+	}, nil)
+	b.New(gpu.Barrier, nil)
+	load := func(i int) val { return b.Of(memref.NewLoad(b.Builder, scratch, b.Const(ir.Index, i).Value)) }
+	x = load(0)
+	for i := 1; i < subgroups; i++ {
+		x = combine(op, x, load(i))
+	}
+	b.New(gpu.Barrier, nil) // the op may run again
+	return x
+}
+
 // reduceWorkgroup expands gpu.all_reduce to a tree in workgroup memory, which needs no subgroups.
 func reduceWorkgroup(b *formula.Builder, op *ir.Op, size [3]int) val {
 	n := size[0] * size[1] * size[2]

@@ -62,6 +62,7 @@ type converter struct {
 	texelViews       int
 	sharedArrays     int
 	hasBarrier       bool
+	usesMatrices     bool
 	usesF32, usesF64 bool
 }
 
@@ -94,6 +95,9 @@ func (c *converter) run() *Kernel {
 	spirv.NewBranch(c.prologue, body)
 	c.assignBindings(params)
 	rewrite.RemoveDead(c.function)
+	if c.usesMatrices {
+		useVulkanModel(k.Module)
+	}
 
 	spirv.NewEntryPoint(top, spec.ExecutionModelGLCompute, c.function, c.inputs...)
 	spirv.NewExecutionMode(top, c.function, spec.ExecutionModeLocalSize, k.WorkgroupSize[:]...)
@@ -157,7 +161,7 @@ func (c *converter) op(op *ir.Op) {
 	case memref.GenericAtomicRMW:
 		c.compareAndSwap(op)
 	default:
-		if !c.scalarOp(op) && !c.gpuOp(op) {
+		if !c.scalarOp(op) && !c.gpuOp(op) && !c.matrixOp(op) {
 			panic(op.Errorf("is not supported in a kernel"))
 		}
 	}
@@ -167,6 +171,9 @@ func (c *converter) op(op *ir.Op) {
 func scalarType(t *ir.Type) *ir.Type {
 	if t == ir.Index {
 		return ir.I32
+	}
+	if m, ok := t.Data().(gpu.Matrix); ok {
+		return matrixType(m)
 	}
 	return t
 }

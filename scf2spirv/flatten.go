@@ -50,7 +50,8 @@ func redirect(b *formula.Builder, view, root *ir.Value) {
 		case memref.Cast, memref.ReinterpretCast, memref.MemorySpaceCast:
 			redirect(b, op.Result(0), root)
 			op.Erase()
-		case memref.Load, memref.Store, memref.AtomicRMW, memref.GenericAtomicRMW, vector.Load, vector.Store:
+		case memref.Load, memref.Store, memref.AtomicRMW, memref.GenericAtomicRMW, vector.Load, vector.Store,
+			gpu.SubgroupMmaLoadMatrix, gpu.SubgroupMmaStoreMatrix:
 			strides, offset, ok := view.Type().Strides()
 			b.Before(op)
 			index := b.Const(ir.Index, offset)

@@ -7,6 +7,8 @@ import (
 	"github.com/spvgen/spvgen/spirv/spec"
 )
 
+const barrierSemantics = spec.MemorySemanticsAcquireRelease | spec.MemorySemanticsUniformMemory | spec.MemorySemanticsWorkgroupMemory
+
 var axisBuiltIns = map[*ir.OpDef]spec.BuiltIn{
 	gpu.ThreadID: spec.BuiltInLocalInvocationId,
 	gpu.BlockID:  spec.BuiltInWorkgroupId,
@@ -56,8 +58,7 @@ func (c *converter) gpuOp(op *ir.Op) bool {
 		c.define(op, c.builtIn(subgroupBuiltIns[op.Def], ir.I32))
 	case gpu.Barrier:
 		c.hasBarrier = true
-		memory := spec.MemorySemanticsAcquireRelease | spec.MemorySemanticsUniformMemory | spec.MemorySemanticsWorkgroupMemory
-		barrier := c.b.New(spirv.Inst(spec.OpControlBarrier), nil).SetAttr("memory_semantics", spirv.Enum(memory))
+		barrier := c.b.New(spirv.Inst(spec.OpControlBarrier), nil).SetAttr("memory_semantics", spirv.Enum(barrierSemantics))
 		barrier.SetAttr("execution_scope", spirv.Enum(spec.ScopeWorkgroup)).SetAttr("memory_scope", spirv.Enum(spec.ScopeWorkgroup))
 	case gpu.Shuffle:
 		c.shuffle(op)

@@ -66,6 +66,10 @@ func survey(fn *ir.Op, t *target.Target) (n needs, size int) {
 		if vt == ir.F32 || vt == ir.Index || vt == ir.I32 {
 			return
 		}
+		if m, ok := vt.Data().(gpu.Matrix); ok {
+			checkMatrix(op, m, t)
+			return
+		}
 		elem := vt.Elem()
 		checkType(op, elem, t)
 		stored := vt.IsMemRef() || v.Op() == nil && v.Block().Parent() == fn

@@ -3,7 +3,11 @@ package scf2spirv
 import (
 	"fmt"
 
+	"github.com/spvgen/spvgen/internal/dialect/gpu"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/internal/emulate"
+	"github.com/spvgen/spvgen/internal/launch"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/spirv"
 	"github.com/spvgen/spvgen/spirv/spec"
@@ -18,6 +22,10 @@ type buffer struct {
 	texels        *ir.Op
 	image         *ir.Value
 	read, written bool
+	// scalarsOnly rules out a view as vectors.
+	scalarsOnly bool
+	// An array is declared as vectors of four if quads is set. If it is trusted, every index is known to be inside it.
+	quads, trusted bool
 }
 
 type view struct {
@@ -39,9 +47,14 @@ func (c *converter) alloca(op *ir.Op) {
 	v, array := view{elem: buf.elem()}, spirv.Array(buf.elem(), length, 0)
 	if emulate.IsShared(buf.root) {
 		buf.class = spec.StorageClassWorkgroup
+		if buf.surveyAccesses(); buf.quads {
+			length /= 4
+			v.elem = ir.VectorType(v.elem, 4)
+			array = spirv.Array(v.elem, length, 0)
+		}
 		v.variable, v.base = c.global(fmt.Sprint("shared", c.sharedArrays), array, buf.class)
 		c.sharedArrays++
-		if c.kernel.SharedBytes += length * v.elem.Bytes(); c.kernel.SharedBytes > c.target.MaxSharedBytes {
+		if c.kernel.SharedBytes += length * int(v.elem.NumElements()) * buf.elem().Bytes(); c.kernel.SharedBytes > c.target.MaxSharedBytes {
 			panic(op.Loc.Errorf("the kernel needs %d bytes of workgroup memory, but %s has %d",
 				c.kernel.SharedBytes, c.target.Name, c.target.MaxSharedBytes))
 		}
@@ -51,6 +64,24 @@ func (c *converter) alloca(op *ir.Op) {
 	v.pointer = spirv.Pointer(v.elem, buf.class)
 	buf.views = []view{v}
 	c.buffers[buf.root] = buf
+}
+
+// surveyAccesses decides how to declare an array of workgroup memory, which cannot have several views.
+func (buf *buffer) surveyAccesses() {
+	count := buf.root.Type().NumElements()
+	possible := (buf.elem() == ir.F32 || buf.elem() == ir.I32) && count > 0 && count%4 == 0
+	buf.trusted = true
+	for use := range buf.root.Uses() {
+		op := use.Op
+		buf.trusted = buf.trusted && op.Attr(launch.InBoundsAttr) != nil
+		buf.quads = buf.quads || emulate.IsQuadAccess(op)
+		if op.Is(gpu.SubgroupMmaLoadMatrix, gpu.SubgroupMmaStoreMatrix) {
+			possible = possible && op.IntAttr("alignment") >= 16 && op.Attr(launch.InBoundsAttr) != nil
+		} else if !op.Is(memref.Load, memref.Store, vector.Load, vector.Store) {
+			possible = false
+		}
+	}
+	buf.quads = buf.quads && possible
 }
 
 // view returns the variable that shows buf as an array of elem. All have the same binding.
@@ -82,14 +113,18 @@ func (c *converter) plus(x *ir.Value, n int64) *ir.Value {
 // address points to an element of the view of buf as elem. An index into an array is clamped, since
 // robust buffer access does not cover arrays, and drivers crash.
 func (c *converter) address(buf *buffer, elem *ir.Type, index *ir.Value) *ir.Value {
+	if buf.quads && !elem.IsVector() {
+		quad := c.address(buf, buf.views[0].elem, c.emit(spec.OpShiftRightLogical, ir.I32, index, c.word(2)))
+		return c.emit(spec.OpAccessChain, spirv.Pointer(elem, buf.class), quad, c.emit(spec.OpBitwiseAnd, ir.I32, index, c.word(3)))
+	}
 	v := c.view(buf, elem)
 	if buf.isArgument() {
 		return c.emit(spec.OpAccessChain, v.pointer, v.base, c.word(0), index)
 	}
-	last := max(buf.root.Type().NumElements()-1, 0)
+	last := max(buf.root.Type().NumElements()/elem.NumElements()-1, 0)
 	if known, ok := index.ConstantInt(); ok {
 		index = c.word(min(max(known, 0), last))
-	} else {
+	} else if !buf.trusted {
 		index = c.emitGL(spec.GLUMin, ir.I32, index, c.word(last))
 	}
 	return c.emit(spec.OpAccessChain, v.pointer, v.base, index)

@@ -37,7 +37,7 @@ func simplifyStructure(fn *ir.Op, t *target.Target) {
 		b.Before(op)
 		switch op.Def {
 		case gpu.AllReduce:
-			op.ReplaceWith(reduceWorkgroup(b, op, workgroupSize(fn)).Value)
+			op.ReplaceWith(allReduce(b, op, workgroupSize(fn), t).Value)
 		case gpu.SubgroupReduce:
 			op.ReplaceWith(reduceSubgroup(b, op, t).Value)
 		case scf.While:

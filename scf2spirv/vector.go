@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/spirv"
 	"github.com/spvgen/spvgen/spirv/spec"
@@ -20,7 +21,7 @@ var (
 // quadType returns the vector of four in which op may access n elements of buf, or nil.
 func quadType(op *ir.Op, buf *buffer, n int) *ir.Type {
 	switch {
-	case !buf.isArgument() || n%4 != 0 || op.IntAttr("alignment") < 16:
+	case !buf.isArgument() && !buf.quads || buf.scalarsOnly || n%4 != 0 || op.IntAttr("alignment") < 16:
 		return nil
 	case buf.elem() == ir.F32:
 		return f32x4
@@ -28,6 +29,23 @@ func quadType(op *ir.Op, buf *buffer, n int) *ir.Type {
 		return i32x4
 	}
 	return nil
+}
+
+// hasOnlyQuads reports whether every access to buf may go through vectors of four.
+func hasOnlyQuads(buf *buffer) bool {
+	for use := range buf.root.Uses() {
+		var accessed *ir.Value
+		switch use.Op.Def {
+		case vector.Load:
+			accessed = use.Op.Result(0)
+		case vector.Store:
+			accessed = use.Op.Arg(0)
+		}
+		if accessed == nil || quadType(use.Op, buf, int(accessed.Type().NumElements())) == nil {
+			return false
+		}
+	}
+	return true
 }
 
 func (c *converter) vectorLoad(op *ir.Op) {
@@ -44,7 +62,7 @@ func (c *converter) vectorLoad(op *ir.Op) {
 	for i := 0; i < len(elements); i += 4 {
 		at := c.plus(c.quotient(index, 2), int64(i/4))
 		var loaded *ir.Value
-		if quad == f32x4 && op.Attr("spvgen.texel") != nil && c.openTexels(buf) {
+		if quad == f32x4 && op.Attr("spvgen.texel") != nil && buf.isArgument() && c.openTexels(buf) {
 			loaded = c.readTexel(buf, at)
 		} else {
 			buf.read = true
@@ -95,7 +113,7 @@ func (c *converter) vectorStore(op *ir.Op) {
 		return
 	}
 	shift := int64(2)
-	if c.target.PackedStores && c.target.Int64 && len(elements)%8 == 0 && op.IntAttr("alignment") >= 32 {
+	if buf.isArgument() && c.target.PackedStores && c.target.Int64 && len(elements)%8 == 0 && op.IntAttr("alignment") >= 32 {
 		shift = 3
 	}
 	buf.written = true

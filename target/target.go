@@ -114,7 +114,9 @@ type Prices struct {
 	VectorStore float64 `json:"vector_store"`
 	PackedStore float64 `json:"packed_store"`
 	// Line is for each 64 bytes of memory that an access touches.
-	Line    float64 `json:"line"`
+	Line float64 `json:"line"`
+	// Jump is for each move to another page of a large buffer that is read once.
+	Jump    float64 `json:"jump"`
 	Shuffle float64 `json:"shuffle"`
 	// Function is for a math function such as exp.
 	Function float64 `json:"function"`

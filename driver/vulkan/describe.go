@@ -71,6 +71,8 @@ func (d *physicalDevice) describeFeatures() target.Features {
 		SignedZeroInfNanPreserve32: d.floatControls.ShaderSignedZeroInfNanPreserveFloat32 != 0,
 		SignedZeroInfNanPreserve64: d.floatControls.ShaderSignedZeroInfNanPreserveFloat64 != 0,
 		DenormPreserve32:           d.floatControls.ShaderDenormPreserveFloat32 != 0,
+
+		Matrices: d.describeMatrices(),
 	}
 	if d.subgroupSizes.MinSubgroupSize == d.subgroupSizes.MaxSubgroupSize {
 		f.SubgroupSize = int(d.subgroup.SubgroupSize)

@@ -13,6 +13,7 @@ import (
 // instance is a VkInstance and its functions.
 type instance struct {
 	*vk.Commands
+	library   vk.Library
 	handle    vk.Handle
 	messenger vk.Handle
 
@@ -45,7 +46,7 @@ func newInstance(libraryPath string, validate bool) (*instance, error) {
 	if err := library.Commands(0).CreateInstance(&info, nil, &inst.handle); err != nil {
 		return nil, err
 	}
-	inst.Commands = library.Commands(inst.handle)
+	inst.Commands, inst.library = library.Commands(inst.handle), library
 	if validate {
 		if err := inst.listen(); err != nil {
 			inst.destroy()

@@ -38,6 +38,8 @@ type physicalDevice struct {
 	atomicFloat   vk.PhysicalDeviceShaderAtomicFloatFeaturesEXT
 	atomicFloat2  vk.PhysicalDeviceShaderAtomicFloat2FeaturesEXT
 	robustness    vk.PhysicalDevicePipelineRobustnessFeaturesEXT
+	memoryModel   vk.PhysicalDeviceVulkanMemoryModelFeatures
+	matrices      vk.PhysicalDeviceCooperativeMatrixFeatures
 }
 
 func inspect(inst *instance, handle vk.Handle) (d *physicalDevice, err error) {
@@ -136,6 +138,10 @@ func (d *physicalDevice) queryFeatures() {
 	}
 	if d.use("VK_EXT_pipeline_robustness", notCore) {
 		vk.Chain(head, vk.TypePhysicalDevicePipelineRobustnessFeaturesEXT, &d.robustness)
+	}
+	if d.use("VK_KHR_cooperative_matrix", notCore) && d.use("VK_KHR_vulkan_memory_model", vk.Version12) {
+		vk.Chain(head, vk.TypePhysicalDeviceVulkanMemoryModelFeatures, &d.memoryModel)
+		vk.Chain(head, vk.TypePhysicalDeviceCooperativeMatrixFeatures, &d.matrices)
 	}
 	d.instance.GetPhysicalDeviceFeatures2(d.handle, &d.features)
 

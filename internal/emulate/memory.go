@@ -29,6 +29,8 @@ type storage struct {
 	elem *ir.Type
 	// slot is the integer type that an element fills. A cell holds several slots, or one, or half of one.
 	slot, cell *ir.Type
+	// words has those of each packed vector that the kernel has loaded, so that storing it takes no repacking.
+	words map[*ir.Value][]val
 }
 
 func (s *storage) isArgument() bool { return s.root.Op() == nil }
@@ -45,9 +47,10 @@ func Memory(fn *ir.Op, t *target.Target) {
 			roots = append(roots, op.Result(0))
 		}
 	}
+	words := map[*ir.Value][]val{}
 	for _, root := range roots {
 		if root.Type().IsMemRef() && !root.Unused() {
-			s := &storage{b: b, t: t, root: root, elem: root.Type().Elem()}
+			s := &storage{b: b, t: t, root: root, elem: root.Type().Elem(), words: words}
 			s.rewrite()
 		}
 	}
@@ -82,7 +85,7 @@ func (s *storage) chooseCells(accesses []*ir.Op) {
 	switch {
 	case !s.isArgument() && s.elem == ir.Index:
 		bits = 32
-	case !s.isArgument():
+	case !s.isArgument() && !slices.ContainsFunc(accesses, isMatrixAccess):
 		bits = container(s.elem).Width()
 	case bits&(bits-1) != 0:
 		panic(accesses[0].Errorf("cannot access a buffer of %v, which has %d bytes", s.elem, bits/8))
@@ -93,6 +96,7 @@ func (s *storage) chooseCells(accesses []*ir.Op) {
 	switch {
 	case s.elem.IsFloat() && !isHalf(s.elem) && !swaps:
 		s.cell = s.elem
+	case bits < 32 && !s.t.CPU && prefersWords(accesses):
 	case bits == 64 && s.t.Int64 && (!atomics || s.t.AtomicInt64 && s.isArgument()),
 		bits == 16 && s.t.Storage16 && s.t.Int16 && !atomics,
 		bits == 8 && s.t.Storage8 && s.t.Int8 && !atomics:
@@ -174,7 +178,9 @@ func (s *storage) access(op *ir.Op) {
 		s.store(s.b.Of(op.Arg(0)), index)
 		op.Erase()
 	case vector.Load:
-		op.ReplaceWith(vector.NewFromElements(s.b.Builder, s.loadVector(op, index)...))
+		op.ReplaceWith(s.loadVector(op, index))
+	case gpu.SubgroupMmaLoadMatrix, gpu.SubgroupMmaStoreMatrix:
+		s.matrixAccess(op, index)
 	case vector.Store:
 		s.storeVector(op, index)
 		op.Erase()
@@ -188,20 +194,22 @@ func (s *storage) coversCells(op *ir.Op, n int) bool {
 	return s.isPacked() && n%s.perCell() == 0 && op.IntAttr("alignment") >= int64(s.cell.Bytes())
 }
 
-func (s *storage) loadVector(op *ir.Op, index val) []*ir.Value {
+func (s *storage) loadVector(op *ir.Op, index val) *ir.Value {
 	elements := make([]*ir.Value, op.Result(0).Type().NumElements())
-	var word val
-	for i := range elements {
-		if !s.coversCells(op, len(elements)) {
-			elements[i] = s.load(index.Add(i)).Value
-			continue
-		}
-		if i%s.perCell() == 0 {
-			word = s.loadCell(s.cellOf(index).Add(i / s.perCell()))
-		}
-		elements[i] = s.decode(word.Shr(i % s.perCell() * s.slot.Width())).Value
+	var words []val
+	if s.coversCells(op, len(elements)) {
+		words = s.loadWords(op, index, len(elements))
 	}
-	return elements
+	for i := range elements {
+		if words == nil {
+			elements[i] = s.load(index.Add(i)).Value
+		} else {
+			elements[i] = s.decode(words[i/s.perCell()].Shr(i % s.perCell() * s.slot.Width())).Value
+		}
+	}
+	v := vector.NewFromElements(s.b.Builder, elements...)
+	s.words[v] = words
+	return v
 }
 
 func (s *storage) storeVector(op *ir.Op, index val) {
@@ -213,13 +221,15 @@ func (s *storage) storeVector(op *ir.Op, index val) {
 		}
 		return
 	}
-	for i := 0; i < n; i += s.perCell() {
+	words := s.words[v]
+	for i := len(words) * s.perCell(); i < n; i += s.perCell() {
 		word := s.b.Const(s.cell, 0)
 		for j := range s.perCell() {
 			word = s.encode(s.element(v, i+j)).Unsigned(s.cell).Shl(j * s.slot.Width()).Or(word)
 		}
-		s.storeCell(word, s.cellOf(index).Add(i/s.perCell()))
+		words = append(words, word)
 	}
+	s.storeWords(op, index, words)
 }
 
 func (s *storage) element(v *ir.Value, i int) val {

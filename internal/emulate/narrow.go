@@ -2,6 +2,7 @@ package emulate
 
 import (
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/formula"
 	"github.com/spvgen/spvgen/ir"
@@ -22,6 +23,8 @@ func Narrow(fn *ir.Op) {
 		case arith.Constant:
 			c := op.Attr("value").(ir.ScalarAttr)
 			return []val{b.Const(container(c.Type), c.Bits)}
+		case gpu.SubgroupMmaConstantMatrix:
+			return []val{b.Of(b.Value(op.Def, op.Result(0).Type(), args[0][0].Value))}
 		case memref.Load:
 			return []val{b.Of(memref.NewLoad(b.Builder, op.Arg(0), op.Arg(1))).Unsigned(ir.I32)}
 		case memref.Store:

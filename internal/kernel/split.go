@@ -28,7 +28,7 @@ func SplitReductions(root *ir.Op, groups int) {
 			// Results that lie side by side go to the lanes of one workgroup.
 			results, points := k.Points(k.Outer(), 1<<20), k.Points(k.Inner(), 1<<20)
 			if results < float64(4*groups) && points >= 4*leastChunk {
-				split(k.Stages[0], views, points, groups)
+				split(k.Stages[0], views, int64(min(points/leastChunk, float64(16*groups))), groups)
 			}
 		}
 	}
@@ -42,7 +42,7 @@ type splitter struct {
 	loop  int
 }
 
-func split(s *Stage, views *view.Cache, points float64, groups int) {
+func split(s *Stage, views *view.Cache, parts int64, groups int) {
 	ranges := s.StaticRanges()
 	// Cutting the outermost long loop leaves each part contiguous.
 	loop := -1
@@ -58,7 +58,7 @@ func split(s *Stage, views *view.Cache, points float64, groups int) {
 	}
 	operand, dim := s.RangeSource(loop)
 	size := views.Of(s.Op.Arg(operand)).Sizes[dim]
-	chunk := chunkSize(ranges[loop], points, groups)
+	chunk := chunkSize(ranges[loop], parts)
 	sp := splitter{s, ir.Before(s.Op), views, loop}
 	count := linear.FloorDiv(sp.b, size, linear.Const(chunk))
 	partials := sp.partials(count, chunk)
@@ -76,14 +76,13 @@ func split(s *Stage, views *view.Cache, points float64, groups int) {
 	s.Op.Erase()
 }
 
-// chunkSize returns how many trips of a loop each part takes, given the points of the whole reduction.
-func chunkSize(trips int64, points float64, groups int) int64 {
+// chunkSize returns how many trips of a loop each part takes.
+func chunkSize(trips, parts int64) int64 {
 	const guess, wholeVectors = 1 << 20, 256
 	if trips == ir.Dynamic {
 		trips = guess
 	}
-	parts := min(int64(points/leastChunk), int64(16*groups), trips)
-	chunk := trips / parts
+	chunk := trips / min(parts, trips)
 	if chunk > wholeVectors {
 		return chunk - chunk%wholeVectors
 	}

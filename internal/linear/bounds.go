@@ -62,7 +62,7 @@ func boundsOf(v *ir.Value, left *int) Bounds {
 		return inductionBounds(v, left)
 	}
 	switch op.Name() {
-	case "memref.dim", "tensor.dim", "linalg.index":
+	case "memref.dim", "tensor.dim", "linalg.index", "gpu.subgroup_id":
 		return Bounds{0, math.MaxInt32}
 	case "arith.select":
 		x, y := boundsOf(op.Arg(1), left), boundsOf(op.Arg(2), left)

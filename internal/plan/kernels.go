@@ -55,6 +55,7 @@ func compileKernels(entry *ir.Op, p *program.Program) (map[ir.Attr]*kernel, erro
 		k.InBounds = inBounds(functions[i])
 		p.Kernels, modules = append(p.Kernels, k.Kernel.Kernel), append(modules, k.Module)
 	}
+	scf2spirv.ShareMemoryModel(modules)
 	var err error
 	switch {
 	case len(modules) == 0:

@@ -36,6 +36,8 @@ type Schedule struct {
 	Align bool `json:"align,omitempty"`
 	// Texel reads buffers through texel views where that is possible.
 	Texel bool `json:"texel"`
+	// Block, if set, computes a product from panels in workgroup memory.
+	Block Block `json:"block,omitzero"`
 }
 
 func (s *Schedule) clone() *Schedule {
@@ -142,6 +144,9 @@ const maxPoints = 1 << 14
 
 // Check reports why s cannot be applied to k, if so.
 func (s *Schedule) Check(k *kernel.Kernel, t *target.Target) error {
+	if s.Blocked() {
+		return s.checkBlock(k, t)
+	}
 	isLoop := func(loop int) bool { return loop >= 0 && loop < len(k.Loops) }
 	isOuter := func(loop int) bool { return isLoop(loop) && !k.Loops[loop].Inner }
 	isPower := func(n int64) bool { return n > 0 && n&(n-1) == 0 }

@@ -143,6 +143,10 @@ func (e *emitter) grid(b *ir.Builder) (grid []*dimension) {
 }
 
 func (e *emitter) kernel() {
+	if e.s.Blocked() {
+		e.productKernel()
+		return
+	}
 	heaviest := e.k.Heaviest()
 	b := ir.Before(e.k.Stages[0].Op)
 	b.Loc = heaviest.Op.Loc

@@ -23,9 +23,9 @@ func Flatten(root *ir.Op) {
 	for _, op := range ops {
 		b := ir.Before(op)
 		switch op.Name() {
-		case "memref.load", "memref.generic_atomic_rmw", "vector.load":
+		case "memref.load", "memref.generic_atomic_rmw", "vector.load", "gpu.subgroup_mma_load_matrix":
 			c.flattenAccess(b, op, 0)
-		case "memref.store", "memref.atomic_rmw", "vector.store":
+		case "memref.store", "memref.atomic_rmw", "vector.store", "gpu.subgroup_mma_store_matrix":
 			c.flattenAccess(b, op, 1)
 		case "memref.prefetch":
 			op.Erase()

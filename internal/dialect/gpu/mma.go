@@ -66,7 +66,7 @@ var SubgroupMmaCompute = ir.Define(ir.OpDef{
 	Props:    []string{"a_transpose", "b_transpose"},
 	Syntax:   "{opA}, {opB}, {opC} {attrs} : {type opA}, {type opB} -> {type res}",
 	Check: func(op *ir.Op) error {
-		a, b, c := matrixOf(op.Arg(0)), matrixOf(op.Arg(1)), matrixOf(op.Arg(2))
+		a, b, c := MatrixOf(op.Arg(0)), MatrixOf(op.Arg(1)), MatrixOf(op.Arg(2))
 		if a.Use != "AOp" || b.Use != "BOp" || c.Use != "COp" {
 			return errors.New("needs matrices for AOp, BOp and COp, in that order")
 		}
@@ -85,7 +85,7 @@ var SubgroupMmaConstantMatrix = ir.Define(ir.OpDef{
 	Traits:   ir.NoEffects,
 	Syntax:   "{value} {attrs} : {type res}",
 	Check: func(op *ir.Op) error {
-		if matrixOf(op.Result(0)).Elem != op.Arg(0).Type() {
+		if MatrixOf(op.Result(0)).Elem != op.Arg(0).Type() {
 			return fmt.Errorf("needs a matrix of %v as its result", op.Arg(0).Type())
 		}
 		return nil
@@ -105,15 +105,18 @@ var SubgroupMmaElementwise = ir.Define(ir.OpDef{
 	Check:    matrixFunctions.check,
 })
 
-// matrixOf returns the zero Matrix if v is no matrix.
-func matrixOf(v *ir.Value) Matrix {
+// MatrixFunction returns the function that a gpu.subgroup_mma_elementwise applies.
+func MatrixFunction(op *ir.Op) string { return matrixFunctions.get(op) }
+
+// MatrixOf describes the type of v. It returns the zero Matrix if v is no matrix.
+func MatrixOf(v *ir.Value) Matrix {
 	m, _ := v.Type().Data().(Matrix)
 	return m
 }
 
 func checkMatrixAccess(op *ir.Op, matrix, buffer *ir.Value) error {
 	switch {
-	case matrixOf(matrix).Use == "":
+	case MatrixOf(matrix).Use == "":
 		return fmt.Errorf("needs a !gpu.mma_matrix, not %v", matrix.Type())
 	case op.Attr("leadDimension") == nil:
 		return errors.New("needs the attribute leadDimension")

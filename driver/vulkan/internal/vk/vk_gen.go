@@ -1093,6 +1093,16 @@ type PhysicalDeviceSubgroupSizeControlProperties struct {
 	RequiredSubgroupSizeStages   uint32
 }
 
+const TypePhysicalDeviceVulkanMemoryModelFeatures = 1000211000
+
+type PhysicalDeviceVulkanMemoryModelFeatures struct {
+	SType                                         uint32
+	PNext                                         unsafe.Pointer
+	VulkanMemoryModel                             Bool
+	VulkanMemoryModelDeviceScope                  Bool
+	VulkanMemoryModelAvailabilityVisibilityChains Bool
+}
+
 const TypePipelineCacheCreateInfo = 17
 
 type PipelineCacheCreateInfo struct {

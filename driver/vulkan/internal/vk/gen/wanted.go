@@ -29,7 +29,7 @@ var chained = []string{
 	"PhysicalDeviceDriverProperties", "PhysicalDeviceFloatControlsProperties", "PhysicalDeviceMaintenance3Properties",
 	"PhysicalDevice8BitStorageFeatures", "PhysicalDevice16BitStorageFeatures",
 	"PhysicalDeviceShaderFloat16Int8Features", "PhysicalDeviceShaderAtomicInt64Features",
-	"PhysicalDeviceShaderSubgroupExtendedTypesFeatures",
+	"PhysicalDeviceShaderSubgroupExtendedTypesFeatures", "PhysicalDeviceVulkanMemoryModelFeatures",
 	"PhysicalDeviceShaderAtomicFloatFeaturesEXT", "PhysicalDeviceShaderAtomicFloat2FeaturesEXT",
 	"PhysicalDevicePipelineRobustnessFeaturesEXT", "PipelineRobustnessCreateInfoEXT",
 }
