@@ -15,6 +15,8 @@ type operand struct {
 	levels                    []level // by rising stride
 	vectorizable              bool
 	texel, temporary, written bool
+	// streamed is set if the operand is too large for the cache, and each element is used at one point.
+	streamed bool
 	// again is set if an earlier access has the same root, and stores if this is the first that writes it.
 	again, stores bool
 }
@@ -40,6 +42,8 @@ func newOperand(k *kernel.Kernel, a *kernel.Access) *operand {
 			o.levels = append(o.levels, l)
 		}
 	}
+	const cached = 1 << 18
+	o.streamed = len(o.levels) == len(k.Loops) && k.Points(slices.Concat(k.Outer(), k.Inner()), cached) > cached
 	slices.SortStableFunc(o.levels, func(a, b level) int { return cmp.Compare(a.stride, b.stride) })
 	return o
 }
@@ -51,7 +55,9 @@ type footprint struct {
 	// align divides the tile's address, and rowAlign the distance between its rows.
 	align, rowAlign int64
 	// lines is the cache lines that the whole workgroup touches.
-	lines  float64
+	lines float64
+	// jumps is the rows of it that do not go on where those of the last trip ended.
+	jumps  float64
 	shared bool
 	// branches is the conditions around its stores.
 	branches float64
@@ -113,6 +119,9 @@ func (m *model) footprint(o *operand, sh *shape, whole bool) footprint {
 			f.ragged = min(f.ragged, 3)
 		}
 	}
+	if last := len(m.inner) - 1; o.streamed && last >= 0 && !o.Strides[m.inner[last]].Is(1) {
+		f.jumps = f.rows * laneRows
+	}
 	f.lines = f.rows * laneRows * math.Ceil(float64(f.span+laneSpan)/16)
 	return f
 }
@@ -142,7 +151,7 @@ func (m *model) load(o *operand, sh *shape, f footprint) (cost tally) {
 	default:
 		cost = tally{time: f.elements * p.Load, code: f.elements * p.LoadCode}
 	}
-	cost.time += f.lines * p.Line
+	cost.time += f.lines*p.Line + f.jumps*p.Jump
 	if f.shared {
 		shuffles := f.elements * float64(sh.Lanes-1)
 		cost.add(shuffles, shuffles, tally{time: p.Shuffle, code: 1})
@@ -166,6 +175,6 @@ func (m *model) store(o *operand, f footprint) tally {
 	}
 	cost.add(f.branches, f.branches, tally{time: p.Trip / 4, code: branchCode})
 	cost.add(f.ragged, f.ragged, tally{time: p.Store + 2*p.Trip, code: 3 * branchCode})
-	cost.time += f.lines * p.Line
+	cost.time += f.lines*p.Line + f.jumps*p.Jump
 	return cost
 }
