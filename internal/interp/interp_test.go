@@ -78,6 +78,20 @@ func TestPrograms(t *testing.T) {
 		{"a gather takes columns", "(%t: tensor<2x3xi32>, %at: tensor<2x1xi32>) -> tensor<2x2xi32>", `
 			%r = tensor.gather %t[%at] gather_dims([1]) : (tensor<2x3xi32>, tensor<2x1xi32>) -> tensor<2x2xi32>
 			return %r : tensor<2x2xi32>`, "2x3xi32=1,2,3,4,5,6 2x1xi32=2,0", "[[3 6]\n [1 4]]"},
+		{"invocations share an alloca in workgroup memory", "(%m: memref<2xindex>) -> memref<2xindex>", `
+			gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%x, %y, %z) in (%sx = %c2, %sy = %c1, %sz = %c1) {
+				%shared = memref.alloca() : memref<2xindex, #gpu.address_space<workgroup>>
+				memref.store %x, %shared[%x] : memref<2xindex, #gpu.address_space<workgroup>>
+				gpu.barrier
+				%other = arith.subi %c1, %x : index
+				%v = memref.load %shared[%other] : memref<2xindex, #gpu.address_space<workgroup>>
+				memref.store %v, %m[%x] : memref<2xindex>
+				gpu.terminator
+			}
+			return %m : memref<2xindex>`, "2xi64=7", "[1 0]"},
+		{"a wide load may end in the padding", "(%m: memref<3xi32>) -> vector<4xi32>", `
+			%v = vector.load %m[%c0] {alignment = 16} : memref<3xi32>, vector<4xi32>
+			return %v : vector<4xi32>`, "3xi32=1,2,3", "[ 1  2  3 -1]"},
 		{"a load is out of bounds", "(%m: memref<?xf32>)", `
 			%x = memref.load %m[%c2] : memref<?xf32>
 			return`, "2xf32", "test.mlir:3:9: error: 'memref.load' is out of bounds: the indices are [2], and the sizes [2]"},

@@ -11,6 +11,7 @@ import (
 	_ "github.com/spvgen/spvgen/internal/dialect/all"
 	"github.com/spvgen/spvgen/internal/spvtest"
 	"github.com/spvgen/spvgen/internal/spvtest/conformance"
+	"github.com/spvgen/spvgen/internal/spvtest/e2e"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -42,6 +43,12 @@ func TestPrintedTextReadsBack(t *testing.T) {
 		assert.Equal(t, text, ir.Print(parse(t, text)))
 		assert.Equal(t, text, ir.Print(parse(t, ir.PrintGeneric(module))))
 	})
+}
+
+func TestRareOpsRun(t *testing.T) {
+	text, err := os.ReadFile("testdata/rare.mlir")
+	require.NoError(t, err)
+	e2e.Check(t, string(text), "4x5xf32", "1xi64=20", "f32=0.5")
 }
 
 func TestOlderSpellings(t *testing.T) {
@@ -86,14 +93,16 @@ func TestInvalidOps(t *testing.T) {
 		"%y = tensor.from_elements %x : tensor<2xf32>":                        "has 1 elements",
 		"%y = tensor.concat dim(1) %t : (tensor<?x6xf32>) -> tensor<?x7xf32>": "add up to 6",
 
-		"%y = memref.atomic_rmw addi %x, %m[%n, %n] : (f32, memref<4x6xf32>) -> f32":                            "cannot apply this kind",
-		"%y = memref.subview %m[1, 0] [2, 6] [1, 1] : memref<4x6xf32> to memref<2x6xf32>":                       "gives memref<2x6xf32, strided<[6, 1], offset: 6>>",
-		"%y = tensor.extract_slice %t[0, 1] [1, 3] [1, -1] : tensor<?x6xf32> to tensor<3xf32>":                  "out of bounds in dimension 1",
-		"%y = tensor.extract_slice %t[0, 1] [1, 5] [1, 4611686018427387904] : tensor<?x6xf32> to tensor<5xf32>": "out of bounds in dimension 1",
-		"%y = tensor.extract_slice %t[0, 0] [2, 3] [1, 1] : tensor<?x6xf32> to tensor<3xf32>":                   "has a slice of type tensor<2x3xf32>",
-		"%y = memref.collapse_shape %m [[1, 0]] : memref<4x6xf32> into memref<24xf32>":                          "in order",
-		"%y = memref.collapse_shape %m [[0, 1]] : memref<4x6xf32> into memref<25xf32>":                          "into memref<24xf32>",
-		"%y = tensor.expand_shape %t [[0, 1], [2]] : tensor<?x6xf32> into tensor<?x?x6xf32>":                    "needs an output_shape",
+		"%y = memref.atomic_rmw addi %x, %m[%n, %n] : (f32, memref<4x6xf32>) -> f32":                                                                          "cannot apply this kind",
+		"%y = memref.subview %m[1, 0] [2, 6] [1, 1] : memref<4x6xf32> to memref<2x6xf32>":                                                                     "gives memref<2x6xf32, strided<[6, 1], offset: 6>>",
+		"%y = tensor.extract_slice %t[0, 1] [1, 3] [1, -1] : tensor<?x6xf32> to tensor<3xf32>":                                                                "out of bounds in dimension 1",
+		"%y = tensor.extract_slice %t[0, 1] [1, 5] [1, 4611686018427387904] : tensor<?x6xf32> to tensor<5xf32>":                                               "out of bounds in dimension 1",
+		"%y = tensor.extract_slice %t[0, 0] [2, 3] [1, 1] : tensor<?x6xf32> to tensor<3xf32>":                                                                 "has a slice of type tensor<2x3xf32>",
+		"%s = memref.alloc() : memref<4x2xf32, strided<[3, 1]>> %y = memref.collapse_shape %s [[0, 1]] : memref<4x2xf32, strided<[3, 1]>> into memref<8xf32>": "not contiguous",
+
+		"%y = memref.collapse_shape %m [[1, 0]] : memref<4x6xf32> into memref<24xf32>":       "in order",
+		"%y = memref.collapse_shape %m [[0, 1]] : memref<4x6xf32> into memref<25xf32>":       "into memref<24xf32>",
+		"%y = tensor.expand_shape %t [[0, 1], [2]] : tensor<?x6xf32> into tensor<?x?x6xf32>": "needs an output_shape",
 	} {
 		_, err := ir.Parse("test.mlir", []byte(inFunction(ops)))
 		if assert.ErrorContains(t, err, want, ops) {

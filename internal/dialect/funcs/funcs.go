@@ -102,15 +102,3 @@ func Callee(call *ir.Op) *ir.Op {
 	}
 	return call.Resolve(symbol)
 }
-
-// NewFunc creates a function whose entry block is empty.
-func NewFunc(b *ir.Builder, name string, t *ir.Type) *ir.Op {
-	op := b.New(Func, nil).SetAttr("sym_name", ir.StringAttr(name)).SetAttr("function_type", t)
-	op.AddRegion().AddBlock(t.Inputs()...)
-	return op
-}
-
-// NewCall creates a call of fn.
-func NewCall(b *ir.Builder, fn *ir.Op, args ...*ir.Value) *ir.Op {
-	return b.New(Call, Type(fn).Outputs(), args...).SetAttr("callee", ir.SymbolAttr{Name: fn.StringAttr("sym_name")})
-}

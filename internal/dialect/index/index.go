@@ -1,8 +1,9 @@
-// Package index defines MLIR's index dialect. Each op but the constants and casts has a twin in package arith.
+// Package index defines MLIR's index dialect. Each op has a twin in package arith.
 package index
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/ir"
@@ -90,7 +91,7 @@ func constant(name string, t *ir.Type, syntax string) *ir.OpDef {
 	})
 }
 
-var predicates = []string{"eq", "ne", "slt", "sle", "sgt", "sge", "ult", "ule", "ugt", "uge"}
+var predicates = strings.Fields(arith.Predicates)
 
 func predicateAttr(i int) ir.Attr {
 	return ir.DialectAttr{Name: "index", Body: "cmp_predicate " + predicates[i]}

@@ -194,7 +194,7 @@ var View = ir.Define(ir.OpDef{
 	Syntax:   "{source}[{byte_shift}][{sizes}] {attrs} : {type source} to {type result}",
 	Check: func(op *ir.Op) error {
 		from, to := op.Arg(0).Type(), op.Result(0).Type()
-		if from.Rank() != 1 || from.Elem() != ir.I8 || from.Space() != to.Space() || !IsRowMajor(from) || !IsRowMajor(to) {
+		if from.Rank() != 1 || from.Elem() != ir.I8 || from.Space() != to.Space() || !isRowMajor(from) || !isRowMajor(to) {
 			return fmt.Errorf("needs a flat buffer of i8, and a result without a layout in the same memory space")
 		}
 		return shaped.CheckDynamicSizes(to, op.NumArgs()-2)
@@ -216,8 +216,8 @@ var Reshape = ir.Define(ir.OpDef{
 	},
 })
 
-// IsRowMajor reports whether a memref of type t is known to have offset 0 and the strides that it would have without a layout.
-func IsRowMajor(t *ir.Type) bool {
+// isRowMajor reports whether a memref of type t is known to have offset 0 and the strides that it would have without a layout.
+func isRowMajor(t *ir.Type) bool {
 	if t.Layout() == nil {
 		return !t.IsUnranked()
 	}

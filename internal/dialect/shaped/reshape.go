@@ -74,9 +74,32 @@ func DefineCollapse(dialect string) *ir.OpDef {
 		Results:  "result:" + dialect,
 		Traits:   ir.NoEffects,
 		Syntax:   "{src} {attr reassociation} {attrs} : {type src} into {type result}",
-		Check:    func(op *ir.Op) error { return checkReshape(op, op.Arg(0).Type(), op.Result(0).Type()) },
+		Check:    checkCollapse,
 		Fold:     foldReshape,
 	})
+}
+
+func checkCollapse(op *ir.Op) error {
+	t := op.Arg(0).Type()
+	if err := checkReshape(op, t, op.Result(0).Type()); err != nil || !t.IsMemRef() {
+		return err
+	}
+	strides, _, ok := t.Strides()
+	if !ok {
+		return fmt.Errorf("needs a strided memref, not %v", t)
+	}
+	for _, group := range Groups(op) {
+		want := ir.Dynamic
+		for _, dim := range slices.Backward(group) {
+			if size := t.Shape()[dim]; size != 1 {
+				if size > 1 && !Agree(strides[dim], want) && t.NumElements() != 0 {
+					return fmt.Errorf("joins dimensions of %v that are not contiguous", t)
+				}
+				want = Mul(strides[dim], size)
+			}
+		}
+	}
+	return nil
 }
 
 // DefineExpand defines the expand_shape of the dialect of dim, which is tensor.dim or memref.dim.

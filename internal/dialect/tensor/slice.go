@@ -67,11 +67,6 @@ func checkInsert(op *ir.Op) error {
 	return shaped.SliceOf(op).Check(op.Arg(1).Type(), op.Arg(0).Type())
 }
 
-// NewExtractSlice returns slice s of t. Its shape is that of s, less any sizes of 1.
-func NewExtractSlice(b *ir.Builder, t *ir.Value, s shaped.Slice, shape []int64) *ir.Value {
-	return s.New(b, ExtractSlice, []*ir.Type{t.Type().WithShape(shape...)}, t).Result(0)
-}
-
 // NewInsertSlice returns whole with part in its slice s.
 func NewInsertSlice(b *ir.Builder, part, whole *ir.Value, s shaped.Slice) *ir.Value {
 	return s.New(b, InsertSlice, []*ir.Type{whole.Type()}, part, whole).Result(0)
