@@ -1,5 +1,5 @@
-// Package devices opens the software Vulkan devices for tests, under the validation layer.
-// It imports nothing of the compiler.
+// Package devices opens devices for tests: the software Vulkan devices under the validation layer, and
+// the built-in executor. It imports nothing of the compiler.
 package devices
 
 import (
@@ -10,11 +10,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvgen/spvgen/driver"
+	"github.com/spvgen/spvgen/driver/soft"
 	"github.com/spvgen/spvgen/driver/vulkan"
 	"github.com/spvgen/spvgen/internal/spvtest"
 )
 
-// Names lists the devices that tests run on.
+// Names lists the Vulkan devices that tests run on.
 var Names = []string{"swiftshader", "lavapipe"}
 
 var (
@@ -44,10 +45,20 @@ func Open(t testing.TB, name string, options vulkan.Options) *driver.Device {
 	return device
 }
 
+// Soft opens the built-in executor until the end of a test.
+func Soft(t testing.TB, options soft.Options) *driver.Device {
+	t.Helper()
+	device, err := soft.Open(options)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, device.Close()) })
+	return device
+}
+
 // Each runs a subtest on each device.
 func Each(t *testing.T, test func(t *testing.T, device *driver.Device)) {
 	t.Helper()
 	for _, name := range Names {
 		t.Run(name, func(t *testing.T) { test(t, Get(t, name)) })
 	}
+	t.Run(soft.Name, func(t *testing.T) { test(t, Soft(t, soft.Options{})) })
 }

@@ -7,6 +7,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/driver"
+	"github.com/spvgen/spvgen/driver/soft"
 	"github.com/spvgen/spvgen/internal/compiler"
 	"github.com/spvgen/spvgen/internal/outputs"
 	"github.com/spvgen/spvgen/internal/spvtest"
@@ -64,18 +66,26 @@ func Compile(t testing.TB, source string, options compiler.Options) (*program.Pr
 }
 
 // Run runs the case under the validation layer: on each device, compiled for it at -O0 and at the
-// default level, and compiled for the portable target.
+// default level, and compiled for the portable target. It also runs it on the built-in executor, as
+// it is and sanitized as each preset target.
 func (c Case) Run(t *testing.T) {
 	t.Helper()
 	for _, name := range devices.Names {
-		t.Run(name, func(t *testing.T) { c.runOn(t, name, compiler.Options{}) })
-		t.Run(name+"-O0", func(t *testing.T) { c.runOn(t, name, compiler.Options{NoOpt: true}) })
+		t.Run(name, func(t *testing.T) { c.runOn(t, devices.Get(t, name), compiler.Options{}) })
+		t.Run(name+"-O0", func(t *testing.T) { c.runOn(t, devices.Get(t, name), compiler.Options{NoOpt: true}) })
 	}
-	t.Run("portable", func(t *testing.T) { c.runOn(t, devices.Names[0], compiler.Options{Target: target.Portable()}) })
+	t.Run("portable", func(t *testing.T) {
+		c.runOn(t, devices.Get(t, devices.Names[0]), compiler.Options{Target: target.Portable()})
+	})
+	t.Run(soft.Name, func(t *testing.T) { c.runOn(t, devices.Soft(t, soft.Options{}), compiler.Options{}) })
+	for _, preset := range target.Presets() {
+		t.Run("sanitized-"+preset.Name, func(t *testing.T) {
+			c.runOn(t, devices.Soft(t, soft.Options{Target: preset, Sanitize: true}), compiler.Options{Lines: true})
+		})
+	}
 }
 
-func (c *Case) runOn(t *testing.T, deviceName string, options compiler.Options) {
-	device := devices.Get(t, deviceName)
+func (c *Case) runOn(t *testing.T, device *driver.Device, options compiler.Options) {
 	if options.Target == nil {
 		options.Target = device.Target()
 	}

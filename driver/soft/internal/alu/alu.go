@@ -27,6 +27,7 @@ const (
 	FlowXor                // each bit on the same bit of both arguments
 	FlowAnd                // the same, but a 0 decides the result alone
 	FlowOr                 // the same, but a 1 decides the result alone
+	FlowCarry              // each bit on the same and on lower bits
 	FlowShift              // the bits of A move as B says
 	FlowSelect             // A chooses between B and C
 )
@@ -45,7 +46,7 @@ func Core(op spec.Op, width int) Op {
 	if op == spec.OpSelect {
 		return Op{choose, width, FlowSelect}
 	}
-	if run, flow := bitwise(op, width); run != nil {
+	if run, flow := traceable(op, width); run != nil {
 		return Op{run, width, flow}
 	}
 	if run := integer(op, width); run != nil {

@@ -12,7 +12,8 @@ func Signed(x uint64, width int) int64 {
 	return int64(x<<spare) >> spare
 }
 
-func bitwise(op spec.Op, width int) (Kernel, Flow) {
+// traceable returns the operations in which a bit of the result depends on only some of the others.
+func traceable(op spec.Op, width int) (Kernel, Flow) {
 	mask := Mask(width)
 	switch op {
 	case spec.OpCopyObject:
@@ -25,6 +26,14 @@ func bitwise(op spec.Op, width int) (Kernel, Flow) {
 		return func(s Span) { s.map2(func(x, y uint64) uint64 { return x | y }) }, FlowOr
 	case spec.OpBitwiseXor, spec.OpLogicalNotEqual:
 		return func(s Span) { s.map2(func(x, y uint64) uint64 { return x ^ y }) }, FlowXor
+	case spec.OpIAdd:
+		return func(s Span) { s.map2(func(x, y uint64) uint64 { return (x + y) & mask }) }, FlowCarry
+	case spec.OpISub:
+		return func(s Span) { s.map2(func(x, y uint64) uint64 { return (x - y) & mask }) }, FlowCarry
+	case spec.OpIMul:
+		return func(s Span) { s.map2(func(x, y uint64) uint64 { return x * y & mask }) }, FlowCarry
+	case spec.OpSNegate:
+		return func(s Span) { s.map1(func(x uint64) uint64 { return -x & mask }) }, FlowCarry
 	case spec.OpShiftLeftLogical:
 		return func(s Span) { s.map2(func(x, y uint64) uint64 { return x << y & mask }) }, FlowShift
 	case spec.OpShiftRightLogical:
@@ -40,14 +49,6 @@ func bitwise(op spec.Op, width int) (Kernel, Flow) {
 func integer(op spec.Op, width int) Kernel {
 	mask := Mask(width)
 	switch op {
-	case spec.OpIAdd:
-		return func(s Span) { s.map2(func(x, y uint64) uint64 { return (x + y) & mask }) }
-	case spec.OpISub:
-		return func(s Span) { s.map2(func(x, y uint64) uint64 { return (x - y) & mask }) }
-	case spec.OpIMul:
-		return func(s Span) { s.map2(func(x, y uint64) uint64 { return x * y & mask }) }
-	case spec.OpSNegate:
-		return func(s Span) { s.map1(func(x uint64) uint64 { return -x & mask }) }
 	case spec.OpBitCount:
 		return func(s Span) { s.map1(func(x uint64) uint64 { return uint64(bits.OnesCount64(x)) }) }
 	case spec.OpBitReverse:

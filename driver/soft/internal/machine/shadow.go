@@ -26,6 +26,9 @@ type shadow struct {
 	// fenced is set if a memory barrier has covered buffers since the last control barrier.
 	fenced bool
 	trips  []int
+	// detours are listed by the block that starts them, and in joins by the one that ends them.
+	detours []*detour
+	joins   [][]*detour
 
 	// contested lists the stores that came after a load that they may race with.
 	contested map[spot][]stamp
@@ -82,6 +85,7 @@ func (s *shadow) run(l *Launch) {
 	defer s.m.unbind()
 	s.bind(l)
 	defer s.bind(&Launch{})
+	s.detours, s.joins = make([]*detour, len(s.m.blocks)), make([][]*detour, len(s.m.blocks))
 	for s.group = 0; s.group < l.count(); s.group++ {
 		s.epochs, s.fenced = [code.Private]uint32{}, false
 		clear(s.waves)
@@ -114,6 +118,7 @@ func (s *shadow) use(site *code.Site, r code.Reg, how string) {
 }
 
 func (s *shadow) runBlock(b *block) {
+	s.join(b)
 	for i := range b.steps {
 		st := &b.steps[i]
 		if s.follow(st); st.run != nil {
@@ -122,7 +127,7 @@ func (s *shadow) runBlock(b *block) {
 			s.m.runMasked(st)
 		}
 	}
-	s.use(b.Site, b.Cond, "branches on")
+	s.checkBranch(b)
 	if s.loopBudget != 0 {
 		s.countTrips(b)
 	}
@@ -205,6 +210,8 @@ func (s *shadow) compute(st *step, dst *taints) {
 			bits, from = y, b
 		case flow == alu.FlowSelect && x == 0:
 			bits, from = z, c
+		case flow == alu.FlowCarry:
+			bits &= x | y | -(x | y)
 		case flow == alu.FlowXor || flow == alu.FlowAnd || flow == alu.FlowOr:
 			bits = bitwiseTaint(flow, st.A[l], x, st.B[l], y)
 		}

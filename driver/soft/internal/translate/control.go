@@ -33,7 +33,7 @@ func (t *translator) inline(f *spvbin.Func, args []value) value {
 	if len(f.Blocks) == 0 {
 		t.refuse("the function has no body")
 	}
-	t.spend(len(f.Blocks))
+	t.spend(callWork + len(f.Blocks))
 	caller := t.frame
 	callee := &frame{values: map[uint32]value{}, blocks: map[*spvbin.Block]*code.Block{}}
 	t.frame = callee

@@ -14,6 +14,7 @@ import (
 // Bounds on what a module may ask for, since running out of memory or stack would end the process.
 const (
 	maxWork    = 1 << 21 // instructions, after inlining
+	callWork   = 64      // what a call counts as
 	maxScalars = 1 << 16 // in one value
 	maxDepth   = 256     // of types, constants and calls
 )
