@@ -23,6 +23,12 @@ type allocation struct {
 func newAllocation(backend Backend, size int64, shared bool) (*allocation, error) {
 	capacity := padded(size)
 	buffer, err := backend.NewBuffer(capacity, shared)
+	if err == nil && size < capacity {
+		// Tiles at an edge compute with the padding. Left as it is, it is often denormal, which can make a CPU twenty times slower.
+		if err = buffer.Write(size, make([]byte, capacity-size)); err != nil {
+			buffer.Release()
+		}
+	}
 	if err != nil {
 		return nil, fmt.Errorf("cannot allocate %d bytes on the device: %w", size, err)
 	}

@@ -28,6 +28,9 @@ type level struct {
 	factor int64
 }
 
+// prefetched is how many rows a processor can read ahead in at once.
+const prefetched = 16
+
 // farApart stands for a dynamic stride.
 const farApart = 1 << 32
 
@@ -121,6 +124,8 @@ func (m *model) footprint(o *operand, sh *shape, whole bool) footprint {
 	}
 	if last := len(m.inner) - 1; o.streamed && last >= 0 && !o.Strides[m.inner[last]].Is(1) {
 		f.jumps = f.rows * laneRows
+	} else if o.streamed && f.rows*laneRows > prefetched {
+		f.jumps = f.rows * laneRows / 8
 	}
 	f.lines = f.rows * laneRows * math.Ceil(float64(f.span+laneSpan)/16)
 	return f

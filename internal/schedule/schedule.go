@@ -22,6 +22,7 @@ type Schedule struct {
 	Lanes int64 `json:"lanes"`
 	// Across lists the loops that the lanes are spread over: some outer loops, or the last inner one.
 	// In the second case the lanes work on rows together, and take turns at Run elements each.
+	// They do so along a single outer loop too, if Run is above 1 and divides its tile.
 	Across []int `json:"across"`
 	Run    int64 `json:"run"`
 	// Share is an outer loop whose tile the lanes divide among them, or -1. Over rows, each finishes its part of the
@@ -51,6 +52,11 @@ func (s *Schedule) Rows(k *kernel.Kernel) bool {
 	return len(s.Across) > 0 && k.Loops[s.Across[0]].Inner
 }
 
+// TakesTurns reports whether the tiles of the lanes along a loop are interleaved in runs.
+func (s *Schedule) TakesTurns(k *kernel.Kernel, loop int) bool {
+	return len(s.Across) == 1 && s.Across[0] == loop && (k.Loops[loop].Inner || s.Run > 1 && s.Tile[loop]%s.Run == 0 && s.Lanes > 1)
+}
+
 // Shuffles reports whether a workgroup lies within one subgroup whose lanes can trade values.
 func (s *Schedule) Shuffles(t *target.Target) bool {
 	return t.SubgroupShuffle && s.Lanes <= int64(t.SubgroupSize)
@@ -72,9 +78,9 @@ func (s *Schedule) Clamps(k *kernel.Kernel, loop int) bool {
 	return s.Tile[loop] == 1 || !k.Contiguous(loop)
 }
 
-// extent returns how much of a loop a workgroup covers in one trip, or an invocation if the loop is outer.
+// extent returns how much of a loop a workgroup covers in one trip, or one invocation if the lanes do not take turns along it.
 func (s *Schedule) extent(k *kernel.Kernel, loop int) int64 {
-	if k.Loops[loop].Inner && slices.Contains(s.Across, loop) {
+	if s.TakesTurns(k, loop) {
 		return s.Tile[loop] * s.Lanes
 	}
 	return s.Tile[loop]

@@ -28,7 +28,7 @@ func Seeds(k *kernel.Kernel, t *target.Target) []*Schedule {
 	for _, s := range m.families() {
 		if s.Check(k, t) == nil {
 			s, cost := m.descend(s)
-			all = append(all, ranked{s, cost})
+			all = append(all, ranked{m.inTurns(s), cost})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b ranked) int { return cmp.Compare(a.cost, b.cost) })
@@ -115,6 +115,20 @@ func (m *model) families() (starts []*Schedule) {
 		add(lanes, m.inner[len(m.inner)-1:])
 	}
 	return starts
+}
+
+// inTurns interleaves long tiles of a streamed operand, so that the lanes read it in order. The model cannot tell the difference.
+func (m *model) inTurns(s *Schedule) *Schedule {
+	streams := slices.ContainsFunc(m.stages, func(stage stageModel) bool {
+		return slices.ContainsFunc(stage.operands, func(o *operand) bool {
+			return o.streamed && len(s.Across) == 1 && o.Strides[s.Across[0]].Is(1)
+		})
+	})
+	c := s.clone()
+	if c.Run = 2 * VectorWidth; !streams || s.Rows(m.k) || s.Align || s.Tile[s.Across[0]] <= c.Run || c.Check(m.k, m.target) != nil {
+		return s
+	}
+	return c
 }
 
 // descend takes the best move until none helps. Keeping operands in registers only pays once several choices
@@ -231,7 +245,7 @@ func (m *model) unroll(s *Schedule, i int, size int64) {
 
 // tileSizes returns the powers of two that make sense for a loop of the given size, and its small divisors.
 func tileSizes(size int64, static bool) (sizes []int64) {
-	for n := int64(1); n <= 64; n++ {
+	for n := int64(1); n <= 128; n++ {
 		power := n&(n-1) == 0
 		if power && n < 2*size && (static || n <= 32) || static && size%n == 0 && n <= 16 {
 			sizes = append(sizes, n)

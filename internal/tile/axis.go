@@ -135,6 +135,9 @@ func (e *emitter) outerAxis(loop int, origin linear.Expr) axis {
 	if loop == e.s.Share && !e.s.Rows(e.k) {
 		values = e.rotated(origin, n)
 	}
+	if e.s.TakesTurns(e.k, loop) {
+		values = e.interleaved(origin.Sub(e.lane.Scale(n)), n)
+	}
 	switch {
 	case e.s.Clamps(e.k, loop):
 		last := e.k.Loops[loop].Size.Plus(-1)
