@@ -133,7 +133,7 @@ func TestUseFromManyGoroutines(t *testing.T) {
 	var group sync.WaitGroup
 	for i := range 8 {
 		group.Go(func() {
-			assert.Equal(t, fmt.Sprintf("1xi32=%d", 2*i), call(t, exe, fmt.Sprintf("1xi32=%d", i)))
+			assert.Equal(t, fmt.Sprintf("[%d]", 2*i), call(t, exe, fmt.Sprintf("1xi32=%d", i)))
 		})
 	}
 	group.Wait()
@@ -165,12 +165,12 @@ func TestCurrentContext(t *testing.T) {
 	require.NoError(t, err)
 	exe := load(t, device, compile(t, double, compiler.Options{Target: device.Target()}))
 	gl.Enable(0) // the caller's error is not the device's
-	assert.Equal(t, "1xi32=6", call(t, exe, "1xi32=3"))
+	assert.Equal(t, "[6]", call(t, exe, "1xi32=3"))
 
 	elsewhere := make(chan string)
 	go func() { elsewhere <- call(t, exe, "2xi32=3,4") }()
 	assert.Contains(t, <-elsewhere, "belongs to another thread")
-	assert.Equal(t, "1xi32=8", call(t, exe, "1xi32=4"))
+	assert.Equal(t, "[8]", call(t, exe, "1xi32=4"))
 
 	require.NoError(t, device.Close())
 	assert.NotNil(t, gl.GetString(gl.VERSION), "the context outlives the device")
@@ -186,9 +186,11 @@ func TestRefusals(t *testing.T) {
 	assert.ErrorContains(t, err, "cannot run a program compiled for vulkan1.1")
 
 	// A plan that hides its push constants must not get them to the driver.
-	disguised := compile(t, double, compiler.Options{Target: target.OpenGL()})
-	disguised.SPIRV = p.SPIRV
-	assert.Contains(t, call(t, load(t, device, disguised), "1xi32=3"), "push constants, which OpenGL lacks")
+	p.Target = target.OpenGL()
+	for i, k := range p.Kernels {
+		p.Kernels[i].ParamBinding = new(len(k.Bindings))
+	}
+	assert.Contains(t, call(t, load(t, device, p), "1xi32=3"), "push constants, which OpenGL lacks")
 }
 
 func TestCheckModule(t *testing.T) {
