@@ -22,7 +22,10 @@ func (c *converter) declareArguments() *ir.Op {
 	for i, arg := range c.arguments() {
 		high := c.highWords[arg]
 		if arg.Type().IsMemRef() {
-			c.buffers[arg] = &buffer{root: arg, class: spec.StorageClassStorageBuffer}
+			buf := &buffer{root: arg, class: spec.StorageClassStorageBuffer}
+			// OpenGL does not link variables of different types on one binding.
+			buf.scalarsOnly = c.target.API == target.APIOpenGL && !hasOnlyQuads(buf)
+			c.buffers[arg] = buf
 			continue
 		}
 		if arg.Unused() && (high == nil || high.Unused()) {
