@@ -60,7 +60,7 @@ func SwiftShader() *Target {
 		},
 		Costs: Costs{CPU: true, TexelReads: TexelUniform, QuadSwaps: true, Prices: Prices{
 			Load: 42, VectorLoad: 115, TexelLoad: 80, Store: 27, VectorStore: 110,
-			Line: 4, Jump: 400, Shuffle: 1.5, Function: 60, Carry: 6, Trip: 30, Group: 6000, LoadCode: 8, Registers: 800, Groups: 4,
+			Line: 4, Jump: 400, Shuffle: 1.5, Select: 4, Function: 60, Carry: 6, Trip: 30, Group: 6000, LoadCode: 8, Registers: 800, Groups: 4,
 		}},
 	}
 }
@@ -88,7 +88,7 @@ func Lavapipe() *Target {
 		Faults: Faults{LoopBudget: 65535},
 		Costs: Costs{CPU: true, TexelReads: TexelStorage, PackedStores: true, Prices: Prices{
 			Load: 170, VectorLoad: 620, TexelLoad: 22, Store: 50, VectorStore: 104, PackedStore: 114,
-			Line: 4, Jump: 400, Shuffle: 2, Function: 20, Carry: 3, Trip: 20, Group: 800, LoadCode: 24, Registers: 800, Groups: 4,
+			Line: 4, Jump: 400, Shuffle: 2, Select: 1.5, Function: 20, Carry: 3, Trip: 20, Group: 800, LoadCode: 24, Registers: 800, Groups: 4,
 		}},
 	}
 }
@@ -121,7 +121,7 @@ func nvidia() *Target {
 // gpuPrices are estimates from how GPUs are built. They have not been measured.
 var gpuPrices = Prices{
 	Load: 4, VectorLoad: 6, Store: 4, VectorStore: 6,
-	Line: 2, Shuffle: 2, Function: 8, Trip: 3, Group: 20, LoadCode: 4, Registers: 96, Groups: 256,
+	Line: 2, Shuffle: 2, Select: 1, Function: 8, Trip: 3, Group: 20, LoadCode: 4, Registers: 96, Groups: 256,
 }
 
 // commonFeatures returns what every preset but the portable one has.

@@ -118,6 +118,7 @@ type Prices struct {
 	// Jump is for each move to another page of a large buffer that is read once.
 	Jump    float64 `json:"jump"`
 	Shuffle float64 `json:"shuffle"`
+	Select  float64 `json:"select"`
 	// Function is for a math function such as exp.
 	Function float64 `json:"function"`
 	// Carry is for each value that a loop carries through a trip, Trip for the trip itself, and Group for starting a workgroup.

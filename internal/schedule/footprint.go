@@ -150,7 +150,7 @@ func (m *model) load(o *operand, sh *shape, f footprint) (cost tally) {
 		if f.span == 1 {
 			vectors, selects = f.elements, 8*f.elements
 		}
-		cost = tally{time: vectors*p.TexelLoad + selects, code: vectors*texelCode + selects}
+		cost = tally{time: vectors*p.TexelLoad + selects*p.Select, code: vectors*texelCode + selects}
 	case o.vectorizable && aligned && f.elements/f.vectors(0) >= VectorWidth-1:
 		cost = tally{time: f.vectors(0) * p.VectorLoad, code: f.vectors(0) * VectorWidth * p.LoadCode}
 	default:

@@ -19,7 +19,7 @@ const (
 	// The code that drivers generate for a texel, a math function and a condition.
 	texelCode, functionCode, branchCode = 12, 12, 48
 	// crowdedCode is the size at which code runs half as fast, for want of cache.
-	crowdedCode = 60000
+	crowdedCode = 25000
 	// codePrice charges each instruction its compile time, spread over some thousand runs, so that small work gets small code.
 	codePrice = 150
 	// hopeless is the cost of a schedule past a limit.
@@ -61,6 +61,10 @@ func newModel(k *kernel.Kernel, t *target.Target) *model {
 		m.size = append(m.size, k.Points([]int{loop}, guess))
 		m.contiguous = append(m.contiguous, k.Contiguous(loop))
 		m.tileSizes = append(m.tileSizes, tileSizes(int64(m.size[loop]), l.Size.IsConst()))
+	}
+	// The first of several dynamic loops is most often a batch, which may well be 1.
+	if len(m.outer) > 2 && !k.Loops[m.outer[0]].Size.IsConst() {
+		m.tileSizes[m.outer[0]] = []int64{1}
 	}
 	texels := (&Schedule{Texel: true}).TexelRoots(k, t)
 	var seen, stored []*ir.Value

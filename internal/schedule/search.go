@@ -90,7 +90,7 @@ func (m *model) families() (starts []*Schedule) {
 			starts = append(starts, aligned)
 		}
 		for _, loop := range m.tiled {
-			if len(m.inner) > 0 && s.Shuffles(m.target) && !slices.Contains(across, loop) {
+			if len(m.inner) > 0 && len(m.tileSizes[loop]) > 1 && s.Shuffles(m.target) && !slices.Contains(across, loop) {
 				shared := s.clone()
 				shared.Share, shared.Tile[loop] = loop, lanes
 				starts = append(starts, shared)
@@ -195,7 +195,7 @@ func (m *model) moves(s *Schedule, try func(*Schedule)) {
 		}
 		// Trading between two loops keeps the tile's area, which a limit may have frozen.
 		for _, other := range m.tiled {
-			if other != loop && s.Tile[other]%2 == 0 && float64(s.Tile[loop]) < m.size[loop] {
+			if other != loop && s.Tile[other]%2 == 0 && slices.Contains(m.tileSizes[loop], 2*s.Tile[loop]) {
 				c.Tile[loop], c.Tile[other] = 2*s.Tile[loop], s.Tile[other]/2
 				attempt()
 			}
