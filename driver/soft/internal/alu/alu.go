@@ -81,7 +81,8 @@ func (s *Scalar) Apply(run Kernel, a, b, c uint64) uint64 {
 }
 
 // The map methods are small enough to be inlined, and with them a function literal that is passed
-// in. Each kernel is thus one plain loop.
+// in. Each kernel is thus one plain loop. That fails in the copy of a kernel that is made when the
+// function that returns it is itself inlined, so the short ones are marked noinline.
 
 func (s Span) map1(f func(x uint64) uint64) {
 	d, a := s.D[s.Lo:s.Hi], s.A[s.Lo:s.Hi]

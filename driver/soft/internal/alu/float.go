@@ -77,6 +77,7 @@ func floating(op spec.Op, width int) Kernel {
 	return nil
 }
 
+//go:noinline
 func floating32(op spec.Op) Kernel {
 	switch op {
 	case spec.OpFAdd:

@@ -30,6 +30,7 @@ func GLSL(op spec.GL, width int) Op {
 	return Op{Run: run, Width: width}
 }
 
+//go:noinline
 func glsl32(op spec.GL) Kernel {
 	switch op {
 	case spec.GLFma:
