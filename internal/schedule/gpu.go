@@ -142,7 +142,7 @@ func (g gpu) product() (best *Schedule) {
 func (g gpu) blocks(p *kernel.Product) (blocks []Block) {
 	type pair = [2]int64
 	if g.modest {
-		for _, workers := range []pair{{8, 16}, {16, 8}, {8, 8}, {4, 4}} {
+		for _, workers := range []pair{{8, 16}, {16, 8}, {8, 8}} {
 			blocks = append(blocks, Block{Workers: workers, Fragments: pair{1, 1}, Depth: 8, Unroll: 2})
 		}
 		return blocks

@@ -40,6 +40,22 @@ func (e *emitter) reduction(stage *kernel.Stage, axes, own []axis) {
 	}
 }
 
+// updatesCommonValue reports whether all lanes of a row load a value from memory that one of them then replaces.
+// That store must wait for the loads, except on a CPU, where a subgroup runs in step.
+func (e *emitter) updatesCommonValue() bool {
+	if !e.s.Rows(e.k) || e.s.Share >= 0 || e.target.CPU && e.s.Shuffles(e.target) {
+		return false
+	}
+	seen := map[*ir.Value]bool{}
+	for _, a := range e.k.Accesses() {
+		if !seen[a.Root] && a.Read && !a.Uses(e.s.Across[0]) && e.k.Writes(a.Root) {
+			return true
+		}
+		seen[a.Root] = true
+	}
+	return false
+}
+
 // parts returns this lane's partial results for the point that each lane finishes, or just one if all finish the same.
 func (e *emitter) parts(own []axis, point []int, partial func([]int) *ir.Value) (parts []*ir.Value) {
 	if e.s.Share < 0 {

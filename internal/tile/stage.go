@@ -41,6 +41,9 @@ func (e *emitter) tile(origins []linear.Expr) {
 			e.innerLoops(stage, axes, e.k.Inner(), nil)
 		}
 	}
+	if e.updatesCommonValue() {
+		barrier(e.b())
+	}
 }
 
 // contract turns each sum of a product into one multiply-add.
