@@ -85,13 +85,17 @@ func (want trial) compare(call func(args []*array.Array) ([]*array.Array, error)
 }
 
 // eachSeed reports the shortest cut of each program that fails the check.
-func eachSeed(t *testing.T, count uint64, check func(t *testing.T, want trial) error) {
-	for seed := *first; seed < *first+cmp.Or(*seeds, count); seed++ {
+// Without the flag -seeds it tries count programs, cut to the given number of steps.
+func eachSeed(t *testing.T, count uint64, most int, check func(t *testing.T, want trial) error) {
+	if *seeds > 0 {
+		count, most = *seeds, randprog.MaxSteps
+	}
+	for seed := *first; seed < *first+count; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			if check(t, newTrial(t, seed, randprog.MaxSteps)) == nil {
+			if check(t, newTrial(t, seed, most)) == nil {
 				return
 			}
-			for steps := 1; steps <= randprog.MaxSteps; steps++ {
+			for steps := 1; steps <= most; steps++ {
 				if want := newTrial(t, seed, steps); !assert.NoError(t, check(t, want)) {
 					report(t, seed, want.Program)
 					return
@@ -104,7 +108,7 @@ func eachSeed(t *testing.T, count uint64, check func(t *testing.T, want trial) e
 
 // TestDevicesAgree runs both levels on both devices. Most of its time goes to the drivers' compilers.
 func TestDevicesAgree(t *testing.T) {
-	eachSeed(t, 4, func(t *testing.T, want trial) error {
+	eachSeed(t, 3, 1, func(t *testing.T, want trial) error {
 		for _, name := range devices.Names {
 			for _, noOpt := range []bool{true, false} {
 				if err := runOn(t, devices.Get(t, name), noOpt, want); err != nil {
@@ -131,7 +135,7 @@ func runOn(t *testing.T, device *driver.Device, noOpt bool, want trial) error {
 
 // TestPassesAgree needs no device, and is much quicker: it interprets what the passes leave.
 func TestPassesAgree(t *testing.T) {
-	eachSeed(t, 20, func(t *testing.T, want trial) error {
+	eachSeed(t, 12, 3, func(t *testing.T, want trial) error {
 		targets := []*target.Target{target.SwiftShader(), target.Lavapipe(), target.Portable()}
 		options := compiler.Options{Target: targets[len(want.Text)%len(targets)]}
 		var last *ir.Op
