@@ -24,9 +24,32 @@ type Op struct {
 
 // NewOp returns an op that is in no block. It has no regions yet.
 func NewOp(def *OpDef, loc Loc, results []*Type, operands ...*Value) *Op {
+	if len(results) == 1 && len(operands) <= 2 {
+		return newSmallOp(def, loc, results[0], operands)
+	}
 	op := &Op{Def: def, Loc: loc}
 	op.AddResults(results...)
 	op.AddArgs(operands...)
+	return op
+}
+
+// newSmallOp makes the commonest shape of op in one allocation rather than five.
+func newSmallOp(def *OpDef, loc Loc, t *Type, operands []*Value) *Op {
+	all := new(struct {
+		op       Op
+		result   Value
+		results  [1]*Value
+		uses     [2]Use
+		operands [2]*Use
+	})
+	op, n := &all.op, len(operands)
+	op.Def, op.Loc, op.results, op.operands = def, loc, all.results[:], all.operands[:n:n]
+	all.result.typ, all.result.op, all.results[0] = t, op, &all.result
+	for i, v := range operands {
+		use := &all.uses[i]
+		use.Op, use.Index, all.operands[i] = op, i, use
+		use.Set(v)
+	}
 	return op
 }
 

@@ -109,8 +109,15 @@ func NewBranchConditional(b *ir.Builder, condition *ir.Value, ifTrue, ifFalse Ed
 	return op
 }
 
+// conditionOnly spares most branches the interning of their attribute.
+var conditionOnly = ir.Array(ir.I32, 1, 0, 0)
+
 func setConditional(op *ir.Op, condition *ir.Value, ifTrue, ifFalse Edge) {
-	op.SetGroups([]*ir.Value{condition}, ifTrue.Args, ifFalse.Args)
+	if len(ifTrue.Args)+len(ifFalse.Args) == 0 {
+		op.SetAttr("operandSegmentSizes", conditionOnly).AddArgs(condition)
+	} else {
+		op.SetGroups([]*ir.Value{condition}, ifTrue.Args, ifFalse.Args)
+	}
 	op.Successors = []*ir.Block{ifTrue.To, ifFalse.To}
 }
 
@@ -136,15 +143,9 @@ func setSwitch(op *ir.Op, selector *ir.Value, fallback Edge, literals []uint64, 
 	}
 }
 
-// Edges returns the destinations of a verified terminator, in the order of its successors.
-func Edges(op *ir.Op) []Edge {
-	if len(op.Successors) == 0 {
-		return nil
-	}
-	args := op.Args()
-	if len(op.Successors) > 1 || op.Name() == "spirv.Switch" {
-		args = args[1:]
-	}
+// switchEdges returns the destinations of a verified switch, the default first.
+func switchEdges(op *ir.Op) []Edge {
+	args := op.Args()[1:]
 	edges := make([]Edge, len(op.Successors))
 	for i, to := range op.Successors {
 		n := len(to.Args())

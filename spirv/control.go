@@ -269,7 +269,7 @@ var Switch = ir.Define(ir.OpDef{
 	},
 	Print: func(p *ir.Printer, op *ir.Op) {
 		p.Printf(" %v : %v, [", op.Arg(0), op.Arg(0).Type())
-		for i, edge := range Edges(op) {
+		for i, edge := range switchEdges(op) {
 			if i == 0 {
 				p.Newline()
 				p.Printf("  default:")

@@ -238,7 +238,7 @@ func checkStructured(f *Func) error {
 			return c.Header.Merge.Errorf("the header does not dominate its merge block")
 		}
 	}
-	for work := f.Blocks[:1:1]; len(work) > 0; work = work[1:] {
+	for work := append(make([]*Block, 0, len(f.Blocks)), f.Blocks[0]); len(work) > 0; work = work[1:] {
 		for _, to := range work[0].Succs {
 			if work[0].EdgeTo(to) == Back {
 				continue

@@ -28,7 +28,7 @@ const (
 // IsType reports whether the opcode defines a type.
 func IsType(op spec.Op) bool {
 	inst := op.Inst()
-	return inst.HasResult && strings.HasPrefix(inst.Name, "Type")
+	return inst.HasResult && !inst.HasType && strings.HasPrefix(inst.Name, "Type")
 }
 
 // IsConstant reports whether the opcode defines a constant or a specialization constant.
@@ -53,6 +53,9 @@ func IsLine(op spec.Op) bool { return op == spec.OpLine || op == spec.OpNoLine }
 
 // SectionOf returns the first section in which the opcode may appear.
 func SectionOf(op spec.Op) Section {
+	if op >= spec.OpVectorExtractDynamic && op <= spec.OpUnreachable || op >= spec.OpLoad && op <= spec.OpAccessChain {
+		return Functions // the bulk of a module
+	}
 	switch op {
 	case spec.OpCapability, spec.OpConditionalCapabilityINTEL:
 		return Capabilities
@@ -150,7 +153,8 @@ func (m *Module) readFunc(def *Inst) (*Func, error) {
 		case in.Op == spec.OpFunctionParameter && len(f.Blocks) == 0:
 			f.Params = append(f.Params, in)
 		case in.Op == spec.OpLabel:
-			open = &Block{Func: f, Label: in, Index: len(f.Blocks)}
+			links := m.links.Take(4) // most blocks need no more
+			open = m.blocks.New(Block{Func: f, Label: in, Index: len(f.Blocks), Succs: links[:0:2], Preds: links[2:2]})
 			f.Blocks = append(f.Blocks, open)
 		case in.Op == spec.OpFunction, in.Op == spec.OpFunctionParameter, SectionOf(in.Op) != Functions && !InEitherScope(in.Op):
 			return nil, in.Errorf("cannot be here, inside the function %%%d", def.Result)

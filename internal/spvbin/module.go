@@ -29,6 +29,8 @@ type Module struct {
 	Insts   []Inst
 	Funcs   []*Func
 
+	blocks       Slab[Block]
+	links        Slab[*Block]
 	tolerated    error // the first fault that leaves the module readable
 	capabilities map[spec.Capability]bool
 	// Ids map to positions in Insts plus one. A file with a bound far above its size gets the map.

@@ -267,8 +267,14 @@ func EnumAttr(kind spec.Kind, value uint32) ir.DialectAttr {
 // EnumName returns the name of the attributes of an enumeration.
 func EnumName(kind spec.Kind) string {
 	switch kind {
-	case spec.KindScope: // common enough to spare the conversion
+	case spec.KindScope: // these four are common enough to spare the conversion
 		return "spirv.scope"
+	case spec.KindStorageClass:
+		return "spirv.storage_class"
+	case spec.KindSelectionControl:
+		return "spirv.selection_control"
+	case spec.KindLoopControl:
+		return "spirv.loop_control"
 	case spec.KindFPFastMathMode:
 		return "spirv.fastmath_mode"
 	case spec.KindCooperativeMatrixLayout:

@@ -35,7 +35,7 @@ func Module(data []byte) (module *ir.Op, err error) {
 		}
 	}()
 	d := &decoder{
-		m: m, ids: make([]idInfo, len(m.Insts)), budget: 1<<20 + 256*len(words),
+		m: m, ids: make([]*idInfo, len(m.Insts)), values: make([]*value, len(m.Insts)), budget: 1<<20 + 256*len(words),
 		symbols: map[string]bool{}, structNames: map[string]bool{}, repeats: map[*ir.Type]int{},
 		extDefs: map[[2]uint32]*ir.OpDef{}, enums: map[[2]uint32]ir.Attr{}, lists: map[string]ir.Attr{},
 	}
@@ -44,8 +44,10 @@ func Module(data []byte) (module *ir.Op, err error) {
 
 // decoder converts a checked binary. Its methods stop at a fault by a panic that Module recovers.
 type decoder struct {
-	m   *spvbin.Module
-	ids []idInfo // by the position of the defining instruction
+	m *spvbin.Module
+	// ids and values go by the position of the defining instruction. Most ids in functions need no idInfo.
+	ids    []*idInfo
+	values []*value
 	// budget bounds, in bytes, what can outgrow the file: the text of nested types, and groups of decorations.
 	budget int
 
@@ -65,10 +67,22 @@ type idInfo struct {
 	typ      *ir.Type // of a type, once converted
 	constant ir.Attr  // of a constant, once converted
 	leaves   int      // the scalars that spelling a constant takes
-	value    *value   // in the function being converted
 }
 
-func (d *decoder) info(id uint32) *idInfo { return &d.ids[d.m.Def(id).Index] }
+func (d *decoder) info(in *spvbin.Inst) *idInfo {
+	if d.ids[in.Index] == nil {
+		d.ids[in.Index] = &idInfo{}
+	}
+	return d.ids[in.Index]
+}
+
+// notesOn returns the notes on an instruction's result, or nil.
+func (d *decoder) notesOn(in *spvbin.Inst) *notes {
+	if info := d.ids[in.Index]; info != nil {
+		return info.notes
+	}
+	return nil
+}
 
 func (d *decoder) spend(in *spvbin.Inst, bytes int) {
 	if d.budget -= bytes; d.budget < 0 {
@@ -130,17 +144,19 @@ func (d *decoder) source(in *spvbin.Inst) ir.Attr {
 func (d *decoder) nameSymbols() {
 	entryNames := map[uint32]string{}
 	for i := range d.m.Insts {
-		in, info := &d.m.Insts[i], &d.ids[i]
-		switch {
-		case in.Op == spec.OpCopyLogical:
-			d.copiesLogically = true
+		in := &d.m.Insts[i]
+		if in.Block != nil {
+			d.copiesLogically = d.copiesLogically || in.Op == spec.OpCopyLogical
+			continue
+		}
+		switch info := d.info(in); {
 		case in.Op == spec.OpEntryPoint && entryNames[in.Args[1]] == "":
 			entryNames[in.Args[1]] = in.Text(in.Operands[2])
 		case in.Op == spec.OpTypeForwardPointer:
-			if pointer := d.info(in.Args[0]); pointer.symbol == "" {
+			if pointer := d.info(d.m.Def(in.Args[0])); pointer.symbol == "" {
 				d.nameSymbol(d.m.Def(in.Args[0]), "")
 			}
-		case in.Result == 0, in.Block != nil, spvbin.IsType(in.Op), in.Op == spec.OpFunctionParameter,
+		case in.Result == 0, spvbin.IsType(in.Op), in.Op == spec.OpFunctionParameter,
 			in.Op == spec.OpExtInstImport, in.Op == spec.OpDecorationGroup && (info.notes == nil || info.notes.applied):
 		case !isLiteralConstant(in.Op) || info.notes != nil || d.countLeaves(in) > 256+16*len(in.Args):
 			info.leaves = 1
@@ -150,7 +166,7 @@ func (d *decoder) nameSymbols() {
 }
 
 func (d *decoder) nameSymbol(in *spvbin.Inst, name string) {
-	info := &d.ids[in.Index]
+	info := d.info(in)
 	if info.notes != nil && info.notes.named {
 		name = info.notes.name
 	} else if d.symbols[name] {
@@ -173,7 +189,7 @@ func claim(taken map[string]bool, name string, id uint32) string {
 
 // global converts a module-level instruction, unless its uses stand for it.
 func (d *decoder) global(b *ir.Builder, in *spvbin.Inst) {
-	info := &d.ids[in.Index]
+	info := d.info(in)
 	section := spvbin.SectionOf(in.Op)
 	if in.Result != 0 && info.symbol == "" || section == spvbin.Names || section == spvbin.Annotations && in.Result == 0 ||
 		in.Op == spec.OpTypeForwardPointer || in.Op == spec.OpNop {
@@ -217,7 +233,7 @@ func (d *decoder) global(b *ir.Builder, in *spvbin.Inst) {
 }
 
 func (d *decoder) setSymbol(op *ir.Op, in *spvbin.Inst) {
-	info := &d.ids[in.Index]
+	info := d.info(in)
 	op.SetAttr("sym_name", ir.StringAttr(info.symbol))
 	if info.notes.renames(info.symbol) {
 		op.SetAttr(spvop.DebugName, ir.StringAttr(info.notes.name))
@@ -273,7 +289,7 @@ func (d *decoder) defOf(in *spvbin.Inst) (*ir.OpDef, ir.Attr) {
 func (d *decoder) entryPoint(b *ir.Builder, in *spvbin.Inst) {
 	op := b.New(spirv.EntryPoint, nil).SetAttr("execution_model", d.enum(in, in.Operands[0]))
 	op.SetAttr("fn", d.reference(in, in.Args[1])).SetAttr("interface", ir.List(d.arguments(in, in.Operands[3:], ir.I32)...))
-	if name := in.Text(in.Operands[2]); name != d.info(in.Args[1]).symbol {
+	if name := in.Text(in.Operands[2]); name != d.info(d.m.Def(in.Args[1])).symbol {
 		op.SetAttr("name", ir.StringAttr(name))
 	}
 }
@@ -340,7 +356,7 @@ func (d *decoder) argument(in *spvbin.Inst, o spvbin.Operand, number *ir.Type) i
 func (d *decoder) reference(user *spvbin.Inst, id uint32) ir.Attr {
 	def := d.m.Def(id)
 	var a ir.Attr
-	switch symbol := d.ids[def.Index].symbol; {
+	switch symbol := d.info(def).symbol; {
 	case spvbin.IsType(def.Op):
 		a = d.typeOf(id)
 	case symbol != "":

@@ -11,16 +11,22 @@ import (
 // function converts one function's body.
 type function struct {
 	*decoder
-	fn      *spvbin.Func
-	nodes   []node // by block
-	regions map[*spvbin.Construct]*region
-	edges   map[[2]int]*edgeArgs
-	moved   map[move]*value
+	fn        *spvbin.Func
+	nodes     []node // by block
+	root      region
+	carried   map[move]*value
+	positions map[*spvbin.Block]map[*spvbin.Block]int // for large switches
+	slab      spvbin.Slab[value]
+	regions   spvbin.Slab[region]
+	edges     spvbin.Slab[edgeArgs]
 
 	entry    *ir.Block
 	prologue *ir.Op // the last of the ops at the start that stand for module-level ids
 	undefs   map[*ir.Type]*ir.Value
-	operands []*ir.Value // scratch
+
+	// Of the instruction being converted.
+	operands []*ir.Value
+	attrs    []ir.NamedAttr
 }
 
 func (d *decoder) function(b *ir.Builder, fn *spvbin.Func) {
@@ -36,11 +42,11 @@ func (d *decoder) function(b *ir.Builder, fn *spvbin.Func) {
 	}
 	f := &function{
 		decoder: d, fn: fn, nodes: make([]node, len(fn.Blocks)), entry: ir.NewBlock(t.Inputs()...),
-		regions: map[*spvbin.Construct]*region{}, edges: map[[2]int]*edgeArgs{}, moved: map[move]*value{},
+		carried: map[move]*value{}, positions: map[*spvbin.Block]map[*spvbin.Block]int{},
 		undefs: map[*ir.Type]*ir.Value{},
 	}
 	for i, param := range fn.Params {
-		f.ids[param.Index].value = &value{f.entry.Arg(i), fn.Blocks[0], fn.Body}
+		f.values[param.Index] = f.newValue(f.entry.Arg(i), fn.Blocks[0], fn.Body)
 	}
 	f.structurize(body)
 }
@@ -64,19 +70,19 @@ func (f *function) undef(t *ir.Type) *ir.Value {
 // use returns an id as an operand of user, in a block and within a construct.
 func (f *function) use(user *spvbin.Inst, id uint32, at *spvbin.Block, scope *spvbin.Construct) *ir.Value {
 	def := f.m.Def(id)
-	info := &f.ids[def.Index]
+	v := f.values[def.Index]
 	switch {
-	case def.Op == spec.OpUndef && info.notes == nil:
+	case def.Op == spec.OpUndef && f.notesOn(def) == nil:
 		return f.undef(f.typeOf(def.Type))
-	case def.Block != nil && info.value == nil: // only unreachable code comes before a definition
+	case def.Block != nil && v == nil: // only unreachable code comes before a definition
 		return f.undef(f.typeOf(def.Type))
 	case def.Block != nil:
-		return f.route(user, info.value, at, scope)
-	case info.value == nil || info.value.scope != f.fn.Body:
-		info.value = &value{f.materialize(user, def), f.fn.Blocks[0], f.fn.Body}
-		f.prologue = info.value.ir.Op()
+		return f.route(user, v, at, scope)
+	case v == nil || v.scope != f.fn.Body:
+		v = f.newValue(f.materialize(user, def), f.fn.Blocks[0], f.fn.Body)
+		f.values[def.Index], f.prologue = v, v.ir.Op()
 	}
-	return info.value.ir
+	return v.ir
 }
 
 // materialize makes the op that stands for a module-level id in this function.
@@ -93,7 +99,7 @@ func (f *function) materialize(user, def *spvbin.Inst) *ir.Value {
 		opDef, attr = spirv.AddressOf, "variable"
 	case def.Op == spec.OpExtInstImport:
 		panic(user.Errorf("the import %%%d cannot be an operand", def.Result))
-	case isLiteralConstant(def.Op) && f.ids[def.Index].symbol == "":
+	case isLiteralConstant(def.Op) && f.info(def).symbol == "":
 		return spirv.NewConstant(f.atStart(), t, f.constant(def))
 	}
 	return f.atStart().New(opDef, []*ir.Type{t}).SetAttr(attr, f.reference(user, def.Result)).Result(0)
@@ -110,7 +116,7 @@ func (f *function) body(b *ir.Builder, block *spvbin.Block) {
 		switch in := &f.m.Insts[i]; in.Op {
 		case spec.OpLabel, spec.OpPhi, spec.OpLoopMerge, spec.OpSelectionMerge, spec.OpBranch, spec.OpBranchConditional, spec.OpSwitch:
 		default:
-			if in.Op != spec.OpUndef || f.ids[i].notes != nil {
+			if in.Op != spec.OpUndef || f.notesOn(in) != nil {
 				f.instruction(b, in, block)
 			}
 		}
@@ -120,13 +126,12 @@ func (f *function) body(b *ir.Builder, block *spvbin.Block) {
 func (f *function) instruction(b *ir.Builder, in *spvbin.Inst, block *spvbin.Block) {
 	def, set := f.defOf(in)
 	info := def.Info.(*spvop.Info)
-	op := ir.NewOp(def, ir.Loc{}, nil)
-	f.operands = f.operands[:0]
+	f.operands, f.attrs = f.operands[:0], f.attrs[:0]
 	if set != nil {
-		op.SetAttr(spvop.Set, set)
+		f.set(spvop.Set, set)
 	}
 	if in.IsExt() && info.Set == nil {
-		op.SetAttr("instruction", ir.IntAttr(ir.I32, int64(in.Args[1])))
+		f.set("instruction", ir.IntAttr(ir.I32, int64(in.Args[1])))
 		for id := range in.IDs() {
 			f.operands = append(f.operands, f.use(in, id, block, block.Inside()))
 		}
@@ -136,50 +141,56 @@ func (f *function) instruction(b *ir.Builder, in *spvbin.Inst, block *spvbin.Blo
 			for n < len(rest) && rest[n].Slot == rest[0].Slot {
 				n++
 			}
-			f.slot(op, in, block, &info.Slots[rest[0].Slot], rest[:n])
+			f.slot(in, block, &info.Slots[rest[0].Slot], rest[:n])
 			rest = rest[n:]
 		}
 	}
-	op.AddArgs(f.operands...)
-	b.Insert(op)
-	if in.Result == 0 {
-		return
-	}
-	if in.Type == 0 {
+	if in.Result != 0 && in.Type == 0 {
 		panic(in.Errorf("cannot be inside a function"))
 	}
-	result := &f.ids[in.Index]
-	if in.Used || f.m.Def(in.Type).Op != spec.OpTypeVoid {
-		op.AddResults(f.typeOf(in.Type))
-		result.value = &value{op.Result(0), block, block.Inside()}
+	var op *ir.Op
+	if in.Result != 0 && (in.Used || f.m.Def(in.Type).Op != spec.OpTypeVoid) {
+		result := b.Value(def, f.typeOf(in.Type), f.operands...)
+		op, f.values[in.Index] = result.Op(), f.newValue(result, block, block.Inside())
+	} else {
+		op = b.New(def, nil, f.operands...)
 	}
-	if n := result.notes; n != nil {
+	for _, a := range f.attrs {
+		op.SetAttr(a.Name, a.Value)
+	}
+	if n := f.notesOn(in); n != nil {
 		if f.decorate(op, in); n.named {
 			op.SetAttr(spvop.DebugName, ir.StringAttr(n.name))
 		}
 	}
 }
 
+func (f *function) set(name string, a ir.Attr) {
+	if a != nil {
+		f.attrs = append(f.attrs, ir.NamedAttr{Name: name, Value: a})
+	}
+}
+
 // slot converts the operands that fill one entry of the grammar's list.
-func (f *function) slot(op *ir.Op, in *spvbin.Inst, block *spvbin.Block, slot *spvop.Slot, operands []spvbin.Operand) {
+func (f *function) slot(in *spvbin.Inst, block *spvbin.Block, slot *spvop.Slot, operands []spvbin.Operand) {
 	first := operands[0]
 	switch {
 	case slot.Kind.IsEnum():
-		op.SetAttr(slot.Attr, f.enum(in, first))
+		f.set(slot.Attr, f.enum(in, first))
 		operands = operands[1:]
-		f.setLiterals(op, slot.Literals, in, operands)
+		f.set(slot.Literals, f.paramLiterals(in, operands))
 	case slot.Variadic && !first.Kind.IsID():
 		last := operands[len(operands)-1]
-		op.SetAttr(slot.Attr, f.literals(in.Args[first.Start:last.Start+1]))
+		f.set(slot.Attr, f.literals(in.Args[first.Start:last.Start+1]))
 	case !first.Kind.IsID():
-		op.SetAttr(slot.Attr, f.argument(in, first, ir.I32))
+		f.set(slot.Attr, f.argument(in, first, ir.I32))
 	case slot.Variadic:
 	case !f.m.Def(in.Word(first)).IsValue():
-		op.SetAttr(slot.Attr, f.reference(in, in.Word(first)))
+		f.set(slot.Attr, f.reference(in, in.Word(first)))
 		return
 	case slot.HasEnum:
 		if a := f.enumConstant(slot.Enum, in.Word(first)); a != nil {
-			op.SetAttr(slot.Attr, a)
+			f.set(slot.Attr, a)
 			return
 		}
 	}
@@ -190,17 +201,19 @@ func (f *function) slot(op *ir.Op, in *spvbin.Inst, block *spvbin.Block, slot *s
 	}
 }
 
-// setLiterals keeps the parameters of an enumerant that are not ids: the one, or a list.
-func (f *function) setLiterals(op *ir.Op, name string, in *spvbin.Inst, params []spvbin.Operand) {
+// paramLiterals returns the parameters of an enumerant that are not ids: nil, the one, or a list.
+func (f *function) paramLiterals(in *spvbin.Inst, params []spvbin.Operand) ir.Attr {
 	var words []uint32
 	for _, o := range params {
 		if !o.Kind.IsID() {
 			words = append(words, in.Word(o))
 		}
 	}
-	if len(words) == 1 {
-		op.SetAttr(name, ir.IntAttr(ir.I32, int64(words[0])))
-	} else if len(words) > 1 {
-		op.SetAttr(name, f.literals(words))
+	switch len(words) {
+	case 0:
+		return nil
+	case 1:
+		return ir.IntAttr(ir.I32, int64(words[0]))
 	}
+	return f.literals(words)
 }

@@ -47,7 +47,7 @@ func (n *notes) distinct() []decoration {
 }
 
 func (d *decoder) notesOf(id uint32) *notes {
-	info := d.info(id)
+	info := d.info(d.m.Def(id))
 	if info.notes == nil {
 		info.notes = &notes{}
 	}
@@ -138,7 +138,7 @@ func (d *decoder) decorationAttrs(n *notes, owner *spvop.Info) (list []ir.NamedA
 
 // decorate gives op the decorations of the instruction's result.
 func (d *decoder) decorate(op *ir.Op, in *spvbin.Inst) {
-	if n := d.ids[in.Index].notes; n != nil {
+	if n := d.notesOn(in); n != nil {
 		owner, _ := op.Def.Info.(*spvop.Info)
 		for _, a := range d.decorationAttrs(n, owner) {
 			op.SetAttr(a.Name, a.Value)
@@ -148,13 +148,13 @@ func (d *decoder) decorate(op *ir.Op, in *spvbin.Inst) {
 
 // dictionaries returns a list of the names and decorations of each result, or nil if there are none.
 func (d *decoder) dictionaries(insts []*spvbin.Inst) ir.Attr {
-	if !slices.ContainsFunc(insts, func(in *spvbin.Inst) bool { return d.ids[in.Index].notes != nil }) {
+	if !slices.ContainsFunc(insts, func(in *spvbin.Inst) bool { return d.notesOn(in) != nil }) {
 		return nil
 	}
 	list := make([]ir.Attr, len(insts))
 	for i, in := range insts {
 		var entries []ir.NamedAttr
-		if n := d.ids[in.Index].notes; n != nil {
+		if n := d.notesOn(in); n != nil {
 			if entries = d.decorationAttrs(n, nil); n.named {
 				entries = append(entries, ir.NamedAttr{Name: spvop.DebugName, Value: ir.StringAttr(n.name)})
 			}

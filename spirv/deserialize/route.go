@@ -13,9 +13,14 @@ import (
 
 // value is an IR value with its place in the binary's control flow.
 type value struct {
-	ir    *ir.Value
-	block *spvbin.Block
-	scope *spvbin.Construct // whose region holds it
+	ir     *ir.Value
+	block  *spvbin.Block
+	scope  *spvbin.Construct // whose region holds it
+	result *value            // of that construct, once the value is yielded
+}
+
+func (f *function) newValue(v *ir.Value, block *spvbin.Block, scope *spvbin.Construct) *value {
+	return f.slab.New(value{ir: v, block: block, scope: scope})
 }
 
 // move names the value that stands for another from a block on.
@@ -28,9 +33,12 @@ type move struct {
 func (f *function) route(user *spvbin.Inst, v *value, at *spvbin.Block, scope *spvbin.Construct) *ir.Value {
 	for v.scope.Depth > 0 && !v.scope.Encloses(scope) {
 		merge := v.scope.Merge
-		through := exitFor(v, at)
-		switch {
-		case v.block == merge, through == merge && !slices.ContainsFunc(merge.Preds, isDead):
+		if v.block == merge {
+			v = f.yield(v)
+			continue
+		}
+		switch through := exitFor(v, at); {
+		case through == merge && !slices.ContainsFunc(merge.Preds, isDead):
 			v = f.yield(v)
 		case through != nil:
 			v = f.carry(user, v, through)
@@ -62,21 +70,20 @@ func exitFor(v *value, at *spvbin.Block) *spvbin.Block {
 
 // yield makes v a result of its construct.
 func (f *function) yield(v *value) *value {
-	key := move{v, nil}
-	if f.moved[key] == nil {
+	if v.result == nil {
 		r := f.region(v.scope)
 		r.op.AddResults(v.ir.Type())
-		f.moved[key] = &value{r.op.Result(len(r.yields)), v.scope.Merge, v.scope.Parent}
+		v.result = f.newValue(r.op.Result(len(r.yields)), v.scope.Merge, v.scope.Parent)
 		r.yields = append(r.yields, v.ir)
 	}
-	return f.moved[key]
+	return v.result
 }
 
 // carry makes v an argument of a merge block or a continue target.
 func (f *function) carry(user *spvbin.Inst, v *value, to *spvbin.Block) *value {
 	key := move{v, to}
-	if f.moved[key] != nil {
-		return f.moved[key]
+	if f.carried[key] != nil {
+		return f.carried[key]
 	}
 	f.spend(user, 16*len(to.Preds))
 	for _, pred := range to.Preds {
@@ -96,6 +103,19 @@ func (f *function) carry(user *spvbin.Inst, v *value, to *spvbin.Block) *value {
 	if scope == nil {
 		scope = to.Continues
 	}
-	f.moved[key] = &value{f.nodes[to.Index].landing.AddArg(v.ir.Type()), to, scope}
-	return f.moved[key]
+	f.carried[key] = f.newValue(f.nodes[to.Index].landing.AddArg(v.ir.Type()), to, scope)
+	return f.carried[key]
+}
+
+// viaContinue passes a nested construct's result, which stands for v, through an argument of the
+// loop's continue target. MLIR 22 writes id 0 for such a result if it goes straight to a back edge.
+func (f *function) viaContinue(user *spvbin.Inst, v *value, loop *spvbin.Construct, result *ir.Value) *ir.Value {
+	for v.ir != result && v.result != nil {
+		v = v.result
+	}
+	target := loop.Continue
+	if v.ir != result || v.scope != loop || v.block == target || !v.block.Dominates(target) {
+		return result
+	}
+	return f.carry(user, v, target).ir
 }

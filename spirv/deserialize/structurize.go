@@ -24,11 +24,13 @@ import (
 
 // node is where one block of the binary went.
 type node struct {
-	landing *ir.Block // receives the edges from outside the loop that the block may head
-	header  *ir.Block // of that loop
-	end     *ir.Block // gets the branch; nil if the block ends otherwise
-	inlined bool      // a loop header whose loop is in its only predecessor's block
-	late    bool      // in a loop's continue construct
+	landing *ir.Block  // receives the edges from outside the loop that the block may head
+	header  *ir.Block  // of that loop
+	end     *ir.Block  // gets the branch; nil if the block ends otherwise
+	region  *region    // of the construct that the block heads
+	edges   []edgeArgs // by successor; nil if there are no arguments
+	inlined bool       // a loop header whose loop is in its only predecessor's block
+	late    bool       // in a loop's continue construct
 }
 
 // region is what becomes of a construct.
@@ -44,18 +46,37 @@ type region struct {
 type edgeArgs struct{ phis, carried []*ir.Value }
 
 func (f *function) region(c *spvbin.Construct) *region {
-	if f.regions[c] == nil {
-		f.regions[c] = &region{}
+	if c.Header == nil {
+		return &f.root
 	}
-	return f.regions[c]
+	n := &f.nodes[c.Header.Index]
+	if n.region == nil {
+		n.region = f.regions.New(region{})
+	}
+	return n.region
 }
 
+// edge returns the arguments that one block passes to another.
 func (f *function) edge(from, to *spvbin.Block) *edgeArgs {
-	key := [2]int{from.Index, to.Index}
-	if f.edges[key] == nil {
-		f.edges[key] = &edgeArgs{}
+	n := &f.nodes[from.Index]
+	if n.edges == nil {
+		n.edges = f.edges.Take(len(from.Succs))
 	}
-	return f.edges[key]
+	return &n.edges[f.position(from, to)]
+}
+
+// position returns the place of to among from's successors.
+func (f *function) position(from, to *spvbin.Block) int {
+	if len(from.Succs) <= 8 {
+		return slices.Index(from.Succs, to)
+	}
+	if f.positions[from] == nil {
+		f.positions[from] = map[*spvbin.Block]int{}
+		for i, succ := range from.Succs {
+			f.positions[from][succ] = i
+		}
+	}
+	return f.positions[from][to]
 }
 
 func (f *function) structurize(body *ir.Region) {
@@ -157,7 +178,7 @@ func (f *function) markLate(b *spvbin.Block, loop *spvbin.Construct) {
 func (f *function) withPhis(b *spvbin.Block, scope *spvbin.Construct) *ir.Block {
 	block := ir.NewBlock()
 	for _, phi := range b.Phis {
-		f.ids[phi.Index].value = &value{block.AddArg(f.typeOf(phi.Type)), b, scope}
+		f.values[phi.Index] = f.newValue(block.AddArg(f.typeOf(phi.Type)), b, scope)
 	}
 	return block
 }
@@ -210,7 +231,9 @@ func (f *function) loop(at *ir.Builder, b, entering *spvbin.Block) {
 	}
 	n, r := &f.nodes[b.Index], f.region(b.Heads)
 	r.op = spirv.NewLoop(at, spec.LoopControl(b.Merge.Args[2]))
-	f.setLiterals(r.op, "loop_control_literals", b.Merge, b.Merge.Operands[3:])
+	if literals := f.paramLiterals(b.Merge, b.Merge.Operands[3:]); literals != nil {
+		r.op.SetAttr("loop_control_literals", literals)
+	}
 	entry := ir.NewBlock()
 	n.header = f.withPhis(b, b.Heads)
 	n.end, r.early = n.header, []*ir.Block{entry, n.header}
@@ -227,6 +250,9 @@ func (f *function) passPhis(b *spvbin.Block) {
 		for i := 0; i < len(phi.Args); i += 2 {
 			pred := f.m.Def(phi.Args[i+1]).Block
 			v, edge := f.use(phi, phi.Args[i], pred, pred.Out()), f.edge(pred, b)
+			if b.Heads.IsLoop() && v.Op().Is(spirv.Loop, spirv.Selection) && pred.EdgeTo(b) == spvbin.Back {
+				v = f.viaContinue(phi, f.values[f.m.Def(phi.Args[i]).Index], b.Heads, v)
+			}
 			edge.phis = append(edge.phis, v)
 		}
 	}
@@ -234,16 +260,16 @@ func (f *function) passPhis(b *spvbin.Block) {
 
 func (f *function) branch(b *spvbin.Block, selector *ir.Value) {
 	in, at := b.Terminator(), ir.AtEnd(f.nodes[b.Index].end, ir.Loc{})
-	if in.Op == spec.OpBranch && f.leave(at, b, b.Succs[0]) != nil {
+	if in.Op == spec.OpBranch && leaves(b, b.Succs[0]) {
+		f.leave(at, b, b.Succs[0])
 		return
 	}
-	made := make(map[*spvbin.Block]spirv.Edge, len(b.Succs))
+	made, edges := make([]spirv.Edge, 0, 4), make([]spirv.Edge, 0, 4)
 	for _, to := range b.Succs {
-		made[to] = f.destination(b, to)
+		made = append(made, f.destination(b, to))
 	}
-	var edges []spirv.Edge
 	for _, label := range in.Targets() {
-		edges = append(edges, made[f.m.Def(label).Block])
+		edges = append(edges, made[f.position(b, f.m.Def(label).Block)])
 	}
 	switch in.Op {
 	case spec.OpBranch:
@@ -262,35 +288,44 @@ func (f *function) branch(b *spvbin.Block, selector *ir.Value) {
 }
 
 func (f *function) argsOf(from, to *spvbin.Block) []*ir.Value {
-	if edge := f.edges[[2]int{from.Index, to.Index}]; edge != nil {
-		return slices.Concat(edge.phis, edge.carried)
+	if f.nodes[from.Index].edges == nil {
+		return nil
 	}
-	return nil
+	edge := f.edge(from, to)
+	return append(slices.Clip(edge.phis), edge.carried...)
 }
 
-// leave makes the op for an edge that does not stay in its region, and returns nil for one that does.
-func (f *function) leave(at *ir.Builder, from, to *spvbin.Block) *ir.Op {
-	switch scope := from.Out(); from.EdgeTo(to) {
-	case spvbin.Invalid: // never taken, as it is from unreachable code
-		return at.New(spirv.Inst(spec.OpUnreachable), nil)
+// leaves reports whether an edge does not stay in its region.
+func leaves(from, to *spvbin.Block) bool {
+	switch from.EdgeTo(to) {
 	case spvbin.Break:
-		if depth := scope.Depth - to.Closes.Depth; depth > 0 {
-			return at.New(spirv.Break, nil, f.argsOf(from, to)...).SetAttr("depth", ir.IntAttr(ir.I64, int64(depth)))
-		}
+		return from.Out() != to.Closes
 	case spvbin.Continue:
-		if scope != to.Continues {
-			return at.New(spirv.Continue, nil, f.argsOf(from, to)...)
-		}
+		return from.Out() != to.Continues
+	case spvbin.Invalid:
+		return true
 	}
-	return nil
+	return false
+}
+
+// leave makes the op for such an edge.
+func (f *function) leave(at *ir.Builder, from, to *spvbin.Block) *ir.Op {
+	switch from.EdgeTo(to) {
+	case spvbin.Break:
+		depth := ir.IntAttr(ir.I64, int64(from.Out().Depth-to.Closes.Depth))
+		return at.New(spirv.Break, nil, f.argsOf(from, to)...).SetAttr("depth", depth)
+	case spvbin.Continue:
+		return at.New(spirv.Continue, nil, f.argsOf(from, to)...)
+	}
+	return at.New(spirv.Inst(spec.OpUnreachable), nil) // an invalid edge is from unreachable code
 }
 
 // destination returns the successor, in from's own region, that stands for the edge.
 func (f *function) destination(from, to *spvbin.Block) spirv.Edge {
-	r, between := f.region(from.Out()), ir.NewBlock()
-	at := ir.AtEnd(between, ir.Loc{})
-	if op := f.leave(at, from, to); op != nil {
-		if op.Is(spirv.Break, spirv.Continue) {
+	r := f.region(from.Out())
+	if leaves(from, to) {
+		between := ir.NewBlock()
+		if op := f.leave(ir.AtEnd(between, ir.Loc{}), from, to); op.Is(spirv.Break, spirv.Continue) {
 			op.SetAttr("edge", ir.UnitAttr{})
 		}
 		r.extra = append(r.extra, between)
@@ -304,7 +339,8 @@ func (f *function) destination(from, to *spvbin.Block) spirv.Edge {
 		return back
 	}
 	// A loop of one block gets the continue block that upstream requires.
-	spirv.NewBranch(at, back.To, back.Args...)
+	between := ir.NewBlock()
+	spirv.NewBranch(ir.AtEnd(between, ir.Loc{}), back.To, back.Args...)
 	r.late = append(r.late, between)
 	return spirv.Edge{To: between}
 }
@@ -322,8 +358,10 @@ func (f *function) finish(c *spvbin.Construct) {
 	} else if c.IsLoop() && len(r.late) == 0 {
 		r.op.SetAttr(spvop.ContinueBlock, ir.IntAttr(ir.I64, 1))
 	}
-	for _, block := range slices.Concat(r.early, r.extra, r.late, []*ir.Block{r.merge}) {
-		r.op.Region(0).Append(block)
+	for _, blocks := range [...][]*ir.Block{r.early, r.extra, r.late, {r.merge}} {
+		for _, block := range blocks {
+			r.op.Region(0).Append(block)
+		}
 	}
 }
 
@@ -332,7 +370,8 @@ func (f *function) annotateBlock(b *spvbin.Block) {
 	if n.header != nil {
 		n.landing = n.header
 	}
-	if attrs := f.dictionaries(append([]*spvbin.Inst{b.Label}, b.Phis...)); attrs != nil {
+	insts := append(append(make([]*spvbin.Inst, 0, 8), b.Label), b.Phis...)
+	if attrs := f.dictionaries(insts); attrs != nil {
 		n.landing.Last().SetAttr(spvop.BlockAttrs, attrs)
 	}
 }

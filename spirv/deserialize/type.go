@@ -17,7 +17,7 @@ var converting = new(ir.Type)
 
 func (d *decoder) typeOf(id uint32) *ir.Type {
 	in := d.m.Def(id)
-	info := &d.ids[in.Index]
+	info := d.info(in)
 	switch info.typ {
 	case converting:
 		panic(in.Errorf("the type is defined in terms of itself"))
@@ -33,12 +33,12 @@ func (d *decoder) convertType(in *spvbin.Inst) *ir.Type {
 	if t := d.builtinType(in); t != nil {
 		return t
 	}
-	if symbol := d.ids[in.Index].symbol; symbol != "" {
+	if symbol := d.info(in).symbol; symbol != "" {
 		args := []ir.Attr{ir.SymbolAttr{Name: symbol}, d.enum(in, in.Operands[0])}
 		return spirv.TypeInfo{Op: spec.OpTypeForwardPointer, Args: args}.Type()
 	}
 	info := d.dialectType(in)
-	if n := d.ids[in.Index].notes; in.Op == spec.OpTypeStruct && n != nil && n.name != "" {
+	if n := d.notesOn(in); in.Op == spec.OpTypeStruct && n != nil && n.name != "" {
 		info.Name = claim(d.structNames, identifier(n.name), in.Result)
 	}
 	t := info.Type()
@@ -121,7 +121,7 @@ func (d *decoder) dialectType(in *spvbin.Inst) spirv.TypeInfo {
 		size(3)
 		enum(4, spec.KindCooperativeMatrixUse)
 	}
-	if n := d.ids[in.Index].notes; n != nil {
+	if n := d.notesOn(in); n != nil {
 		info.Decorations = d.typeDecorations(n)
 		for i := range n.members {
 			info.MemberDecorations = append(info.MemberDecorations, d.typeDecorations(&n.members[i]))
@@ -136,8 +136,8 @@ func (d *decoder) typeAttrs() ir.Attr {
 	var list []ir.Attr
 	listed := map[*ir.Type]bool{}
 	for i := len(d.m.Insts) - 1; i >= 0; i-- {
-		in, info := &d.m.Insts[i], &d.ids[i]
-		if info.notes == nil || info.symbol != "" || !spvbin.IsType(in.Op) {
+		in, info := &d.m.Insts[i], d.ids[i]
+		if info == nil || info.notes == nil || info.symbol != "" || !spvbin.IsType(in.Op) {
 			continue
 		}
 		unused := info.typ == nil
@@ -190,16 +190,16 @@ func isLiteralConstant(op spec.Op) bool {
 func (d *decoder) countLeaves(in *spvbin.Inst) int {
 	leaves := 1
 	for id := range in.IDs() {
-		leaves += d.info(id).leaves
+		leaves += d.info(d.m.Def(id)).leaves
 	}
-	d.ids[in.Index].leaves = leaves
+	d.info(in).leaves = leaves
 	return leaves
 }
 
 // plainInteger returns the value of an integer constant that is not a symbol.
 func (d *decoder) plainInteger(id uint32) (uint64, bool) {
 	n, ok := d.m.Integer(id)
-	return n, ok && d.info(id).symbol == ""
+	return n, ok && d.info(d.m.Def(id)).symbol == ""
 }
 
 // enumConstant returns the enumerant that a constant holds, or nil.
@@ -214,7 +214,7 @@ func (d *decoder) enumConstant(kind spec.Kind, id uint32) ir.Attr {
 
 // constant returns a constant's symbol, or else its value.
 func (d *decoder) constant(in *spvbin.Inst) ir.Attr {
-	info := &d.ids[in.Index]
+	info := d.info(in)
 	if info.symbol != "" {
 		return ir.SymbolAttr{Name: info.symbol}
 	}

@@ -17,6 +17,7 @@ type block struct {
 	ir       *ir.Block
 	id       uint32
 	incoming []incoming
+	latest   incoming // the last edge that came by no detour
 	written  bool
 	queue    *[]*ir.Block // set while the block waits for its first predecessor
 	phis     []phi
@@ -34,14 +35,15 @@ type phi struct {
 }
 
 func (f *function) state(b *ir.Block) *block {
-	if f.blocks[b] == nil {
-		f.blocks[b] = &block{ir: b}
+	s := f.blocks[b]
+	if s == nil {
+		s = f.states.New(block{ir: b, incoming: f.edges.Take(2)[:0]})
+		f.blocks[b] = s
 	}
-	return f.blocks[b]
+	return s
 }
 
-func (f *function) labelOf(b *ir.Block) uint32 {
-	s := f.state(b)
+func (f *function) labelOf(s *block) uint32 {
 	if s.id == 0 {
 		s.id = f.newID()
 	}
@@ -85,18 +87,18 @@ func isEdge(b *ir.Block) bool {
 func (f *function) open(b *ir.Block, complete bool) {
 	s := f.state(b)
 	s.written = true
-	f.startBlock(f.labelOf(b))
-	ids := make([]uint32, len(b.Args()))
+	f.startBlock(f.labelOf(s))
+	ids := f.ids.Take(len(b.Args()))
 	for i, arg := range b.Args() {
 		// A pointer or an image that a break carries out of its region cannot go through a phi.
-		if _, usedEarlier := f.values[arg]; complete && !usedEarlier && isOpaque(arg.Type()) {
-			ids[i] = f.onlyIncoming(s, i)
+		if complete && isOpaque(arg.Type()) && f.values[arg] == 0 {
+			if ids[i] = f.onlyIncoming(s, i); ids[i] != 0 {
+				f.values[arg] = ids[i]
+				continue
+			}
 		}
-		if ids[i] == 0 {
-			ids[i] = f.value(arg)
-			s.phis = append(s.phis, phi{f.typeID(arg.Type()), ids[i], i})
-		}
-		f.values[arg] = ids[i]
+		ids[i] = f.value(arg)
+		s.phis = append(s.phis, phi{f.typeID(arg.Type()), ids[i], i})
 	}
 	if len(s.phis) > 0 {
 		s.phisAt, f.withPhis = len(f.body), append(f.withPhis, s)
@@ -198,6 +200,13 @@ func (f *function) construct(op *ir.Op) {
 			f.values[result] = id
 		}
 	}
+	// Nothing outside refers to these, and small tables are much faster.
+	for _, b := range blocks {
+		delete(f.blocks, b)
+		for _, arg := range b.Args() {
+			delete(f.values, arg)
+		}
+	}
 }
 
 func (f *function) loop(op *ir.Op, blocks []*ir.Block) {
@@ -234,11 +243,11 @@ func staysOneBlock(b *ir.Block) bool {
 
 func (f *function) mergeInst(construct, branch *ir.Op) {
 	blocks := construct.Region(0).Blocks()
-	merge := f.labelOf(blocks[len(blocks)-1])
+	merge := f.labelOf(f.state(blocks[len(blocks)-1]))
 	f.op = construct
 	switch {
 	case construct.Def == spirv.Loop:
-		words := []uint32{merge, f.labelOf(spirv.ContinueTarget(construct))}
+		words := []uint32{merge, f.labelOf(f.state(spirv.ContinueTarget(construct)))}
 		control, literals := construct.Attr("loop_control"), construct.Attr("loop_control_literals")
 		f.write(spec.OpLoopMerge, f.enumWithParams(words, spec.KindLoopControl, control, literals, nil)...)
 	case branch.Def != spirv.Branch:
@@ -249,30 +258,32 @@ func (f *function) mergeInst(construct, branch *ir.Op) {
 	}
 }
 
-func exitEdge(op *ir.Op) spirv.Edge { return spirv.Edge{To: spirv.ExitTarget(op), Args: op.Args()} }
-
 func (f *function) branch(op *ir.Op) {
-	edges := spirv.Edges(op)
-	if edges == nil {
-		edges = []spirv.Edge{exitEdge(op)}
+	// The operands are the selector, if any, and then the arguments of each destination in turn.
+	destinations, next := op.Successors, 0
+	if len(destinations) == 0 {
+		destinations = []*ir.Block{spirv.ExitTarget(op)}
+	} else if op.Def != spirv.Branch {
+		next = 1
 	}
 	// A phi tells its incoming values apart by block, so a second edge with other values needs one.
 	var detours [][2]uint32
-	taken := map[*block][]uint32{}
-	labels := make([]uint32, len(edges))
-	for i, edge := range edges {
-		if isEdge(edge.To) {
-			edge = exitEdge(edge.To.First())
+	labels := f.ids.Take(len(destinations))
+	for i, destination := range destinations {
+		source, first := op, next
+		if next += len(destination.Args()); isEdge(destination) {
+			source, first = destination.First(), 0
+			destination = spirv.ExitTarget(source)
 		}
-		to, from := f.state(edge.To), f.label
-		args := make([]uint32, len(edge.Args))
-		for j, v := range edge.Args {
-			args[j] = f.value(v)
+		to, from := f.state(destination), f.label
+		args := f.ids.Take(len(destination.Args()))
+		for j := range args {
+			args[j] = f.value(source.Arg(first + j))
 		}
-		labels[i] = f.labelOf(edge.To)
-		if earlier, ok := taken[to]; !ok {
-			taken[to] = args
-		} else if slices.Equal(earlier, args) {
+		labels[i] = f.labelOf(to)
+		if to.latest.from != from {
+			to.latest = incoming{from, args}
+		} else if slices.Equal(to.latest.args, args) {
 			continue
 		} else {
 			from = f.newID()

@@ -22,6 +22,10 @@ type function struct {
 	label   uint32 // of the block being written
 	loc     ir.Loc // of the block's last OpLine
 
+	states spvbin.Slab[block]
+	edges  spvbin.Slab[incoming]
+	ids    spvbin.Slab[uint32]
+
 	withPhis     []*block
 	variables    []uint32
 	variablesEnd int // where the entry block's variables end in body; 0 while they still go on

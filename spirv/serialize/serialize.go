@@ -152,6 +152,9 @@ func (e *encoder) appendInst(words []uint32, op spec.Op, operands ...uint32) []u
 	if e.origins != nil {
 		e.origins.note(e.op, inst, operands)
 	}
+	if len(words)+len(operands) >= cap(words) {
+		words = slices.Grow(words, len(words)+len(operands)+1) // append grows a long slice in steps that are too small
+	}
 	return append(append(words, uint32(len(operands)+1)<<16|uint32(op)), operands...)
 }
 
