@@ -46,7 +46,11 @@ func (c *converter) atomic(op *ir.Op) {
 func (c *converter) compareAndSwap(op *ir.Op) {
 	buf, body := c.buffer(op, 0), op.Body(0)
 	t := buf.elem()
-	first := c.atomicOn(buf, spec.OpAtomicLoad, []*ir.Value{c.element(buf, op.Arg(1), 0)}, "semantics")
+	load, args := spec.OpAtomicLoad, []*ir.Value{c.element(buf, op.Arg(1), 0)}
+	if !c.target.CPU { // MLIR's spirv dialect has no atomic load
+		load, args = spec.OpAtomicOr, append(args, c.constant(ir.IntAttr(t, 0)))
+	}
+	first := c.atomicOn(buf, load, args, "semantics")
 	l := c.newLoop([]*ir.Value{first}, []*ir.Type{t})
 	expected := l.header.Arg(0)
 	c.scalars[body.Arg(0)] = expected

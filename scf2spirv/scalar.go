@@ -50,12 +50,9 @@ var instructions = map[*ir.OpDef]instruction{
 	arith.DivF:     {op: spec.OpFDiv, strict: true},
 	math.Fma:       {gl: spec.GLFma, strict: true},
 	arith.NegF:     {op: spec.OpFNegate},
-	arith.MinNumF:  {gl: spec.GLNMin},
-	arith.MaxNumF:  {gl: spec.GLNMax},
 	math.AbsF:      {gl: spec.GLFAbs},
 	math.Floor:     {gl: spec.GLFloor},
 	math.Ceil:      {gl: spec.GLCeil},
-	math.Trunc:     {gl: spec.GLTrunc},
 	math.RoundEven: {gl: spec.GLRoundEven},
 	math.Sqrt:      {gl: spec.GLSqrt},
 	math.Rsqrt:     {gl: spec.GLInverseSqrt},
@@ -138,6 +135,8 @@ func (c *converter) scalarOp(op *ir.Op) bool {
 		}
 		both := c.emit(inst, spirv.Struct([]*ir.Type{ir.I32, ir.I32}), c.arg(op, 0), c.arg(op, 1))
 		c.bind(op.Results(), []*ir.Value{c.member(both, 0), c.member(both, 1)})
+	case math.Trunc:
+		c.define(op, c.truncate(c.arg(op, 0)))
 	case math.CountLeadingZeros:
 		top := c.emitGL(spec.GLFindUMsb, ir.I32, c.arg(op, 0))
 		c.define(op, c.emit(spec.OpISub, ir.I32, c.word(31), top))
@@ -148,6 +147,16 @@ func (c *converter) scalarOp(op *ir.Op) bool {
 		return false
 	}
 	return true
+}
+
+// truncate uses the built-in only where its speed shows, since MLIR's spirv dialect lacks it.
+func (c *converter) truncate(x *ir.Value) *ir.Value {
+	t := x.Type()
+	if c.noteFloat(t); c.target.CPU {
+		return c.emitGL(spec.GLTrunc, t, x)
+	}
+	negative := c.emit(spec.OpFOrdLessThan, ir.I1, x, c.constant(ir.FloatAttr(t, 0)))
+	return c.emit(spec.OpSelect, t, negative, c.emitGL(spec.GLCeil, t, x), c.emitGL(spec.GLFloor, t, x))
 }
 
 func (c *converter) compareFloats(p arith.FloatPredicate, x, y *ir.Value) *ir.Value {

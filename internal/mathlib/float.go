@@ -114,10 +114,8 @@ func extremum(op *ir.Op, args []val) []val {
 	return []val{wins.Select(x, y)}
 }
 
-// selectsFaster holds where the built-ins NMax and NMin are sequences: SwiftShader's take three times as long.
-func selectsFaster(_ *ir.Op, t *target.Target) bool { return t.CPU }
-
-// extremeNumber expands maxnumf and minnumf.
+// extremeNumber expands maxnumf and minnumf. The built-ins NMax and NMin take three times as long on
+// SwiftShader, and MLIR's spirv dialect lacks them.
 func extremeNumber(op *ir.Op, args []val) []val {
 	x, y := args[0], args[1]
 	if _, ok := number(x); ok {
