@@ -66,6 +66,8 @@ func Target() *target.Target {
 			SubgroupBallot: true, SubgroupShuffle: true, SubgroupShuffleRelative: true, SubgroupClustered: true, SubgroupQuad: true,
 
 			SignedZeroInfNanPreserve16: true, SignedZeroInfNanPreserve32: true, SignedZeroInfNanPreserve64: true, DenormPreserve32: true,
+
+			Matrices: matrices(),
 		},
 		Limits: target.Limits{
 			MaxWorkgroupSize:        [3]int{1024, 1024, 1024},
@@ -85,4 +87,14 @@ func Target() *target.Target {
 			Line: 4, Shuffle: 2, Carry: 0.2, Trip: 2, Group: 10, Registers: 64, Groups: 16,
 		}},
 	}
+}
+
+// matrices lists the shapes that devices are known to have. The executor runs others too.
+func matrices() (shapes []target.MatrixShape) {
+	for _, size := range [][3]int64{{8, 8, 8}, {16, 8, 8}, {16, 8, 16}, {16, 16, 16}, {16, 16, 32}} {
+		for _, types := range [][2]string{{"f16", "f16"}, {"f16", "f32"}, {"si8", "i32"}, {"ui8", "i32"}} {
+			shapes = append(shapes, target.MatrixShape{M: size[0], N: size[1], K: size[2], Operand: types[0], Result: types[1]})
+		}
+	}
+	return shapes
 }
