@@ -35,6 +35,8 @@ func (r *recorder) Close() error           { return nil }
 func (b fakeBuffer) Release()              { b.recorder.buffers-- }
 func (fakeBatch) Release()                 {}
 
+func (fakeBuffer) Write(int64, []byte) error { return nil }
+
 func (b fakeBatch) Submit() error {
 	b.recorder.submissions++
 	return nil
