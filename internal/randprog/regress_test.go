@@ -1,0 +1,36 @@
+package randprog_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/spvtest/e2e"
+	"github.com/spvgen/spvgen/target"
+)
+
+// maxWords is far above what a small program needs, and far below what takes a driver a minute to compile.
+const maxWords = 100_000
+
+// TestRegressions runs the reduced forms of random programs that have failed.
+func TestRegressions(t *testing.T) {
+	paths, err := filepath.Glob("../../shaders/testdata/regress/*.mlir")
+	require.NoError(t, err)
+	require.NotEmpty(t, paths)
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			text, err := os.ReadFile(path)
+			require.NoError(t, err)
+			for _, device := range []*target.Target{target.SwiftShader(), target.Lavapipe()} {
+				p, err := e2e.Compile(t, string(text), compiler.Options{Target: device})
+				require.NoError(t, err)
+				assert.Less(t, len(p.SPIRV), maxWords, device.Name)
+			}
+			e2e.Check(t, string(text))
+		})
+	}
+}
