@@ -26,7 +26,9 @@ func TestCallsOfChangingSizes(t *testing.T) {
 		assert.Equal(t, "[2 3 4]", call(t, exe, "3xi32=4,5,6", "i64=-2"))
 		assert.Equal(t, "[]", call(t, exe, "0xi32", "i64=1"))
 		assert.Contains(t, call(t, exe, "1xi32", "i64=2147483648"), "a.mlir:3:5: error: kernel k: the index value 2147483648 does not fit")
-		assert.Contains(t, call(t, exe, "65536xi32", "i64=1"), "allows 65535 (maxComputeWorkGroupCount)")
+		if device.Target().MaxWorkgroupCount[0] == 65535 {
+			assert.Contains(t, call(t, exe, "65536xi32", "i64=1"), "allows 65535 (maxComputeWorkGroupCount)")
+		}
 		assert.Contains(t, call(t, exe, "3xi64", "i64=1"), ".astype(numpy.int32)")
 		assert.Equal(t, "[9]", call(t, exe, "1xi32=8", "i64=1"))
 	})
