@@ -3,12 +3,14 @@ package randprog_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/spvtest/conformance"
 	"github.com/spvgen/spvgen/internal/spvtest/e2e"
 	"github.com/spvgen/spvgen/target"
 )
@@ -16,7 +18,7 @@ import (
 // maxWords is far above what a small program needs, and far below what takes a driver a minute to compile.
 const maxWords = 100_000
 
-// TestRegressions runs the reduced forms of random programs that have failed.
+// TestRegressions runs the reduced forms of random programs that have failed. A line "// inputs: ..." may give their arguments.
 func TestRegressions(t *testing.T) {
 	paths, err := filepath.Glob("../../shaders/testdata/regress/*.mlir")
 	require.NoError(t, err)
@@ -30,7 +32,7 @@ func TestRegressions(t *testing.T) {
 				require.NoError(t, err)
 				assert.Less(t, len(p.SPIRV), maxWords, device.Name)
 			}
-			e2e.Check(t, string(text))
+			e2e.Check(t, string(text), strings.Fields(conformance.Case{Text: text}.Directive("inputs"))...)
 		})
 	}
 }

@@ -76,8 +76,8 @@ func (e *emitter) bounded(loop int, values []linear.Expr) (a axis) {
 		case gap.Lo > 0:
 			a = append(a, coord{at: at})
 		case gap.Hi <= 0:
-		case size.IsConst():
-			// 8x + 5 < 301 and 8x + 6 < 301 both say x < 37.
+		case size.IsConst() && (at.C <= 0 || at.Plus(-at.C).Bounds().NonNegative()):
+			// 8x + 5 < 301 and 8x + 6 < 301 both say x < 37. A guard would fail for a negative x.
 			step, b := at.Step(), e.b()
 			base := linear.FloorDiv(b, at.Plus(-at.C), linear.Const(step))
 			a = append(a, coord{at, e.less(base, linear.CeilDiv(b, size.Plus(-at.C), linear.Const(step)))})
