@@ -8,6 +8,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/internal/formula"
 	"github.com/spvgen/spvgen/internal/launch"
+	"github.com/spvgen/spvgen/internal/linear"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -43,6 +44,14 @@ func likeAccess(access, op *ir.Op) {
 	access.SetAttr("alignment", op.Attr("alignment")).SetAttr(launch.InBoundsAttr, op.Attr(launch.InBoundsAttr))
 }
 
+// firstCell returns the cell where a wide access starts. Dividing the terms of index keeps its constant apart, which becomes a free offset.
+func (s *storage) firstCell(index val) *ir.Value {
+	if cells, rest := linear.Of(index.Value).Split(int64(s.perCell())); rest.Is(0) {
+		return cells.Emit(s.b.Builder)
+	}
+	return s.cellOf(index).Value
+}
+
 // loadWords returns the words that hold the n packed elements of the vector.load op.
 func (s *storage) loadWords(op *ir.Op, index val, n int) (words []val) {
 	count := n / s.perCell()
@@ -52,7 +61,7 @@ func (s *storage) loadWords(op *ir.Op, index val, n int) (words []val) {
 		}
 		return words
 	}
-	v := vector.NewLoad(s.b.Builder, ir.VectorType(s.cell, int64(count)), s.root, s.cellOf(index).Value)
+	v := vector.NewLoad(s.b.Builder, ir.VectorType(s.cell, int64(count)), s.root, s.firstCell(index))
 	likeAccess(v.Op(), op)
 	for i := range count {
 		words = append(words, s.b.Of(vector.NewExtract(s.b.Builder, v, i)))
@@ -62,7 +71,7 @@ func (s *storage) loadWords(op *ir.Op, index val, n int) (words []val) {
 
 func (s *storage) storeWords(op *ir.Op, index val, words []val) {
 	if IsQuadAccess(op) {
-		likeAccess(vector.NewStore(s.b.Builder, vector.NewFromElements(s.b.Builder, formula.Values(words...)...), s.root, s.cellOf(index).Value), op)
+		likeAccess(vector.NewStore(s.b.Builder, vector.NewFromElements(s.b.Builder, formula.Values(words...)...), s.root, s.firstCell(index)), op)
 		return
 	}
 	for i, word := range words {
@@ -79,5 +88,5 @@ func (s *storage) matrixAccess(op *ir.Op, index val) {
 	if lead%perCell != 0 {
 		panic(op.Errorf("needs a leadDimension that is a multiple of %d", perCell))
 	}
-	op.SetAttr("leadDimension", ir.IntAttr(ir.Index, lead/perCell)).SetArg(op.NumArgs()-1, s.cellOf(index).Value)
+	op.SetAttr("leadDimension", ir.IntAttr(ir.Index, lead/perCell)).SetArg(op.NumArgs()-1, s.firstCell(index))
 }

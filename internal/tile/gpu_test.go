@@ -222,8 +222,17 @@ func TestCooperativeMatricesOnADriver(t *testing.T) {
 func TestHandWrittenMatrices(t *testing.T) {
 	checkHandWritten(t, sanitizer(t, preset(t, "nvidia")))
 
-	_, err := compiler.CompileText("test.mlir", []byte(handWritten(t, 16, 32)), compiler.Options{})
+	source := handWritten(t, 16, 32)
+	_, err := compiler.CompileText("test.mlir", []byte(source), compiler.Options{})
 	require.ErrorContains(t, err, "needs the cooperative matrix")
+	for _, c := range []struct{ old, edited, want string }{
+		{"leadDimension = 32", "leadDimension = 20", "multiple of 16 bytes"},
+		{"elementwise addf", "elementwise maxf", "cannot apply maxf"},
+		{"elementwise addf", "elementwise addi", "do not suit addi"},
+	} {
+		_, err := compiler.CompileText("test.mlir", []byte(strings.Replace(source, c.old, c.edited, 1)), compiler.Options{Target: preset(t, "nvidia")})
+		require.ErrorContains(t, err, c.want)
+	}
 }
 
 func handWritten(t *testing.T, size int64, lanes int) string {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
-	"github.com/spvgen/spvgen/internal/dialect/math"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/kernel"
@@ -54,8 +53,7 @@ func contract(body *ir.Block) {
 		}
 		for i, v := range op.Args() {
 			if product := v.DefinedBy(arith.MulF); product != nil && v.OnlyUse() != nil && product.Block() == body {
-				fma := ir.Before(op).New(math.Fma, []*ir.Type{ir.F32}, product.Arg(0), product.Arg(1), op.Arg(1-i))
-				op.ReplaceWith(fma.SetAttr("fastmath", ir.DialectAttr{Name: "arith.fastmath", Body: "contract"}).Result(0))
+				op.ReplaceWith(multiplyAdd(ir.Before(op), product.Arg(0), product.Arg(1), op.Arg(1-i)))
 				product.Erase()
 				break
 			}
