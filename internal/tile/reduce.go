@@ -34,8 +34,10 @@ func (e *emitter) reduction(stage *kernel.Stage, axes, own []axis) {
 				e.write(t, point, partial(point))
 				return
 			}
+			// Every lane reads the old value before the lanes meet, since one of them overwrites it afterwards.
+			old := e.read(t, point)
 			total := e.acrossLanes(stage.Combiners[i], e.parts(own, point, partial))
-			e.write(t, point, arith.Binary(e.b(), stage.Combiners[i], e.read(t, point), total))
+			e.write(t, point, arith.Binary(e.b(), stage.Combiners[i], old, total))
 		})
 	}
 }
