@@ -27,6 +27,7 @@ import (
 var (
 	first = flag.Uint64("first", 0, "the first seed")
 	seeds = flag.Uint64("seeds", 0, "how many seeds to try; 0 means a few")
+	steps = flag.Int("steps", randprog.MaxSteps, "the most steps of a program, with -seeds")
 	keep  = flag.String("keep", "", "a directory for the programs that fail, and their inputs")
 )
 
@@ -88,7 +89,7 @@ func (want trial) compare(call func(args []*array.Array) ([]*array.Array, error)
 // Without the flag -seeds it tries count programs, cut to the given number of steps.
 func eachSeed(t *testing.T, count uint64, most int, check func(t *testing.T, want trial) error) {
 	if *seeds > 0 {
-		count, most = *seeds, randprog.MaxSteps
+		count, most = *seeds, *steps
 	}
 	for seed := *first; seed < *first+count; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {

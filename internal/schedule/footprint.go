@@ -51,6 +51,14 @@ func newOperand(k *kernel.Kernel, a *kernel.Access) *operand {
 	return o
 }
 
+// bulk is the code of an access over that of a 32-bit one. Other widths may take shifts, masks and atomics.
+func (o *operand) bulk() float64 {
+	if o.vectorizable {
+		return 1
+	}
+	return 4
+}
+
 // footprint describes the elements of an operand that an invocation touches in one tile: some rows of nearby elements.
 type footprint struct {
 	elements, rows float64
@@ -156,6 +164,7 @@ func (m *model) load(o *operand, sh *shape, f footprint) (cost tally) {
 	default:
 		cost = tally{time: f.elements * p.Load, code: f.elements * p.LoadCode}
 	}
+	cost.code *= o.bulk()
 	cost.time += f.lines*p.Line + f.jumps*p.Jump
 	if f.shared {
 		shuffles := f.elements * float64(sh.Lanes-1)
@@ -178,6 +187,7 @@ func (m *model) store(o *operand, f footprint) tally {
 		cost.time = f.elements / VectorWidth * p.VectorStore
 		f.branches /= 2
 	}
+	cost.code *= o.bulk()
 	cost.add(f.branches, f.branches, tally{time: p.Trip / 4, code: branchCode})
 	cost.add(f.ragged, f.ragged, tally{time: p.Store + 2*p.Trip, code: 3 * branchCode})
 	cost.time += f.lines*p.Line + f.jumps*p.Jump

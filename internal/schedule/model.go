@@ -30,6 +30,7 @@ const (
 type model struct {
 	k                   *kernel.Kernel
 	target              *target.Target
+	codePrice           float64
 	prices              target.Prices
 	outer, inner, tiled []int
 	size                []float64
@@ -61,6 +62,11 @@ func newModel(k *kernel.Kernel, t *target.Target) *model {
 		m.size = append(m.size, k.Points([]int{loop}, guess))
 		m.contiguous = append(m.contiguous, k.Contiguous(loop))
 		m.tileSizes = append(m.tileSizes, tileSizes(int64(m.size[loop]), l.Size.IsConst()))
+	}
+	// A guess is weak grounds for much code, unless the code reuses what it loads.
+	dynamic := slices.ContainsFunc(k.Loops, func(l kernel.Loop) bool { return !l.Size.IsConst() })
+	if m.codePrice = codePrice; dynamic && k.Kind() < linalg.KindContraction {
+		m.codePrice *= 5
 	}
 	// The first of several dynamic loops is most often a batch, which may well be 1.
 	if len(m.outer) > 2 && !k.Loops[m.outer[0]].Size.IsConst() {
@@ -204,7 +210,7 @@ func (m *model) cost(s *Schedule) float64 {
 	}
 	// An index along loops that share the lanes takes a division for each.
 	perGroup += float64(max(len(s.Across)-1, 0)) * p.Trip * sh.steps
-	time := perGroup*(sh.groups+float64(p.Groups)/2) + total.code*codePrice
+	time := perGroup*(sh.groups+float64(p.Groups)/2) + total.code*m.codePrice
 	excess := max(total.code/maxCode, total.live/float64(p.Registers))
 	if budget := m.target.LoopBudget; budget > 0 && sh.steps*(sh.trips+1)*float64(len(m.stages)) > float64(budget) {
 		time *= 4

@@ -43,9 +43,11 @@ func (e *emitter) reduction(stage *kernel.Stage, axes, own []axis) {
 }
 
 // updatesCommonValue reports whether all lanes of a row load a value from memory that one of them then replaces.
-// That store must wait for the loads, except on a CPU, where a subgroup runs in step.
+// That store must wait for the loads, except on a CPU, where a subgroup runs in step, if only that lane uses the value.
 func (e *emitter) updatesCommonValue() bool {
-	if !e.s.Rows(e.k) || e.s.Share >= 0 || e.target.CPU && e.s.Shuffles(e.target) {
+	first := slices.IndexFunc(e.k.Stages, func(s *kernel.Stage) bool { return s.Inner })
+	usedByAll := slices.ContainsFunc(e.k.Stages[first+1:], func(s *kernel.Stage) bool { return s.Inner })
+	if !e.s.Rows(e.k) || e.s.Share >= 0 || e.target.CPU && e.s.Shuffles(e.target) && !usedByAll {
 		return false
 	}
 	seen := map[*ir.Value]bool{}
