@@ -6,12 +6,11 @@ import (
 	"github.com/spvgen/spvgen/spirv/spec"
 )
 
-// checkTypes checks capabilities and types. Declarations go first, because the rules for the
+// checkTypes checks declarations first, because the rules for the
 // other instructions rely on well-formed types.
 func (m *Module) checkTypes() error {
 	for i := range m.Insts {
 		in := &m.Insts[i]
-		m.tolerate(m.checkCapability(in))
 		if IsType(in.Op) {
 			if err := m.checkTypeDecl(in); err != nil {
 				return err
@@ -25,6 +24,15 @@ func (m *Module) checkTypes() error {
 	}
 	for i := range m.Insts {
 		if err := m.checkInst(&m.Insts[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *Module) checkCapabilities() error {
+	for i := range m.Insts {
+		if err := m.checkCapability(&m.Insts[i]); err != nil {
 			return err
 		}
 	}

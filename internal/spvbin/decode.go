@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"strings"
+	"sync"
 
 	"github.com/spvgen/spvgen/spirv/spec"
 )
@@ -31,12 +32,27 @@ func Decode(data []byte) (*Module, error) {
 // capability or entry point, or a shader's unstructured control flow.
 func DecodeWords(words []uint32) (m *Module, unfit, err error) {
 	m = &Module{Words: words, capabilities: map[spec.Capability]bool{}}
-	for _, step := range []func() error{m.readHeader, m.readInsts, m.checkLayout, m.checkIDs, m.checkFlow, m.checkTypes} {
+	for _, step := range []func() error{m.readHeader, m.readInsts, m.checkLayout, m.checkIDs, m.checkFlowAndTypes} {
 		if err := step(); err != nil {
 			return nil, nil, err
 		}
 	}
 	return m, m.tolerated, nil
+}
+
+// checkFlowAndTypes runs two checks that share no state, side by side if the module is large.
+func (m *Module) checkFlowAndTypes() error {
+	var flow error
+	var wg sync.WaitGroup
+	if len(m.Insts) > 2000 {
+		wg.Go(func() { flow = m.checkFlow() })
+	} else {
+		flow = m.checkFlow()
+	}
+	missing, types := m.checkCapabilities(), m.checkTypes()
+	wg.Wait()
+	m.tolerate(missing)
+	return cmp.Or(flow, types)
 }
 
 func (m *Module) tolerate(err error) { m.tolerated = cmp.Or(m.tolerated, err) }

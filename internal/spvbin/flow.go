@@ -102,7 +102,7 @@ func (m *Module) link(b *Block) error {
 			if started {
 				return in.Errorf("must be at the start of a block other than the entry block")
 			}
-			b.Phis = append(b.Phis, in)
+			b.Phis = m.phis.Append(b.Phis, in)
 		case spec.OpLoopMerge, spec.OpSelectionMerge:
 			next := b.Insts[i+1].Op
 			fits := next == spec.OpBranch && in.Op == spec.OpLoopMerge || next == spec.OpSwitch && in.Op == spec.OpSelectionMerge
@@ -120,7 +120,7 @@ func (m *Module) link(b *Block) error {
 			return err
 		}
 		if n := len(to.Preds); n == 0 || to.Preds[n-1] != b {
-			b.Succs, to.Preds = append(b.Succs, to), append(to.Preds, b)
+			b.Succs, to.Preds = m.links.Append(b.Succs, to), m.links.Append(to.Preds, b)
 		}
 	}
 	return nil

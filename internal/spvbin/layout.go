@@ -153,8 +153,7 @@ func (m *Module) readFunc(def *Inst) (*Func, error) {
 		case in.Op == spec.OpFunctionParameter && len(f.Blocks) == 0:
 			f.Params = append(f.Params, in)
 		case in.Op == spec.OpLabel:
-			links := m.links.Take(4) // most blocks need no more
-			open = m.blocks.New(Block{Func: f, Label: in, Index: len(f.Blocks), Succs: links[:0:2], Preds: links[2:2]})
+			open = m.blocks.New(Block{Func: f, Label: in, Index: len(f.Blocks)})
 			f.Blocks = append(f.Blocks, open)
 		case in.Op == spec.OpFunction, in.Op == spec.OpFunctionParameter, SectionOf(in.Op) != Functions && !InEitherScope(in.Op):
 			return nil, in.Errorf("cannot be here, inside the function %%%d", def.Result)

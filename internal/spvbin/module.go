@@ -31,6 +31,7 @@ type Module struct {
 
 	blocks       Slab[Block]
 	links        Slab[*Block]
+	phis         Slab[*Inst]
 	tolerated    error // the first fault that leaves the module readable
 	capabilities map[spec.Capability]bool
 	// Ids map to positions in Insts plus one. A file with a bound far above its size gets the map.

@@ -24,3 +24,11 @@ func (s *Slab[T]) New(v T) *T {
 	*p = v
 	return p
 }
+
+// Append is append, with the room for a list's first few values taken from the slab.
+func (s *Slab[T]) Append(list []T, v T) []T {
+	if cap(list) == 0 {
+		list = s.Take(2)[:0]
+	}
+	return append(list, v)
+}

@@ -2,6 +2,8 @@ package deserialize_test
 
 import (
 	"fmt"
+	"os"
+	"runtime/debug"
 	"strings"
 	"testing"
 
@@ -23,6 +25,9 @@ func longShader(n int) string {
 // BenchmarkRoundTrip compares binary to IR to binary with the same by spirv-opt, at two sizes.
 // The former includes all the decoder's checks; the latter, the start of a process.
 func BenchmarkRoundTrip(b *testing.B) {
+	if os.Getenv("GOGC") == "" {
+		defer debug.SetGCPercent(debug.SetGCPercent(300)) // as the command does
+	}
 	for _, loops := range []int{100, 1000} {
 		binary := inSSAForm(b, longShader(loops))
 		b.Run(fmt.Sprint("spvgen/", loops), func(b *testing.B) {

@@ -157,7 +157,7 @@ func (d *decoder) nameSymbols() {
 				d.nameSymbol(d.m.Def(in.Args[0]), "")
 			}
 		case in.Result == 0, spvbin.IsType(in.Op), in.Op == spec.OpFunctionParameter,
-			in.Op == spec.OpExtInstImport, in.Op == spec.OpDecorationGroup && (info.notes == nil || info.notes.applied):
+			in.Op == spec.OpExtInstImport, in.Op == spec.OpDecorationGroup && info.notes == nil:
 		case !isLiteralConstant(in.Op) || info.notes != nil || d.countLeaves(in) > 256+16*len(in.Args):
 			info.leaves = 1
 			d.nameSymbol(in, entryNames[in.Result])

@@ -11,14 +11,17 @@ import (
 // function converts one function's body.
 type function struct {
 	*decoder
-	fn        *spvbin.Func
-	nodes     []node // by block
-	root      region
-	carried   map[move]*value
-	positions map[*spvbin.Block]map[*spvbin.Block]int // for large switches
-	slab      spvbin.Slab[value]
-	regions   spvbin.Slab[region]
-	edges     spvbin.Slab[edgeArgs]
+	fn          *spvbin.Func
+	nodes       []node // by block
+	root        region
+	carried     map[move]*value
+	positions   map[*spvbin.Block]map[*spvbin.Block]int // for large switches
+	slab        spvbin.Slab[value]
+	valueLists  spvbin.Slab[*ir.Value]
+	blockLists  spvbin.Slab[*ir.Block]
+	memberLists spvbin.Slab[*spvbin.Block]
+	regions     spvbin.Slab[region]
+	edges       spvbin.Slab[edgeArgs]
 
 	entry    *ir.Block
 	prologue *ir.Op // the last of the ops at the start that stand for module-level ids

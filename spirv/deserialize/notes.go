@@ -16,7 +16,6 @@ type notes struct {
 	named       bool
 	decorations []decoration
 	members     []notes
-	applied     bool // of a decoration group: some id has taken its decorations
 }
 
 // decoration is the operands of an annotation, from the decoration on.
@@ -83,7 +82,9 @@ func (d *decoder) gatherNotes() {
 		}
 	}
 	for _, in := range groups {
-		d.notesOf(in.Args[0]).applied = true
+		if d.notesOn(d.m.Def(in.Args[0])) == nil {
+			continue
+		}
 		group := d.notesOf(in.Args[0]).decorations
 		for targets := in.Args[1:]; len(targets) > 0; targets = targets[1:] {
 			n := d.notesOf(targets[0])

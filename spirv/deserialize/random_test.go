@@ -78,7 +78,7 @@ func (n *nest) block(depth int, exits ...string) {
 }
 
 func (n *nest) statement(depth int, exits []string) {
-	write := func(format string, args ...any) { n.WriteString(fmt.Sprintf(format, args...)) }
+	write := func(format string, args ...any) { fmt.Fprintf(&n.Builder, format, args...) }
 	write("%s = %s * 3 + %d;\n", n.variable(), n.variable(), n.IntN(9))
 	inLoop := []string{exits[0], "break;", "continue;"}
 	switch kind := n.IntN(6); {
@@ -117,7 +117,7 @@ func randomShader(seed uint64, functions int) string {
 	n.WriteString("#version 450\nlayout(local_size_x = 8) in;\nlayout(binding = 0) buffer Data { int data[]; };\n")
 	calls := ""
 	for i := range functions {
-		n.WriteString(fmt.Sprintf("int f%d(int a) { int b = 1, c = 2, fuel = 9;\n", i))
+		fmt.Fprintf(&n.Builder, "int f%d(int a) { int b = 1, c = 2, fuel = 9;\n", i)
 		n.block(4, "return a - b;")
 		n.WriteString("return a + 7 * b + 31 * c; }\n")
 		calls += fmt.Sprintf("x += f%d(x);\n", i)

@@ -74,7 +74,7 @@ func (f *function) yield(v *value) *value {
 		r := f.region(v.scope)
 		r.op.AddResults(v.ir.Type())
 		v.result = f.newValue(r.op.Result(len(r.yields)), v.scope.Merge, v.scope.Parent)
-		r.yields = append(r.yields, v.ir)
+		r.yields = f.valueLists.Append(r.yields, v.ir)
 	}
 	return v.result
 }

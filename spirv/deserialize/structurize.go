@@ -85,7 +85,7 @@ func (f *function) structurize(body *ir.Region) {
 		f.nodes[b.Index].inlined = startsInPredecessor(b)
 		if b.Closes == nil && !f.nodes[b.Index].inlined {
 			r := f.region(b.In)
-			r.members = append(r.members, b)
+			r.members = f.memberLists.Append(r.members, b)
 		}
 	}
 	f.nodes[0].landing = f.entry
@@ -141,7 +141,7 @@ func (f *function) members(c *spvbin.Construct) {
 	r := f.region(c)
 	start := func(b *spvbin.Block, list *[]*ir.Block) {
 		landing := f.land(b, c)
-		*list = append(*list, landing)
+		*list = f.blockLists.Append(*list, landing)
 		f.chain(b, landing)
 	}
 	hasTarget := c.IsLoop() && c.Continue != c.Header
@@ -211,7 +211,7 @@ func (f *function) chain(b *spvbin.Block, block *ir.Block) {
 		case !c.IsLoop():
 			r := f.region(c)
 			r.op = spirv.NewSelection(at, spec.SelectionControl(b.Merge.Args[1]))
-			r.early = []*ir.Block{ir.NewBlock()}
+			r.early = append(f.blockLists.Take(4)[:0], ir.NewBlock())
 			f.nodes[b.Index].end = r.early[0]
 		}
 		f.members(c)
@@ -253,7 +253,7 @@ func (f *function) passPhis(b *spvbin.Block) {
 			if b.Heads.IsLoop() && v.Op().Is(spirv.Loop, spirv.Selection) && pred.EdgeTo(b) == spvbin.Back {
 				v = f.viaContinue(phi, f.values[f.m.Def(phi.Args[i]).Index], b.Heads, v)
 			}
-			edge.phis = append(edge.phis, v)
+			edge.phis = f.valueLists.Append(edge.phis, v)
 		}
 	}
 }

@@ -37,7 +37,7 @@ type phi struct {
 func (f *function) state(b *ir.Block) *block {
 	s := f.blocks[b]
 	if s == nil {
-		s = f.states.New(block{ir: b, incoming: f.edges.Take(2)[:0]})
+		s = f.states.New(block{ir: b})
 		f.blocks[b] = s
 	}
 	return s
@@ -58,6 +58,9 @@ func (f *function) startBlock(id uint32) {
 // place writes blocks in their order, but holds back any until a predecessor has been written,
 // which puts dominators first as SPIR-V requires. Unreachable blocks come last.
 func (f *function) place(blocks []*ir.Block) {
+	if len(blocks) == 0 {
+		return
+	}
 	var ready []*ir.Block
 	for _, force := range []bool{false, true} {
 		for _, b := range blocks {
@@ -70,7 +73,9 @@ func (f *function) place(blocks []*ir.Block) {
 				continue
 			}
 			s.queue = nil
-			for ready = append(ready, b); len(ready) > 0; ready = ready[1:] {
+			f.open(b, false)
+			f.ops(b, nil)
+			for ; len(ready) > 0; ready = ready[1:] {
 				f.open(ready[0], false)
 				f.ops(ready[0], nil)
 			}
@@ -98,7 +103,7 @@ func (f *function) open(b *ir.Block, complete bool) {
 			}
 		}
 		ids[i] = f.value(arg)
-		s.phis = append(s.phis, phi{f.typeID(arg.Type()), ids[i], i})
+		s.phis = f.phis.Append(s.phis, phi{f.typeID(arg.Type()), ids[i], i})
 	}
 	if len(s.phis) > 0 {
 		s.phisAt, f.withPhis = len(f.body), append(f.withPhis, s)
@@ -289,7 +294,7 @@ func (f *function) branch(op *ir.Op) {
 			from = f.newID()
 			detours, labels[i] = append(detours, [2]uint32{from, labels[i]}), from
 		}
-		if to.incoming = append(to.incoming, incoming{from, args}); to.queue != nil {
+		if to.incoming = f.edges.Append(to.incoming, incoming{from, args}); to.queue != nil {
 			*to.queue, to.queue = append(*to.queue, to.ir), nil
 		}
 	}

@@ -22,6 +22,7 @@ type function struct {
 	label   uint32 // of the block being written
 	loc     ir.Loc // of the block's last OpLine
 
+	phis   spvbin.Slab[phi]
 	states spvbin.Slab[block]
 	edges  spvbin.Slab[incoming]
 	ids    spvbin.Slab[uint32]

@@ -130,7 +130,7 @@ func load(name string) (g grammar) {
 }
 
 func (g *generator) printf(format string, args ...any) {
-	g.WriteString(fmt.Sprintf(format, args...))
+	fmt.Fprintf(&g.Buffer, format, args...)
 }
 
 func (g *generator) file(name string, body func()) {
