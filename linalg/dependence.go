@@ -37,7 +37,10 @@ func (s *Structured) movesOutput(loop int) bool {
 // readsOwnOutput reports whether a point may see what another one writes. MLIR leaves the result of that open
 // if the loops are called parallel, but its own lowering runs them in order, and programs rely on it.
 func (s *Structured) readsOwnOutput(views *view.Cache) bool {
-	elementwise := !slices.Contains(s.Iterators, Reduction)
+	elementwise := true
+	for loop := range s.Iterators {
+		elementwise = elementwise && s.separates(loop)
+	}
 	captures := s.Op.Captures()
 	for o, out := range s.Outputs {
 		o += len(s.Inputs)
@@ -53,7 +56,10 @@ func (s *Structured) readsOwnOutput(views *view.Cache) bool {
 		}
 	}
 	for op := range s.Op.Walk() {
-		if op.Is(memref.Store) && !view.Root(op.Arg(1)).DefinedIn(s.Op) {
+		if !op.Is(memref.Store) {
+			continue
+		}
+		if root := view.Root(op.Arg(1)); !root.DefinedIn(s.Op) || root.Op().Is(memref.GetGlobal) {
 			return true
 		}
 	}

@@ -150,9 +150,14 @@ func fuse(b *ir.Builder, p, c *Structured, operand int) bool {
 		}
 	}
 	for i, v := range p.Operands() {
-		if p.Reads(i) {
-			fromP[i] = ins.add(v, p.Maps[i].Compose(toProducer))
+		if !p.Reads(i) {
+			continue
 		}
+		composed := p.Maps[i].Compose(toProducer)
+		if gainsRange(p.Maps[i], composed) {
+			return false
+		}
+		fromP[i] = ins.add(v, composed)
 	}
 	if !definesLoops(slices.Concat(ins.maps, c.Maps[len(c.Inputs):])) {
 		// An empty tensor of the same shape still gives the loops their ranges.
@@ -182,6 +187,18 @@ func fuse(b *ir.Builder, p, c *Structured, operand int) bool {
 		p.Op.Erase()
 	}
 	return true
+}
+
+// gainsRange reports whether composing m with another map has left a bare loop where there was a sum, as in (i + j) with j = 0.
+// That would claim that the loop spans the dimension, which may be longer.
+func gainsRange(m, composed *ir.AffineMap) bool {
+	for i, e := range composed.Results {
+		_, was := m.Results[i].AsDim()
+		if _, is := e.AsDim(); is && !was {
+			return true
+		}
+	}
+	return false
 }
 
 func indexAt(b *ir.Builder, e *ir.AffineExpr, loops int) *ir.Value {
