@@ -39,6 +39,13 @@ func (s *Schedule) checkAlign(k *kernel.Kernel) error {
 	if run%AlignPeriod != 0 || slices.ContainsFunc(k.Outer(), func(loop int) bool { return loop != s.Across[0] && s.Tile[loop] > 1 }) {
 		return errors.New("an aligned tile is whole vectors of one row")
 	}
+	// A point before the row could otherwise pass what it writes to a point that reads another part of the buffer.
+	accesses := k.Accesses()
+	for _, a := range accesses {
+		if a.Write && slices.ContainsFunc(accesses, func(b *kernel.Access) bool { return b.Root == a.Root && !b.Offset.Equal(a.Offset) }) {
+			return errors.New("an aligned tile would reach from one part of a buffer into another")
+		}
+	}
 	return nil
 }
 

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/kernel"
+	"github.com/spvgen/spvgen/internal/linear"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/target"
 )
@@ -203,26 +204,47 @@ func (s *Schedule) keepsPointsApart(k *kernel.Kernel) bool {
 		return true
 	}
 	for _, a := range k.Accesses() {
-		var levels [][2]int64
-		for loop, stride := range a.Strides {
-			extent := s.extent(k, loop)
-			if size := k.Loops[loop].Size; size.IsConst() {
-				extent = min(extent, size.C)
-			}
-			if a.Write && a.Uses(loop) && stride.IsConst() && extent > 1 {
-				levels = append(levels, [2]int64{max(stride.C, -stride.C), extent})
-			}
-		}
-		slices.SortFunc(levels, func(x, y [2]int64) int { return cmp.Compare(x[0], y[0]) })
-		reach := int64(0)
-		for _, level := range levels {
-			if level[0] <= reach {
+		for _, stride := range a.Strides {
+			if unit, n := factor(stride); a.Write && n > 0 && s.overlaps(k, a, unit) {
 				return false
 			}
-			reach += level[0] * (level[1] - 1)
 		}
 	}
 	return true
+}
+
+// factor writes a stride as unit * n, with n as large as can be. The unit of a constant is 1.
+func factor(stride linear.Expr) (unit linear.Expr, n int64) {
+	n = linear.GCD(stride.Step(), stride.C)
+	if stride.IsConst() {
+		return linear.Const(1), n
+	}
+	unit, _ = stride.Split(n)
+	return unit, n
+}
+
+// overlaps reports whether two points of a tile may meet, along the loops whose strides are multiples of unit.
+func (s *Schedule) overlaps(k *kernel.Kernel, a *kernel.Access, unit linear.Expr) bool {
+	var levels [][2]int64
+	for loop, stride := range a.Strides {
+		extent := s.extent(k, loop)
+		// Points past a static end are dropped, unless the origin is cut from a number that has no known bounds.
+		if size := k.Loops[loop].Size; size.IsConst() && (len(s.Across) < 2 || loop != slices.Min(s.Across)) {
+			extent = min(extent, size.C)
+		}
+		if own, n := factor(stride); n > 0 && own.Equal(unit) && extent > 1 {
+			levels = append(levels, [2]int64{n, extent})
+		}
+	}
+	slices.SortFunc(levels, func(x, y [2]int64) int { return cmp.Compare(x[0], y[0]) })
+	reach := int64(0)
+	for _, level := range levels {
+		if level[0] <= reach {
+			return true
+		}
+		reach += level[0] * (level[1] - 1)
+	}
+	return false
 }
 
 func (s *Schedule) checkRows(k *kernel.Kernel) error {

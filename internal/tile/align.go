@@ -4,6 +4,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/linear"
 	"github.com/spvgen/spvgen/internal/schedule"
+	"github.com/spvgen/spvgen/ir"
 )
 
 const period = schedule.AlignPeriod
@@ -25,6 +26,16 @@ func (e *emitter) misalignment(origins []linear.Expr) linear.Expr {
 	b := e.home(rest).b
 	periods := arith.Binary(b, arith.DivUI, rest.Emit(b), arith.Idx(b, period))
 	return rest.Sub(linear.Atom(periods).Scale(period))
+}
+
+// blocks returns how many blocks of n points cover a loop and its slack. An empty loop has none, as its buffers may be empty.
+func (e *emitter) blocks(b *ir.Builder, loop int, n int64) linear.Expr {
+	size, slack := e.k.Loops[loop].Size, e.s.Slack(loop)
+	count := linear.CeilDiv(b, size.Plus(slack), linear.Const(n))
+	if slack == 0 {
+		return count
+	}
+	return linear.Min(b, count, size)
 }
 
 // shifted is bounded for the loop that Align moves back.

@@ -81,7 +81,7 @@ func (e *emitter) innerLoops(stage *kernel.Stage, axes []axis, loops []int, acc 
 		return e.innerLoops(stage, axes, loops[1:], acc)
 	}
 	if e.s.Align {
-		trips := linear.CeilDiv(e.b(), size.Plus(e.s.Slack(loop)), linear.Const(tile*lanes))
+		trips := e.blocks(e.b(), loop, tile*lanes)
 		return e.loop(linear.Const(0), trips, true, acc, func(trip linear.Expr, acc []*ir.Value) []*ir.Value {
 			return over(e.shifted(loop, values(trip.Scale(tile*lanes), tile)), acc)
 		})

@@ -125,7 +125,7 @@ func (e *emitter) grid(b *ir.Builder) (grid []*dimension) {
 			d = spread
 		}
 		d.loops = append(d.loops, loop)
-		d.counts = append(d.counts, linear.CeilDiv(b, e.k.Loops[loop].Size.Plus(e.s.Slack(loop)), linear.Const(e.s.Tile[loop])))
+		d.counts = append(d.counts, e.blocks(b, loop, e.s.Tile[loop]))
 		if loop == e.s.Serial {
 			d.steps = e.s.Steps
 		}

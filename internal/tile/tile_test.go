@@ -12,12 +12,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/driver"
+	"github.com/spvgen/spvgen/driver/soft"
 	"github.com/spvgen/spvgen/internal/compiler"
 	"github.com/spvgen/spvgen/internal/outputs"
 	"github.com/spvgen/spvgen/internal/schedule"
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/internal/spvtest/e2e"
 	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/target"
 )
 
 // load reads a program whose sizes are capital letters, and returns it with arguments of those sizes.
@@ -40,11 +43,12 @@ func load(t *testing.T, path string, sizes map[string]int, dynamic bool) (string
 }
 
 // The heuristics pick few of the possible schedules, and the tuner may pick any: so walk the space at random.
+// Drivers are slow to compile, so all rounds but the first run on the sanitizing executor, as each target in turn.
 func TestAnyScheduleGivesTheRightAnswer(t *testing.T) {
 	paths, err := filepath.Glob("testdata/*.mlir")
 	require.NoError(t, err)
 	require.NotEmpty(t, paths)
-	rounds := 4
+	rounds := 9
 	if text := os.Getenv("TILE_ROUNDS"); text != "" {
 		_, err := fmt.Sscan(text, &rounds)
 		require.NoError(t, err)
@@ -60,14 +64,18 @@ func TestAnyScheduleGivesTheRightAnswer(t *testing.T) {
 				}
 				sizes["W"] = sizes["N"] + 2
 				source, args := load(t, path, sizes, random.IntN(3) == 0)
-				checkRandomSchedules(t, random, devices.Names[round%2], source, args)
+				if round == 0 {
+					checkRandomSchedules(t, random, devices.Get(t, devices.Names[number%2]), source, args)
+					return
+				}
+				presets := target.Presets()
+				checkRandomSchedules(t, random, devices.Soft(t, soft.Options{Target: presets[round%len(presets)], Sanitize: true}), source, args)
 			})
 		}
 	}
 }
 
-func checkRandomSchedules(t *testing.T, random *rand.Rand, deviceName, source string, args []*array.Array) {
-	device := devices.Get(t, deviceName)
+func checkRandomSchedules(t *testing.T, random *rand.Rand, device *driver.Device, source string, args []*array.Array) {
 	options := compiler.Options{Target: device.Target(), Tuned: map[string]string{}}
 	module, err := ir.Parse("test.mlir", []byte(source))
 	require.NoError(t, err)
@@ -78,12 +86,17 @@ func checkRandomSchedules(t *testing.T, random *rand.Rand, deviceName, source st
 		s := seeds[random.IntN(len(seeds))]
 		for range 3 {
 			if near := schedule.Neighbours(k, options.Target, s); len(near) > 0 {
-				s = near[random.IntN(min(len(near), 16))]
+				s = near[random.IntN(len(near))]
 			}
 		}
 		options.Tuned[k.Signature()] = s.String()
 	}
-	t.Log(options.Tuned)
+	t.Log(options.Target.Name, options.Tuned)
+	check(t, device, options, source, args)
+}
+
+// check compares a program on a device with the interpreter.
+func check(t *testing.T, device *driver.Device, options compiler.Options, source string, args []*array.Array) {
 	p, err := e2e.Compile(t, source, options)
 	require.NoError(t, err)
 	want, err := outputs.Reference(t.Context(), "test.mlir", []byte(source), p, args)
