@@ -15,6 +15,8 @@ type opKey struct {
 	result   *ir.Type
 	operands [3]*ir.Value
 	attr     ir.Attr
+	// owner is set for an op whose value depends on the op around it.
+	owner *ir.Op
 }
 
 type cse struct {
@@ -49,6 +51,9 @@ func (c *cse) visit(op *ir.Op) {
 		return
 	}
 	key := opKey{def: op.Def, result: op.Result(0).Type()}
+	if op.NumArgs() == 0 && op.Name() == "linalg.index" {
+		key.owner = op.Parent()
+	}
 	for i := range min(op.NumArgs(), len(key.operands)) {
 		key.operands[i] = op.Arg(i)
 	}
