@@ -29,7 +29,7 @@ func Convert(fn *ir.Op, t *target.Target) (kernel *Kernel, err error) {
 // ExtraTrips bounds the loop trips that converting op adds to each run of it, not counting the ops
 // in its regions. For an atomic it is an estimate, since other subgroups can force any number of retries.
 func ExtraTrips(op *ir.Op, t *target.Target) int {
-	if op.Is(memref.GenericAtomicRMW) || op.Is(memref.AtomicRMW) && !emulate.HasAtomic(op, t) {
+	if emulate.Retries(op, t) {
 		const unknownSubgroupSize = 8 // that of the devices that have a loop budget
 		return 2*max(t.SubgroupSize, unknownSubgroupSize) + 1
 	}

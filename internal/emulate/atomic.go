@@ -31,6 +31,9 @@ func HasAtomic(op *ir.Op, t *target.Target) bool {
 	return false
 }
 
+// Retries reports whether op is an atomic that t may have to do in a compare-and-swap loop.
+func Retries(op *ir.Op, t *target.Target) bool { return isAtomic(op) && !HasAtomic(op, t) }
+
 // update emits an atomic of one of [memref.AtomicKinds] on a cell.
 func (s *storage) update(kind string, x, cell val) val {
 	return s.b.Of(memref.NewAtomicRMW(s.b.Builder, kind, x.Value, s.root, cell.Value))

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/internal/emulate"
 	"github.com/spvgen/spvgen/internal/launch"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/scf2spirv"
@@ -27,6 +28,7 @@ func fitLoopBudget(l launch.Launch, t *target.Target) []launch.Launch {
 	if trips != nil {
 		n, static := trips.ConstantInt()
 		if static && n <= budget {
+			watchRetries(l, t)
 			return versions
 		}
 		if !static {
@@ -35,13 +37,26 @@ func fitLoopBudget(l launch.Launch, t *target.Target) []launch.Launch {
 			choice := scf.NewIf(host.Builder, arith.Compare(host.Builder, arith.SLE, trips, host.Const(budget)), nothing, nothing)
 			l.MoveBefore(choice.Body(0).Last())
 			l = launch.Launch{Op: ir.Before(choice.Body(1).Last()).Clone(l.Op, ir.Mapping{})}
+			watchRetries(versions[0], t)
 			versions = append(versions, l)
 		}
 	}
-	if !makeResumable(l, t, budget) {
+	if makeResumable(l, t, budget) {
+		watchRetries(l, t)
+	} else {
 		detectCut(l, t)
 	}
 	return versions
+}
+
+// watchRetries makes l detect a cut if it has an atomic that retries, since nothing bounds how often.
+func watchRetries(l launch.Launch, t *target.Target) {
+	for op := range l.Walk() {
+		if emulate.Retries(op, t) {
+			detectCut(l, t)
+			return
+		}
+	}
 }
 
 // counter bounds, on the host, the loop trips that a subgroup of a launch is charged with. Its lanes
