@@ -72,6 +72,12 @@ func (m *machine) step(s *program.Step) (err error) {
 		m.scalars[s.Out[0]] = uint64(signExtend(m.scalars[s.In[0]], s.Bits))
 	case program.OpTruncI:
 		m.scalars[s.Out[0]] = truncate(m.scalars[s.In[0]], s.Bits)
+	case program.OpAddF, program.OpSubF, program.OpMulF, program.OpDivF:
+		m.scalars[s.Out[0]] = floatOp(s.Op, m.scalars[s.In[0]], m.scalars[s.In[1]])
+	case program.OpSIToFP:
+		m.scalars[s.Out[0]] = math.Float64bits(float64(int64(m.scalars[s.In[0]])))
+	case program.OpTruncF:
+		m.scalars[s.Out[0]] = uint64(math.Float32bits(float32(math.Float64frombits(m.scalars[s.In[0]]))))
 
 	case program.OpAlloc, program.OpSlice, program.OpGlobal, program.OpStatus:
 		return m.defineBuffer(s)
@@ -112,7 +118,7 @@ func (m *machine) step(s *program.Step) (err error) {
 		return m.printMemRef(s)
 	case program.OpClock:
 		err = m.queue.flush()
-		m.scalars[s.Out[0]] = math.Float64bits(float64(time.Now().UnixMicro()) / 1e6)
+		m.scalars[s.Out[0]] = math.Float64bits(time.Since(started).Seconds())
 
 	default:
 		m.scalars[s.Out[0]], err = integerOp(s.Op, m.scalars[s.In[0]], m.scalars[s.In[1]], s.Bits)

@@ -92,6 +92,16 @@ const (
 	OpUGE        Op = "uge"
 )
 
+// Float steps, for sums on the clock's readings. Their operands and results are f64, unless said otherwise.
+const (
+	OpAddF   Op = "addf"
+	OpSubF   Op = "subf"
+	OpMulF   Op = "mulf"
+	OpDivF   Op = "divf"
+	OpSIToFP Op = "sitofp" // Out[0] = the signed 64-bit integer In[0]
+	OpTruncF Op = "truncf" // Out[0] = In[0], rounded to f32
+)
+
 // Steps on buffers. A range that lies outside its buffer is an error.
 const (
 	// OpAlloc sets OutBufs[0] to a new buffer of In[0] bytes, whose content is undefined.

@@ -155,6 +155,10 @@ func (p *Program) operandsOf(s *Step) (operands, error) {
 		OpFloorDivSI, OpRemSI, OpRemUI, OpAndI, OpOrI, OpXOrI, OpShLI, OpShRSI, OpShRUI, OpMinSI, OpMinUI,
 		OpMaxSI, OpMaxUI, OpEQ, OpNE, OpSLT, OpSLE, OpSGT, OpSGE, OpULT, OpULE, OpUGT, OpUGE:
 		return operands{out: 1, in: 2}, integerWidth(s.Bits)
+	case OpAddF, OpSubF, OpMulF, OpDivF:
+		return operands{out: 1, in: 2}, nil
+	case OpSIToFP, OpTruncF:
+		return operands{out: 1, in: 1}, nil
 	case OpAlloc:
 		return operands{outBufs: 1, in: 1}, nil
 	case OpSlice:

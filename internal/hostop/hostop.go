@@ -20,11 +20,24 @@ var Binary = map[*ir.OpDef]program.Op{
 	arith.MinSI: program.OpMinSI, arith.MinUI: program.OpMinUI, arith.MaxSI: program.OpMaxSI, arith.MaxUI: program.OpMaxUI,
 }
 
-// IsScalar reports whether op is scalar arithmetic that the host can do. It can move the bits of a
-// float, but computes only with integers.
+// Float gives the step for each op that the host does to or from f64, so that a program can
+// time itself on a device that has no f64.
+var Float = map[*ir.OpDef]program.Op{
+	arith.AddF: program.OpAddF, arith.SubF: program.OpSubF, arith.MulF: program.OpMulF, arith.DivF: program.OpDivF,
+	arith.SIToFP: program.OpSIToFP, arith.TruncF: program.OpTruncF,
+}
+
+// IsScalar reports whether op is scalar arithmetic that the host can do. It can move the bits of any
+// float, but computes only with integers and f64.
 func IsScalar(op *ir.Op) bool {
 	if op.NumResults() == 0 || !op.Result(0).Type().IsScalar() || op.Result(0).Type().Width() > 64 {
 		return false
+	}
+	if op.Is(arith.TruncF) {
+		return op.Arg(0).Type() == ir.F64 && op.Result(0).Type() == ir.F32 && op.Attr("roundingmode") == nil
+	}
+	if _, float := Float[op.Def]; float {
+		return op.Result(0).Type() == ir.F64
 	}
 	_, binary := Binary[op.Def]
 	return binary || op.Is(arith.Constant, arith.CmpI, arith.Select, arith.Bitcast, arith.ExtSI, arith.ExtUI, arith.TruncI,

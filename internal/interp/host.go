@@ -2,6 +2,7 @@ package interp
 
 import (
 	"io"
+	"math"
 	"strings"
 	"time"
 
@@ -24,6 +25,11 @@ func (m *machine) hostCall(op *ir.Op, name string) step {
 		return func() { m.print(op, printedMarks[name]) }
 	case procedure && strings.HasPrefix(name, "printMemref") && len(ts) == 1 && ts[0].IsShaped():
 		return func() { m.printMemRef(op, args[0].view, ts[0].Elem()) }
+	case procedure && name == "printFlops" && len(ts) == 1 && ts[0] == ir.F64:
+		return func() {
+			rate := array.Scalar(array.F64, math.Float64bits(math.Float64frombits(args[0].bits)/1e9))
+			m.print(op, hostprint.Element(rate, 0)+" GFLOPS\n")
+		}
 	case procedure && strings.HasPrefix(name, "print") && len(ts) == 1 && ts[0].IsScalar():
 		return func() { m.print(op, hostprint.Element(export(op, args[0], ts[0]), 0)) }
 	case procedure && strings.HasPrefix(name, "fillResource") && len(ts) == 2 && ts[0].IsMemRef() && ts[0].Elem() == ts[1]:

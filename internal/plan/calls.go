@@ -52,6 +52,13 @@ func (w *writer) call(op *ir.Op) {
 		w.printText(marks[what])
 	case prints && op.NumArgs() == 1 && op.Arg(0).Type().IsScalar() && what == op.Arg(0).Type().String():
 		w.printScalar(op.Arg(0), dtypeOf(op, op.Arg(0).Type()))
+	case prints && op.NumArgs() == 1 && op.Arg(0).Type() == ir.F32 && what == "f64": // demoted
+		w.printScalar(op.Arg(0), array.F32)
+	case prints && op.NumArgs() == 1 && op.Arg(0).Type() == ir.F64 && what == "flops":
+		billion := w.constant(int64(ir.F64.FloatBits(1e9)))
+		rate := w.scalar(program.Step{Op: program.OpDivF, In: []program.Reg{w.reg(op.Arg(0)), billion}})
+		w.emit(program.Step{Op: program.OpPrint, In: []program.Reg{rate}, DType: array.F64})
+		w.printText(" GFLOPS\n")
 	case prints && op.NumArgs() == 1 && op.Arg(0).Type() == ir.I64 && what == "u64":
 		w.printScalar(op.Arg(0), array.U64)
 	case prints && op.NumArgs() == 1 && op.Arg(0).Type().IsMemRef() && strings.HasPrefix(what, "memref") && !strings.Contains(what, "shape"):

@@ -63,6 +63,10 @@ func (w *writer) arithmetic(op *ir.Op) {
 		if to < from || extends && to < 64 {
 			r = w.integer(program.OpTruncI, to, r)
 		}
+	case arith.SIToFP:
+		r = w.scalar(program.Step{Op: program.OpSIToFP, In: []program.Reg{w.integer(program.OpExtSI, from, r)}})
+	case arith.AddF, arith.SubF, arith.MulF, arith.DivF, arith.TruncF:
+		r = w.scalar(program.Step{Op: hostop.Float[op.Def], In: in})
 	case arith.MulSIExtended:
 		r = w.integer(program.OpMulI, to, in...)
 		w.scalars[op.Result(1)] = w.integer(program.OpMulHighSI, to, in...)
