@@ -12,8 +12,11 @@ import (
 const tilingSyntax = "{?} outer_dims_perm = {ints outer_dims_perm}{/} inner_dims_pos = {ints inner_dims_pos} " +
 	"inner_tiles = {mixed inner_tiles static_inner_tiles} into {dest} {attrs} : {type source} -> {type dest}"
 
-// The two ops began in the tensor dialect.
-var _, _, _, _ = definePack("linalg.pack"), definePack("tensor.pack"), defineUnpack("linalg.unpack"), defineUnpack("tensor.unpack")
+func init() {
+	// The two ops began in the tensor dialect.
+	older := map[string]*ir.OpDef{"tensor.pack": definePack("linalg.pack"), "tensor.unpack": defineUnpack("linalg.unpack")}
+	ir.DefineDialect("tensor", ir.Dialect{Op: func(name string) *ir.OpDef { return older[name] }})
+}
 
 func definePack(name string) *ir.OpDef {
 	return ir.Define(ir.OpDef{

@@ -49,8 +49,12 @@ func Run(module *ir.Op) (err error) {
 		finishMemRefs(fn)
 		rewrite.RemoveDead(fn)
 		for op := range fn.Walk() {
-			if op.Is(memref.ExtractAlignedPointerAsIndex) {
+			switch op.Def {
+			case memref.ExtractAlignedPointerAsIndex:
 				return op.Errorf("is not supported: a buffer on a device has no address")
+			case memref.View:
+				return op.Errorf("is not supported: a buffer has one element type; allocate one of %v, and take a memref.subview",
+					op.Result(0).Type().Elem())
 			}
 		}
 	}

@@ -15,8 +15,11 @@ import (
 //	%x = memref.load %m[%i]      =>  %x = scf.if %p { memref.load %a[%i] } else { memref.load %b[%i] }
 func branchOnSelectedBuffers(fn *ir.Op) {
 	for op := range fn.WalkPost() {
-		if op.Is(scf.If) && inKernel(op) {
+		switch {
+		case op.Is(scf.If) && inKernel(op):
 			selectYieldedBuffers(op)
+		case op.Is(scf.For, scf.While) && inKernel(op):
+			numberCarriedBuffers(op)
 		}
 	}
 	var choices []*ir.Op
@@ -44,6 +47,75 @@ func selectYieldedBuffers(op *ir.Op) {
 			end.SetArgs(slices.Delete(end.Args(), i, i+1)...)
 		}
 	}
+}
+
+// numberCarriedBuffers makes a loop that only shuffles memrefs from outside carry their numbers, and select by those.
+func numberCarriedBuffers(loop *ir.Op) {
+	senders, receivers := []*ir.Op{loop}, slices.Clone(loop.Results())
+	for i := range loop.Regions() {
+		senders, receivers = append(senders, loop.Body(i).Last()), append(receivers, loop.Body(i).Args()...)
+	}
+	receivers = slices.DeleteFunc(receivers, func(v *ir.Value) bool { return !v.Type().IsMemRef() })
+	var buffers []*ir.Value
+	var collect func(v *ir.Value) bool
+	collect = func(v *ir.Value) bool {
+		switch {
+		case !v.Type().IsMemRef() || slices.Contains(receivers, v) || slices.Contains(buffers, v):
+			return true
+		case !v.DefinedIn(loop):
+			buffers = append(buffers, v)
+			return true
+		}
+		choice := v.DefinedBy(arith.Select)
+		return choice != nil && collect(choice.Arg(1)) && collect(choice.Arg(2))
+	}
+	for _, op := range senders {
+		if slices.ContainsFunc(op.Args(), func(v *ir.Value) bool { return !collect(v) }) {
+			return
+		}
+	}
+	for _, v := range receivers {
+		b := ir.After(loop)
+		if v.Op() == nil {
+			b = ir.AtStart(v.Block(), loop.Loc)
+		}
+		selectByNumber(b, v, buffers)
+	}
+	for _, op := range senders {
+		for i, v := range op.Args() {
+			if v.Type().IsMemRef() {
+				op.SetArg(i, numberOf(ir.Before(op), v, buffers))
+			}
+		}
+	}
+}
+
+// selectByNumber turns the memref v into a position in buffers, and gives its uses the buffer that is there.
+func selectByNumber(b *ir.Builder, v *ir.Value, buffers []*ir.Value) {
+	t, uses := v.Type(), slices.Collect(v.Uses())
+	v.SetType(ir.I32)
+	var selected *ir.Value
+	for i, buffer := range buffers {
+		switch {
+		case buffer.Type() != t:
+		case selected == nil:
+			selected = buffer
+		default:
+			selected = arith.Choose(b, arith.Compare(b, arith.EQ, v, arith.Int(b, ir.I32, int64(i))), buffer, selected)
+		}
+	}
+	for _, use := range uses {
+		use.Set(selected)
+	}
+}
+
+// numberOf returns the position in buffers of v, which is one of them or selects among them.
+func numberOf(b *ir.Builder, v *ir.Value, buffers []*ir.Value) *ir.Value {
+	if i := slices.Index(buffers, v); i >= 0 {
+		return arith.Int(b, ir.I32, int64(i))
+	}
+	choice := v.Op()
+	return arith.Choose(b, choice.Arg(0), numberOf(b, choice.Arg(1), buffers), numberOf(b, choice.Arg(2), buffers))
 }
 
 // distribute moves a select of memrefs past its users.

@@ -13,6 +13,7 @@ func init() {
 	register(map[*ir.OpDef]handler{
 		memref.Alloc:            (*machine).alloc,
 		memref.Alloca:           (*machine).alloc,
+		memref.Realloc:          (*machine).realloc,
 		memref.Dealloc:          (*machine).dealloc,
 		memref.GetGlobal:        (*machine).getGlobal,
 		memref.Load:             (*machine).load,
@@ -72,6 +73,17 @@ func (m *machine) alloc(op *ir.Op) step {
 		return nil
 	}
 	return m.produce(op, m.fresh(op, op.Group("dynamicSizes")))
+}
+
+func (m *machine) realloc(op *ir.Op) step {
+	source, fresh := m.cell(op.Arg(0)), m.fresh(op, op.Args()[1:])
+	return m.produce(op, func() *view {
+		from, to := source.view, fresh()
+		for i := range min(from.count(), to.count()) {
+			to.set(i, from.get(from.place(op, []int64{i})))
+		}
+		return to
+	})
 }
 
 func (m *machine) dealloc(op *ir.Op) step {

@@ -28,6 +28,7 @@ func init() {
 		tensor.Pad:           (*machine).pad,
 		tensor.Concat:        (*machine).concat,
 		tensor.Gather:        (*machine).gatherSlices,
+		tensor.Scatter:       (*machine).scatterSlices,
 
 		mlprogram.GlobalLoad:      (*machine).loadGlobal,
 		mlprogram.GlobalLoadConst: (*machine).loadGlobal,
@@ -144,24 +145,49 @@ func (m *machine) concat(op *ir.Op) step {
 	})
 }
 
+// eachIndexed visits, in order, the elements of the slices of whole that the tuples in indices name.
+func eachIndexed(op *ir.Op, whole, indices *view, t *ir.Type, dims []int64, visit func(n, place int64)) {
+	batch, part := sliceShape(whole, indices, dims)
+	var n int64
+	for tuple := range product(batch) {
+		eachPoint(part, func(at []int64) {
+			at = slices.Clone(at)
+			for i, dim := range dims {
+				at[dim] = t.IntValue(indices.get(tuple*int64(len(dims)) + int64(i)))
+			}
+			visit(n, whole.place(op, at))
+			n++
+		})
+	}
+}
+
+// sliceShape returns the sizes of the array of tuples in indices, and of the slice of whole that each names.
+func sliceShape(whole, indices *view, dims []int64) (batch, part []int64) {
+	part = slices.Clone(whole.sizes)
+	for _, dim := range dims {
+		part[dim] = 1
+	}
+	return indices.sizes[:len(indices.sizes)-1], part
+}
+
+func (m *machine) scatterSlices(op *ir.Op) step {
+	args, t, dims := m.cells(op.Args()), op.Arg(2).Type().Elem(), ir.Ints(op.Attr("scatter_dims"))
+	return m.produce(op, func() *view {
+		source, v, indices := args[0].view, args[1].view.clone(op), args[2].view
+		if batch, part := sliceShape(v, indices, dims); source.count() != product(batch)*product(part) {
+			panic(op.Errorf("has a source of the sizes %v for %v slices of the sizes %v", source.sizes, batch, part))
+		}
+		eachIndexed(op, v, indices, t, dims, func(n, place int64) { v.set(place, source.get(n)) })
+		return v
+	})
+}
+
 func (m *machine) gatherSlices(op *ir.Op) step {
 	indices, t, dims := m.cell(op.Arg(1)), op.Arg(1).Type().Elem(), ir.Ints(op.Attr("gather_dims"))
 	return m.derive(op, func(source *view) *view {
-		batch, part := indices.view.sizes[:len(indices.view.sizes)-1], slices.Clone(source.sizes)
-		for _, dim := range dims {
-			part[dim] = 1
-		}
-		v, place := allocateBytes(op, source.width, slices.Concat(batch, part)), int64(0)
-		for tuple := range product(batch) {
-			eachPoint(part, func(at []int64) {
-				at = slices.Clone(at)
-				for i, dim := range dims {
-					at[dim] = t.IntValue(indices.view.get(tuple*int64(len(dims)) + int64(i)))
-				}
-				v.set(place, source.get(source.place(op, at)))
-				place++
-			})
-		}
+		batch, part := sliceShape(source, indices.view, dims)
+		v := allocateBytes(op, source.width, slices.Concat(batch, part))
+		eachIndexed(op, source, indices.view, t, dims, func(n, place int64) { v.set(n, source.get(place)) })
 		if op.Result(0).Type().Rank() < len(v.sizes) {
 			for _, dim := range slices.Backward(dims) {
 				part = slices.Delete(part, int(dim), int(dim)+1)

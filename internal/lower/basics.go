@@ -14,8 +14,8 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-// Basics removes the index and ub dialects, signed and unsigned integer types, unrealized
-// casts, and the unranked types whose rank a cast shows. Calls should be inlined first.
+// Basics removes the index and ub dialects, signed and unsigned integer types, unrealized casts,
+// memref.realloc, dynamic memref.reshape, and the unranked types whose rank a cast shows. Calls should be inlined first.
 func Basics(root *ir.Op) error {
 	for op := range root.Walk() {
 		switch {
@@ -40,6 +40,11 @@ func Basics(root *ir.Op) error {
 			if err := restoreRanks(op); err != nil {
 				return err
 			}
+			if op.Is(memref.Reshape) && !op.Result(0).Type().IsUnranked() && !op.Result(0).Type().IsStatic() {
+				lowerDynamicReshape(op)
+			}
+		case memref.Realloc:
+			lowerRealloc(op)
 		}
 	}
 	for _, op := range slices.Backward(casts) {

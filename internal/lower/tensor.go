@@ -60,6 +60,8 @@ func tensorLowering(op *ir.Op) func(b *ir.Builder, op *ir.Op) []*ir.Value {
 		return lowerConcat
 	case tensor.Gather:
 		return lowerGather
+	case tensor.Scatter:
+		return lowerScatter
 	case tensor.Bitcast:
 		return lowerElementwise
 	}
@@ -178,36 +180,6 @@ func lowerElementwise(b *ir.Builder, op *ir.Op) []*ir.Value {
 		}
 		return scalar.Results()
 	}).Results()
-}
-
-// lowerGather reads, for each coordinate tuple in the last dimension of the indices, a slice of the source.
-func lowerGather(b *ir.Builder, op *ir.Op) []*ir.Value {
-	source, indices, t := op.Arg(0), op.Arg(1), op.Result(0).Type()
-	gathered := ir.Ints(op.Attr("gather_dims"))
-	batch := indices.Type().Rank() - 1
-	// kept lists the source dimension of each result dimension after the batch.
-	var kept []int
-	for dim := range source.Type().Rank() {
-		if t.Rank() == batch+source.Type().Rank() || !slices.Contains(gathered, int64(dim)) {
-			kept = append(kept, dim)
-		}
-	}
-	sizes := build.DynamicSizes(t, func(dim int) *ir.Value {
-		if dim < batch {
-			return tensor.Size(b, indices, dim)
-		}
-		return tensor.Size(b, source, kept[dim-batch])
-	})
-	return generate(b, t, sizes, func(b *ir.Builder) *ir.Value {
-		here, at := build.Indices(b, t.Rank()), make([]*ir.Value, source.Type().Rank())
-		for i, dim := range kept {
-			at[dim] = here[batch+i]
-		}
-		for i, dim := range gathered {
-			at[dim] = toIndex(b, tensor.NewExtract(b, indices, append(here[:batch:batch], arith.Idx(b, int64(i)))...))
-		}
-		return tensor.NewExtract(b, source, at...)
-	})
 }
 
 func toIndex(b *ir.Builder, v *ir.Value) *ir.Value {

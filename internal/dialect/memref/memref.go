@@ -29,6 +29,24 @@ func allocation(name string) *ir.OpDef {
 	})
 }
 
+// Realloc frees a buffer of rank 1, and returns one of another size that starts with the same elements.
+var Realloc = ir.Define(ir.OpDef{
+	Name:     "memref.realloc",
+	Operands: "source:memref dynamicResultSize:index?",
+	Results:  "result:memref",
+	Syntax:   "{source}{?}({dynamicResultSize}){/} {attrs} : {type source} to {type result}",
+	Props:    []string{"alignment"},
+	Check: func(op *ir.Op) error {
+		from, to := op.Arg(0).Type(), op.Result(0).Type()
+		for _, t := range []*ir.Type{from, to} {
+			if t.IsUnranked() || t.Rank() != 1 || t.Layout() != nil || t.Elem() != from.Elem() {
+				return fmt.Errorf("needs two memrefs of rank 1 with one element type and no layout, not %v and %v", from, to)
+			}
+		}
+		return shaped.CheckDynamicSizes(to, op.NumArgs()-1)
+	},
+})
+
 // Dealloc frees a buffer.
 var Dealloc = ir.Define(ir.OpDef{
 	Name:     "memref.dealloc",

@@ -1,0 +1,94 @@
+package compiler_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/spvtest/e2e"
+	"github.com/spvgen/spvgen/target"
+)
+
+func TestNestedBodiesKeepTheirOwnIndices(t *testing.T) {
+	e2e.Check(t, `func.func @main() -> tensor<3xi32> {
+		%r = tensor.generate {
+		^bb0(%i: index):
+			%row = tensor.generate {
+			^bb0(%j: index):
+				%d = arith.subi %j, %i : index
+				%x = arith.index_cast %d : index to i32
+				tensor.yield %x : i32
+			} : tensor<4xi32>
+			%one = arith.constant dense<1> : tensor<i32>
+			%dot = linalg.dot ins(%row, %row : tensor<4xi32>, tensor<4xi32>) outs(%one : tensor<i32>) -> tensor<i32>
+			%y = tensor.extract %dot[] : tensor<i32>
+			tensor.yield %y : i32
+		} : tensor<3xi32>
+		return %r : tensor<3xi32>
+	}`)
+}
+
+func TestKernelSwapsBuffers(t *testing.T) {
+	e2e.Check(t, `func.func @main(%a: memref<4xi32>, %b: memref<4xi32>) {
+		%c0 = arith.constant 0 : index
+		%c1 = arith.constant 1 : index
+		scf.forall (%i) in (4) {
+			%r:2 = scf.for %t = %c0 to %i step %c1 iter_args(%from = %a, %to = %b) -> (memref<4xi32>, memref<4xi32>) {
+				%x = memref.load %from[%i] : memref<4xi32>
+				%y = arith.addi %x, %x : i32
+				memref.store %y, %to[%i] : memref<4xi32>
+				scf.yield %to, %from : memref<4xi32>, memref<4xi32>
+			}
+			%mark = arith.constant -1 : i32
+			memref.store %mark, %r#1[%i] : memref<4xi32>
+		}
+		return
+	}`)
+}
+
+func TestScatter(t *testing.T) {
+	e2e.Check(t, `func.func @main(%rows: tensor<?x3xi8>, %into: tensor<?x3xi8>, %at: tensor<?x1xi32>) -> tensor<?x3xi8> {
+		%r = tensor.scatter %rows into %into[%at] scatter_dims([0]) unique
+			: (tensor<?x3xi8>, tensor<?x3xi8>, tensor<?x1xi32>) -> tensor<?x3xi8>
+		return %r : tensor<?x3xi8>
+	}`, "2x3xi8=-1,-2,-3,-4,-5,-6", "4x3xi8", "2x1xi32=3,1")
+}
+
+func TestReallocAndDynamicReshape(t *testing.T) {
+	e2e.Check(t, `func.func @main(%a: memref<8xi32>, %n: index, %shape: memref<2xindex>) -> i32 {
+		%c1 = arith.constant 1 : index
+		%copy = memref.alloc() : memref<8xi32>
+		memref.copy %a, %copy : memref<8xi32> to memref<8xi32>
+		%short = memref.realloc %copy(%n) : memref<8xi32> to memref<?xi32>
+		%rows = memref.reshape %short(%shape) : (memref<?xi32>, memref<2xindex>) -> memref<?x?xi32>
+		%x = memref.load %rows[%c1, %c1] : memref<?x?xi32>
+		return %x : i32
+	}`, "8xi32=0,1,2,3,4,5,6,7", "index=6", "2xindex=2,3")
+}
+
+func TestHostComputesWithF64(t *testing.T) {
+	e2e.Check(t, `func.func @main(%x: f64, %y: f64, %n: i8) -> (f64, f32) {
+		%count = arith.sitofp %n : i8 to f64
+		%difference = arith.subf %x, %y : f64
+		%rate = arith.divf %count, %difference : f64
+		%scaled = arith.mulf %rate, %x : f64
+		%sum = arith.addf %scaled, %y : f64
+		%narrow = arith.truncf %sum : f64 to f32
+		return %sum, %narrow : f64, f32
+	}`, "f64=3.5", "f64=0.25", "i8=-7")
+}
+
+func TestRetriesAreWatchedUnderALoopBudget(t *testing.T) {
+	p, err := e2e.Compile(t, `func.func @main(%a: memref<1xi32>) {
+		%c0 = arith.constant 0 : index
+		%three = arith.constant 3 : i32
+		scf.forall (%i) in (64) {
+			%old = memref.atomic_rmw muli %three, %a[%c0] : (i32, memref<1xi32>) -> i32
+		}
+		return
+	}`, compiler.Options{Target: target.Lavapipe()})
+	require.NoError(t, err)
+	require.Len(t, p.Messages, 1)
+	require.Contains(t, p.Messages[0].Text, "ends loops early")
+}
