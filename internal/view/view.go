@@ -149,6 +149,20 @@ func flatten(b *ir.Builder, whole View) *ir.Value {
 	return flat.Emit(b, t.WithShape(t.NumElements()))
 }
 
+// Type returns the memref type that says all that is static about the view.
+func (v View) Type() *ir.Type {
+	static := func(exprs ...linear.Expr) []int64 {
+		values := make([]int64, len(exprs))
+		for i, e := range exprs {
+			if values[i] = e.C; !e.IsConst() {
+				values[i] = ir.Dynamic
+			}
+		}
+		return values
+	}
+	return v.Root.Type().WithShape(static(v.Sizes...)...).WithLayout(ir.Strided(static(v.Strides...), static(v.Offset)[0]))
+}
+
 // Emit returns a memref.reinterpret_cast of the root that is this view, with type t.
 func (v View) Emit(b *ir.Builder, t *ir.Type) *ir.Value {
 	strides, offset, _ := t.Strides()
