@@ -55,14 +55,19 @@ func (s *Structured) assertSizes(b *ir.Builder) {
 			if !ok {
 				continue
 			}
-			last := linear.Const(constant)
-			fits := arith.Int(b, ir.I1, 0)
+			first, last := linear.Const(constant), linear.Const(constant)
+			empty := arith.Int(b, ir.I1, 0)
 			for loop, w := range weights {
-				last = last.Add(linear.Atom(ranges[loop]).Plus(-1).Scale(max(w, 0)))
-				fits = arith.Binary(b, arith.OrI, fits, arith.Compare(b, arith.EQ, ranges[loop], arith.Idx(b, 0)))
+				end := linear.Atom(ranges[loop]).Plus(-1)
+				first, last = first.Add(end.Scale(min(w, 0))), last.Add(end.Scale(max(w, 0)))
+				empty = arith.Binary(b, arith.OrI, empty, arith.Compare(b, arith.EQ, ranges[loop], arith.Idx(b, 0)))
 			}
-			fits = arith.Binary(b, arith.OrI, fits, arith.Compare(b, arith.SLT, last.Emit(b), size))
-			cf.NewAssert(b, fits, fmt.Sprintf("dimension %d of operand %d is too small for the loops", j, i))
+			cf.NewAssert(b, arith.Binary(b, arith.OrI, empty, arith.Compare(b, arith.SLT, last.Emit(b), size)),
+				fmt.Sprintf("dimension %d of operand %d is too small for the loops", j, i))
+			if !first.IsConst() || first.C < 0 {
+				cf.NewAssert(b, arith.Binary(b, arith.OrI, empty, arith.Compare(b, arith.SGE, first.Emit(b), arith.Idx(b, 0))),
+					fmt.Sprintf("the loops reach a negative index in dimension %d of operand %d", j, i))
+			}
 		}
 	}
 }

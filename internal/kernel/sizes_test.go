@@ -1,0 +1,39 @@
+package kernel_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/spvgen/spvgen/driver/soft"
+	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/spvtest/devices"
+	"github.com/spvgen/spvgen/internal/spvtest/e2e"
+)
+
+func TestDynamicLoopsMustNotReachBeforeAnOperand(t *testing.T) {
+	device := devices.Soft(t, soft.Options{})
+	p, err := e2e.Compile(t, `
+func.func @main(%x: memref<?xf32>, %y: memref<?xf32>) {
+  linalg.generic {indexing_maps = [affine_map<(i) -> (5 - i)>, affine_map<(i) -> (i)>], iterator_types = ["parallel"]}
+      ins(%x : memref<?xf32>) outs(%y : memref<?xf32>) {
+  ^bb0(%a: f32, %b: f32):
+    linalg.yield %a : f32
+  }
+  return
+}`, compiler.Options{Target: device.Target()})
+	require.NoError(t, err)
+	executable, err := device.Load(p)
+	require.NoError(t, err)
+	defer executable.Close()
+
+	args, err := p.RandomArgs(6)
+	require.NoError(t, err)
+	_, err = executable.Call(t.Context(), args, nil)
+	require.NoError(t, err)
+
+	args, err = p.RandomArgs(7)
+	require.NoError(t, err)
+	_, err = executable.Call(t.Context(), args, nil)
+	require.ErrorContains(t, err, "negative index in dimension 0 of operand 0")
+}
