@@ -7,6 +7,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/internal/emulate"
 	"github.com/spvgen/spvgen/internal/launch"
 	"github.com/spvgen/spvgen/internal/pass"
 	"github.com/spvgen/spvgen/ir"
@@ -30,6 +31,7 @@ const minRow = 8
 // that are not mapped become scf.for, and reductions are expanded.
 func Map(root *ir.Op, t *target.Target) (err error) {
 	defer pass.Recover("map", &err)
+	serializeAtomics(root, t)
 	for _, op := range outermost(root, scf.Parallel, gpu.Launch, gpu.Func) {
 		l := loop{op}
 		switch {
@@ -50,6 +52,25 @@ func Map(root *ir.Op, t *target.Target) (err error) {
 		}
 	}
 	return nil
+}
+
+// serializeAtomics makes the loops around each atomic that t lacks sequential, so that a load and a store can do it.
+func serializeAtomics(root *ir.Op, t *target.Target) {
+	var lacking []*ir.Op
+	for op := range root.Walk() {
+		if emulate.LacksAtomic(op, t) && op.Enclosing(gpu.Launch) == nil && op.Enclosing(gpu.Func) == nil {
+			lacking = append(lacking, op)
+		}
+	}
+	for _, op := range lacking {
+		for op.Enclosing(scf.Parallel) != nil {
+			sequentialize(loop{op.Enclosing(scf.Parallel)})
+		}
+		b, buffer, at := ir.Before(op), op.Group("memref")[0], op.Group("indices")
+		old := memref.NewLoad(b, buffer, at...)
+		memref.NewStore(b, emulate.Updated(b, op, old), buffer, at...)
+		op.ReplaceWith(old)
+	}
 }
 
 // staysOnHost reports whether a parallel loop prints or launches, which a kernel cannot do.

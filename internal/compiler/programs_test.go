@@ -92,3 +92,38 @@ func TestRetriesAreWatchedUnderALoopBudget(t *testing.T) {
 	require.Len(t, p.Messages, 1)
 	require.Contains(t, p.Messages[0].Text, "ends loops early")
 }
+
+func TestWideAtomicsWithoutDeviceSupport(t *testing.T) {
+	e2e.Check(t, `func.func @main(%count: memref<1xindex>, %last: memref<1xindex>) {
+		%c0 = arith.constant 0 : index
+		%c1 = arith.constant 1 : index
+		scf.forall (%i) in (9) {
+			%ticket = memref.atomic_rmw addi %c1, %count[%c0] : (index, memref<1xindex>) -> index
+			%old = memref.atomic_rmw maxu %ticket, %last[%c0] : (index, memref<1xindex>) -> index
+		}
+		return
+	}`, "1xindex=4294967290", "1xindex=0")
+}
+
+func TestCountersBeyond32Bits(t *testing.T) {
+	e2e.Check(t, `func.func @main(%bounds: memref<2xindex>, %start: i32) -> i32 {
+		%c0 = arith.constant 0 : index
+		%c1 = arith.constant 1 : index
+		%c5 = arith.constant 5 : index
+		%near = arith.constant 2147483640 : index
+		%edge = arith.constant 2147483647 : index
+		%doubled = scf.for %i = %near to %edge step %c5 iter_args(%x = %start) -> i32 {
+			%y = arith.addi %x, %x : i32
+			scf.yield %y : i32
+		}
+		%lo = memref.load %bounds[%c0] : memref<2xindex>
+		%hi = memref.load %bounds[%c1] : memref<2xindex>
+		%sum = scf.for %i = %lo to %hi step %c1 iter_args(%x = %doubled) -> i32 {
+			%rest = arith.remui %i, %c5 : index
+			%term = arith.index_cast %rest : index to i32
+			%y = arith.addi %x, %term : i32
+			scf.yield %y : i32
+		}
+		return %sum : i32
+	}`, "2xindex=5000000000,5000000003", "i32=3")
+}

@@ -34,21 +34,32 @@ func HasAtomic(op *ir.Op, t *target.Target) bool {
 // Retries reports whether op is an atomic that t may have to do in a compare-and-swap loop.
 func Retries(op *ir.Op, t *target.Target) bool { return isAtomic(op) && !HasAtomic(op, t) }
 
+// LacksAtomic reports whether op is an atomic on a buffer that t has no way to do.
+func LacksAtomic(op *ir.Op, t *target.Target) bool {
+	return isAtomic(op) && op.Result(0).Type().Width() > 32 && (!t.Int64 || !t.AtomicInt64) && !worksInHalves(op)
+}
+
+func worksInHalves(op *ir.Op) bool {
+	return op.Is(memref.AtomicRMW) && op.Unused() && slices.Contains([]*ir.OpDef{arith.AddI, arith.AndI, arith.OrI, arith.XOrI}, combiner(op))
+}
+
+// Updated emits what the atomic op makes of the element old. It may take op's body.
+func Updated(b *ir.Builder, op *ir.Op, old *ir.Value) *ir.Value {
+	switch {
+	case op.Is(memref.GenericAtomicRMW):
+		return b.MoveBody(op.Body(0), old)[0]
+	case combiner(op) == nil:
+		return op.Arg(0)
+	}
+	return arith.Binary(b, combiner(op), old, op.Arg(0))
+}
+
 // update emits an atomic of one of [memref.AtomicKinds] on a cell.
 func (s *storage) update(kind string, x, cell val) val {
 	return s.b.Of(memref.NewAtomicRMW(s.b.Builder, kind, x.Value, s.root, cell.Value))
 }
 
-// updated returns what the atomic op makes of the element old.
-func (s *storage) updated(op *ir.Op, old val) val {
-	switch {
-	case op.Is(memref.GenericAtomicRMW):
-		return s.b.Of(s.b.MoveBody(op.Body(0), old.Value)[0])
-	case combiner(op) == nil:
-		return s.b.Of(op.Arg(0))
-	}
-	return old.Binary(combiner(op), s.b.Of(op.Arg(0)))
-}
+func (s *storage) updated(op *ir.Op, old val) val { return s.b.Of(Updated(s.b.Builder, op, old.Value)) }
 
 func (s *storage) atomic(op *ir.Op) {
 	index := s.b.Of(op.Arg(op.NumArgs() - 1))
@@ -97,7 +108,7 @@ func (s *storage) swap(op *ir.Op, index val) val {
 // updateHalves does a 64-bit atomic as two of 32 bits. Memory ends up right, but no invocation sees
 // both halves at one time, so the result must be unused.
 func (s *storage) updateHalves(op *ir.Op, kind string, index val) {
-	if !op.Is(memref.AtomicRMW) || !op.Unused() || !slices.Contains([]string{"addi", "andi", "ori", "xori"}, kind) {
+	if !worksInHalves(op) {
 		panic(op.Errorf("on %v needs 64-bit atomics, which the target %s lacks", s.elem, s.t.Name))
 	}
 	low, high := s.encode(s.b.Of(op.Arg(0))).Halves()

@@ -2,6 +2,7 @@ package lower
 
 import (
 	"math"
+	"slices"
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
@@ -106,7 +107,7 @@ func (r ranges) ofGridOp(op *ir.Op) linear.Bounds {
 func (r ranges) ofArgument(v *ir.Value) linear.Bounds {
 	op, i := v.Block().Parent(), v.Index()
 	switch {
-	case op.Is(scf.For) && i == 0:
+	case op.Is(scf.For) && i == 0 && !r.mayOutgrow(op):
 		return between(r.of(op.Arg(0)), r.of(op.Arg(1)))
 	case op.Is(scf.Parallel):
 		return between(r.of(op.Arg(i)), r.of(op.Arg(len(v.Block().Args())+i)))
@@ -128,6 +129,30 @@ func (r ranges) ofArgument(v *ir.Value) linear.Bounds {
 		return anyIndex
 	}
 	return unbounded
+}
+
+// mayOutgrow reports whether there is reason to doubt that the counter of an scf.for fits: its last step is
+// known to reach too far, or it reduces between bounds from memory, which no launch can check.
+func (r ranges) mayOutgrow(loop *ir.Op) bool {
+	high, step := r.of(loop.Arg(1)), r.of(loop.Arg(2))
+	if step.Lo > 1 && max(high.Lo, 0) > maxIndex-step.Lo+1 {
+		return true
+	}
+	seen := map[*ir.Value]bool{}
+	var isLoaded func(v *ir.Value) bool
+	isLoaded = func(v *ir.Value) bool {
+		if seen[v] || !v.Type().IsIntOrIndex() || v.Type().Width() <= 32 || r.fits(v) {
+			return false
+		}
+		seen[v] = true
+		op := v.Op()
+		if op == nil {
+			_, isElement := linalg.AsStructured(v.Block().Parent())
+			return isElement
+		}
+		return op.Is(tensor.Extract, memref.Load) || slices.ContainsFunc(op.Args(), isLoaded)
+	}
+	return loop.NumResults() > 0 && slices.ContainsFunc(loop.Args()[:3], isLoaded)
 }
 
 // between returns the range of an induction variable. It fits, unless a bound is known not to.
