@@ -50,6 +50,8 @@ var instructions = map[*ir.OpDef]instruction{
 	arith.DivF:     {op: spec.OpFDiv, strict: true},
 	math.Fma:       {gl: spec.GLFma, strict: true},
 	arith.NegF:     {op: spec.OpFNegate},
+	arith.MaxNumF:  {gl: spec.GLFMax},
+	arith.MinNumF:  {gl: spec.GLFMin},
 	math.AbsF:      {gl: spec.GLFAbs},
 	math.Floor:     {gl: spec.GLFloor},
 	math.Ceil:      {gl: spec.GLCeil},

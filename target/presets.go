@@ -68,7 +68,7 @@ func SwiftShader() *Target {
 // Lavapipe returns the target "lavapipe", which suits Mesa 22 and later.
 func Lavapipe() *Target {
 	features := withAllTypes(commonFeatures(8))
-	features.AtomicFloat32MinMax = true
+	features.AtomicFloat32MinMax, features.ExpKeepsNaN = true, true
 	return &Target{
 		Name:     "lavapipe",
 		Features: features,
@@ -88,7 +88,7 @@ func Lavapipe() *Target {
 		Faults: Faults{LoopBudget: 65535},
 		Costs: Costs{CPU: true, TexelReads: TexelStorage, PackedStores: true, Prices: Prices{
 			Load: 170, VectorLoad: 620, TexelLoad: 22, Store: 50, VectorStore: 104, PackedStore: 114,
-			Line: 4, Jump: 400, Shuffle: 2, Select: 1.5, Function: 20, Carry: 3, Trip: 20, Group: 800, LoadCode: 24, Registers: 800, Groups: 4,
+			Line: 4, Jump: 400, Shuffle: 2, Select: 1.5, Function: 20, Carry: 3, Trip: 20, Group: 800, LoadCode: 24, Registers: 1150, Groups: 4,
 		}},
 	}
 }

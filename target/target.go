@@ -55,6 +55,9 @@ type Features struct {
 	SignedZeroInfNanPreserve64 bool `json:"signed_zero_inf_nan_preserve64"`
 	DenormPreserve32           bool `json:"denorm_preserve32"`
 
+	// ExpKeepsNaN is set where the built-in Exp2 is known to give NaN for NaN, which Vulkan does not promise.
+	ExpKeepsNaN bool `json:"exp_keeps_nan"`
+
 	// Matrices are the cooperative matrix products of subgroup scope.
 	Matrices []MatrixShape `json:"matrices,omitempty"`
 }

@@ -2,6 +2,7 @@ package vulkan
 
 import (
 	"fmt"
+	"runtime"
 
 	"github.com/spvgen/spvgen/driver/vulkan/internal/vk"
 	"github.com/spvgen/spvgen/target"
@@ -15,7 +16,7 @@ func (d *physicalDevice) describe(name string) *target.Target {
 	case d.isSwiftShader():
 		t.Costs = target.SwiftShader().Costs
 	case d.isLavapipe():
-		t.Costs = target.Lavapipe().Costs
+		t.Costs, t.ExpKeepsNaN = target.Lavapipe().Costs, true
 		// Mesa 22 cuts loops short and Mesa 26 does not. Those between have not been tried.
 		if mesaVersion(vk.String(d.driver.DriverInfo[:])) < 26 {
 			t.Faults = target.Lavapipe().Faults
@@ -23,10 +24,12 @@ func (d *physicalDevice) describe(name string) *target.Target {
 			t.FusedMultiplyAdd = true
 			t.Prices.Load, t.Prices.VectorLoad, t.Prices.TexelLoad = 30, 110, 33
 			t.Prices.Store, t.Prices.VectorStore, t.Prices.PackedStore = 33, 120, 116
-			t.Prices.Carry = 8
 		}
 	default:
 		t.Costs = target.Costs{CPU: d.isCPU(), TexelReads: target.TexelNone, FusedMultiplyAdd: !d.isCPU()}
+	}
+	if t.Prices.Groups > 0 && t.CPU {
+		t.Prices.Groups = runtime.NumCPU()
 	}
 	return t
 }

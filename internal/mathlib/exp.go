@@ -43,6 +43,14 @@ func expOf(x val, corrections ...val) exponential {
 // builtinExp2 repairs the one fault of the built-in: it may lose a NaN.
 func builtinExp2(x val) val { return x.IsNaN().Select(x, x.Unary(math.Exp2)) }
 
+// bareExp expands exp or exp2 where the built-in needs no repair.
+func bareExp(op *ir.Op, x val) val {
+	if op.Is(math.Exp) {
+		x = x.Mul(gomath.Log2E)
+	}
+	return x.Unary(math.Exp2)
+}
+
 func exp(x val) val {
 	if x.Type() == ir.F32 {
 		return builtinExp2(x.Mul(gomath.Log2E))

@@ -56,6 +56,11 @@ func InRange(op *ir.Op) bool { return op.Attr("spvgen.in_range") != nil }
 
 func anySign(op *ir.Op, _ *target.Target) bool { return !InRange(op) }
 
+// mindsSpecials reports whether NaN or the sign of zero matters to op. If not, the built-in maximum and minimum will do.
+func mindsSpecials(op *ir.Op, _ *target.Target) bool {
+	return !Allows(op, "nnan") || !Allows(op, "nsz")
+}
+
 var rules = map[*ir.OpDef]rule{
 	arith.RemSI:         binary(remainder).when(anySign),
 	arith.FloorDivSI:    binary(floorDivide).when(anySign),
@@ -77,8 +82,8 @@ var rules = map[*ir.OpDef]rule{
 	arith.RemF:     binary(floatRemainder),
 	arith.MaximumF: {expand: extremum},
 	arith.MinimumF: {expand: extremum},
-	arith.MaxNumF:  {expand: extremeNumber},
-	arith.MinNumF:  {expand: extremeNumber},
+	arith.MaxNumF:  {expand: extremeNumber, needed: mindsSpecials},
+	arith.MinNumF:  {expand: extremeNumber, needed: mindsSpecials},
 	math.ClampF:    ternary(clamp),
 	math.Fma:       ternary(fusedMultiplyAdd).when(mustFuse),
 	math.CopySign:  binary(copySign),
@@ -131,7 +136,12 @@ func Expand(fn *ir.Op, t *target.Target) {
 	for op := range fn.Walk() {
 		if Expands(op, t) {
 			b.Before(op)
-			results := rules[op.Def].expand(op, b.OfAll(op.Args()))
+			args := b.OfAll(op.Args())
+			if t.ExpKeepsNaN && op.Is(math.Exp, math.Exp2) && args[0].Type() == ir.F32 {
+				op.ReplaceWith(formula.Values(bareExp(op, args[0]))...)
+				continue
+			}
+			results := rules[op.Def].expand(op, args)
 			op.ReplaceWith(formula.Values(results...)...)
 		}
 	}

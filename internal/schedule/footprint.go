@@ -80,7 +80,7 @@ type footprint struct {
 func (m *model) footprint(o *operand, sh *shape, whole bool) footprint {
 	f := footprint{rows: 1, span: 1, align: linear.GCD(o.Offset.Step(), 8), rowAlign: linear.GCD(o.Offset.C, 8), branches: 1}
 	f.shared = sh.Share >= 0 && !sh.rows && o.vectorizable && !o.written && o.Uses(sh.Share) && !slices.ContainsFunc(sh.Across, o.Uses)
-	inRow, laneSpan, laneRows := 1.0, int64(0), 1.0
+	inRow, runs, laneSpan, laneRows := 1.0, 1.0, int64(0), 1.0
 	var last, lastCount int64
 	for _, l := range o.levels {
 		n, repeats, across := sh.Tile[l.loop], int64(1), slices.Contains(sh.Across, l.loop)
@@ -99,7 +99,7 @@ func (m *model) footprint(o *operand, sh *shape, whole bool) footprint {
 		if across || divided || repeats > 1 || !sh.unrolled(m.k, l.loop) {
 			f.align = linear.GCD(f.align, l.factor*n)
 		}
-		f.rows *= float64(repeats)
+		f.rows, runs = f.rows*float64(repeats), runs*float64(repeats)
 		near := l.stride <= max(f.span, 2)
 		switch {
 		case n == 1:
@@ -132,10 +132,14 @@ func (m *model) footprint(o *operand, sh *shape, whole bool) footprint {
 	}
 	if last := len(m.inner) - 1; o.streamed && last >= 0 && !o.Strides[m.inner[last]].Is(1) {
 		f.jumps = f.rows * laneRows
-	} else if o.streamed && f.rows*laneRows > prefetched {
+	} else if o.streamed && f.rows/runs*laneRows > prefetched {
 		f.jumps = f.rows * laneRows / 8
 	}
 	f.lines = f.rows * laneRows * math.Ceil(float64(f.span+laneSpan)/16)
+	if o.streamed && m.target.CPU {
+		// Reading ahead in one row alone does not keep the memory busy.
+		f.jumps += f.lines / 32 / min(f.rows/runs*laneRows, 4)
+	}
 	return f
 }
 

@@ -210,7 +210,9 @@ func (m *model) cost(s *Schedule) float64 {
 	}
 	// An index along loops that share the lanes takes a division for each.
 	perGroup += float64(max(len(s.Across)-1, 0)) * p.Trip * sh.steps
-	time := perGroup*(sh.groups+float64(p.Groups)/2) + total.code*m.codePrice
+	// Workgroups run in waves, and the last to finish keeps the others waiting.
+	wave := float64(p.Groups)
+	time := perGroup*wave*(math.Ceil(sh.groups/wave)+0.25) + total.code*m.codePrice
 	excess := max(total.code/maxCode, total.live/float64(p.Registers))
 	if budget := m.target.LoopBudget; budget > 0 && sh.steps*(sh.trips+1)*float64(len(m.stages)) > float64(budget) {
 		time *= 4

@@ -211,6 +211,10 @@ func (m *model) moves(s *Schedule, try func(*Schedule)) {
 		runs := []int64{s.Run}
 		if slices.Contains(s.Across, loop) {
 			runs = []int64{1, VectorWidth, 2 * VectorWidth, 4 * VectorWidth}
+			if m.k.Loops[loop].Size.IsConst() && m.size[loop] <= maxPoints {
+				// One run for each lane has the fewest ends, which cost a load each where rows are not aligned.
+				runs = append(runs, int64(math.Ceil(m.size[loop]/float64(VectorWidth*s.Lanes)))*VectorWidth)
+			}
 		}
 		for _, run := range runs {
 			for n := int64(1); n <= 32; n *= 2 {

@@ -27,7 +27,7 @@ func (e *emitter) tile(origins []linear.Expr) {
 		own[loop] = e.boundedWhole(loop, consecutive(origins[loop].Add(e.lane.Scale(n)), n))
 	}
 	for i, stage := range e.k.Stages {
-		e.termwise[stage] = yieldTerms(stage)
+		e.termwise[stage] = e.yieldTerms(stage)
 		contract(stage.Body())
 		switch {
 		case stage.Reduces:
@@ -177,7 +177,7 @@ func (e *emitter) block(stage *kernel.Stage, axes []axis, acc []*ir.Value) []*ir
 				}
 				terms[slot+i] = append(terms[slot+i], v)
 				if len(terms[slot+i]) == innerPoints {
-					acc[slot+i] = combineAll(e.b(), stage.Combiners[i], append(terms[slot+i], acc[slot+i]))
+					acc[slot+i] = e.combineAll(stage.Combiners[i], append(terms[slot+i], acc[slot+i]))
 				}
 			case inside != nil:
 				acc[slot+i] = arith.Choose(e.b(), inside, v, acc[slot+i])
