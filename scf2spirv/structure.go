@@ -23,9 +23,20 @@ func isCompound(op *ir.Op) bool {
 		return !op.Unused() && hasEffects(op.Body(0))
 	case scf.For:
 		t := op.Arg(0).Type()
-		return op.Attr("unsignedCmp") != nil || t != ir.Index && t != ir.I32
+		return op.Attr("unsignedCmp") != nil || t != ir.Index && t != ir.I32 || mayWrap(op)
 	}
 	return false
+}
+
+// mayWrap reports whether the last step of an scf.for may take its counter past the largest value of its type.
+func mayWrap(op *ir.Op) bool {
+	step, knownStep := op.Arg(2).ConstantInt()
+	high, knownHigh := op.Arg(1).ConstantInt()
+	if knownStep && step == 1 {
+		return false
+	}
+	largest := int64(1)<<(min(op.Arg(0).Type().Width(), 32)-1) - 1
+	return !knownStep || !knownHigh || step < 0 || high < 0 || high > largest-step
 }
 
 func simplifyStructure(fn *ir.Op, t *target.Target) {
@@ -48,7 +59,7 @@ func simplifyStructure(fn *ir.Op, t *target.Target) {
 	}
 }
 
-// forToWhile lets the counter of a loop be emulated like any other value.
+// forToWhile lets the counter of a loop be emulated like any other value, and keeps it from wrapping.
 func forToWhile(b *formula.Builder, op *ir.Op) {
 	less := arith.SLT
 	if op.Attr("unsignedCmp") != nil {
@@ -59,7 +70,11 @@ func forToWhile(b *formula.Builder, op *ir.Op) {
 	}
 	body := func(inner *ir.Builder, args []*ir.Value) []*ir.Value {
 		yielded := inner.MoveBody(op.Body(0), args...)
-		return append([]*ir.Value{arith.Binary(inner, arith.AddI, args[0], op.Arg(2))}, yielded...)
+		step := op.Arg(2)
+		if mayWrap(op) {
+			step = arith.Binary(inner, arith.MinUI, step, arith.Binary(inner, arith.SubI, op.Arg(1), args[0]))
+		}
+		return append([]*ir.Value{arith.Binary(inner, arith.AddI, args[0], step)}, yielded...)
 	}
 	inits := append([]*ir.Value{op.Arg(0)}, op.Args()[3:]...)
 	op.ReplaceWith(scf.NewWhile(b.Builder, inits, test, body).Results()[1:]...)

@@ -127,3 +127,24 @@ func TestCountersBeyond32Bits(t *testing.T) {
 		return %sum : i32
 	}`, "2xindex=5000000000,5000000003", "i32=3")
 }
+
+func TestLastStepDoesNotWrap(t *testing.T) {
+	e2e.Check(t, `func.func @main(%a: memref<2xi8>, %lo: index, %hi: index) {
+		%c5 = arith.constant 5 : index
+		%top = arith.constant 127 : i8
+		%step = arith.constant 20 : i8
+		scf.forall (%k) in (2) {
+			%first = memref.load %a[%k] : memref<2xi8>
+			%sum = scf.for %i = %first to %top step %step iter_args(%x = %first) -> i8 : i8 {
+				%y = arith.addi %x, %i : i8
+				scf.yield %y : i8
+			}
+			%doubled = scf.for %i = %lo to %hi step %c5 iter_args(%x = %sum) -> i8 {
+				%y = arith.addi %x, %x : i8
+				scf.yield %y : i8
+			}
+			memref.store %doubled, %a[%k] : memref<2xi8>
+		}
+		return
+	}`, "2xi8=-128,3", "index=2147483640", "index=2147483647")
+}

@@ -54,6 +54,8 @@ func (w *writer) call(op *ir.Op) {
 		w.printScalar(op.Arg(0), dtypeOf(op, op.Arg(0).Type()))
 	case prints && op.NumArgs() == 1 && op.Arg(0).Type() == ir.F32 && what == "f64": // demoted
 		w.printScalar(op.Arg(0), array.F32)
+	case prints && op.NumArgs() == 1 && op.Arg(0).Type() == ir.F32 && what == "flops":
+		panic(op.Errorf("to @%s needs an f64; --demote-f64 cannot be used with it, and the host's f64 arithmetic does not need it", callee))
 	case prints && op.NumArgs() == 1 && op.Arg(0).Type() == ir.F64 && what == "flops":
 		billion := w.constant(int64(ir.F64.FloatBits(1e9)))
 		rate := w.scalar(program.Step{Op: program.OpDivF, In: []program.Reg{w.reg(op.Arg(0)), billion}})
