@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"runtime"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/spvgen/spvgen/driver/vulkan/internal/vk"
 	"github.com/spvgen/spvgen/target"
 )
@@ -20,6 +22,8 @@ func (d *physicalDevice) describe(name string) *target.Target {
 		// Mesa 22 cuts loops short and Mesa 26 does not. Those between have not been tried.
 		if mesaVersion(vk.String(d.driver.DriverInfo[:])) < 26 {
 			t.Faults = target.Lavapipe().Faults
+			// There, 64-bit stores gained a third on Zen 3, and lost as much on a processor with AVX-512.
+			t.PackedStores = !cpu.X86.HasAVX512F
 		} else {
 			t.FusedMultiplyAdd = true
 			t.Prices.Load, t.Prices.VectorLoad, t.Prices.TexelLoad = 30, 110, 33

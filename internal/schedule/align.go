@@ -60,10 +60,10 @@ func rowsOffset(a, b *kernel.Access, along int) int64 {
 	return divisor
 }
 
-// alignedFamily returns s with its rows aligned, or nil if they cannot be, or are already.
+// alignedFamily returns s with its rows aligned, or nil if they cannot be, need not be, or are already.
 func (m *model) alignedFamily(s *Schedule) *Schedule {
 	lead := s.Lead(m.k)
-	if lead == nil || StoreWidth(lead.Root.Type().Elem(), m.target) < AlignPeriod {
+	if lead == nil || !Vectorizable(lead.Root.Type().Elem()) || !m.target.CPU || !m.target.PackedStores && m.prices.VectorStore > 3*m.prices.Store {
 		return nil
 	}
 	origin := &kernel.Access{Strides: slices.Clone(lead.Strides)}
