@@ -6,6 +6,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
+	"github.com/spvgen/spvgen/internal/dialect/math"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/formula"
@@ -112,7 +113,7 @@ func reduceSubgroup(b *formula.Builder, op *ir.Op, t *target.Target) val {
 	return ordered(key).As(ir.F32).Cast(arith.TruncF, xt)
 }
 
-// butterfly reduces by shuffles, for which every lane must take part.
+// butterfly reduces by shuffles. Unless the active lanes fit a word as a mask, every lane must take part.
 func butterfly(op *ir.Op, x val, t *target.Target) val {
 	b, stride := x.B, max(op.IntAttr("cluster_stride"), 1)
 	end := op.IntAttr("cluster_size") * stride
@@ -122,9 +123,31 @@ func butterfly(op *ir.Op, x val, t *target.Target) val {
 	if end == 0 || t.SubgroupSize != 0 && end > int64(t.SubgroupSize) {
 		panic(op.Errorf("on %v needs subgroups of a known size that hold its cluster", x.Type()))
 	}
+	if t.SubgroupArithmetic && t.SubgroupSize != 0 && t.SubgroupSize <= 32 {
+		return activeButterfly(op, x, stride, end, t.SubgroupSize)
+	}
 	for offset := stride; offset < end; offset *= 2 {
 		other := gpu.NewShuffle(b.Builder, "xor", x.Value, b.Const(ir.I32, offset).Value, b.Const(ir.I32, end).Value)
 		x = combine(op, x, b.Of(other))
+	}
+	return x
+}
+
+// activeButterfly is a butterfly that leaves out inactive lanes. Before each step, the active lanes
+// of the other half of a block all hold that half's result, so the first of them serves.
+func activeButterfly(op *ir.Op, x val, stride, end int64, lanes int) val {
+	b := x.B
+	lane := b.Of(b.Value(gpu.LaneID, ir.Index)).Cast(arith.IndexCast, ir.I32)
+	active := b.Of(gpu.NewSubgroupReduce(b.Builder, "or", lane.Like(1).Shl(lane).Value))
+	half := int64(1)
+	for offset := stride; offset < end; offset *= 2 {
+		first := lane.Xor(offset).And(^(offset - stride))
+		others := active.And(lane.Like(half).Shl(first))
+		alone := others.Eq(0)
+		source := alone.Select(lane, others.Unary(math.CountTrailingZeros))
+		other := gpu.NewShuffle(b.Builder, "idx", x.Value, source.Value, lane.Like(lanes).Value)
+		x = alone.Select(x, combine(op, x, b.Of(other)))
+		half |= half << offset
 	}
 	return x
 }

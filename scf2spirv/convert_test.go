@@ -153,6 +153,10 @@ func TestPrograms(t *testing.T) {
 			memref.store %inside, %ok[%i] : memref<4xi1>`),
 			[]string{"4xf32=-3,nan,-1,-8", "4xi64=4294967295,1,-2,-3", "4xi8=-1,9,5,-100", "4xi1"},
 			"[[nan -2 -7 0] [4294967296 4294967296 -5 -5] [5 5 5 5] [false true true true]]"},
+		{"partial subgroup", kernel("%l: memref<3xi64>", 3, `
+			%n = memref.load %l[%i] : memref<3xi64>
+			%product = gpu.subgroup_reduce mul %n : (i64) -> i64
+			memref.store %product, %l[%i] : memref<3xi64>`), []string{"3xi64=2,3,5"}, "[[30 30 30]]"},
 	}
 	onDevices(t, func(t *testing.T, m machine) {
 		for _, test := range tests {
