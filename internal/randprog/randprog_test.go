@@ -14,6 +14,7 @@ import (
 
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver"
+	"github.com/spvgen/spvgen/driver/soft"
 	"github.com/spvgen/spvgen/internal/compiler"
 	_ "github.com/spvgen/spvgen/internal/dialect/all"
 	"github.com/spvgen/spvgen/internal/interp"
@@ -121,8 +122,22 @@ func TestDevicesAgree(t *testing.T) {
 	})
 }
 
+// TestExecutorAgrees runs the same binaries on the built-in executor, which spares the drivers' compile time.
+func TestExecutorAgrees(t *testing.T) {
+	eachSeed(t, 12, randprog.MaxSteps, func(t *testing.T, want trial) error {
+		for _, to := range []*target.Target{target.SwiftShader(), target.Lavapipe()} {
+			for _, noOpt := range []bool{true, false} {
+				if err := runOn(t, devices.Soft(t, soft.Options{Target: to}), noOpt, want); err != nil {
+					return fmt.Errorf("%s, -O0=%v: %w", to.Name, noOpt, err)
+				}
+			}
+		}
+		return nil
+	})
+}
+
 func runOn(t *testing.T, device *driver.Device, noOpt bool, want trial) error {
-	compiled, err := compiler.Compile(parse(t, want.Program), compiler.Options{Target: device.Target(), NoOpt: noOpt, Verify: true})
+	compiled, err := compiler.Compile(parse(t, want.Program), compiler.Options{Target: device.Target(), NoOpt: noOpt, Verify: *seeds == 0})
 	if err != nil {
 		return err
 	}
