@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // Attr is constant data attached to an op. String returns its MLIR spelling.
@@ -183,11 +184,28 @@ type ArrayAttr struct {
 
 // Array returns the array of values of the scalar type elem.
 func Array(elem *Type, values ...int64) *ArrayAttr {
+	hash := uint64(elem.width)
+	for _, v := range values {
+		hash = 31*hash + uint64(v) + 1
+	}
+	recent := &recentArrays[hash%uint64(len(recentArrays))]
+	a := recent.Load()
+	if a == nil || a.Elem != elem || !slices.Equal(a.Values, values) {
+		a = internArray(elem, slices.Clip(slices.Clone(values)))
+		recent.Store(a)
+	}
+	return a
+}
+
+// recentArrays spares spelling out the few arrays, such as sizes of operand groups, that most ops have.
+var recentArrays [127]atomic.Pointer[ArrayAttr]
+
+func internArray(elem *Type, values []int64) *ArrayAttr {
 	text := "array<" + elem.text
 	if len(values) > 0 {
 		text += ": " + join(values, func(v int64) string { return elem.literal(uint64(v)) })
 	}
-	return intern(&ArrayAttr{spelled{text + ">"}, elem, slices.Clip(slices.Clone(values))})
+	return intern(&ArrayAttr{spelled{text + ">"}, elem, values})
 }
 
 // StridedAttr is the memref layout strided<[...], offset: n>. Make one with [Strided].

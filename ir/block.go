@@ -15,7 +15,7 @@ type Region struct {
 func (r *Region) Op() *Op { return r.op }
 
 // Blocks returns the blocks. The slice must not be changed.
-func (r *Region) Blocks() []*Block { return r.blocks }
+func (r *Region) Blocks() []*Block { return slices.Clip(r.blocks) }
 
 // AddBlock appends a new block with arguments of the given types.
 func (r *Region) AddBlock(args ...*Type) *Block {
@@ -32,7 +32,7 @@ func (r *Region) Append(b *Block) {
 
 // TakeBlocks empties r and returns its blocks, which may be appended to any region.
 func (r *Region) TakeBlocks() []*Block {
-	blocks := r.blocks
+	blocks := r.Blocks()
 	r.blocks = nil
 	for _, b := range blocks {
 		b.region = nil
@@ -76,9 +76,8 @@ func (b *Block) Arg(i int) *Value { return b.args[i] }
 
 // AddArg appends an argument.
 func (b *Block) AddArg(t *Type) *Value {
-	v := &Value{typ: t, block: b, index: len(b.args)}
-	b.args = append(b.args, v)
-	return v
+	b.args = appendValue(b.args, Value{typ: t, block: b})
+	return b.args[len(b.args)-1]
 }
 
 // RemoveArg removes argument i, which must be unused.

@@ -121,7 +121,11 @@ func (op *Op) Group(name string) []*Value {
 
 // SetGroups replaces all operands, given one list for each group that op's definition declares.
 func (op *Op) SetGroups(groups ...[]*Value) {
-	op.SetArgs(slices.Concat(groups...)...)
+	values := make([]*Value, 0, 8)
+	for _, g := range groups {
+		values = append(values, g...)
+	}
+	op.SetArgs(values...)
 	if c := op.Def.compiled(); c.segmented {
 		sizes := make([]int64, len(c.operands))
 		for i, g := range groups {

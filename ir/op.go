@@ -87,12 +87,31 @@ func (op *Op) SetArg(i int, v *Value) { op.operands[i].Set(v) }
 
 // AddArgs appends operands.
 func (op *Op) AddArgs(values ...*Value) {
-	uses := make([]Use, len(values))
-	op.operands = slices.Grow(op.operands, len(values))
+	var uses []Use
+	// An op's first few uses share an allocation with their list.
+	switch n := len(values); {
+	case n == 0:
+		return
+	case op.operands == nil && n == 1:
+		room := new(struct {
+			uses [1]Use
+			list [1]*Use
+		})
+		uses, op.operands = room.uses[:], room.list[:0]
+	case op.operands == nil && n == 2:
+		room := new(struct {
+			uses [2]Use
+			list [2]*Use
+		})
+		uses, op.operands = room.uses[:], room.list[:0]
+	default:
+		uses, op.operands = make([]Use, n), slices.Grow(op.operands, n)
+	}
 	for i, v := range values {
-		uses[i] = Use{Op: op, Index: len(op.operands)}
-		uses[i].Set(v)
-		op.operands = append(op.operands, &uses[i])
+		use := &uses[i]
+		use.Op, use.Index = op, len(op.operands)
+		use.Set(v)
+		op.operands = append(op.operands, use)
 	}
 }
 
@@ -117,8 +136,21 @@ func (op *Op) Results() []*Value { return slices.Clip(op.results) }
 // AddResults appends results of the given types.
 func (op *Op) AddResults(ts ...*Type) {
 	for _, t := range ts {
-		op.results = append(op.results, &Value{typ: t, op: op, index: len(op.results)})
+		op.results = appendValue(op.results, Value{typ: t, op: op})
 	}
+}
+
+// appendValue numbers v and adds it to a list. The first value shares an allocation with the list.
+func appendValue(values []*Value, v Value) []*Value {
+	if values != nil {
+		v.index = len(values)
+		return append(values, new(v))
+	}
+	room := &struct {
+		first Value
+		list  [3]*Value
+	}{first: v}
+	return append(room.list[:0], &room.first)
 }
 
 // RemoveResult removes result i, which must be unused.
@@ -140,6 +172,10 @@ func (op *Op) Attrs() []NamedAttr { return op.attrs }
 
 // SetAttr sets an attribute, or removes it if a is nil. It returns op.
 func (op *Op) SetAttr(name string, a Attr) *Op {
+	if len(op.attrs) == 0 && a != nil {
+		op.attrs = []NamedAttr{{name, a}}
+		return op
+	}
 	i, found := slices.BinarySearchFunc(op.attrs, name, func(e NamedAttr, name string) int { return strings.Compare(e.Name, name) })
 	rest := op.attrs[i:]
 	if found {
@@ -183,9 +219,17 @@ func (op *Op) Body(i int) *Block {
 
 // AddRegion appends an empty region.
 func (op *Op) AddRegion() *Region {
-	r := &Region{op: op}
-	op.regions = append(op.regions, r)
-	return r
+	room := new(struct {
+		region Region
+		list   [1]*Region
+		blocks [5]*Block
+	})
+	room.region = Region{op, room.blocks[:0]}
+	if op.regions == nil {
+		op.regions = room.list[:0]
+	}
+	op.regions = append(op.regions, &room.region)
+	return &room.region
 }
 
 // Block returns the block that holds op. It is nil for a root and for an erased op.

@@ -82,9 +82,15 @@ func NewLoop(b *ir.Builder, control spec.LoopControl, results ...*ir.Type) *ir.O
 	return op
 }
 
+var noSelectionControl = Enum(spec.SelectionControlNone)
+
 // NewSelection adds a [Selection] with an empty region.
 func NewSelection(b *ir.Builder, control spec.SelectionControl, results ...*ir.Type) *ir.Op {
-	op := b.New(Selection, results).SetAttr("selection_control", Enum(control))
+	hint := noSelectionControl
+	if control != spec.SelectionControlNone {
+		hint = Enum(control)
+	}
+	op := b.New(Selection, results).SetAttr("selection_control", hint)
 	op.AddRegion()
 	return op
 }
@@ -109,15 +115,8 @@ func NewBranchConditional(b *ir.Builder, condition *ir.Value, ifTrue, ifFalse Ed
 	return op
 }
 
-// conditionOnly spares most branches the interning of their attribute.
-var conditionOnly = ir.Array(ir.I32, 1, 0, 0)
-
 func setConditional(op *ir.Op, condition *ir.Value, ifTrue, ifFalse Edge) {
-	if len(ifTrue.Args)+len(ifFalse.Args) == 0 {
-		op.SetAttr("operandSegmentSizes", conditionOnly).AddArgs(condition)
-	} else {
-		op.SetGroups([]*ir.Value{condition}, ifTrue.Args, ifFalse.Args)
-	}
+	op.SetGroups([]*ir.Value{condition}, ifTrue.Args, ifFalse.Args)
 	op.Successors = []*ir.Block{ifTrue.To, ifFalse.To}
 }
 
@@ -129,9 +128,8 @@ func NewSwitch(b *ir.Builder, selector *ir.Value, fallback Edge, literals []uint
 }
 
 func setSwitch(op *ir.Op, selector *ir.Value, fallback Edge, literals []uint64, cases []Edge) {
-	op.Successors = []*ir.Block{fallback.To}
-	var args []*ir.Value
-	var counts []int64
+	op.Successors = append(make([]*ir.Block, 0, 1+len(cases)), fallback.To)
+	args, counts := make([]*ir.Value, 0, 8), make([]int64, 0, len(cases))
 	for _, c := range cases {
 		op.Successors = append(op.Successors, c.To)
 		args, counts = append(args, c.Args...), append(counts, int64(len(c.Args)))

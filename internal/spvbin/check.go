@@ -6,37 +6,31 @@ import (
 	"github.com/spvgen/spvgen/spirv/spec"
 )
 
-// checkTypes checks declarations first, because the rules for the
-// other instructions rely on well-formed types.
-func (m *Module) checkTypes() error {
-	for i := range m.Insts {
-		in := &m.Insts[i]
+// checkTypes checks declarations first, because the rules for the other instructions rely on
+// well-formed types. It also returns the first use of a capability that is not declared.
+func (m *Module) checkTypes() (missing, err error) {
+	for in := range m.Outline() {
 		if IsType(in.Op) {
 			if err := m.checkTypeDecl(in); err != nil {
-				return err
+				return nil, err
 			}
 		}
 	}
 	for _, f := range m.Funcs {
 		if err := m.checkFunc(f); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	for i := range m.Insts {
-		if err := m.checkInst(&m.Insts[i]); err != nil {
-			return err
+		in := &m.Insts[i]
+		if err := m.checkInst(in); err != nil {
+			return nil, err
+		}
+		if missing == nil {
+			missing = m.checkCapability(in)
 		}
 	}
-	return nil
-}
-
-func (m *Module) checkCapabilities() error {
-	for i := range m.Insts {
-		if err := m.checkCapability(&m.Insts[i]); err != nil {
-			return err
-		}
-	}
-	return nil
+	return missing, nil
 }
 
 func (m *Module) checkCapability(in *Inst) error {

@@ -129,7 +129,7 @@ func (m *Module) nest(f *Func) error {
 
 func (m *Module) declareConstruct(header *Block) (err error) {
 	in := header.Merge
-	c := &Construct{Header: header}
+	c := m.constructs.New(Construct{Header: header})
 	header.Heads = c
 	if c.Merge, err = m.target(in, in.Args[0]); err != nil {
 		return err
@@ -211,7 +211,7 @@ func homeOfDead(b *Block, home *Construct, searched []bool) *Construct {
 // checkStructured applies the rules for shaders: every cycle is a declared loop with one back
 // edge, and every choice between paths is declared by a merge instruction.
 func checkStructured(f *Func) error {
-	waiting := make([]int, len(f.Blocks))
+	waiting := make([]int32, len(f.Blocks))
 	for _, b := range f.Blocks {
 		if !b.Reachable() {
 			continue

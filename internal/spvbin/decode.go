@@ -42,14 +42,15 @@ func DecodeWords(words []uint32) (m *Module, unfit, err error) {
 
 // checkFlowAndTypes runs two checks that share no state, side by side if the module is large.
 func (m *Module) checkFlowAndTypes() error {
-	var flow error
+	var missing, types error
+	check := func() { missing, types = m.checkTypes() }
 	var wg sync.WaitGroup
 	if len(m.Insts) > 2000 {
-		wg.Go(func() { flow = m.checkFlow() })
+		wg.Go(check)
 	} else {
-		flow = m.checkFlow()
+		check()
 	}
-	missing, types := m.checkCapabilities(), m.checkTypes()
+	flow := m.checkFlow()
 	wg.Wait()
 	m.tolerate(missing)
 	return cmp.Or(flow, types)
@@ -94,15 +95,17 @@ func (m *Module) readInsts() error {
 		case size > len(m.Words)-at:
 			return &Error{at, fmt.Sprintf("the file ends inside %v, which has %d words", op, size)}
 		}
+		m.opcodes[op/64] |= 1 << (op % 64)
 		at += size
 	}
 	m.Insts = make([]Inst, count)
-	r := reader{m: m, operands: make([]Operand, 0, len(m.Words)-count)}
+	r := reader{m: m}
 	at := HeaderWords
 	for i := range m.Insts {
 		end := at + int(m.Words[at]>>16)
-		m.Insts[i] = Inst{Op: spec.Op(m.Words[at]), Index: int32(i), Offset: int32(at), Args: m.Words[at+1 : end : end]}
-		if err := r.inst(&m.Insts[i]); err != nil {
+		in := &m.Insts[i]
+		in.Op, in.Index, in.Offset, in.Args = spec.Op(m.Words[at]), int32(i), int32(at), m.Words[at+1:end:end]
+		if err := r.inst(in); err != nil {
 			return err
 		}
 		at = end
@@ -113,23 +116,54 @@ func (m *Module) readInsts() error {
 // reader divides instructions into operands by the grammar.
 type reader struct {
 	m        *Module
-	operands []Operand // shared by all instructions
+	lists    Slab[Operand]
+	forms    Slab[Form]
+	recent   [251]*Inst // by a hash of the opcode and the word count
+	operands []Operand  // of in, so far
 	in       *Inst
+	grammar  *spec.Inst // of in
 	at       int
 	slot     uint8
 }
 
 func (r *reader) inst(in *Inst) error {
 	r.in, r.at = in, 0
-	in.Grammar = in.Op.Inst()
+	r.grammar = in.Op.Inst()
 	if err := r.result(); err != nil {
 		return err
 	}
 	if err := r.selectGrammar(); err != nil {
 		return err
 	}
-	first := len(r.operands)
-	for i, slot := range in.Grammar.Operands {
+	recent := &r.recent[r.m.Words[in.Offset]%uint32(len(r.recent))]
+	if r.dividesLike(*recent) {
+		in.Form = (*recent).Form
+	} else if err := r.divide(); err != nil {
+		return err
+	}
+	*recent = in
+	return r.define()
+}
+
+// dividesLike reports whether r.in differs from an earlier instruction only in ids that have no
+// bearing on the sizes of its operands. Most instructions have such a twin, and share its Form.
+func (r *reader) dividesLike(earlier *Inst) bool {
+	in := r.in
+	if earlier == nil || in.Op != earlier.Op || r.grammar != earlier.Grammar || len(in.Args) != len(earlier.Args) || in.Op == spec.OpSwitch {
+		return false
+	}
+	for _, o := range earlier.Operands {
+		if !o.Kind.IsID() && (o.Len > 1 || in.Word(o) != earlier.Word(o) || o.Kind == spec.KindLiteralContextDependentNumber) {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *reader) divide() error {
+	in := r.in
+	r.operands = r.operands[:0]
+	for i, slot := range r.grammar.Operands {
 		r.slot = uint8(i)
 		if err := r.repeat(slot); err != nil {
 			return err
@@ -138,13 +172,14 @@ func (r *reader) inst(in *Inst) error {
 	if r.at < len(in.Args) {
 		return in.Errorf("%d words follow the last operand", len(in.Args)-r.at)
 	}
-	in.Operands = r.operands[first:len(r.operands):len(r.operands)]
-	return r.define()
+	in.Form = r.forms.New(Form{r.lists.Take(len(r.operands)), r.grammar})
+	copy(in.Operands, r.operands)
+	return nil
 }
 
 func (r *reader) result() error {
 	in := r.in
-	if in.Grammar.HasType {
+	if r.grammar.HasType {
 		if len(in.Args) == 0 || in.Args[0] == 0 {
 			return in.Errorf("the result type is missing")
 		}
@@ -153,7 +188,7 @@ func (r *reader) result() error {
 			return in.Errorf("the result type %%%d is not a type defined earlier", in.Type)
 		}
 	}
-	if in.Grammar.HasResult {
+	if r.grammar.HasResult {
 		if len(in.Args) == 0 || in.Args[0] == 0 {
 			return in.Errorf("the result id is missing")
 		}
@@ -195,7 +230,7 @@ func (r *reader) selectGrammar() error {
 		if len(in.Args) == 0 {
 			return in.Errorf("the operation is missing")
 		}
-		r.at, in.Grammar = 1, spec.Op(in.Args[0]).Inst()
+		r.at, r.grammar = 1, spec.Op(in.Args[0]).Inst()
 		if in.Args[0] > math.MaxUint16 || !IsSpecOperation(spec.Op(in.Args[0])) {
 			return in.Errorf("opcode %d cannot compute a specialization constant", in.Args[0])
 		}
@@ -206,7 +241,7 @@ func (r *reader) selectGrammar() error {
 		if def := r.m.Def(in.Args[0]); def == nil || def.Op != spec.OpExtInstImport {
 			return in.Errorf("%%%d is not an imported instruction set", in.Args[0])
 		}
-		r.at, in.Grammar = 2, &AnyIDs
+		r.at, r.grammar = 2, &AnyIDs
 		name := r.m.SetName(in)
 		if NonSemantic(name) {
 			return nil
@@ -215,7 +250,7 @@ func (r *reader) selectGrammar() error {
 		if set == nil {
 			return in.Errorf("unknown instruction set %q", name)
 		}
-		if in.Grammar = set.Inst(in.Args[1]); in.Grammar == nil {
+		if r.grammar = set.Inst(in.Args[1]); r.grammar == nil {
 			return in.Errorf("%s has no instruction %d", name, in.Args[1])
 		}
 	}

@@ -1,6 +1,10 @@
 package spvbin
 
-import "github.com/spvgen/spvgen/spirv/spec"
+import (
+	"slices"
+
+	"github.com/spvgen/spvgen/spirv/spec"
+)
 
 // Func is a function; a declaration has no blocks.
 type Func struct {
@@ -49,7 +53,7 @@ func (in *Inst) Targets() []uint32 {
 	case spec.OpBranchConditional:
 		return in.Args[1:3]
 	case spec.OpSwitch:
-		var labels []uint32
+		labels := make([]uint32, 0, len(in.Operands)/2)
 		for i := 1; i < len(in.Operands); i += 2 {
 			labels = append(labels, in.Word(in.Operands[i]))
 		}
@@ -195,7 +199,7 @@ type domNode struct {
 	block                              *Block
 	parent, semi, idom, ancestor, best int32
 	bucket, nextInBucket               int32
-	firstChild, nextSibling            int32
+	size                               int32 // of its subtree in the dominator tree
 }
 
 type domTree []domNode
@@ -204,18 +208,19 @@ type domTree []domNode
 func numberDominators(blocks []*Block) {
 	t := make(domTree, 1, len(blocks)+1)
 	number := make([]int32, len(blocks))
-	var search func(b *Block, parent int32)
-	search = func(b *Block, parent int32) {
-		n := int32(len(t))
-		number[b.Index] = n
-		t = append(t, domNode{block: b, parent: parent, semi: n, best: n})
-		for _, succ := range b.Succs {
-			if number[succ.Index] == 0 {
-				search(succ, n)
-			}
+	// The search keeps its own stack, since a long function is a deep graph.
+	type visit struct{ block, parent int32 }
+	for work := []visit{{}}; len(work) > 0; {
+		v, n := work[len(work)-1], int32(len(t))
+		if work = work[:len(work)-1]; number[v.block] != 0 {
+			continue
+		}
+		number[v.block] = n
+		t = append(t, domNode{block: blocks[v.block], parent: v.parent, semi: n, best: n, size: 1})
+		for _, succ := range slices.Backward(blocks[v.block].Succs) {
+			work = append(work, visit{int32(succ.Index), n})
 		}
 	}
-	search(blocks[0], 0)
 
 	for n := int32(len(t)) - 1; n > 1; n-- {
 		node := &t[n]
@@ -238,9 +243,8 @@ func numberDominators(blocks []*Block) {
 		if node.idom != node.semi {
 			node.idom = t[node.idom].idom
 		}
-		node.nextSibling, t[node.idom].firstChild = t[node.idom].firstChild, n
 	}
-	t.walk(1, 0)
+	t.setIntervals()
 }
 
 // eval returns the node of least semidominator on the path to v, and shortens that path.
@@ -254,12 +258,17 @@ func (t domTree) eval(v int32) int32 {
 	return t[v].best
 }
 
-func (t domTree) walk(n, clock int32) int32 {
-	clock++
-	t[n].block.enter = clock
-	for child := t[n].firstChild; child != 0; child = t[child].nextSibling {
-		clock = t.walk(child, clock)
+// setIntervals relies on a dominator having a lower number than the nodes below it.
+func (t domTree) setIntervals() {
+	for n := len(t) - 1; n > 1; n-- {
+		t[t[n].idom].size += t[n].size
 	}
-	t[n].block.leave = clock
-	return clock
+	free := make([]int32, len(t)) // the start of what is left of each node's interval
+	free[0] = 1
+	for n := 1; n < len(t); n++ {
+		node := &t[n]
+		enter := free[node.idom]
+		free[node.idom], free[n] = enter+node.size, enter+1
+		node.block.enter, node.block.leave = enter, enter+node.size-1
+	}
 }

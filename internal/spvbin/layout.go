@@ -153,7 +153,8 @@ func (m *Module) readFunc(def *Inst) (*Func, error) {
 		case in.Op == spec.OpFunctionParameter && len(f.Blocks) == 0:
 			f.Params = append(f.Params, in)
 		case in.Op == spec.OpLabel:
-			open = m.blocks.New(Block{Func: f, Label: in, Index: len(f.Blocks)})
+			open = &m.blocks.Take(1)[0]
+			open.Func, open.Label, open.Index = f, in, len(f.Blocks)
 			f.Blocks = append(f.Blocks, open)
 		case in.Op == spec.OpFunction, in.Op == spec.OpFunctionParameter, SectionOf(in.Op) != Functions && !InEitherScope(in.Op):
 			return nil, in.Errorf("cannot be here, inside the function %%%d", def.Result)
@@ -193,7 +194,7 @@ func (m *Module) checkIDs() error {
 			switch {
 			case def == nil:
 				return in.Errorf("%%%d is not defined", id)
-			case forward[id] && def.Op != spec.OpTypePointer && def.Op != spec.OpTypeUntypedPointerKHR:
+			case len(forward) > 0 && forward[id] && def.Op != spec.OpTypePointer && def.Op != spec.OpTypeUntypedPointerKHR:
 				return in.Errorf("%%%d is not a pointer type", id)
 			case ordered && def.Index >= in.Index && (!forward[id] || section != Globals):
 				return in.Errorf("%%%d is used before its definition", id)

@@ -32,7 +32,9 @@ type Module struct {
 	blocks       Slab[Block]
 	links        Slab[*Block]
 	phis         Slab[*Inst]
-	tolerated    error // the first fault that leaves the module readable
+	constructs   Slab[Construct]
+	opcodes      [1 << 16 / 64]uint64 // a set
+	tolerated    error                // the first fault that leaves the module readable
 	capabilities map[spec.Capability]bool
 	// Ids map to positions in Insts plus one. A file with a bound far above its size gets the map.
 	dense  []int32
@@ -48,12 +50,17 @@ type Inst struct {
 	Type   uint32
 	Result uint32
 	Args   []uint32 // the words after the result
+	Block  *Block   // nil at module level; a parameter's is the entry block
+	*Form
+}
+
+// Form says how an instruction's words divide. Instructions share it, so it must not be changed.
+type Form struct {
 	// Operands divides Args, leaving out the words that select an extended instruction or the
 	// operation of a specialization constant.
 	Operands []Operand
 	// Grammar describes Operands: it is that of Op, or of what those words select.
 	Grammar *spec.Inst
-	Block   *Block // nil at module level; a parameter's is the entry block
 }
 
 // Operand locates an id, a literal or an enumerant in an instruction. A pair makes two, and the
@@ -124,6 +131,21 @@ func (m *Module) Def(id uint32) *Inst {
 	}
 	return &m.Insts[at-1]
 }
+
+// Outline yields the instructions at module level, with each OpFunction standing for its function.
+func (m *Module) Outline() iter.Seq[*Inst] {
+	return func(yield func(*Inst) bool) {
+		funcs := m.Funcs
+		for i := 0; i < len(m.Insts) && yield(&m.Insts[i]); i++ {
+			if m.Insts[i].Op == spec.OpFunction {
+				i, funcs = int(funcs[0].End.Index), funcs[1:]
+			}
+		}
+	}
+}
+
+// Contains reports whether some instruction has the opcode.
+func (m *Module) Contains(op spec.Op) bool { return m.opcodes[op/64]>>(op%64)&1 != 0 }
 
 // Has reports whether the module declares a capability, or one that implies it.
 func (m *Module) Has(c spec.Capability) bool { return m.capabilities[c] }

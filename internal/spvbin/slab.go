@@ -10,7 +10,7 @@ type Slab[T any] struct {
 // Take returns n values, with no room to append.
 func (s *Slab[T]) Take(n int) []T {
 	if n > len(s.free) {
-		s.chunk = min(2*s.chunk+8, 1024)
+		s.chunk = min(2*s.chunk+8, 128)
 		s.free = make([]T, max(n, s.chunk))
 	}
 	taken := s.free[:n:n]

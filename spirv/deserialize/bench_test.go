@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"os"
 	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -23,28 +25,36 @@ func longShader(n int) string {
 }
 
 // BenchmarkRoundTrip compares binary to IR to binary with the same by spirv-opt, at two sizes.
-// The former includes all the decoder's checks; the latter, the start of a process.
+// The former includes all the decoder's checks; the latter, the start of a process. They take
+// turns, so that both meet the same load, and the metrics are medians.
 func BenchmarkRoundTrip(b *testing.B) {
 	if os.Getenv("GOGC") == "" {
 		defer debug.SetGCPercent(debug.SetGCPercent(300)) // as the command does
 	}
 	for _, loops := range []int{100, 1000} {
-		binary := inSSAForm(b, longShader(loops))
-		b.Run(fmt.Sprint("spvgen/", loops), func(b *testing.B) {
-			b.SetBytes(int64(len(binary)))
-			b.ReportAllocs()
+		b.Run(fmt.Sprint(loops), func(b *testing.B) {
+			binary := inSSAForm(b, longShader(loops))
+			var ours, theirs, ratios []float64
 			for b.Loop() {
+				start := time.Now()
 				module, err := deserialize.Module(binary)
 				require.NoError(b, err)
 				_, err = serialize.Modules(module)
 				require.NoError(b, err)
-			}
-		})
-		b.Run(fmt.Sprint("spirv-opt/", loops), func(b *testing.B) {
-			b.SetBytes(int64(len(binary)))
-			for b.Loop() {
+				turn := time.Now()
 				spvtest.Run(b, binary, "spirv-opt", "--skip-validation", "-", "-o", "-")
+				our, their := 1000*turn.Sub(start).Seconds(), 1000*time.Since(turn).Seconds()
+				ours, theirs, ratios = append(ours, our), append(theirs, their), append(ratios, our/their)
 			}
+			b.ReportMetric(0, "ns/op") // it would be the sum of both
+			b.ReportMetric(median(ours), "spvgen-ms")
+			b.ReportMetric(median(theirs), "spirv-opt-ms")
+			b.ReportMetric(median(ratios), "spvgen/spirv-opt")
 		})
 	}
+}
+
+func median(values []float64) float64 {
+	slices.Sort(values)
+	return values[len(values)/2]
 }

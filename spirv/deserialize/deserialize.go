@@ -53,6 +53,7 @@ type decoder struct {
 
 	symbols, structNames map[string]bool
 	repeats              map[*ir.Type]int // how many declarations gave each type
+	annotatesBlocks      bool             // some label or phi has notes
 	copiesLogically      bool
 
 	extDefs map[[2]uint32]*ir.OpDef
@@ -92,6 +93,7 @@ func (d *decoder) spend(in *spvbin.Inst, bytes int) {
 
 func (d *decoder) module() *ir.Op {
 	module := spirv.NewModule(ir.Loc{})
+	d.copiesLogically = d.m.Contains(spec.OpCopyLogical)
 	d.gatherNotes()
 	d.nameSymbols()
 	b := ir.AtEnd(module.Body(0), ir.Loc{})
@@ -99,8 +101,8 @@ func (d *decoder) module() *ir.Op {
 	funcs := d.m.Funcs
 	var sources []ir.Attr
 	var last []*spvbin.Inst // upstream puts entry points after the functions
-	for i := 0; i < len(d.m.Insts); i++ {
-		switch in := &d.m.Insts[i]; in.Op {
+	for in := range d.m.Outline() {
+		switch in.Op {
 		case spec.OpCapability:
 			vce.Capabilities = append(vce.Capabilities, spec.Capability(in.Args[0]))
 		case spec.OpExtension:
@@ -117,7 +119,7 @@ func (d *decoder) module() *ir.Op {
 			sources = append(sources, d.source(in))
 		case spec.OpFunction:
 			d.function(b, funcs[0])
-			i, funcs = int(funcs[0].End.Index), funcs[1:]
+			funcs = funcs[1:]
 		default:
 			d.global(b, in)
 		}
@@ -143,12 +145,7 @@ func (d *decoder) source(in *spvbin.Inst) ir.Attr {
 // nameSymbols decides which module-level ids are symbols, and names them.
 func (d *decoder) nameSymbols() {
 	entryNames := map[uint32]string{}
-	for i := range d.m.Insts {
-		in := &d.m.Insts[i]
-		if in.Block != nil {
-			d.copiesLogically = d.copiesLogically || in.Op == spec.OpCopyLogical
-			continue
-		}
+	for in := range d.m.Outline() {
 		switch info := d.info(in); {
 		case in.Op == spec.OpEntryPoint && entryNames[in.Args[1]] == "":
 			entryNames[in.Args[1]] = in.Text(in.Operands[2])
@@ -156,7 +153,7 @@ func (d *decoder) nameSymbols() {
 			if pointer := d.info(d.m.Def(in.Args[0])); pointer.symbol == "" {
 				d.nameSymbol(d.m.Def(in.Args[0]), "")
 			}
-		case in.Result == 0, spvbin.IsType(in.Op), in.Op == spec.OpFunctionParameter,
+		case in.Result == 0, spvbin.IsType(in.Op),
 			in.Op == spec.OpExtInstImport, in.Op == spec.OpDecorationGroup && info.notes == nil:
 		case !isLiteralConstant(in.Op) || info.notes != nil || d.countLeaves(in) > 256+16*len(in.Args):
 			info.leaves = 1

@@ -49,6 +49,9 @@ func (d *decoder) notesOf(id uint32) *notes {
 	info := d.info(d.m.Def(id))
 	if info.notes == nil {
 		info.notes = &notes{}
+		if def := d.m.Def(id); def.Op == spec.OpLabel || def.Op == spec.OpPhi {
+			d.annotatesBlocks = true
+		}
 	}
 	return info.notes
 }
@@ -63,8 +66,8 @@ func (d *decoder) memberNotes(id, member uint32) *notes {
 
 func (d *decoder) gatherNotes() {
 	var groups []*spvbin.Inst
-	for i := range d.m.Insts {
-		switch in := &d.m.Insts[i]; in.Op {
+	for in := range d.m.Outline() {
+		switch in.Op {
 		case spec.OpName:
 			n := d.notesOf(in.Args[0])
 			n.name, n.named = in.Text(in.Operands[1]), true

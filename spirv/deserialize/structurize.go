@@ -24,13 +24,14 @@ import (
 
 // node is where one block of the binary went.
 type node struct {
-	landing *ir.Block  // receives the edges from outside the loop that the block may head
-	header  *ir.Block  // of that loop
-	end     *ir.Block  // gets the branch; nil if the block ends otherwise
-	region  *region    // of the construct that the block heads
-	edges   []edgeArgs // by successor; nil if there are no arguments
-	inlined bool       // a loop header whose loop is in its only predecessor's block
-	late    bool       // in a loop's continue construct
+	landing  *ir.Block  // receives the edges from outside the loop that the block may head
+	header   *ir.Block  // of that loop
+	end      *ir.Block  // gets the branch; nil if the block ends otherwise
+	selector *ir.Value  // of that branch
+	region   *region    // of the construct that the block heads
+	edges    []edgeArgs // by successor; nil if there are no arguments
+	inlined  bool       // a loop header whose loop is in its only predecessor's block
+	late     bool       // in a loop's continue construct
 }
 
 // region is what becomes of a construct.
@@ -94,29 +95,30 @@ func (f *function) structurize(body *ir.Region) {
 	f.chain(blocks[0], f.entry)
 	f.members(f.fn.Body)
 
-	selectors := make([]*ir.Value, len(blocks))
 	for _, b := range blocks {
 		in := b.Terminator()
 		if f.nodes[b.Index].landing == nil {
 			panic(b.Label.Errorf("unreachable loops lead only to one another"))
 		}
 		if in.Op == spec.OpBranchConditional || in.Op == spec.OpSwitch {
-			selectors[b.Index] = f.use(in, in.Args[0], b, b.Out())
+			f.nodes[b.Index].selector = f.use(in, in.Args[0], b, b.Out())
 		}
 		f.passPhis(b)
 	}
 	for _, b := range blocks {
 		if f.nodes[b.Index].end != nil {
-			f.branch(b, selectors[b.Index])
+			f.branch(b)
 		}
 	}
-	for _, b := range blocks {
-		if b.Heads != nil {
-			f.finish(b.Heads)
+	for i := range f.nodes {
+		if r := f.nodes[i].region; r != nil {
+			r.finish()
 		}
 	}
-	for _, b := range blocks {
-		f.annotateBlock(b)
+	if f.annotatesBlocks {
+		for _, b := range blocks {
+			f.annotateBlock(b)
+		}
 	}
 	for _, block := range slices.Concat(root.early, root.extra) {
 		body.Append(block)
@@ -125,6 +127,9 @@ func (f *function) structurize(body *ir.Region) {
 
 // startsInPredecessor reports whether b heads a loop that one plain branch enters.
 func startsInPredecessor(b *spvbin.Block) bool {
+	if !b.Heads.IsLoop() {
+		return false
+	}
 	entries := 0
 	for _, pred := range b.Preds {
 		if edge := pred.EdgeTo(b); edge != spvbin.Back {
@@ -133,7 +138,7 @@ func startsInPredecessor(b *spvbin.Block) bool {
 			}
 		}
 	}
-	return b.Heads.IsLoop() && entries == 1
+	return entries == 1
 }
 
 // members converts the blocks that start IR blocks in a construct's region.
@@ -236,7 +241,7 @@ func (f *function) loop(at *ir.Builder, b, entering *spvbin.Block) {
 	}
 	entry := ir.NewBlock()
 	n.header = f.withPhis(b, b.Heads)
-	n.end, r.early = n.header, []*ir.Block{entry, n.header}
+	n.end, r.early = n.header, append(f.blockLists.Take(4)[:0], entry, n.header)
 	if entering == nil {
 		spirv.NewBranch(ir.AtEnd(entry, ir.Loc{}), n.header, args...)
 	} else {
@@ -258,28 +263,36 @@ func (f *function) passPhis(b *spvbin.Block) {
 	}
 }
 
-func (f *function) branch(b *spvbin.Block, selector *ir.Value) {
+func (f *function) branch(b *spvbin.Block) {
+	selector := f.nodes[b.Index].selector
 	in, at := b.Terminator(), ir.AtEnd(f.nodes[b.Index].end, ir.Loc{})
-	if in.Op == spec.OpBranch && leaves(b, b.Succs[0]) {
-		f.leave(at, b, b.Succs[0])
+	if in.Op == spec.OpBranch {
+		if to := b.Succs[0]; leaves(b, to) {
+			f.leave(at, b, to)
+		} else {
+			edge := f.destination(b, to)
+			spirv.NewBranch(at, edge.To, edge.Args...)
+		}
 		return
 	}
 	made, edges := make([]spirv.Edge, 0, 4), make([]spirv.Edge, 0, 4)
 	for _, to := range b.Succs {
 		made = append(made, f.destination(b, to))
 	}
-	for _, label := range in.Targets() {
-		edges = append(edges, made[f.position(b, f.m.Def(label).Block)])
+	if labels := in.Targets(); len(labels) == len(made) {
+		edges = made // no label is repeated
+	} else {
+		for _, label := range labels {
+			edges = append(edges, made[f.position(b, f.m.Def(label).Block)])
+		}
 	}
 	switch in.Op {
-	case spec.OpBranch:
-		spirv.NewBranch(at, edges[0].To, edges[0].Args...)
 	case spec.OpBranchConditional:
 		if op := spirv.NewBranchConditional(at, selector, edges[0], edges[1]); len(in.Args) > 3 {
 			op.SetAttr("branch_weights", f.literals(in.Args[3:]))
 		}
 	default:
-		var literals []uint64
+		literals := make([]uint64, 0, 8)
 		for i := 2; i < len(in.Operands); i += 2 {
 			literals = append(literals, selector.Type().IntBits(int64(in.Number(in.Operands[i]))))
 		}
@@ -328,7 +341,7 @@ func (f *function) destination(from, to *spvbin.Block) spirv.Edge {
 		if op := f.leave(ir.AtEnd(between, ir.Loc{}), from, to); op.Is(spirv.Break, spirv.Continue) {
 			op.SetAttr("edge", ir.UnitAttr{})
 		}
-		r.extra = append(r.extra, between)
+		r.extra = f.blockLists.Append(r.extra, between)
 		return spirv.Edge{To: between}
 	}
 	if from.EdgeTo(to) != spvbin.Back {
@@ -346,16 +359,16 @@ func (f *function) destination(from, to *spvbin.Block) spirv.Edge {
 }
 
 // finish puts a construct's blocks into its region.
-func (f *function) finish(c *spvbin.Construct) {
-	r := f.region(c)
+func (r *region) finish() {
+	isLoop := r.op.Def == spirv.Loop
 	ir.AtEnd(r.merge, ir.Loc{}).New(spirv.Merge, nil, r.yields...)
-	if c.IsLoop() && len(r.early)+len(r.extra)+len(r.late) == 2 { // a header that never branches back
+	if isLoop && len(r.early)+len(r.extra)+len(r.late) == 2 { // a header that never branches back
 		r.late = []*ir.Block{ir.NewBlock()}
 		ir.AtEnd(r.late[0], ir.Loc{}).New(spirv.Inst(spec.OpUnreachable), nil)
 	}
 	if len(r.late) > 1 {
 		r.op.SetAttr(spvop.ContinueBlock, ir.IntAttr(ir.I64, int64(len(r.early)+len(r.extra))))
-	} else if c.IsLoop() && len(r.late) == 0 {
+	} else if isLoop && len(r.late) == 0 {
 		r.op.SetAttr(spvop.ContinueBlock, ir.IntAttr(ir.I64, 1))
 	}
 	for _, blocks := range [...][]*ir.Block{r.early, r.extra, r.late, {r.merge}} {

@@ -21,8 +21,11 @@ type block struct {
 	written  bool
 	queue    *[]*ir.Block // set while the block waits for its first predecessor
 	phis     []phi
-	phisAt   int
+	patch    int // of its phis, among the function's
 }
+
+// patch is the place in the body of a block's phis, and their place in phiWords.
+type patch struct{ at, start, end int32 }
 
 type incoming struct {
 	from uint32
@@ -37,10 +40,54 @@ type phi struct {
 func (f *function) state(b *ir.Block) *block {
 	s := f.blocks[b]
 	if s == nil {
-		s = f.states.New(block{ir: b})
+		if n := len(f.spare); n > 0 {
+			s, f.spare = f.spare[n-1], f.spare[:n-1]
+		} else {
+			s = &block{}
+		}
+		*s = block{ir: b, incoming: s.incoming[:0], phis: s.phis[:0]}
 		f.blocks[b] = s
 	}
 	return s
+}
+
+// closeRegion writes the phis of a region that is done, and then forgets its blocks and values: nothing
+// outside refers to them, and tables that stay small are much faster.
+func (f *function) closeRegion(blocks []*ir.Block) {
+	user := f.op
+	for _, b := range blocks {
+		if s := f.blocks[b]; s != nil {
+			f.writePhis(s)
+			delete(f.blocks, b)
+			f.spare = append(f.spare, s)
+		}
+		for _, arg := range b.Args() {
+			delete(f.values, arg)
+		}
+		for op := b.First(); op != nil; op = op.Next() {
+			for _, result := range op.Results() {
+				delete(f.values, result)
+			}
+		}
+	}
+	f.op = user
+}
+
+func (f *function) writePhis(s *block) {
+	if len(s.phis) == 0 {
+		return
+	}
+	f.op = s.ir.Last()
+	p := &f.patches[s.patch]
+	p.start = int32(len(f.phiWords))
+	for _, phi := range s.phis {
+		words := append(f.scratch[:0], phi.typeID, phi.id)
+		for _, edge := range s.incoming {
+			words = append(words, edge.args[phi.arg], edge.from)
+		}
+		f.phiWords, f.scratch = f.appendInst(f.phiWords, spec.OpPhi, words...), words
+	}
+	p.end = int32(len(f.phiWords))
 }
 
 func (f *function) labelOf(s *block) uint32 {
@@ -93,7 +140,7 @@ func (f *function) open(b *ir.Block, complete bool) {
 	s := f.state(b)
 	s.written = true
 	f.startBlock(f.labelOf(s))
-	ids := f.ids.Take(len(b.Args()))
+	ids := make([]uint32, len(b.Args()))
 	for i, arg := range b.Args() {
 		// A pointer or an image that a break carries out of its region cannot go through a phi.
 		if complete && isOpaque(arg.Type()) && f.values[arg] == 0 {
@@ -103,10 +150,10 @@ func (f *function) open(b *ir.Block, complete bool) {
 			}
 		}
 		ids[i] = f.value(arg)
-		s.phis = f.phis.Append(s.phis, phi{f.typeID(arg.Type()), ids[i], i})
+		s.phis = append(s.phis, phi{f.typeID(arg.Type()), ids[i], i})
 	}
 	if len(s.phis) > 0 {
-		s.phisAt, f.withPhis = len(f.body), append(f.withPhis, s)
+		s.patch, f.patches = len(f.patches), append(f.patches, patch{at: int32(len(f.body))})
 	}
 	f.annotateBlock(b, ids)
 }
@@ -205,13 +252,7 @@ func (f *function) construct(op *ir.Op) {
 			f.values[result] = id
 		}
 	}
-	// Nothing outside refers to these, and small tables are much faster.
-	for _, b := range blocks {
-		delete(f.blocks, b)
-		for _, arg := range b.Args() {
-			delete(f.values, arg)
-		}
-	}
+	f.closeRegion(blocks)
 }
 
 func (f *function) loop(op *ir.Op, blocks []*ir.Block) {
@@ -252,11 +293,11 @@ func (f *function) mergeInst(construct, branch *ir.Op) {
 	f.op = construct
 	switch {
 	case construct.Def == spirv.Loop:
-		words := []uint32{merge, f.labelOf(f.state(spirv.ContinueTarget(construct)))}
+		words := append(f.scratch[:0], merge, f.labelOf(f.state(spirv.ContinueTarget(construct))))
 		control, literals := construct.Attr("loop_control"), construct.Attr("loop_control_literals")
 		f.write(spec.OpLoopMerge, f.enumWithParams(words, spec.KindLoopControl, control, literals, nil)...)
 	case branch.Def != spirv.Branch:
-		f.write(spec.OpSelectionMerge, f.enum([]uint32{merge}, spec.KindSelectionControl, construct.Attr("selection_control"))...)
+		f.write(spec.OpSelectionMerge, f.enum(append(f.scratch[:0], merge), spec.KindSelectionControl, construct.Attr("selection_control"))...)
 	}
 	if branch != nil {
 		f.op = branch
@@ -273,7 +314,7 @@ func (f *function) branch(op *ir.Op) {
 	}
 	// A phi tells its incoming values apart by block, so a second edge with other values needs one.
 	var detours [][2]uint32
-	labels := f.ids.Take(len(destinations))
+	labels := make([]uint32, len(destinations))
 	for i, destination := range destinations {
 		source, first := op, next
 		if next += len(destination.Args()); isEdge(destination) {
@@ -294,7 +335,7 @@ func (f *function) branch(op *ir.Op) {
 			from = f.newID()
 			detours, labels[i] = append(detours, [2]uint32{from, labels[i]}), from
 		}
-		if to.incoming = f.edges.Append(to.incoming, incoming{from, args}); to.queue != nil {
+		if to.incoming = append(to.incoming, incoming{from, args}); to.queue != nil {
 			*to.queue, to.queue = append(*to.queue, to.ir), nil
 		}
 	}
@@ -315,7 +356,7 @@ func (f *function) terminator(op *ir.Op, labels []uint32) {
 		f.write(spec.OpBranchConditional, words...)
 	case spirv.Switch:
 		selector := op.Arg(0)
-		words := []uint32{f.value(selector), labels[0]}
+		words := append(make([]uint32, 0, 16), f.value(selector), labels[0])
 		for i, label := range labels[1:] {
 			bits := op.Attr("literals").(*ir.DenseAttr).At(i).Bits
 			_, words = f.scalarInst(words, ir.ScalarAttr{Type: selector.Type(), Bits: bits}, selector.Type())

@@ -22,12 +22,11 @@ type function struct {
 	label   uint32 // of the block being written
 	loc     ir.Loc // of the block's last OpLine
 
-	phis   spvbin.Slab[phi]
-	states spvbin.Slab[block]
-	edges  spvbin.Slab[incoming]
-	ids    spvbin.Slab[uint32]
+	spare []*block // states to use again
+	ids   spvbin.Slab[uint32]
 
-	withPhis     []*block
+	patches      []patch // in the body's order
+	phiWords     []uint32
 	variables    []uint32
 	variablesEnd int // where the entry block's variables end in body; 0 while they still go on
 }
@@ -60,6 +59,7 @@ func (e *encoder) function(s *symbol) {
 	f.annotateBlock(entry, nil)
 	f.ops(entry, nil)
 	f.place(op.Region(0).Blocks()[1:])
+	f.closeRegion(op.Region(0).Blocks())
 	e.op = op
 	f.write(spec.OpFunctionEnd)
 	f.splice()
@@ -70,19 +70,11 @@ func (f *function) write(op spec.Op, operands ...uint32) {
 }
 
 func (f *function) splice() {
-	out := slices.Grow(f.sections[spvbin.Functions], len(f.body)+len(f.variables))
+	out := slices.Grow(f.sections[spvbin.Functions], len(f.body)+len(f.variables)+len(f.phiWords))
 	out = append(append(out, f.body[:f.variablesEnd]...), f.variables...)
-	done := f.variablesEnd
-	for _, b := range f.withPhis {
-		out, done = append(out, f.body[done:b.phisAt]...), b.phisAt
-		f.op = b.ir.Last()
-		for _, phi := range b.phis {
-			words := append(f.scratch[:0], phi.typeID, phi.id)
-			for _, edge := range b.incoming {
-				words = append(words, edge.args[phi.arg], edge.from)
-			}
-			out, f.scratch = f.appendInst(out, spec.OpPhi, words...), words
-		}
+	done := int32(f.variablesEnd)
+	for _, p := range f.patches {
+		out, done = append(append(out, f.body[done:p.at]...), f.phiWords[p.start:p.end]...), p.at
 	}
 	f.sections[spvbin.Functions] = append(out, f.body[done:]...)
 }

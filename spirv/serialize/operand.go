@@ -19,7 +19,8 @@ func (e *encoder) text(words []uint32, s string) []uint32 {
 
 // enum appends an enumerant or a mask, without parameters.
 func (e *encoder) enum(words []uint32, kind spec.Kind, a ir.Attr) []uint32 {
-	value, _ := e.enumerants(nil, kind, a)
+	var room [4]*spec.Enumerant
+	value, _ := e.enumerants(room[:0], kind, a)
 	return append(words, value)
 }
 
