@@ -86,3 +86,12 @@ func TestAffineArithmetic(t *testing.T) {
 	}
 	assert.Equal(t, []int64{-2, -1, 3, 11}, got)
 }
+
+func TestEqualArraysAreOneAttribute(t *testing.T) {
+	first := ir.Array(ir.I32, 1, 0)
+	for i := range int64(1000) {
+		require.Equal(t, []int64{1, i}, ir.Array(ir.I32, 1, i).Values)
+		require.Same(t, ir.F32, ir.Array(ir.F32, 1, i).Elem)
+	}
+	assert.Same(t, first, ir.Array(ir.I32, 1, 0))
+}

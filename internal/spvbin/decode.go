@@ -40,18 +40,20 @@ func DecodeWords(words []uint32) (m *Module, unfit, err error) {
 	return m, m.tolerated, nil
 }
 
-// checkFlowAndTypes runs two checks that share no state, side by side if the module is large.
-func (m *Module) checkFlowAndTypes() error {
-	var missing, types error
-	check := func() { missing, types = m.checkTypes() }
-	var wg sync.WaitGroup
-	if len(m.Insts) > 2000 {
-		wg.Go(check)
-	} else {
-		check()
+// sideBySide runs two checks that share no state, at once if they cover many instructions. If no
+// processor takes up the second in time, it is run here, so that a busy machine causes no wait.
+func sideBySide(insts int, first, second func()) {
+	var once sync.Once
+	if insts > 2000 {
+		go once.Do(second)
 	}
-	flow := m.checkFlow()
-	wg.Wait()
+	first()
+	once.Do(second)
+}
+
+func (m *Module) checkFlowAndTypes() error {
+	var flow, missing, types error
+	sideBySide(len(m.Insts), func() { flow = m.checkFlow() }, func() { missing, types = m.checkTypes() })
 	m.tolerate(missing)
 	return cmp.Or(flow, types)
 }

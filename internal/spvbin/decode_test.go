@@ -106,3 +106,17 @@ func TestMemoryFollowsTheFileNotTheBound(t *testing.T) {
 	require.NoError(t, err)
 	assert.Less(t, after.TotalAlloc-before.TotalAlloc, uint64(1<<20))
 }
+
+// Instructions share their division into operands, but an opcode and a length do not decide it.
+func TestEqualLengthsDivideDifferently(t *testing.T) {
+	m, err := spvbin.Decode(glsl.Assemble(t, strings.Replace(valid, "OpStore %p %phi",
+		"OpStore %p %phi Aligned 4  OpStore %p %phi MakePointerAvailable %zero  OpStore %p %zero Aligned 4", 1)))
+	require.NoError(t, err)
+	var endsInID []bool
+	for _, in := range m.Insts {
+		if in.Op == spec.OpStore {
+			endsInID = append(endsInID, in.Operands[3].Kind.IsID())
+		}
+	}
+	assert.Equal(t, []bool{false, true, false}, endsInID)
+}

@@ -73,13 +73,11 @@ func (m *Module) checkFlow() error {
 			}
 		}
 		numberDominators(f.Blocks)
-		seen := make([]*Inst, len(f.Blocks))
-		for _, b := range f.Blocks {
-			if err := m.checkUses(b, seen); err != nil {
-				return err
-			}
+		var err error
+		sideBySide(int(f.End.Index-f.Def.Index), func() { m.structure(f) }, func() { err = m.checkAllUses(f) })
+		if err != nil {
+			return err
 		}
-		m.structure(f)
 	}
 	return nil
 }
@@ -125,6 +123,16 @@ func (m *Module) link(b *Block) error {
 		}
 		if n := len(to.Preds); n == 0 || to.Preds[n-1] != b {
 			b.Succs, to.Preds = m.links.Append(b.Succs, to), m.links.Append(to.Preds, b)
+		}
+	}
+	return nil
+}
+
+func (m *Module) checkAllUses(f *Func) error {
+	seen := make([]*Inst, len(f.Blocks))
+	for _, b := range f.Blocks {
+		if err := m.checkUses(b, seen); err != nil {
+			return err
 		}
 	}
 	return nil

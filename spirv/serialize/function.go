@@ -69,14 +69,23 @@ func (f *function) write(op spec.Op, operands ...uint32) {
 	f.body = f.appendInst(f.body, op, operands...)
 }
 
+// splice works from the end, within the body's own buffer, which the first function passes on to the binary.
 func (f *function) splice() {
-	out := slices.Grow(f.sections[spvbin.Functions], len(f.body)+len(f.variables)+len(f.phiWords))
-	out = append(append(out, f.body[:f.variablesEnd]...), f.variables...)
-	done := int32(f.variablesEnd)
-	for _, p := range f.patches {
-		out, done = append(append(out, f.body[done:p.at]...), f.phiWords[p.start:p.end]...), p.at
+	rest, extra := len(f.body), len(f.variables)+len(f.phiWords)
+	out := slices.Grow(f.body, extra)[:rest+extra]
+	insert := func(at int, words []uint32) {
+		copy(out[at+extra:], out[at:rest])
+		rest, extra = at, extra-len(words)
+		copy(out[at+extra:], words)
 	}
-	f.sections[spvbin.Functions] = append(out, f.body[done:]...)
+	for _, p := range slices.Backward(f.patches) {
+		insert(int(p.at), f.phiWords[p.start:p.end])
+	}
+	insert(f.variablesEnd, f.variables)
+	if earlier := f.sections[spvbin.Functions]; len(earlier) > 0 {
+		out = append(earlier, out...)
+	}
+	f.sections[spvbin.Functions] = out
 }
 
 // isLazy reports whether an op stands for a module-level id. Such ops are encoded at their first

@@ -133,8 +133,10 @@ func (e *encoder) encode(modules []*ir.Op) (words []uint32, err error) {
 	e.op = modules[0]
 	e.preamble()
 	words = []uint32{spec.Magic, uint32(e.vce.Version), 0, e.bound, 0}
-	parts := append([][]uint32{words}, e.sections[:spvbin.Functions]...)
-	return slices.Concat(append(parts, e.declarations, e.sections[spvbin.Functions])...), nil
+	for _, section := range e.sections[:spvbin.Functions] {
+		words = append(words, section...)
+	}
+	return slices.Insert(e.sections[spvbin.Functions], 0, append(words, e.declarations...)...), nil
 }
 
 func (e *encoder) newID() uint32 {
