@@ -132,7 +132,7 @@ func (m *model) footprint(o *operand, sh *shape, whole bool) footprint {
 	}
 	if last := len(m.inner) - 1; o.streamed && last >= 0 && !o.Strides[m.inner[last]].Is(1) {
 		f.jumps = f.rows * laneRows
-	} else if o.streamed && f.rows/runs*laneRows > prefetched {
+	} else if o.streamed && (f.rows/runs*laneRows > prefetched || laneRows > 1 && m.target.CPU) {
 		f.jumps = f.rows * laneRows / 8
 	}
 	f.lines = f.rows * laneRows * math.Ceil(float64(f.span+laneSpan)/16)

@@ -194,7 +194,7 @@ func (m *model) moves(s *Schedule, try func(*Schedule)) {
 			}
 		}
 		// Trading between two loops keeps the tile's area, which a limit may have frozen.
-		for _, other := range m.tiled {
+		for other := range s.Tile {
 			if other != loop && s.Tile[other]%2 == 0 && slices.Contains(m.tileSizes[loop], 2*s.Tile[loop]) {
 				c.Tile[loop], c.Tile[other] = 2*s.Tile[loop], s.Tile[other]/2
 				attempt()
