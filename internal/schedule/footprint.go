@@ -29,7 +29,7 @@ type level struct {
 }
 
 // prefetched is how many rows a processor can read ahead in at once.
-const prefetched = 16
+const prefetched = 8
 
 // farApart stands for a dynamic stride.
 const farApart = 1 << 32

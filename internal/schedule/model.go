@@ -281,7 +281,7 @@ func (m *model) stage(stage *stageModel, sh *shape, total *tally) (trip tally) {
 			total.live += f.elements
 		default:
 			total.add(1, 1, cost)
-			if stage.Inner && !o.again {
+			if stage.Inner && !o.again && !o.temporary {
 				total.live += f.elements / 2
 			}
 		}
