@@ -22,6 +22,8 @@ const (
 	crowdedCode = 25000
 	// codePrice charges each instruction its compile time, spread over some thousand runs, so that small work gets small code.
 	codePrice = 150
+	// maxBranches bounds the points of a body that may need a condition at each. SwiftShader takes minutes to compile 32 of them in a loop.
+	maxBranches = 8
 	// hopeless is the cost of a schedule past a limit.
 	hopeless = 1e30
 )
@@ -43,6 +45,7 @@ type stageModel struct {
 	*kernel.Stage
 	work         tally
 	recomputable bool
+	branches     bool
 	operands     []*operand
 }
 
@@ -76,7 +79,7 @@ func newModel(k *kernel.Kernel, t *target.Target) *model {
 	var seen, stored []*ir.Value
 	for i, stage := range k.Stages {
 		work, functions := stage.Work()
-		sm := stageModel{Stage: stage, work: tally{time: float64(work) + float64(functions)*m.prices.Function, code: float64(work + functions*functionCode)}, recomputable: k.Recomputable(i)}
+		sm := stageModel{Stage: stage, work: tally{time: float64(work) + float64(functions)*m.prices.Function, code: float64(work + functions*functionCode)}, recomputable: k.Recomputable(i), branches: !stage.Harmless()}
 		for _, a := range stage.Accesses() {
 			o := newOperand(k, a)
 			o.texel = slices.Contains(texels, a.Root)
@@ -214,6 +217,14 @@ func (m *model) cost(s *Schedule) float64 {
 	wave := float64(p.Groups)
 	time := perGroup*wave*(math.Ceil(sh.groups/wave)+0.25) + total.code*m.codePrice
 	excess := max(total.code/maxCode, total.live/float64(p.Registers))
+	for i := range m.stages {
+		if points := sh.outerPoints; m.stages[i].branches {
+			if m.stages[i].Inner {
+				points *= sh.innerPoints
+			}
+			excess = max(excess, points/maxBranches)
+		}
+	}
 	if budget := m.target.LoopBudget; budget > 0 && sh.steps*(sh.trips+1)*float64(len(m.stages)) > float64(budget) {
 		time *= 4
 	}

@@ -158,3 +158,25 @@ func.func @main(%x: memref<SIZEx3xi32>, %sum: memref<3xi32>, %top: memref<3xi32>
 		})
 	}
 }
+
+func TestGuardedGathersStayFew(t *testing.T) {
+	p, err := e2e.Compile(t, `
+func.func @main(%x: memref<?x?x?xf32>, %y: memref<?x?x?xf32>) {
+  linalg.generic {indexing_maps = [affine_map<(i, j, k) -> (i, j, k floordiv 2)>, affine_map<(i, j, k) -> (i, j, k)>],
+                  iterator_types = ["parallel", "parallel", "parallel"]} ins(%x : memref<?x?x?xf32>) outs(%y : memref<?x?x?xf32>) {
+  ^bb0(%a: f32, %b: f32):
+    linalg.yield %a : f32
+  }
+  return
+}`, compiler.Options{Target: target.SwiftShader()})
+	require.NoError(t, err)
+	const selectionMerge = 3<<16 | 247
+	conditions := 0
+	for _, word := range p.SPIRV {
+		if word == selectionMerge {
+			conditions++
+		}
+	}
+	require.Positive(t, conditions)
+	require.LessOrEqual(t, conditions, 20)
+}
