@@ -6,25 +6,17 @@ import (
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/cf"
-	"github.com/spvgen/spvgen/internal/dialect/memref"
-	"github.com/spvgen/spvgen/internal/dialect/tensor"
+	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/linear"
 	"github.com/spvgen/spvgen/ir"
 )
-
-func sizeOf(b *ir.Builder, v *ir.Value, dim int) *ir.Value {
-	if v.Type().IsTensor() {
-		return tensor.Size(b, v, dim)
-	}
-	return memref.Size(b, v, dim)
-}
 
 // ranges returns the trip count of each loop.
 func (s *Structured) ranges(b *ir.Builder) []*ir.Value {
 	sizes := make([]*ir.Value, len(s.Iterators))
 	for loop := range sizes {
 		operand, dim := s.RangeSource(loop)
-		sizes[loop] = sizeOf(b, s.Op.Arg(operand), dim)
+		sizes[loop] = shaped.SizeOf(b, s.Op.Arg(operand), dim)
 	}
 	return sizes
 }
@@ -43,7 +35,7 @@ func (s *Structured) assertSizes(b *ir.Builder) {
 	ranges := s.ranges(b)
 	for i, m := range s.Maps {
 		for j, e := range m.Results {
-			size := sizeOf(b, s.Op.Arg(i), j)
+			size := shaped.SizeOf(b, s.Op.Arg(i), j)
 			if loop, ok := e.AsDim(); ok {
 				if operand, dim := s.RangeSource(loop); operand != i || dim != j {
 					cf.NewAssert(b, arith.Compare(b, arith.EQ, size, ranges[loop]),

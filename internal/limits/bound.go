@@ -8,6 +8,7 @@ import (
 	"github.com/spvgen/spvgen/internal/hostop"
 	"github.com/spvgen/spvgen/internal/launch"
 	"github.com/spvgen/spvgen/internal/linear"
+	"github.com/spvgen/spvgen/internal/mathlib"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -157,7 +158,7 @@ func (b *bounder) limits(v *ir.Value, up bool) (limits []linear.Expr, each bool)
 		return nil, false
 	}
 	n, constant := op.Arg(1).ConstantInt()
-	inRange := op.Attr("spvgen.in_range") != nil || constant && n > 0 && linear.Of(op.Arg(0)).Bounds().NonNegative()
+	inRange := mathlib.InRange(op) || constant && n > 0 && linear.Of(op.Arg(0)).Bounds().NonNegative()
 	switch {
 	case constant && n > 0 && (op.Is(arith.DivSI, arith.FloorDivSI, arith.CeilDivSI) || inRange && op.Is(arith.DivUI)):
 		if x, ok := b.magnitude(op.Arg(0)); ok {

@@ -9,6 +9,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	mathops "github.com/spvgen/spvgen/internal/dialect/math"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -103,7 +104,7 @@ func convertAll(b *ir.Builder, v *ir.Value, elem *ir.Type) *ir.Value {
 	if t.IsUnranked() || t.IsVector() {
 		panic(b.Loc.Errorf("an argument or result like %v cannot be demoted to f32", t.WithElem(ir.F64)))
 	}
-	sizes := build.DynamicSizes(t, func(dim int) *ir.Value { return sizeOf(b, v, dim) })
+	sizes := build.DynamicSizes(t, func(dim int) *ir.Value { return shaped.SizeOf(b, v, dim) })
 	switch {
 	case t.IsTensor():
 		return build.Elementwise(b, []*ir.Value{v}, tensor.NewEmpty(b, t.WithElem(elem), sizes...), convert).Result(0)

@@ -52,15 +52,8 @@ func runsOnce(op *ir.Op) bool {
 	return op.Is(funcs.Func)
 }
 
-func sizeOf(b *ir.Builder, v *ir.Value, dim int) *ir.Value {
-	if v.Type().IsTensor() {
-		return tensor.Size(b, v, dim)
-	}
-	return memref.Size(b, v, dim)
-}
-
 func assertSize(b *ir.Builder, v *ir.Value, dim int, want *ir.Value, message string) {
-	cf.NewAssert(b, arith.Compare(b, arith.EQ, sizeOf(b, v, dim), want), message)
+	cf.NewAssert(b, arith.Compare(b, arith.EQ, shaped.SizeOf(b, v, dim), want), message)
 }
 
 func assertCast(b *ir.Builder, op *ir.Op) {
@@ -93,7 +86,7 @@ func assertSlice(b *ir.Builder, op *ir.Op, whole *ir.Value) {
 		if n != ir.Dynamic && offset.Value == nil && size.Value == nil && stride.Value == nil {
 			continue
 		}
-		first, count, limit := offset.Emit(b), size.Emit(b), sizeOf(b, whole, dim)
+		first, count, limit := offset.Emit(b), size.Emit(b), shaped.SizeOf(b, whole, dim)
 		steps := arith.Binary(b, arith.SubI, count, arith.Idx(b, 1))
 		last := arith.Binary(b, arith.AddI, first, arith.Binary(b, arith.MulI, steps, stride.Emit(b)))
 		inside := both(b, arith.Compare(b, arith.ULT, first, limit), arith.Compare(b, arith.ULT, last, limit))

@@ -38,10 +38,7 @@ func sizeOf(b *ir.Builder, v *ir.Value, d int) *ir.Value {
 	if size := definedSize(b, v, d); size != nil {
 		return size
 	}
-	if v.Type().IsTensor() {
-		return tensor.Size(b, v, d)
-	}
-	return memref.Size(b, v, d)
+	return shaped.SizeOf(b, v, d)
 }
 
 func definedSize(b *ir.Builder, v *ir.Value, d int) *ir.Value {

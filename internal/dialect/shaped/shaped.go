@@ -177,3 +177,11 @@ func CheckBody(block *ir.Block, args []*ir.Type, terminator string, yields []*ir
 
 // IndexTypes returns n times the type index.
 func IndexTypes(n int) []*ir.Type { return slices.Repeat([]*ir.Type{ir.Index}, n) }
+
+// SizeOf is [Size] for a value that may be a tensor or a memref.
+func SizeOf(b *ir.Builder, v *ir.Value, dim int) *ir.Value {
+	if v.Type().IsTensor() {
+		return Size(b, ir.LookupOp("tensor.dim"), v, dim)
+	}
+	return Size(b, ir.LookupOp("memref.dim"), v, dim)
+}
