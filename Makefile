@@ -15,8 +15,8 @@ test: lint cross opengl
 # The only code that needs cgo and the build tag.
 opengl: export CGO_ENABLED := 1
 opengl: setup
-	go vet -tags opengl . ./driver/opengl
-	golangci-lint run --build-tags opengl . ./driver/opengl
+	go vet -tags opengl ./driver/auto ./driver/opengl
+	golangci-lint run --build-tags opengl ./driver/auto ./driver/opengl
 	go test -tags opengl ./driver/opengl
 
 # ARGS chooses parts, devices and workloads: see bench/README.md.

@@ -28,7 +28,7 @@ func TestConformance(t *testing.T) {
 
 func checkError(t *testing.T, c conformance.Case, line string) {
 	for _, noOpt := range []bool{false, true} {
-		_, err := spvgen.Compile(c.Path, c.Text, spvgen.Options{Entry: "main", NoOpt: noOpt})
+		_, err := spvgen.Compile(spvgen.MLIR(c.Path, c.Text), spvgen.Options{Entry: "main", NoOpt: noOpt})
 		var fault *ir.Error
 		require.ErrorAs(t, err, &fault)
 		assert.Regexp(t, "^"+regexp.QuoteMeta(c.Path)+":"+line+`:\d+: error: \S`, err.Error())

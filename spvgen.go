@@ -1,11 +1,16 @@
-// Package spvgen compiles MLIR to SPIR-V kernels, and runs them on Vulkan or in pure Go.
+// Package spvgen compiles tensor programs to SPIR-V kernels, and runs them on Vulkan or in pure Go.
 //
-// Open a device, Compile a source for its Target, Load the program on the device, and Call it.
+// A program is a [Source]: a function built in Go with package [github.com/spvgen/spvgen/tensor], or
+// [MLIR] text. [Open] a device, [Load] the source on it once, and call the executable many times.
+// [Compile] needs no device, and gives a program that can be saved. docs/library.md is the manual.
 package spvgen
 
 import (
+	"github.com/spvgen/spvgen/driver"
+	"github.com/spvgen/spvgen/driver/auto"
 	"github.com/spvgen/spvgen/internal/compiler"
 	"github.com/spvgen/spvgen/internal/tune"
+	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/target"
 )
@@ -26,19 +31,63 @@ type Options struct {
 	Tuning []byte
 }
 
-// Compile compiles a function in MLIR text. Errors give the text the file name name.
-// A fault in the text is an *ir.Error.
-func Compile(name string, source []byte, options Options) (*program.Program, error) {
-	tuned, err := tune.Schedules(options.Tuning)
+// Source is something to compile.
+type Source interface {
+	// Module returns a new, valid module, which the caller may change.
+	Module() (*ir.Op, error)
+}
+
+// MLIR returns the source with the given text, which must not change while the source or a program
+// compiled from it is in use. Errors give the text the file name name.
+func MLIR(name string, text []byte) Source { return mlirText{name, text} }
+
+type mlirText struct {
+	name string
+	text []byte
+}
+
+func (m mlirText) Module() (*ir.Op, error) { return ir.Parse(m.name, m.text) }
+
+// Compile compiles a function. An expression that was built wrongly is a *tensor.Error. A fault in
+// MLIR text, or an op that the target cannot run, is an *ir.Error.
+func Compile(source Source, options Options) (*program.Program, error) {
+	settings, err := options.settings()
 	if err != nil {
 		return nil, err
 	}
-	return compiler.CompileText(name, source, compiler.Options{
+	module, err := source.Module()
+	if err != nil {
+		return nil, err
+	}
+	return compiler.Compile(module, settings)
+}
+
+// Load compiles a function, for the device unless options name another target, and loads it there.
+func Load(device *driver.Device, source Source, options Options) (*driver.Executable, error) {
+	if options.Target == nil {
+		options.Target = device.Target()
+	}
+	p, err := Compile(source, options)
+	if err != nil {
+		return nil, err
+	}
+	return device.Load(p)
+}
+
+// Open opens a device: "auto" for the best one, or any other name that [auto.Open] takes.
+func Open(name string) (*driver.Device, error) { return auto.Open(name) }
+
+// Devices describes the devices of this machine, the best first. The last is the built-in executor.
+func Devices() ([]*target.Target, error) { return auto.Devices() }
+
+func (o Options) settings() (compiler.Options, error) {
+	tuned, err := tune.Schedules(o.Tuning)
+	return compiler.Options{
 		Tuned:     tuned,
-		Entry:     options.Entry,
-		Target:    options.Target,
-		NoOpt:     options.NoOpt,
-		DemoteF64: options.DemoteF64,
-		Lines:     options.Lines,
-	})
+		Entry:     o.Entry,
+		Target:    o.Target,
+		NoOpt:     o.NoOpt,
+		DemoteF64: o.DemoteF64,
+		Lines:     o.Lines,
+	}, err
 }

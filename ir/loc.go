@@ -12,7 +12,7 @@ import (
 type source struct {
 	name       string
 	text       []byte
-	lineStarts func() []int
+	lineStarts func() []int // nil where the text is not at hand; a Loc's offset is then its line
 }
 
 func newSource(name string, text []byte) *source {
@@ -35,22 +35,31 @@ type Loc struct {
 	offset int
 }
 
-// Position returns the file's name, and the line and column, counted from 1. The line of an unknown place is 0.
+// At returns a line of a file whose text is not at hand, such as the Go code that builds an op.
+func At(file string, line int) Loc { return Loc{&source{name: file}, line} }
+
+// Position returns the file's name, and the line and column, counted from 1. What is unknown is 0.
 func (l Loc) Position() (file string, line, column int) {
 	if l.src == nil {
 		return "", 0, 0
+	}
+	if l.src.lineStarts == nil {
+		return l.src.name, l.offset, 0
 	}
 	starts := l.src.lineStarts()
 	line = sort.SearchInts(starts, l.offset+1)
 	return l.src.name, line, l.offset - starts[line-1] + 1
 }
 
-// String returns FILE:LINE:COL, or "" for an unknown place.
+// String returns FILE:LINE:COL, FILE:LINE if there is no column, or "" for an unknown place.
 func (l Loc) String() string {
 	if l.src == nil {
 		return ""
 	}
 	file, line, column := l.Position()
+	if column == 0 {
+		return fmt.Sprintf("%s:%d", file, line)
+	}
 	return fmt.Sprintf("%s:%d:%d", file, line, column)
 }
 
@@ -69,6 +78,9 @@ type Error struct {
 func (e *Error) Error() string {
 	if e.Loc.src == nil {
 		return "error: " + e.Message
+	}
+	if e.Loc.src.lineStarts == nil {
+		return fmt.Sprintf("%s: error: %s", e.Loc, e.Message)
 	}
 	// A line may hold megabytes of weights, so only the caret's surroundings are shown.
 	const reach = 120

@@ -186,16 +186,23 @@ func (p *Program) Save(spvPath string) error {
 }
 
 // Load reads the files that Save wrote.
-func Load(spvPath string) (*Program, error) {
+func Load(spvPath string) (*Program, error) { return load(os.ReadFile, spvPath) }
+
+// LoadFS is Load from a file system, such as an embed.FS.
+func LoadFS(fsys fs.FS, spvPath string) (*Program, error) {
+	return load(func(name string) ([]byte, error) { return fs.ReadFile(fsys, name) }, spvPath)
+}
+
+func load(read func(name string) ([]byte, error), spvPath string) (*Program, error) {
 	var files Files
 	var err error
-	if files.SPIRV, err = os.ReadFile(spvPath); err != nil {
+	if files.SPIRV, err = read(spvPath); err != nil {
 		return nil, err
 	}
-	if files.Plan, err = os.ReadFile(PlanPath(spvPath)); err != nil {
+	if files.Plan, err = read(PlanPath(spvPath)); err != nil {
 		return nil, fmt.Errorf("%s needs its launch plan: %w", spvPath, err)
 	}
-	if files.Data, err = os.ReadFile(dataPath(spvPath)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if files.Data, err = read(dataPath(spvPath)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	p, err := Decode(files)

@@ -117,7 +117,7 @@ func prepare(ctx context.Context, device *driver.Device, w workload, v variant) 
 		args = append(args, a)
 	}
 	call := func(noOpt bool) (*driver.Executable, []outputs.Output, error) {
-		p, err := spvgen.Compile(name, text, spvgen.Options{Target: device.Target(), NoOpt: noOpt})
+		p, err := spvgen.Compile(spvgen.MLIR(name, text), spvgen.Options{Target: device.Target(), NoOpt: noOpt})
 		if err != nil {
 			return nil, nil, err
 		}

@@ -16,7 +16,7 @@ func TestOwnKernels(t *testing.T) {
 	for _, group := range []string{"memref", "tensor", "control", "numeric", "models"} {
 		conformance.Each(t, group+"/*", func(t *testing.T, c conformance.Case) {
 			t.Parallel()
-			p, err := spvgen.Compile(c.Path, c.Text, spvgen.Options{DemoteF64: true})
+			p, err := spvgen.Compile(spvgen.MLIR(c.Path, c.Text), spvgen.Options{DemoteF64: true})
 			require.NoError(t, err)
 			if len(p.Kernels) == 0 {
 				return

@@ -1,6 +1,6 @@
 //go:build !opengl
 
-package spvgen
+package auto
 
 import (
 	"errors"

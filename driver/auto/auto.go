@@ -1,4 +1,6 @@
-package spvgen
+// Package auto opens a device by name, among all backends. It does not link the compiler, so it suits
+// a binary whose programs were compiled ahead of time.
+package auto
 
 import (
 	"errors"

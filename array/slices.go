@@ -1,0 +1,73 @@
+package array
+
+import (
+	"fmt"
+	"slices"
+	"unsafe"
+
+	"github.com/x448/float16"
+)
+
+// Element lists the Go types that stand for a DType. There is none for BF16.
+type Element interface {
+	bool | int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 | float16.Float16 | float32 | float64
+}
+
+// DTypeOf returns the DType that T stands for.
+func DTypeOf[T Element]() DType {
+	switch any(*new(T)).(type) {
+	case bool:
+		return Bool
+	case int8:
+		return I8
+	case int16:
+		return I16
+	case int32:
+		return I32
+	case int64:
+		return I64
+	case uint8:
+		return U8
+	case uint16:
+		return U16
+	case uint32:
+		return U32
+	case uint64:
+		return U64
+	case float16.Float16:
+		return F16
+	case float32:
+		return F32
+	default:
+		return F64
+	}
+}
+
+// Of returns the array whose memory is data, in row-major order. With no shape it is a scalar.
+// A shape that does not fit the length of data is reported by Check, and by a call that is given the array.
+func Of[T Element](data []T, shape ...int) *Array {
+	dtype := DTypeOf[T]()
+	bytes := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), len(data)*dtype.Size())
+	return &Array{DType: dtype, Shape: slices.Clone(shape), Data: bytes}
+}
+
+// Elements returns the elements of a, which must be of type T. The slice shares the array's memory,
+// unless that is misaligned, as a part of a file may be.
+func Elements[T Element](a *Array) ([]T, error) {
+	if want := DTypeOf[T](); a.DType != want {
+		return nil, fmt.Errorf("the elements of %s are not %s", a.Type(), want.NumpyName())
+	}
+	if err := a.Check(); err != nil {
+		return nil, err
+	}
+	if a.DType == Bool && slices.ContainsFunc(a.Data, func(b byte) bool { return b > 1 }) {
+		return nil, fmt.Errorf("%s has an element that is neither 0 nor 1", a.Type())
+	}
+	start := unsafe.Pointer(unsafe.SliceData(a.Data))
+	if uintptr(start)%unsafe.Alignof(*new(T)) == 0 {
+		return unsafe.Slice((*T)(start), a.Len()), nil
+	}
+	aligned := make([]T, a.Len())
+	copy(Of(aligned).Data, a.Data)
+	return aligned, nil
+}
