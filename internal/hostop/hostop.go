@@ -54,4 +54,6 @@ func MayFail(op *ir.Op) bool {
 }
 
 // IsView reports whether op's result is another view of its first operand.
-func IsView(op *ir.Op) bool { return op.Is(memref.ReinterpretCast, memref.Cast, memref.View) }
+func IsView(op *ir.Op) bool {
+	return op.Is(memref.ReinterpretCast, memref.Cast, memref.View, memref.SubView)
+}

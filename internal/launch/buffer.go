@@ -30,7 +30,7 @@ func (m Math) Len(v *ir.Value) *ir.Value {
 // Flat returns a view of rank 1 that covers root.
 func (m Math) Flat(root *ir.Value) *ir.Value {
 	t := root.Type()
-	if t.Rank() == 1 && t.Layout() == nil {
+	if t.Rank() == 1 && t.Layout() == nil || view.IsWindow(root) {
 		return root
 	}
 	flat := view.View{Root: root, Sizes: []linear.Expr{linear.Atom(m.Len(root))}, Strides: []linear.Expr{linear.Const(1)}}

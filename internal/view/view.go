@@ -50,7 +50,7 @@ func (v View) below(w View) bool {
 
 // source returns the memref that v is a view of, or nil.
 func source(v *ir.Value) *ir.Value {
-	if op := v.Op(); op != nil && v.Index() == 0 {
+	if op := v.Op(); op != nil && v.Index() == 0 && op.Attr(rootAttr) == nil {
 		switch op.Name() {
 		case "memref.subview", "memref.cast", "memref.collapse_shape", "memref.expand_shape", "memref.reinterpret_cast",
 			"memref.transpose", "memref.assume_alignment", "memref.memory_space_cast", "memref.extract_strided_metadata", "memref.reshape":
@@ -70,7 +70,8 @@ func Root(v *ir.Value) *ir.Value {
 
 // MayOverlap reports whether two roots may be the same buffer.
 func MayOverlap(x, y *ir.Value) bool {
-	if x == y {
+	x, _ = Owner(x)
+	if y, _ = Owner(y); x == y {
 		return true
 	}
 	if gx, gy := x.DefinedBy(memref.GetGlobal), y.DefinedBy(memref.GetGlobal); gx != nil && gy != nil {
@@ -142,7 +143,7 @@ func (c *Cache) Flat(root *ir.Value) *ir.Value {
 
 func flatten(b *ir.Builder, whole View) *ir.Value {
 	t := whole.Root.Type()
-	if t.Rank() == 1 && t.Layout() == nil {
+	if t.Rank() == 1 && t.Layout() == nil || IsWindow(whole.Root) {
 		return whole.Root
 	}
 	flat := View{Root: whole.Root, Sizes: []linear.Expr{linear.Product(b, whole.Sizes)}, Strides: []linear.Expr{linear.Const(1)}}
@@ -189,16 +190,24 @@ func ofRoot(b *ir.Builder, root *ir.Value) View {
 	var given []*ir.Value
 	if op := root.Op(); op.Is(memref.Alloc, memref.Alloca) {
 		given = op.Group("dynamicSizes")
+	} else if IsSized(root) {
+		given = op.Group("sizes")
 	}
-	sizes := make([]linear.Expr, t.Rank())
-	for d, n := range t.Shape() {
+	sizes := sizesOf(b, root, given)
+	return View{Root: root, Sizes: sizes, Strides: rowMajor(b, sizes, linear.Const(1))}
+}
+
+// sizesOf returns the sizes of a root. The dynamic ones are read from it unless they are given.
+func sizesOf(b *ir.Builder, root *ir.Value, given []*ir.Value) []linear.Expr {
+	sizes := make([]linear.Expr, root.Type().Rank())
+	for d, n := range root.Type().Shape() {
 		if n == ir.Dynamic && given != nil {
 			sizes[d], given = linear.Of(given[0]), given[1:]
 		} else {
 			sizes[d] = linear.Atom(memref.Size(b, root, d))
 		}
 	}
-	return View{Root: root, Sizes: sizes, Strides: rowMajor(b, sizes, linear.Const(1))}
+	return sizes
 }
 
 func rowMajor(b *ir.Builder, sizes []linear.Expr, stride linear.Expr) []linear.Expr {

@@ -1,0 +1,141 @@
+package weights
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/dialect/funcs"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/rewrite"
+	"github.com/spvgen/spvgen/ir"
+)
+
+// Table finds the symbols of a module in constant time.
+type Table map[string]*ir.Op
+
+// NewTable returns the symbols that module has now.
+func NewTable(module *ir.Op) Table {
+	t := Table{}
+	for op := range module.Body(0).Ops() {
+		t[op.StringAttr("sym_name")] = op
+	}
+	return t
+}
+
+// Global returns the memref.global that v gets, or nil.
+func (t Table) Global(v *ir.Value) *ir.Op {
+	if get := v.DefinedBy(memref.GetGlobal); get != nil {
+		return t[get.Attr("name").(ir.SymbolAttr).Name]
+	}
+	return nil
+}
+
+// Value returns the content of the constant global that v gets, or nil if v is something else.
+func (t Table) Value(v *ir.Value) *ir.DenseAttr { return valueOf(t.Global(v)) }
+
+// FreeName returns a name that starts with prefix and that no symbol has.
+func (t Table) FreeName(prefix string) string {
+	for i := len(t); ; i++ {
+		if name := fmt.Sprint(prefix, i); t[name] == nil {
+			return name
+		}
+	}
+}
+
+// Settle makes the constants that [Gather] was asked for. It drops each source as soon as nothing else uses it,
+// so that few weights are in memory twice at any time.
+func Settle(module *ir.Op) {
+	var asking []*ir.Op
+	for fn := range module.Body(0).Ops() {
+		if len(requestsIn(fn)) > 0 {
+			asking = append(asking, fn)
+		}
+	}
+	if len(asking) == 0 {
+		return
+	}
+	rewrite.RemoveDead(module)
+	calls := map[string][]*ir.Op{}
+	for op := range module.Walk() {
+		if op.Is(funcs.Call) {
+			callee := op.Attr("callee").(ir.SymbolAttr).Name
+			calls[callee] = append(calls[callee], op)
+		}
+	}
+	for _, fn := range asking {
+		if fn.Attr(constantArgs) != nil {
+			passToCallers(fn, calls[fn.StringAttr("sym_name")])
+		}
+	}
+	s := settler{table: NewTable(module), gets: map[*ir.Op]int{}, made: map[string]*ir.Op{}}
+	var requests []*ir.Op
+	for op := range module.Walk() {
+		if op.Is(memref.GetGlobal) {
+			s.gets[s.table.Global(op.Result(0))]++
+		} else if op.Is(request) {
+			requests = append(requests, op)
+		}
+	}
+	for _, op := range requests {
+		s.settle(op)
+	}
+}
+
+// passToCallers moves the requests on the arguments of fn to its calls, which then pass what was asked for.
+func passToCallers(fn *ir.Op, calls []*ir.Op) {
+	body := fn.Body(0)
+	for _, op := range requestsIn(fn) {
+		if op.Arg(0).Op() != nil {
+			continue
+		}
+		for _, call := range calls {
+			call.AddArgs(ir.Before(call).Clone(op, ir.Mapping{op.Arg(0): call.Arg(op.Arg(0).Index())}).Result(0))
+		}
+		arg := body.AddArg(op.Result(0).Type())
+		op.ReplaceWith(arg)
+		fn.SetAttr(constantArgs, ir.Array(ir.I64, slices.Concat(ir.Ints(fn.Attr(constantArgs)), []int64{int64(arg.Index())})...))
+	}
+	var constants []*ir.Value
+	for i, arg := range slices.Backward(body.Args()) {
+		if !arg.Unused() {
+			if IsConstant(arg) {
+				constants = append(constants, arg)
+			}
+			continue
+		}
+		body.RemoveArg(i)
+		for _, call := range calls {
+			call.SetArgs(slices.Delete(call.Args(), i, i+1)...)
+		}
+	}
+	MarkConstants(fn, constants)
+	fn.SetAttr("function_type", ir.FuncType(ir.TypesOf(body.Args()), nil))
+}
+
+type settler struct {
+	table Table
+	gets  map[*ir.Op]int    // for each global, the ops that get it
+	made  map[string]*ir.Op // the global for each source and layout
+}
+
+func (s *settler) settle(op *ir.Op) {
+	from, t, layout := op.Arg(0), op.Result(0).Type(), layoutOf(op)
+	source := s.table.Global(from)
+	key := fmt.Sprint(source.StringAttr("sym_name"), layout)
+	global := s.made[key]
+	if global == nil || global.Block() == nil {
+		name := s.table.FreeName("packed")
+		global = ir.Before(source).Clone(source, ir.Mapping{}).SetAttr("sym_name", ir.StringAttr(name)).
+			SetAttr("sym_visibility", ir.StringAttr("private")).SetAttr("type", t).SetAttr("initial_value", layout.Apply(valueOf(source)))
+		s.made[key], s.table[name] = global, global
+	}
+	s.gets[global]++
+	op.ReplaceWith(ir.Before(op).New(memref.GetGlobal, []*ir.Type{t}).SetAttr("name", ir.SymbolAttr{Name: global.StringAttr("sym_name")}).Result(0))
+	if !from.Unused() {
+		return
+	}
+	from.Op().Erase()
+	if s.gets[source]--; s.gets[source] == 0 {
+		source.SetAttr("initial_value", nil).Erase()
+	}
+}
