@@ -49,6 +49,9 @@ func (s *Schedule) String() string {
 	return string(text)
 }
 
+// Text returns the schedule that op carries, as JSON, or "".
+func Text(op *ir.Op) string { return op.StringAttr(attribute) }
+
 // Attached returns the schedule of k, or nil if it has none.
 func Attached(k *kernel.Kernel, t *target.Target) (*Schedule, error) {
 	op := k.Stages[0].Op
