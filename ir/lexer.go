@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // The parser works on bytes rather than tokens, since MLIR's tokens depend on context: 4xf32 is three.
@@ -35,8 +36,9 @@ func (p *Parser) advance(n int) []byte {
 		case c == ' ' || c == '\n' || c == '\t' || c == '\r':
 			p.pos++
 		case c == '/' && p.at(1) == '/':
-			line, _, _ := bytes.Cut(p.text[p.pos:], []byte("\n"))
-			p.pos += len(line)
+			for p.pos < len(p.text) && p.text[p.pos] != '\n' && p.text[p.pos] != '\r' {
+				p.pos++
+			}
 		default:
 			return taken
 		}
@@ -65,6 +67,9 @@ func (p *Parser) Failf(format string, args ...any) { panic(p.Loc().Errorf(format
 func (p *Parser) expected(what string) {
 	if p.pos == len(p.text) {
 		p.Failf("expected %s, but the file ends", what)
+	}
+	if r, size := utf8.DecodeRune(p.text[p.pos:]); size > 1 {
+		p.Failf("expected %s, not %#U; MLIR is ASCII outside strings and comments", what, r)
 	}
 	p.Failf("expected %s, not %q", what, p.text[p.pos:p.pos+min(p.span(1, isIdentPart), 40)])
 }
@@ -303,9 +308,6 @@ func (p *Parser) Ints() (values []int64) {
 	return values
 }
 
-// maxNesting bounds recursion in the parser, and so in every pass.
-const maxNesting = 1000
-
 func (p *Parser) nest() (leave func()) {
 	if p.depth++; p.depth > maxNesting {
 		p.Failf("nesting is deeper than the limit of %d", maxNesting)
@@ -341,7 +343,7 @@ func (p *Parser) enclosed(open byte) string {
 			}
 		}
 		piece := p.text[p.pos+i : p.pos+i+n]
-		if alias, ok := p.aliases[string(piece)]; ok && alias != nil {
+		if alias := p.useAlias(Loc{p.src, p.pos + i}, string(piece)); alias != nil {
 			s.WriteString(alias.String())
 		} else {
 			s.Write(piece)

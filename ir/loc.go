@@ -39,6 +39,7 @@ type Loc struct {
 func At(file string, line int) Loc { return Loc{&source{name: file}, line} }
 
 // Position returns the file's name, and the line and column, counted from 1. What is unknown is 0.
+// Columns count characters.
 func (l Loc) Position() (file string, line, column int) {
 	if l.src == nil {
 		return "", 0, 0
@@ -48,7 +49,10 @@ func (l Loc) Position() (file string, line, column int) {
 	}
 	starts := l.src.lineStarts()
 	line = sort.SearchInts(starts, l.offset+1)
-	return l.src.name, line, l.offset - starts[line-1] + 1
+	before := l.src.text[starts[line-1]:l.offset]
+	// A longer line holds weights, which are ASCII.
+	counted := min(len(before), 1<<12)
+	return l.src.name, line, utf8.RuneCount(before[:counted]) + len(before) - counted + 1
 }
 
 // String returns FILE:LINE:COL, FILE:LINE if there is no column, or "" for an unknown place.
@@ -84,9 +88,9 @@ func (e *Error) Error() string {
 	}
 	// A line may hold megabytes of weights, so only the caret's surroundings are shown.
 	const reach = 120
-	_, _, column := e.Loc.Position()
 	text, at := e.Loc.src.text, e.Loc.offset
-	before := text[at-min(column-1, reach) : at]
+	before := text[max(at-reach, 0):at]
+	before = before[bytes.LastIndexByte(before, '\n')+1:]
 	after, _, _ := bytes.Cut(text[at:min(at+reach, len(text))], []byte("\n"))
 	line := strings.Map(func(r rune) rune {
 		if r < ' ' {

@@ -1,9 +1,19 @@
 package ir
 
 import (
-	"bytes"
 	"slices"
 	"strings"
+
+	"github.com/spvgen/spvgen/internal/infile"
+)
+
+// Limits on the text, which docs/limits.md states.
+const (
+	maxNesting        = 1000 // bounds recursion in the parser, and so in every pass
+	maxRank           = 64   // of a type, and the dimensions of a map
+	maxEntries        = 10000
+	maxExpansion      = 64 << 20
+	maxExpansionRatio = 16
 )
 
 // Parser reads MLIR text. An [OpDef] uses it to read a custom form.
@@ -13,7 +23,8 @@ type Parser struct {
 	text         []byte
 	pos, lastEnd int
 	depth        int
-	aliases      map[string]Attr
+	aliases      map[string]alias
+	expanded     int // bytes of text that the uses of aliases have stood for
 	resources    map[string][]*DenseAttr
 	values       *valueScope
 	blocks       *blockScope
@@ -21,10 +32,14 @@ type Parser struct {
 
 // Parse reads and verifies a file. Unless the file is one module, its ops are put in a new one.
 // The ops of a dialect are known if the program imports its package. Errors are of type [*Error].
-// The result refers to text, which must not change.
+// The text is UTF-8, or UTF-16 with a byte order mark. The result refers to text, which must not change.
 func Parse(name string, text []byte) (module *Op, err error) {
-	text = bytes.TrimPrefix(text, []byte("\xEF\xBB\xBF"))
-	p := &Parser{src: newSource(name, text), text: text, aliases: map[string]Attr{}, resources: map[string][]*DenseAttr{}}
+	mistaken := infile.Expect(text, infile.MLIR)
+	text = infile.Text(text)
+	p := &Parser{src: newSource(name, text), text: text, aliases: map[string]alias{}, resources: map[string][]*DenseAttr{}}
+	if mistaken != nil {
+		return nil, p.Loc().Errorf("%v", mistaken)
+	}
 	defer func() {
 		switch r := recover().(type) {
 		case nil:
@@ -42,9 +57,6 @@ func Parse(name string, text []byte) (module *Op, err error) {
 }
 
 func (p *Parser) file() *Op {
-	if p.Peek("ML\xEFR") {
-		p.Failf("this is MLIR bytecode; turn it into text with mlir-opt")
-	}
 	p.advance(0)
 	module := NewModule(Loc{p.src, 0})
 	body := module.Body(0)
@@ -52,7 +64,7 @@ func (p *Parser) file() *Op {
 	for p.pos < len(p.text) {
 		switch {
 		case p.Peek("#") || p.Peek("!"):
-			p.alias()
+			p.defineAlias()
 		case p.Accept("{-#"):
 			p.metadata()
 		default:
@@ -67,18 +79,32 @@ func (p *Parser) file() *Op {
 	return module
 }
 
-func (p *Parser) alias() {
+// alias is what a #name or !name stands for, and the length of that as text.
+type alias struct {
+	value  Attr
+	length int
+}
+
+func (p *Parser) defineAlias() {
 	loc, name := p.Loc(), p.sigilName(p.at(0), "an alias")
 	if _, taken := p.aliases[name]; taken {
 		panic(loc.Errorf("the alias %s is defined twice", name))
 	}
 	p.Expect("=")
-	a := p.Attr()
+	start := p.pos + p.expanded
+	value := p.Attr()
+	p.aliases[name] = alias{value, p.lastEnd + p.expanded - start}
+}
+
+// useAlias returns what the name at loc stands for, or nil.
+func (p *Parser) useAlias(loc Loc, name string) Attr {
+	a := p.aliases[name]
 	// Aliases of aliases could double in length with each line.
-	if _, dense := a.(*DenseAttr); !dense && len(a.String()) > max(1<<20, 4*len(p.text)) {
-		panic(loc.Errorf("the alias %s expands to too much text", name))
+	if p.expanded += a.length; p.expanded > maxExpansion+maxExpansionRatio*len(p.text) {
+		panic(loc.Errorf("with %s, the aliases expand to more than the limit of %d MiB plus %d times the file's size",
+			name, maxExpansion>>20, maxExpansionRatio))
 	}
-	p.aliases[name] = a
+	return a.value
 }
 
 // SkipLoc reads loc(...) if it comes next. Errors name the place in the file that was read, so it is dropped.
@@ -298,6 +324,9 @@ func (p *Parser) KeywordAttrs(op *Op) {
 func (p *Parser) entries() (entries []NamedAttr) {
 	p.List("{", "}", func() {
 		loc, e := p.Loc(), NamedAttr{p.Word(), UnitAttr{}}
+		if len(entries) == maxEntries {
+			panic(loc.Errorf("this dictionary has more entries than the limit of %d", maxEntries))
+		}
 		if slices.ContainsFunc(entries, func(old NamedAttr) bool { return old.Name == e.Name }) {
 			panic(loc.Errorf("the attribute %s is given twice", e.Name))
 		}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/binary"
-	"encoding/hex"
 	"slices"
 	"strings"
 )
@@ -72,7 +71,7 @@ func (p *Parser) dialectAttr() Attr {
 		// A blank body keeps #name<> apart from #name.
 		return DialectAttr{name[1:], cmp.Or(p.AngleText(), " ")}
 	}
-	if alias, ok := p.aliases[name]; ok {
+	if alias := p.useAlias(loc, name); alias != nil {
 		return alias
 	}
 	if !strings.Contains(name, ".") {
@@ -217,8 +216,8 @@ func (p *Parser) nestedNumbers(numbers *[]number) []int64 {
 func (p *Parser) blob() []byte {
 	loc := p.Loc()
 	digits, ok := bytes.CutPrefix(p.rawString(), []byte("0x"))
-	data := make([]byte, len(digits)/2)
-	if _, err := hex.Decode(data, digits); !ok || err != nil {
+	data, valid := decodeHex(digits)
+	if !ok || !valid {
 		panic(loc.Errorf("expected hexadecimal bytes after 0x"))
 	}
 	return data

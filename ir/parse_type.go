@@ -5,9 +5,6 @@ import (
 	"strings"
 )
 
-// maxRank bounds the rank of a type and the dimensions of a map.
-const maxRank = 64
-
 // Type reads a type.
 func (p *Parser) Type() *Type {
 	defer p.nest()()
@@ -90,7 +87,7 @@ func (p *Parser) FuncType() *Type {
 
 func (p *Parser) dialectType() *Type {
 	loc, name := p.Loc(), p.sigilName('!', "a type")
-	if alias, ok := p.aliases[name].(*Type); ok {
+	if alias, ok := p.useAlias(loc, name).(*Type); ok {
 		return alias
 	}
 	dialect, known := dialectOf(name[1:])

@@ -7,11 +7,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
-	"os"
+	"runtime"
 	"strings"
 
 	"github.com/spvgen/spvgen/internal/atomicfile"
+	"github.com/spvgen/spvgen/internal/infile"
 	"github.com/spvgen/spvgen/internal/spvbin"
 )
 
@@ -55,59 +57,68 @@ type storedGlobal struct {
 
 // Encode returns the files of the program. The same program always gives the same bytes.
 func (p *Program) Encode() (Files, error) {
+	defer runtime.KeepAlive(p) // its globals may lie in a mapped file
+	files, data, err := p.encode()
+	if len(data) > 0 {
+		files.Data = bytes.Join(data, nil)
+	}
+	return files, err
+}
+
+// encode leaves the data file in pieces, which share the memory of the globals.
+func (p *Program) encode() (files Files, data [][]byte, err error) {
 	if err := p.Validate(); err != nil {
-		return Files{}, err
+		return Files{}, nil, err
 	}
 	words := p.SPIRV
 	if len(words) == 0 {
 		words = emptyModule()
 	}
-	files := Files{SPIRV: spvbin.Bytes(words)}
+	files.SPIRV = spvbin.Bytes(words)
 	plan := planFile{Program: p}
-	plan.Globals, files.Data = storeGlobals(p.Globals)
-	plan.planHeader = planHeader{formatName, formatVersion, hash(files.SPIRV), hash(files.Data)}
+	plan.Globals, data = storeGlobals(p.Globals)
+	plan.planHeader = planHeader{formatName, formatVersion, hash(files.SPIRV), hash(data...)}
 	compact, err := json.Marshal(plan)
 	if err != nil {
-		return Files{}, err
+		return Files{}, nil, err
 	}
 	files.Plan = layOutJSON(compact)
-	return files, nil
+	return files, data, nil
 }
 
-func storeGlobals(globals []Global) (stored []storedGlobal, data []byte) {
-	size := 0
+func storeGlobals(globals []Global) (stored []storedGlobal, data [][]byte) {
+	size, padding := 0, make([]byte, dataAlignment)
 	for _, g := range globals {
 		s := storedGlobal{Name: g.Name, Size: g.Size, Mutable: g.Mutable}
 		if len(g.Data) <= inlineBytes {
 			s.Hex = hex.EncodeToString(g.Data)
 		} else {
-			size = (size + dataAlignment - 1) &^ (dataAlignment - 1)
-			s.Offset = new(int64(size))
-			size += len(g.Data)
+			gap := -size & (dataAlignment - 1)
+			s.Offset = new(int64(size + gap))
+			data, size = append(data, padding[:gap], g.Data), size+gap+len(g.Data)
 		}
 		stored = append(stored, s)
-	}
-	data = make([]byte, size)
-	for i, s := range stored {
-		if s.Offset != nil {
-			copy(data[*s.Offset:], globals[i].Data)
-		}
 	}
 	return stored, data
 }
 
-func hash(data []byte) string {
-	if len(data) == 0 {
+// hash returns the checksum of pieces in a row, or "" if they are empty.
+func hash(pieces ...[]byte) string {
+	sum, size := sha256.New(), 0
+	for _, piece := range pieces {
+		sum.Write(piece)
+		size += len(piece)
+	}
+	if size == 0 {
 		return ""
 	}
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:])
+	return hex.EncodeToString(sum.Sum(nil))
 }
 
 // Decode reads a program from its files, and checks that they belong together.
 // The program shares memory with files.Data.
 func Decode(files Files) (*Program, error) {
-	text := bytes.TrimPrefix(files.Plan, []byte("\ufeff"))
+	text := infile.Text(files.Plan)
 	var header planHeader
 	if err := json.Unmarshal(text, &header); err != nil {
 		return nil, fmt.Errorf("not a launch plan: %w", err)
@@ -142,7 +153,7 @@ func (h planHeader) check(files Files) error {
 	case h.Format != formatName:
 		return fmt.Errorf("not a launch plan: its format is not %q", formatName)
 	case h.Version != formatVersion:
-		return fmt.Errorf("the plan has version %d, and this build reads version %d", h.Version, formatVersion)
+		return fmt.Errorf("the plan has version %d, and this build reads version %d; compile the program again, or update spvgen", h.Version, formatVersion)
 	case h.SPIRVHash != hash(files.SPIRV):
 		return errors.New("the plan was written for another .spv file; compile the program again")
 	case h.DataHash != "" && len(files.Data) == 0:
@@ -174,19 +185,43 @@ func dataPath(spvPath string) string { return strings.TrimSuffix(spvPath, ".spv"
 // Save writes the module to spvPath, with the plan and any large constants beside it.
 // If it fails, the old files are left whole.
 func (p *Program) Save(spvPath string) error {
-	files, err := p.Encode()
+	defer runtime.KeepAlive(p) // its globals may lie in a mapped file
+	files, data, err := p.encode()
 	if err != nil {
 		return err
 	}
 	outputs := []atomicfile.File{atomicfile.Bytes(spvPath, files.SPIRV)}
-	if len(files.Data) > 0 {
-		outputs = append(outputs, atomicfile.Bytes(dataPath(spvPath), files.Data))
+	if len(data) > 0 {
+		outputs = append(outputs, atomicfile.File{Path: dataPath(spvPath), Write: func(w io.Writer) error {
+			for _, piece := range data {
+				if _, err := w.Write(piece); err != nil {
+					return err
+				}
+			}
+			return nil
+		}})
 	}
 	return atomicfile.Write(append(outputs, atomicfile.Bytes(PlanPath(spvPath), files.Plan))...)
 }
 
-// Load reads the files that Save wrote.
-func Load(spvPath string) (*Program, error) { return load(os.ReadFile, spvPath) }
+// Load reads the files that Save wrote. A large .data file is mapped rather than read: it may be replaced, but not
+// changed in place, and the Data of a global is valid only while the program's Globals are reachable.
+func Load(spvPath string) (*Program, error) {
+	release := func() {}
+	p, err := load(func(name string) (content []byte, err error) {
+		if name != dataPath(spvPath) {
+			return infile.Read(name, infile.MaxSmall)
+		}
+		content, release, err = infile.Map(name)
+		return content, err
+	}, spvPath)
+	if err == nil && len(p.Globals) > 0 {
+		runtime.AddCleanup(&p.Globals[0], func(release func()) { release() }, release)
+	} else {
+		release()
+	}
+	return p, err
+}
 
 // LoadFS is Load from a file system, such as an embed.FS.
 func LoadFS(fsys fs.FS, spvPath string) (*Program, error) {

@@ -6,8 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"strings"
+
+	"github.com/spvgen/spvgen/internal/infile"
 )
 
 // Load returns the preset with the given name, or else reads a file written by
@@ -21,7 +22,7 @@ func Load(nameOrPath string) (*Target, error) {
 		}
 		names = append(names, preset.Name)
 	}
-	data, err := os.ReadFile(nameOrPath)
+	data, err := infile.Read(nameOrPath, infile.MaxSmall)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("unknown target %q: use %s, or a file written by `spvgen devices --json`",
 			nameOrPath, strings.Join(names, ", "))
@@ -38,7 +39,10 @@ func Load(nameOrPath string) (*Target, error) {
 
 // decode reads a list of targets, or a single one.
 func decode(data []byte) (*Target, error) {
-	data = bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff")))
+	if err := infile.Expect(data, infile.JSON); err != nil {
+		return nil, err
+	}
+	data = bytes.TrimSpace(infile.Text(data))
 	if !bytes.HasPrefix(data, []byte("[")) {
 		data = fmt.Appendf(nil, "[%s]", data)
 	}

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"math/bits"
 
+	"github.com/spvgen/spvgen/internal/infile"
 	"github.com/spvgen/spvgen/spirv/spec"
 )
 
@@ -167,6 +168,9 @@ func (m *Module) Integer(id uint32) (uint64, bool) {
 
 // Words reads a binary of either byte order.
 func Words(data []byte) ([]uint32, error) {
+	if err := infile.Expect(data, infile.SPIRV); err != nil {
+		return nil, &Error{0, err.Error()}
+	}
 	if len(data)%4 != 0 {
 		return nil, &Error{len(data) / 4, fmt.Sprintf("the file's %d bytes are not a whole number of words", len(data))}
 	}

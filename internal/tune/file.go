@@ -2,9 +2,11 @@
 package tune
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 
+	"github.com/spvgen/spvgen/internal/infile"
 	"github.com/spvgen/spvgen/internal/schedule"
 )
 
@@ -32,7 +34,7 @@ func Schedules(data []byte) (map[string]string, error) {
 	}
 	var f File
 	// A newer version may not fit this struct, and is better reported as newer.
-	err := json.Unmarshal(data, &f)
+	err := cmp.Or(infile.Expect(data, infile.JSON), json.Unmarshal(infile.Text(data), &f))
 	switch {
 	case f.Version > version:
 		return nil, fmt.Errorf("the tuning file has version %d, but this spvgen only reads up to %d", f.Version, version)

@@ -1,0 +1,5 @@
+//go:build !unix
+
+package infile
+
+func mapFile(string) (content []byte, release func()) { return nil, nil }
