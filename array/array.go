@@ -1,4 +1,5 @@
 // Package array holds dense arrays in host memory, and reads and writes them as .npy files and as text.
+// It also reads .npz archives.
 package array
 
 import (

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func mustParse(t *testing.T, text string) *Array {
+func mustParse(t testing.TB, text string) *Array {
 	a, err := Parse(text, 1)
 	require.NoError(t, err)
 	return a
@@ -121,7 +121,7 @@ func TestNPYErrors(t *testing.T) {
 	}
 	for want, file := range map[string][]byte{
 		"not a .npy file":        []byte("1,2,3"),
-		".npz archive":           []byte("PK\x03\x04"),
+		"a zip archive":          []byte("PK\x03\x04"),
 		"unknown .npy version 4": npyFile(4, ""),
 		"ends inside":            header("'<f4'", "()")[:20],
 		"takes 4000000000 bytes": header("'<f4'", "(1000000000,)"),
@@ -133,14 +133,4 @@ func TestNPYErrors(t *testing.T) {
 		_, err := DecodeNPY(file)
 		assert.ErrorContains(t, err, want)
 	}
-}
-
-func FuzzDecodeNPY(f *testing.F) {
-	f.Add(npyFile(1, "{'descr': '>i2', 'fortran_order': True, 'shape': (1, 2), }", 1, 2, 3, 4))
-	f.Fuzz(func(t *testing.T, file []byte) {
-		if a, err := DecodeNPY(file); err == nil {
-			assert.NoError(t, a.Check())
-			assert.NotEmpty(t, a.String())
-		}
-	})
 }

@@ -1,36 +1,33 @@
 package array
 
 import (
+	"bufio"
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/spvgen/spvgen/internal/infile"
 )
 
-const npyMagic = "\x93NUMPY"
-
-// LoadNPY reads a .npy file. Its errors name the file.
-func LoadNPY(path string) (*Array, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	a, err := DecodeNPY(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	return a, nil
-}
+const (
+	npyMagic = "\x93NUMPY"
+	// maxNPYHeader is far above the length of any header without named fields.
+	maxNPYHeader = 1 << 20
+)
 
 // DecodeNPY reads the content of a .npy file of any version, byte order and layout.
-// The result may share memory with file.
-func DecodeNPY(file []byte) (*Array, error) {
-	text, data, err := splitNPY(file)
+func DecodeNPY(file []byte) (*Array, error) { return readNPY(bytes.NewReader(file), int64(len(file))) }
+
+// readNPY reads a file of a known size, against which it checks the header before it allocates.
+func readNPY(file io.Reader, fileSize int64) (*Array, error) {
+	r := bufio.NewReader(file)
+	text, dataOffset, err := readNPYHeader(r)
 	if err != nil {
 		return nil, err
 	}
@@ -38,12 +35,18 @@ func DecodeNPY(file []byte) (*Array, error) {
 	if err != nil {
 		return nil, fmt.Errorf("bad .npy header: %w", err)
 	}
-	a := &Array{DType: h.dtype, Shape: h.shape, Data: data}
-	if err := a.Check(); err != nil {
+	size, err := ByteSize(h.dtype, h.shape)
+	if err != nil {
+		return nil, err
+	}
+	if rest := fileSize - dataOffset; rest != int64(size) {
+		return nil, fmt.Errorf("%s takes %d bytes, but the file has %d after its header", typeString(h.dtype, h.shape), size, rest)
+	}
+	a := &Array{DType: h.dtype, Shape: h.shape, Data: make([]byte, size)}
+	if _, err := io.ReadFull(r, a.Data); err != nil {
 		return nil, err
 	}
 	if h.bigEndian {
-		a = a.Clone()
 		for element := range slices.Chunk(a.Data, a.DType.Size()) {
 			slices.Reverse(element)
 		}
@@ -53,7 +56,6 @@ func DecodeNPY(file []byte) (*Array, error) {
 	}
 	if a.DType == Bool {
 		// numpy takes any byte but 0 as true.
-		a = a.Clone()
 		for i, b := range a.Data {
 			a.Data[i] = min(b, 1)
 		}
@@ -61,31 +63,37 @@ func DecodeNPY(file []byte) (*Array, error) {
 	return a, nil
 }
 
-func splitNPY(file []byte) (header string, data []byte, err error) {
-	if bytes.HasPrefix(file, []byte("PK\x03\x04")) {
-		return "", nil, errors.New("this is a .npz archive, not a .npy file; save each array with numpy.save")
+func readNPYHeader(r *bufio.Reader) (text string, dataOffset int64, err error) {
+	head, err := r.Peek(r.Size())
+	if err != nil && err != io.EOF {
+		return "", 0, err
 	}
-	rest, ok := bytes.CutPrefix(file, []byte(npyMagic))
+	rest, ok := bytes.CutPrefix(head, []byte(npyMagic))
 	if !ok {
-		return "", nil, errors.New("not a .npy file")
+		return "", 0, cmp.Or(infile.Expect(head, infile.NPY), errors.New("not a .npy file; write one with numpy.save"))
 	}
 	errTruncated := errors.New("the file ends inside its .npy header")
 	if len(rest) < 6 {
-		return "", nil, errTruncated
+		return "", 0, errTruncated
 	}
-	var length uint64
+	var length uint32
 	switch rest[0] {
 	case 1:
-		length, rest = uint64(binary.LittleEndian.Uint16(rest[2:])), rest[4:]
+		length, rest = uint32(binary.LittleEndian.Uint16(rest[2:])), rest[4:]
 	case 2, 3:
-		length, rest = uint64(binary.LittleEndian.Uint32(rest[2:])), rest[6:]
+		length, rest = binary.LittleEndian.Uint32(rest[2:]), rest[6:]
 	default:
-		return "", nil, fmt.Errorf("unknown .npy version %d.%d", rest[0], rest[1])
+		return "", 0, fmt.Errorf("unknown .npy version %d.%d", rest[0], rest[1])
 	}
-	if length > uint64(len(rest)) {
-		return "", nil, errTruncated
+	if length > maxNPYHeader {
+		return "", 0, fmt.Errorf("the .npy header of %d bytes is over the limit of %d", length, maxNPYHeader)
 	}
-	return string(rest[:length]), rest[length:], nil
+	start := len(head) - len(rest)
+	header := make([]byte, start+int(length))
+	if _, err := io.ReadFull(r, header); err != nil {
+		return "", 0, errTruncated
+	}
+	return string(header[start:]), int64(len(header)), nil
 }
 
 type npyHeader struct {

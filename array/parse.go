@@ -11,16 +11,17 @@ import (
 
 // Parse reads an array in one of these spellings:
 //
-//	@a.npy             a file
+//	@a.npy             a file, as for [Load]
+//	@all.npz:a         a member of an archive
 //	2x2xf32=1,2,3,4    the elements, separated by commas or spaces; brackets are ignored
 //	2x2xf32=1          one value for all elements
 //	f32=0.5            a scalar
 //	8x8xf32            random elements, from the seed
 func Parse(text string, seed uint64) (*Array, error) {
 	if path, ok := strings.CutPrefix(text, "@"); ok {
-		return LoadNPY(path)
+		return Load(path)
 	}
-	if strings.HasSuffix(text, ".npy") {
+	if strings.HasSuffix(text, ".npy") || strings.Contains(text, ".npz") {
 		return nil, fmt.Errorf("a file is given as @%s", text)
 	}
 	typeText, values, hasValues := strings.Cut(text, "=")

@@ -56,19 +56,33 @@ func (t Type) accepts(a *array.Array) error {
 	return nil
 }
 
-// RandomArgs returns seeded random arguments for the function. A dynamic dimension gets the size
-// dynamicSize.
+// maxRandomBytes bounds the arguments that a few bytes of signature can ask for.
+const maxRandomBytes = 4 << 30
+
+// RandomArgs returns seeded random arguments for the function, of at most 4 GiB in all.
+// A dynamic dimension gets the size dynamicSize.
 func (p *Program) RandomArgs(dynamicSize int) ([]*array.Array, error) {
-	args := make([]*array.Array, len(p.Args))
+	shapes := make([][]int, len(p.Args))
+	var total int64
 	for i, t := range p.Args {
-		shape := slices.Clone(t.Shape)
-		for d, n := range shape {
+		shapes[i] = slices.Clone(t.Shape)
+		for d, n := range t.Shape {
 			if n == Dynamic {
-				shape[d] = dynamicSize
+				shapes[i][d] = dynamicSize
 			}
 		}
+		size, err := array.ByteSize(t.DType, shapes[i])
+		if err != nil {
+			return nil, fmt.Errorf("argument %d of @%s: %w", i, p.Entry, err)
+		}
+		if total += int64(size); total > maxRandomBytes {
+			return nil, fmt.Errorf("random arguments for @%s would be over the limit of %d GiB; give the inputs", p.Entry, maxRandomBytes>>30)
+		}
+	}
+	args := make([]*array.Array, len(p.Args))
+	for i, t := range p.Args {
 		var err error
-		if args[i], err = array.Random(uint64(i), t.DType, shape...); err != nil {
+		if args[i], err = array.Random(uint64(i), t.DType, shapes[i]...); err != nil {
 			return nil, fmt.Errorf("argument %d of @%s: %w", i, p.Entry, err)
 		}
 	}

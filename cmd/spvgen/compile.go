@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/infile"
 	"github.com/spvgen/spvgen/internal/tune"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/target"
@@ -33,7 +34,7 @@ func (f *compileFlags) options(t *target.Target) (compiler.Options, error) {
 	if f.tuning == "" {
 		return options, nil
 	}
-	data, err := os.ReadFile(f.tuning)
+	data, err := infile.Read(f.tuning, infile.MaxSmall)
 	if err != nil {
 		return options, err
 	}
@@ -64,6 +65,9 @@ func compileCommand() *cobra.Command {
 		Short: "Compile a function to SPIR-V and a launch plan",
 		Args:  oneFile,
 		RunE: action(func(_ *cobra.Command, args []string) error {
+			if err := checkKept(output, args[0], targetName, flags.tuning); err != nil {
+				return err
+			}
 			t, err := target.Load(targetName)
 			if err != nil {
 				return err
@@ -91,6 +95,22 @@ func compileCommand() *cobra.Command {
 	cmd.Flags().StringVarP(&output, "output", "o", "", "the module's `path`; the plan goes beside it, as .json")
 	cobra.CheckErr(cmd.MarkFlagRequired("output"))
 	return cmd
+}
+
+// checkKept refuses to write a module, or the plan beside it, over one of the inputs.
+func checkKept(output string, inputs ...string) error {
+	for _, path := range []string{output, program.PlanPath(output)} {
+		old, err := os.Stat(path)
+		if err != nil || !old.Mode().IsRegular() {
+			continue
+		}
+		for _, input := range inputs {
+			if info, err := os.Stat(input); err == nil && os.SameFile(old, info) {
+				return fmt.Errorf("-o %s would overwrite the input %s", output, input)
+			}
+		}
+	}
+	return nil
 }
 
 // isStream reports whether a path is a device or a pipe, such as /dev/null, which has nothing beside it.

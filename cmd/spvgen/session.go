@@ -37,7 +37,7 @@ func (f *sessionFlags) register(cmd *cobra.Command) {
 	f.foreign.register(cmd)
 	cmd.Flags().StringVar(&f.device, "device", "auto", "the `device`: auto, swiftshader, lavapipe, opengl, go, an index, or part of a name")
 	cmd.Flags().StringArrayVar(&f.inputs, "input", nil,
-		"the `value` of the next argument: @a.npy, 2x2xf32=1,2,3,4, f32=0.5, or 8x8xf32 for random (default all random)")
+		"the `value` of the next argument: @a.npy, @all.npz, @all.npz:NAME, 2x2xf32=1,2,3,4, f32=0.5, or 8x8xf32 for random (default all random)")
 }
 
 // session is a program that is loaded on a device, and its arguments.
@@ -121,13 +121,22 @@ func (f *sessionFlags) prepare(s *session) (err error) {
 
 func (f *sessionFlags) readInputs(s *session) error {
 	for i, text := range f.inputs {
-		a, err := array.Parse(text, uint64(i))
+		arrays, err := parseInput(text, uint64(len(s.args)))
 		if err != nil {
 			return fmt.Errorf("input %d (%.60s): %w", i, text, err)
 		}
-		s.args = append(s.args, a)
+		s.args = append(s.args, arrays...)
 	}
 	return nil
+}
+
+// parseInput reads the value of --input, which is several arrays if it is a whole archive.
+func parseInput(text string, seed uint64) ([]*array.Array, error) {
+	if path, ok := strings.CutPrefix(text, "@"); ok {
+		return array.LoadAll(path)
+	}
+	a, err := array.Parse(text, seed)
+	return []*array.Array{a}, err
 }
 
 // withSourceLine gives a failure at run time the line and the caret that the compiler's errors have.
