@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"sync"
 )
 
 // File is a path and the function that writes its content.
@@ -28,54 +29,87 @@ func Bytes(path string, data []byte) File {
 // Write writes each file beside its path, and renames them only once all are complete.
 // A path that is a device or a pipe is written in place.
 func Write(files ...File) error {
-	var pending []staged
-	defer func() {
-		for _, s := range pending {
-			_ = os.Remove(s.temporary) // the error that led here is the one to report
-		}
-	}()
+	var b batch
+	if exitOnInterrupt {
+		defer b.watch()()
+	}
+	defer b.discard()
 	for _, file := range files {
-		s, err := stage(file)
-		if s.temporary != "" {
-			pending = append(pending, s)
-		}
-		if err != nil {
+		if err := b.stage(file); err != nil {
 			return failure(file.Path, err)
 		}
 	}
-	for ; len(pending) > 0; pending = pending[1:] {
-		if err := os.Rename(pending[0].temporary, pending[0].path); err != nil {
-			return failure(pending[0].path, err)
+	return b.commit()
+}
+
+// batch holds the files that are not renamed yet.
+type batch struct {
+	mu      sync.Mutex // an interrupt takes it, and so comes before all renames or after them
+	pending []staged
+}
+
+type staged struct {
+	temporary *os.File
+	path      string
+}
+
+func (b *batch) stage(file File) error {
+	path, mode := file.Path, fs.FileMode(0o666)
+	if info, err := os.Stat(path); err == nil {
+		if !info.Mode().IsRegular() {
+			f, err := os.OpenFile(path, os.O_WRONLY, 0)
+			if err != nil {
+				return err
+			}
+			return fill(f, file)
+		}
+		mode = info.Mode().Perm()
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return err
+		}
+	}
+	f, err := b.create(path, mode)
+	if err != nil {
+		return err
+	}
+	return fill(f, file)
+}
+
+// create makes the temporary file for a path.
+func (b *batch) create(path string, mode fs.FileMode) (*os.File, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	name := filepath.Join(filepath.Dir(path), fmt.Sprintf(".spvgen-%016x.tmp", rand.Uint64()))
+	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err == nil {
+		b.pending = append(b.pending, staged{f, path})
+	}
+	return f, err
+}
+
+func (b *batch) commit() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for ; len(b.pending) > 0; b.pending = b.pending[1:] {
+		if err := os.Rename(b.pending[0].temporary.Name(), b.pending[0].path); err != nil {
+			return failure(b.pending[0].path, err)
 		}
 	}
 	return nil
 }
 
-type staged struct{ temporary, path string }
+func (b *batch) discard() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.removePending()
+}
 
-func stage(file File) (staged, error) {
-	s := staged{path: file.Path}
-	mode := fs.FileMode(0o666)
-	if info, err := os.Stat(file.Path); err == nil {
-		if !info.Mode().IsRegular() {
-			f, err := os.OpenFile(file.Path, os.O_WRONLY, 0)
-			if err != nil {
-				return s, err
-			}
-			return s, fill(f, file)
-		}
-		mode = info.Mode().Perm()
-		if s.path, err = filepath.EvalSymlinks(file.Path); err != nil {
-			return s, err
-		}
+// removePending drops its own errors, since the one that led here is the one to report.
+func (b *batch) removePending() {
+	for _, s := range b.pending {
+		_ = s.temporary.Close() // Windows removes no open file
+		_ = os.Remove(s.temporary.Name())
 	}
-	name := filepath.Join(filepath.Dir(s.path), fmt.Sprintf(".spvgen-%016x.tmp", rand.Uint64()))
-	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
-	if err != nil {
-		return s, err
-	}
-	s.temporary = name
-	return s, fill(f, file)
 }
 
 func fill(f *os.File, file File) error {

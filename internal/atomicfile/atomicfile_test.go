@@ -18,7 +18,11 @@ func TestFailureLeavesOldFiles(t *testing.T) {
 
 	err := Write(Bytes(first, []byte("new")), File{second, func(io.Writer) error { return errors.New("disk full") }})
 	assert.EqualError(t, err, "cannot write "+second+": disk full")
-	content, err := os.ReadFile(first)
+	assertOnlyOldFirst(t, dir)
+}
+
+func assertOnlyOldFirst(t *testing.T, dir string) {
+	content, err := os.ReadFile(filepath.Join(dir, "first"))
 	require.NoError(t, err)
 	assert.Equal(t, "old", string(content))
 	entries, err := os.ReadDir(dir)
