@@ -7,7 +7,6 @@ package spvgen
 
 import (
 	"github.com/spvgen/spvgen/driver"
-	"github.com/spvgen/spvgen/driver/auto"
 	"github.com/spvgen/spvgen/internal/compiler"
 	"github.com/spvgen/spvgen/internal/tune"
 	"github.com/spvgen/spvgen/ir"
@@ -74,11 +73,11 @@ func Load(device *driver.Device, source Source, options Options) (*driver.Execut
 	return device.Load(p)
 }
 
-// Open opens a device: "auto" for the best one, or any other name that [auto.Open] takes.
-func Open(name string) (*driver.Device, error) { return auto.Open(name) }
+// Open opens a device: "auto" for the best one, or any other name that [driver.Open] takes.
+func Open(name string) (*driver.Device, error) { return driver.Open(name) }
 
 // Devices describes the devices of this machine, the best first. The last is the built-in executor.
-func Devices() ([]*target.Target, error) { return auto.Devices() }
+func Devices() []*target.Target { return driver.Devices() }
 
 func (o Options) settings() (compiler.Options, error) {
 	tuned, err := tune.Schedules(o.Tuning)

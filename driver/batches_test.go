@@ -1,12 +1,14 @@
 package driver_test
 
 import (
+	"context"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvgen/spvgen/driver"
+	"github.com/spvgen/spvgen/driver/internal/hal"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/target"
 )
@@ -21,39 +23,40 @@ type recorder struct {
 
 type (
 	fakeBuffer struct {
-		driver.Buffer
+		hal.Buffer
 		recorder *recorder
 	}
 	fakeBatch struct {
-		driver.Batch
+		hal.Batch
 		recorder *recorder
 	}
 )
 
 func (r *recorder) Target() *target.Target { return target.Portable() }
+func (r *recorder) Wait() error            { return nil }
 func (r *recorder) Close() error           { return nil }
 func (b fakeBuffer) Release()              { b.recorder.buffers-- }
 func (fakeBatch) Release()                 {}
 
 func (fakeBuffer) Write(int64, []byte) error { return nil }
 
-func (b fakeBatch) Submit() error {
+func (b fakeBatch) Submit(context.Context) error {
 	b.recorder.submissions++
 	return nil
 }
 
-func (r *recorder) NewBuffer(int64, bool) (driver.Buffer, error) {
+func (r *recorder) NewBuffer(int64, bool) (hal.Buffer, error) {
 	r.buffers++
 	r.mostHeld = max(r.mostHeld, r.buffers)
 	return fakeBuffer{recorder: r}, nil
 }
 
-func (r *recorder) NewPipeline(*program.Kernel, []uint32) (driver.Pipeline, error) {
+func (r *recorder) NewPipeline(*program.Kernel, []uint32) (hal.Pipeline, error) {
 	r.pipelines++
 	return fakeBatch{}, nil
 }
 
-func (r *recorder) Record(commands []driver.Command, _ bool) (driver.Batch, error) {
+func (r *recorder) Record(commands []hal.Command, _ bool) (hal.Batch, error) {
 	var barriers []bool
 	for _, c := range commands {
 		barriers = append(barriers, c.Barrier)
@@ -69,7 +72,7 @@ func record(t *testing.T, build func(b *builder, launch func(to, from program.Bu
 	one := b.ints(1)[0]
 	build(b, func(to, from program.Buf) { b.launch(to, from, one, one) })
 	r := &recorder{}
-	device := driver.NewDevice(r)
+	device := hal.NewDevice(r).(*driver.Device)
 	exe := load(t, device, b.finish(nil))
 	for range 3 {
 		require.Empty(t, call(t, exe))

@@ -1,38 +1,40 @@
 package driver
 
 import (
-	"bytes"
 	"context"
-	"io"
+	"errors"
 	"slices"
 	"time"
 
 	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/driver/internal/hal"
 	"github.com/spvgen/spvgen/program"
 )
 
-// Call is a call of a function whose arguments stay on the device, so that it can be run many times.
+// Call is a call of a function with its arguments bound, for measuring it. It does not return results.
 type Call struct {
-	exe *Executable
-	// args has the shape of every argument, and the data of the scalars.
-	args       []array.Array
-	argBuffers []*allocation
+	exe     *Executable
+	args    []argument
+	results []result
+	// makesBuffers is set while a run is to put its results in new buffers.
+	makesBuffers bool
 	// inputs are what Reset restores.
 	inputs []*array.Array
 
-	pool    pool
-	queue   queue
-	results []result
+	pool  pool
+	queue queue
 	// replay is the whole of a run, where the host has no part in it but to submit.
-	replay Batch
+	replay hal.Batch
 	closed bool
 }
 
-// result is a scalar, or an array that is still on the device.
-type result struct {
+// argument is a scalar, or an array on the device.
+type argument struct {
 	bits  uint64
 	shape []int
 	data  span
+	// copy is the call's own memory, for an array that comes from the host.
+	copy *allocation
 }
 
 // KernelTime is what one kernel took in one call.
@@ -52,32 +54,35 @@ type Stats struct {
 }
 
 // Bind copies arguments to the device. They must not change until the call is closed.
-func (e *Executable) Bind(args []*array.Array) (*Call, error) {
-	e.device.mu.Lock()
-	defer e.device.mu.Unlock()
-	if err := e.check(args); err != nil {
-		return nil, err
-	}
-	c := e.newCall(args)
-	c.inputs = slices.Clone(args)
-	if err := c.upload(args); err != nil {
-		c.release()
-		return nil, err
-	}
-	return c, nil
+func (e *Executable) Bind(args []*array.Array) (c *Call, err error) {
+	values := asValues(args)
+	err = e.device.do(context.Background(), func() error {
+		if err := e.checkArgs(values); err != nil {
+			return err
+		}
+		c = e.newCall(values)
+		c.inputs = slices.Clone(args)
+		err := c.bind(values)
+		if err != nil {
+			c.release()
+			c = nil
+		}
+		return err
+	})
+	return c, err
 }
 
-// Run runs the function and waits for it. What the program prints goes to out, which may be nil.
-func (c *Call) Run(ctx context.Context, out io.Writer) error {
-	return c.locked(func() error { return c.run(ctx, out) })
+// Run runs the function and waits for it.
+func (c *Call) Run(ctx context.Context) error {
+	return c.do(ctx, func() error { return c.run(ctx) })
 }
 
 // Reset restores the arguments that runs have written to.
 func (c *Call) Reset() error {
-	return c.locked(func() error {
-		for i, a := range c.argBuffers {
-			if a != nil && a.written {
-				if err := a.buffer.Write(0, c.inputs[i].Data); err != nil {
+	return c.do(context.Background(), func() error {
+		for i, a := range c.args {
+			if a.copy != nil && a.copy.written {
+				if err := a.copy.buffer.Write(0, c.inputs[i].Data); err != nil {
 					return err
 				}
 			}
@@ -90,10 +95,10 @@ func (c *Call) Reset() error {
 // in the order of the program's Kernels.
 func (c *Call) Profile(ctx context.Context) ([]KernelTime, error) {
 	times := make([]KernelTime, len(c.exe.program.Kernels))
-	return times, c.locked(func() error {
+	return times, c.do(ctx, func() error {
 		c.dropReplay()
 		c.queue.profile = times
-		err := c.run(ctx, nil)
+		err := c.run(ctx)
 		c.queue.profile = nil
 		c.dropReplay()
 		return err
@@ -102,11 +107,11 @@ func (c *Call) Profile(ctx context.Context) ([]KernelTime, error) {
 
 // Stats returns the costs of the runs so far.
 func (c *Call) Stats() Stats {
-	c.exe.device.mu.Lock()
-	defer c.exe.device.mu.Unlock()
+	c.exe.device.lock()
+	defer c.exe.device.unlock()
 	stats := Stats{
 		PipelineTime: c.exe.pipelineTime,
-		DeviceBytes:  totalBytes(c.argBuffers) + totalBytes(c.exe.globals) + totalBytes(c.pool.all),
+		DeviceBytes:  totalBytes(c.copies()) + totalBytes(c.exe.globals) + totalBytes(c.pool.all),
 	}
 	for _, r := range c.results {
 		stats.ResultBytes += r.data.size
@@ -116,85 +121,139 @@ func (c *Call) Stats() Stats {
 
 // Close releases the call's memory.
 func (c *Call) Close() {
-	c.exe.device.mu.Lock()
-	defer c.exe.device.mu.Unlock()
+	c.exe.device.lock()
+	defer c.exe.device.unlock()
 	c.release()
 }
 
-func (c *Call) locked(work func() error) error {
-	c.exe.device.mu.Lock()
-	defer c.exe.device.mu.Unlock()
-	if c.closed {
-		return ErrClosed
-	}
-	return work()
+func (c *Call) do(ctx context.Context, work func() error) error {
+	return c.exe.device.do(ctx, func() error {
+		if c.closed {
+			return ErrClosed
+		}
+		return work()
+	})
 }
 
-func (e *Executable) newCall(args []*array.Array) *Call {
+func (e *Executable) newCall(args []Value) *Call {
 	c := &Call{
-		exe:        e,
-		args:       make([]array.Array, len(args)),
-		argBuffers: make([]*allocation, len(args)),
-		pool:       pool{backend: e.device.backend},
-		queue:      queue{exe: e},
+		exe:     e,
+		args:    make([]argument, len(args)),
+		results: make([]result, len(e.program.Results)),
+		pool:    pool{backend: e.device.backend},
+		queue:   queue{exe: e},
 	}
-	for i, a := range args {
-		c.args[i] = array.Array{DType: a.DType, Shape: slices.Clone(a.Shape)}
-		if e.program.Args[i].Kind == program.Scalar {
-			c.args[i].Data = slices.Clone(a.Data)
-		}
+	for i, v := range args {
+		c.args[i].shape = slices.Clone(headerOf(v).Shape)
 	}
 	e.calls[c] = true
 	return c
 }
 
-// suits reports whether the plan does the same for args as for the call's own arguments.
-func (c *Call) suits(args []*array.Array) bool {
-	for i, own := range c.args {
-		if !slices.Equal(own.Shape, args[i].Shape) || own.Data != nil && !bytes.Equal(own.Data, args[i].Data) {
-			return false
-		}
-	}
-	return true
+// suits reports whether args have the shapes that the call was made for.
+func (c *Call) suits(args []Value) bool {
+	return slices.EqualFunc(c.args, args, func(own argument, v Value) bool { return slices.Equal(own.shape, headerOf(v).Shape) })
 }
 
-func (c *Call) upload(args []*array.Array) (err error) {
-	for i, a := range args {
+// bind sets the arguments. The recorded commands last as long as the scalars and the buffers are the same.
+func (c *Call) bind(args []Value) error {
+	for i, v := range args {
+		a := &c.args[i]
+		bits, data := a.bits, a.data
+		var err error
 		if c.exe.program.Args[i].Kind == program.Scalar {
-			continue
+			bits, err = scalarBits(v)
+		} else {
+			data, err = c.place(a, v)
 		}
-		if c.argBuffers[i] == nil {
-			if c.argBuffers[i], err = newAllocation(c.pool.backend, int64(len(a.Data)), false); err != nil {
-				return err
-			}
-		}
-		if err := c.argBuffers[i].buffer.Write(0, a.Data); err != nil {
+		if err != nil {
 			return err
+		}
+		if bits != a.bits || data != a.data {
+			c.dropReplay()
+			a.bits, a.data = bits, data
 		}
 	}
 	return nil
 }
 
-func (c *Call) run(ctx context.Context, out io.Writer) error {
+func scalarBits(v Value) (uint64, error) {
+	b, ok := v.(*Buffer)
+	if !ok {
+		return v.(*array.Array).Bits(0), nil
+	}
+	scalar := array.Scalar(b.header.DType, 0)
+	err := b.data.buffer.Read(b.data.offset, scalar.Data)
+	return scalar.Bits(0), err
+}
+
+// place returns where a shaped argument is on the device, copying it there if need be.
+func (c *Call) place(a *argument, v Value) (s span, err error) {
+	if b, ok := v.(*Buffer); ok {
+		return b.data, nil
+	}
+	data := v.(*array.Array).Data
+	if a.copy == nil {
+		if a.copy, err = newAllocation(c.pool.backend, int64(len(data)), false); err != nil {
+			return span{}, err
+		}
+	}
+	return span{a.copy, 0, int64(len(data))}, a.copy.buffer.Write(0, data)
+}
+
+// aim sets the buffers that the results go to. A result that has no Buffer in results stays in the call's own memory.
+func (c *Call) aim(results []Value) {
+	for i := range c.results {
+		var into *Buffer
+		if results != nil {
+			into, _ = results[i].(*Buffer)
+		}
+		if r := &c.results[i]; r.into != into {
+			c.dropReplay()
+			r.into = into
+		}
+	}
+}
+
+// forget drops the recorded commands if they use a buffer that is about to be released.
+func (c *Call) forget(b *Buffer) {
+	for i := range c.args {
+		if a := &c.args[i]; a.data == b.data {
+			c.dropReplay()
+			a.data = span{}
+		}
+	}
+	for i := range c.results {
+		if r := &c.results[i]; r.into == b {
+			c.dropReplay()
+			*r = result{}
+		}
+	}
+}
+
+func (c *Call) run(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	if c.replay != nil {
-		return c.queue.submit(c.replay)
+		return c.queue.submit(ctx, c.replay)
 	}
 	c.pool.reset()
+	c.queue.clear()
 	c.queue.hostActed = false
-	planErr := newMachine(ctx, c, out).run(c.exe.program.Plan.Steps)
+	planErr := newMachine(ctx, c).run(c.exe.program.Plan.Steps)
+	if errors.Is(planErr, ErrDeviceLost) {
+		return planErr
+	}
 	if err := ctx.Err(); err != nil {
-		c.queue.clear()
 		return err
 	}
 	// What was queued before a failure runs too: a kernel's failed assertion came first.
-	batch, err := c.queue.finish()
+	batch, err := c.queue.finish(ctx)
 	switch {
 	case err != nil:
 		return err
-	case batch != nil && (planErr != nil || c.queue.hostActed):
+	case batch != nil && (planErr != nil || c.queue.hostActed || c.makesBuffers):
 		batch.Release()
 	default:
 		c.replay = batch
@@ -202,30 +261,30 @@ func (c *Call) run(ctx context.Context, out io.Writer) error {
 	return planErr
 }
 
-// download fetches the results, and stores the memref arguments in args.
-func (c *Call) download(args []*array.Array) ([]*array.Array, error) {
-	p := c.exe.program
-	for i, t := range p.Args {
-		if t.Kind == program.MemRef && c.argBuffers[i].written {
-			if err := c.argBuffers[i].buffer.Read(0, args[i].Data); err != nil {
-				return nil, err
+// complete binds arguments, runs the function, and updates the memref arguments that are on the host.
+func (c *Call) complete(ctx context.Context, args []Value) error {
+	if err := c.bind(args); err != nil {
+		return err
+	}
+	if err := c.run(ctx); err != nil {
+		return err
+	}
+	for i, t := range c.exe.program.Args {
+		if host, ok := args[i].(*array.Array); ok && t.Kind == program.MemRef && c.args[i].copy.written {
+			if err := c.args[i].copy.buffer.Read(0, host.Data); err != nil {
+				return err
 			}
 		}
 	}
-	arrays := make([]*array.Array, len(p.Results))
-	for i, t := range p.Results {
-		r := c.results[i]
-		if t.Kind == program.Scalar {
-			arrays[i] = array.Scalar(t.DType, r.bits)
-			continue
-		}
-		data, err := c.queue.read(r.data)
-		if err != nil {
-			return nil, err
-		}
-		arrays[i] = &array.Array{DType: t.DType, Shape: slices.Clone(r.shape), Data: data}
+	return nil
+}
+
+func (c *Call) copies() []*allocation {
+	list := make([]*allocation, len(c.args))
+	for i, a := range c.args {
+		list[i] = a.copy
 	}
-	return arrays, nil
+	return list
 }
 
 func (c *Call) dropReplay() {
@@ -237,9 +296,12 @@ func (c *Call) dropReplay() {
 
 func (c *Call) release() {
 	c.dropReplay()
-	releaseAll(c.argBuffers)
+	releaseAll(c.copies())
 	releaseAll(c.pool.all)
 	releaseAll([]*allocation{c.queue.status, c.queue.immediatesBuffer})
-	c.argBuffers, c.pool, c.queue, c.closed = nil, pool{}, queue{}, true
+	c.args, c.results, c.pool, c.queue, c.closed = nil, nil, pool{}, queue{}, true
 	delete(c.exe.calls, c)
+	if c.exe.last == c {
+		c.exe.last = nil
+	}
 }

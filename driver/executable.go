@@ -1,15 +1,14 @@
 package driver
 
 import (
-	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"runtime"
-	"sync"
 	"time"
 
 	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/driver/internal/hal"
 	"github.com/spvgen/spvgen/program"
 )
 
@@ -18,24 +17,30 @@ type Executable struct {
 	device  *Device
 	program *program.Program
 	modules [][]uint32
+	// resultAllocations has the number of the result that a step allocates.
+	resultAllocations map[*program.Step]int
 
 	// Pipelines and globals are made when the plan first needs them.
-	pipelines    []Pipeline
+	pipelines    []hal.Pipeline
 	pipelineTime time.Duration
 	globals      []*allocation
 
+	out    io.Writer
 	calls  map[*Call]bool
-	last   *Call // kept by Call, for the next one with arguments of the same sizes
+	last   *Call // kept for the next call with arguments of the same shapes
 	closed bool
 }
 
 // Load checks that the device can run a program, and prepares it.
 func (d *Device) Load(p *program.Program) (*Executable, error) {
+	if p == nil {
+		return nil, badArgument("the program is nil")
+	}
 	if err := p.Validate(); err != nil {
-		return nil, fmt.Errorf("bad program: %w", err)
+		return nil, badArgument("bad program: %w", err)
 	}
 	if err := d.target.CanRun(p.Target); err != nil {
-		return nil, err
+		return nil, hal.Mark(errors.ErrUnsupported, err)
 	}
 	for i := range p.Kernels {
 		k := &p.Kernels[i]
@@ -45,22 +50,25 @@ func (d *Device) Load(p *program.Program) (*Executable, error) {
 	}
 	modules, err := p.KernelModules()
 	if err != nil {
-		return nil, err
-	}
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.closed {
-		return nil, ErrClosed
+		return nil, hal.Mark(ErrArgument, err)
 	}
 	e := &Executable{
-		device:    d,
-		program:   p,
-		modules:   modules,
-		pipelines: make([]Pipeline, len(p.Kernels)),
-		globals:   make([]*allocation, len(p.Globals)),
-		calls:     map[*Call]bool{},
+		device:            d,
+		program:           p,
+		modules:           modules,
+		resultAllocations: resultAllocations(p),
+		pipelines:         make([]hal.Pipeline, len(p.Kernels)),
+		globals:           make([]*allocation, len(p.Globals)),
+		out:               io.Discard,
+		calls:             map[*Call]bool{},
 	}
-	d.executables[e] = true
+	err = d.do(context.Background(), func() error {
+		d.executables[e] = true
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
 	return e, nil
 }
 
@@ -68,42 +76,116 @@ func kernelError(k *program.Kernel, err error) error {
 	return located(k.Loc, fmt.Errorf("kernel %s: %w", k.Name, err))
 }
 
+// SetOutput says where the program's prints go. At first, and with nil, they are dropped.
+// The writer must not use the device.
+func (e *Executable) SetOutput(w io.Writer) {
+	if w == nil {
+		w = io.Discard
+	}
+	e.device.lock()
+	defer e.device.unlock()
+	e.out = w
+}
+
 // Call runs the function once and returns its results. Memref arguments are updated in place.
-// What the program prints goes to out, which may be nil.
-func (e *Executable) Call(ctx context.Context, args []*array.Array, out io.Writer) ([]*array.Array, error) {
-	e.device.mu.Lock()
-	defer e.device.mu.Unlock()
-	if err := e.check(args); err != nil {
+func (e *Executable) Call(ctx context.Context, args ...*array.Array) ([]*array.Array, error) {
+	results := make([]*array.Array, len(e.program.Results))
+	values := asValues(args)
+	err := e.withCall(ctx, values, func(c *Call) (err error) {
+		c.aim(nil)
+		if err := c.complete(ctx, values); err != nil {
+			return err
+		}
+		for i, t := range e.program.Results {
+			if results[i], err = array.New(t.DType, c.results[i].shape...); err != nil {
+				return err
+			}
+			if err := c.fetch(i, results[i]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	if err != nil {
 		return nil, err
 	}
-	if e.last != nil && !e.last.suits(args) {
-		e.last.release()
-		e.last = nil
-	}
-	if e.last == nil {
-		e.last = e.newCall(args)
-	}
-	c := e.last
-	if err := c.upload(args); err != nil {
-		return nil, err
-	}
-	if err := c.run(ctx, out); err != nil {
-		return nil, err
-	}
-	return c.download(args)
+	return results, nil
 }
 
-func (e *Executable) check(args []*array.Array) error {
-	if e.closed {
-		return ErrClosed
+// CallOnDevice is like Call, but takes Buffers as well as arrays, and leaves the results on the
+// device in new Buffers, which the caller closes. A scalar is a Buffer with an empty shape.
+func (e *Executable) CallOnDevice(ctx context.Context, args ...Value) ([]*Buffer, error) {
+	results := make([]*Buffer, len(e.program.Results))
+	err := e.withCall(ctx, args, func(c *Call) error {
+		c.aim(nil)
+		c.dropReplay()
+		c.makesBuffers = true
+		defer func() { c.makesBuffers = false }()
+		err := c.complete(ctx, args)
+		for i := range c.results {
+			results[i], c.results[i] = c.results[i].into, result{}
+			if err != nil && results[i] != nil {
+				e.device.whenIdle(results[i].release)
+			}
+		}
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
-	return e.program.CheckArgs(args)
+	return results, nil
 }
 
-// Close releases the executable's pipelines and memory.
+// CallInto is like CallOnDevice, but puts the results in the caller's arrays or Buffers, which must
+// have their exact types. A result may go where a tensor argument came from. After an error the
+// content of the results is undefined.
+//
+// It is the cheapest way to call: while the Buffers, the shapes and the scalars are those of the
+// last call, it allocates no memory on the device and records no commands.
+func (e *Executable) CallInto(ctx context.Context, results []Value, args ...Value) error {
+	return e.withCall(ctx, args, func(c *Call) error {
+		if err := e.checkResults(results, args); err != nil {
+			return err
+		}
+		c.aim(results)
+		if err := c.complete(ctx, args); err != nil {
+			return err
+		}
+		for i, v := range results {
+			if host, ok := v.(*array.Array); ok {
+				if err := c.fetch(i, host); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// withCall takes a turn, and gives work a call that suits the arguments.
+func (e *Executable) withCall(ctx context.Context, args []Value, work func(*Call) error) error {
+	return e.device.do(ctx, func() error {
+		if err := e.checkArgs(args); err != nil {
+			return err
+		}
+		if e.last != nil && !e.last.suits(args) {
+			e.last.release()
+		}
+		if e.last == nil {
+			e.last = e.newCall(args)
+		}
+		err := work(e.last)
+		if errors.Is(err, ErrOutOfMemory) {
+			e.device.whenIdle(e.last.release)
+		}
+		return err
+	})
+}
+
+// Close releases the executable's pipelines and memory. Buffers that it has returned remain.
 func (e *Executable) Close() {
-	e.device.mu.Lock()
-	defer e.device.mu.Unlock()
+	e.device.lock()
+	defer e.device.unlock()
 	e.release()
 }
 
@@ -117,7 +199,7 @@ func (e *Executable) release() {
 		}
 	}
 	releaseAll(e.globals)
-	e.pipelines, e.globals, e.last, e.closed = nil, nil, nil, true
+	e.pipelines, e.globals, e.closed = nil, nil, true
 	delete(e.device.executables, e)
 }
 
@@ -140,39 +222,4 @@ func (e *Executable) global(index int) (span, error) {
 		e.globals[index] = a
 	}
 	return span{e.globals[index], 0, g.Size}, nil
-}
-
-// buildPipelines compiles, in parallel, those of the kernels that have no pipeline yet.
-func (e *Executable) buildPipelines(kernels []int) error {
-	var missing []int
-	queued := map[int]bool{}
-	for _, k := range kernels {
-		if k != noKernel && e.pipelines[k] == nil && !queued[k] {
-			queued[k] = true
-			missing = append(missing, k)
-		}
-	}
-	if len(missing) == 0 {
-		return nil
-	}
-	start := time.Now()
-	errs := make([]error, len(missing))
-	slots := make(chan struct{}, runtime.GOMAXPROCS(0))
-	var wg sync.WaitGroup
-	for i, k := range missing {
-		slots <- struct{}{}
-		wg.Go(func() {
-			defer func() { <-slots }()
-			kernel := &e.program.Kernels[k]
-			pipeline, err := e.device.backend.NewPipeline(kernel, e.modules[k])
-			if err != nil {
-				errs[i] = kernelError(kernel, err)
-				return
-			}
-			e.pipelines[k] = pipeline
-		})
-	}
-	wg.Wait()
-	e.pipelineTime += time.Since(start)
-	return cmp.Or(errs...)
 }

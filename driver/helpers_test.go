@@ -159,7 +159,8 @@ func load(t testing.TB, device *driver.Device, p *program.Program) *driver.Execu
 // call returns what the program prints, then its results and its error, as text.
 func call(t testing.TB, exe *driver.Executable, inputs ...string) string {
 	var out strings.Builder
-	results, err := exe.Call(t.Context(), parse(t, inputs...), &out)
+	exe.SetOutput(&out)
+	results, err := exe.Call(t.Context(), parse(t, inputs...)...)
 	if err != nil {
 		return out.String() + err.Error()
 	}

@@ -15,7 +15,7 @@ func within[T int | int64](t *target.Target, what string, got T, limitName strin
 	if got <= limit {
 		return nil
 	}
-	return fmt.Errorf("it needs %d %s, and %s allows %d (%s)", got, what, t.Name, limit, limitName)
+	return unsupported("it needs %d %s, and %s allows %d (%s)", got, what, t.Name, limit, limitName)
 }
 
 // checkKernel checks the limits that do not depend on a launch. Software devices forgive most

@@ -2,7 +2,6 @@ package driver
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"math"
 	"time"
@@ -18,19 +17,15 @@ type machine struct {
 	call    *Call
 	program *program.Program
 	queue   *queue
-	out     io.Writer
 
 	scalars []uint64
 	buffers []span
 }
 
-func newMachine(ctx context.Context, c *Call, out io.Writer) *machine {
-	if out == nil {
-		out = io.Discard
-	}
+func newMachine(ctx context.Context, c *Call) *machine {
 	p := c.exe.program
 	return &machine{
-		ctx: ctx, call: c, program: p, queue: &c.queue, out: out,
+		ctx: ctx, call: c, program: p, queue: &c.queue,
 		scalars: make([]uint64, p.Plan.Scalars),
 		buffers: make([]span, p.Plan.Buffers),
 	}
@@ -43,7 +38,7 @@ func (m *machine) run(steps []program.Step) error {
 			return located(s.Loc, err)
 		}
 		if len(m.queue.commands) >= maxCommands {
-			if err := m.queue.flush(); err != nil {
+			if err := m.flush(); err != nil {
 				return err
 			}
 		}
@@ -61,9 +56,9 @@ func (m *machine) step(s *program.Step) (err error) {
 	case program.OpConst:
 		m.scalars[s.Out[0]] = uint64(s.Value)
 	case program.OpArg:
-		return m.argument(s)
+		m.argument(s)
 	case program.OpDim:
-		m.scalars[s.Out[0]] = uint64(m.call.args[s.Index].Shape[s.Value])
+		m.scalars[s.Out[0]] = uint64(m.call.args[s.Index].shape[s.Value])
 	case program.OpMove:
 		m.move(s)
 	case program.OpSelect:
@@ -117,7 +112,7 @@ func (m *machine) step(s *program.Step) (err error) {
 	case program.OpPrintMemRef:
 		return m.printMemRef(s)
 	case program.OpClock:
-		err = m.queue.flush()
+		err = m.flush()
 		m.scalars[s.Out[0]] = math.Float64bits(time.Since(started).Seconds())
 
 	default:
@@ -126,15 +121,14 @@ func (m *machine) step(s *program.Step) (err error) {
 	return err
 }
 
-func (m *machine) argument(s *program.Step) error {
-	arg := &m.call.args[s.Index]
-	if len(s.Out) > 0 {
-		m.scalars[s.Out[0]] = arg.Bits(0)
-		return nil
+func (m *machine) flush() error { return m.queue.flush(m.ctx) }
+
+func (m *machine) argument(s *program.Step) {
+	if arg := &m.call.args[s.Index]; len(s.Out) > 0 {
+		m.scalars[s.Out[0]] = arg.bits
+	} else {
+		m.setBuffer(s.OutBufs[0], arg.data)
 	}
-	size, err := array.ByteSize(arg.DType, arg.Shape)
-	m.setBuffer(s.OutBufs[0], span{m.call.argBuffers[s.Index], 0, int64(size)})
-	return err
 }
 
 // move reads all of its sources before it sets any register.
@@ -171,36 +165,12 @@ func (m *machine) while(s *program.Step) error {
 	}
 }
 
-func (m *machine) setResults(s *program.Step) error {
-	m.call.results = make([]result, len(m.program.Results))
-	scalars, buffers := s.In, s.Bufs
-	for i, t := range m.program.Results {
-		r := &m.call.results[i]
-		if t.Kind == program.Scalar {
-			r.bits, scalars = m.scalars[scalars[0]], scalars[1:]
-			continue
-		}
-		for _, reg := range scalars[:len(t.Shape)] {
-			r.shape = append(r.shape, int(m.scalars[reg]))
-		}
-		size, err := array.ByteSize(t.DType, r.shape)
-		if err == nil {
-			r.data, err = m.buffers[buffers[0]].slice(0, int64(size))
-		}
-		if err != nil {
-			return fmt.Errorf("result %d: %w", i, err)
-		}
-		scalars, buffers = scalars[len(t.Shape):], buffers[1:]
-	}
-	return nil
-}
-
 // print waits for the device first, so that nothing is printed after a failed assertion.
 func (m *machine) print(text string) error {
-	if err := m.queue.flush(); err != nil {
+	if err := m.flush(); err != nil {
 		return err
 	}
-	_, err := io.WriteString(m.out, text)
+	_, err := io.WriteString(m.call.exe.out, text)
 	return err
 }
 
@@ -209,7 +179,7 @@ func (m *machine) printMemRef(s *program.Step) error {
 	if err != nil {
 		return err
 	}
-	data, err := m.queue.read(whole)
+	data, err := m.queue.read(m.ctx, whole)
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spvgen/spvgen/driver/internal/hal"
 	"github.com/spvgen/spvgen/program"
 )
 
@@ -19,7 +20,7 @@ func (m *machine) defineBuffer(s *program.Step) (err error) {
 	switch s.Op {
 	case program.OpAlloc:
 		m.setBuffer(s.OutBufs[0], span{}) // in a loop, the last trip's buffer can serve again
-		defined, err = m.call.pool.get(m.in(s, 0), m.queue.flush)
+		defined, err = m.alloc(s)
 	case program.OpSlice:
 		defined, err = m.buffers[s.Bufs[0]].slice(m.in(s, 0), m.in(s, 1))
 	case program.OpGlobal:
@@ -29,6 +30,13 @@ func (m *machine) defineBuffer(s *program.Step) (err error) {
 	}
 	m.setBuffer(s.OutBufs[0], defined)
 	return err
+}
+
+// temporary returns a buffer that stays out of the pool until hold(-1).
+func (m *machine) temporary(size int64) (span, error) {
+	s, err := m.call.pool.get(size, m.flush)
+	s.hold(1)
+	return s, err
 }
 
 func (m *machine) copy(s *program.Step) error {
@@ -45,11 +53,10 @@ func (m *machine) copy(s *program.Step) error {
 		return err
 	}
 	if to.overlaps(from) {
-		between, err := m.call.pool.get(size, m.queue.flush)
+		between, err := m.temporary(size)
 		if err != nil {
 			return err
 		}
-		between.hold(1)
 		defer between.hold(-1)
 		m.queue.copy(between, from)
 		from = between
@@ -63,7 +70,7 @@ func (m *machine) zero(s *program.Step) error {
 	if err != nil {
 		return err
 	}
-	return m.queue.zero(to)
+	return m.queue.zero(m.ctx, to)
 }
 
 func (m *machine) read(s *program.Step) error {
@@ -71,7 +78,7 @@ func (m *machine) read(s *program.Step) error {
 	if err != nil {
 		return err
 	}
-	data, err := m.queue.read(from)
+	data, err := m.queue.read(m.ctx, from)
 	var word [8]byte
 	copy(word[:], data)
 	m.scalars[s.Out[0]] = binary.LittleEndian.Uint64(word[:])
@@ -83,7 +90,7 @@ func (m *machine) write(s *program.Step) error {
 	if err != nil {
 		return err
 	}
-	return m.queue.write(to, binary.LittleEndian.AppendUint64(nil, m.scalars[s.In[1]])[:to.size])
+	return m.store(to, m.scalars[s.In[1]])
 }
 
 func (m *machine) launch(s *program.Step) error {
@@ -99,11 +106,11 @@ func (m *machine) launch(s *program.Step) error {
 	if err != nil {
 		return kernelError(k, err)
 	}
-	accesses, err := m.bindings(k, s.Bufs)
+	accesses, standIns, err := m.bindings(k, s.Bufs)
 	if err != nil {
 		return kernelError(k, err)
 	}
-	command := Command{Kind: Launch, Groups: [3]uint32{uint32(grid[0]), uint32(grid[1]), uint32(grid[2])}}
+	command := hal.Command{Kind: hal.Launch, Groups: [3]uint32{uint32(grid[0]), uint32(grid[1]), uint32(grid[2])}}
 	for _, b := range s.Bufs {
 		command.Unpadded = append(command.Unpadded, m.buffers[b].size)
 	}
@@ -117,6 +124,7 @@ func (m *machine) launch(s *program.Step) error {
 		accesses = append(accesses, access{block, false})
 	}
 	m.queue.add(command, s.Index, accesses...)
+	m.restore(standIns)
 	return nil
 }
 
@@ -125,7 +133,7 @@ func (m *machine) params(k *program.Kernel, registers []program.Reg) ([]uint32, 
 	for i, kind := range k.Params {
 		v := int64(m.scalars[registers[i]])
 		if kind == program.ParamIndex && v != int64(int32(v)) {
-			return nil, fmt.Errorf("the index value %d does not fit the 32 bits that kernels compute indices in", v)
+			return nil, unsupported("the index value %d does not fit the 32 bits that kernels compute indices in", v)
 		}
 		words = append(words, uint32(v))
 		if kind == program.ParamPair {
@@ -135,19 +143,25 @@ func (m *machine) params(k *program.Kernel, registers []program.Reg) ([]uint32, 
 	return words, nil
 }
 
-func (m *machine) bindings(k *program.Kernel, registers []program.Buf) ([]access, error) {
+func (m *machine) bindings(k *program.Kernel, registers []program.Buf) ([]access, []standIn, error) {
 	accesses := make([]access, len(k.Bindings), len(k.Bindings)+1)
 	for i, b := range k.Bindings {
-		bound, err := m.buffers[registers[i]].whole()
-		if err == nil {
-			bound, err = bindable(m.call.exe.device.target, b.Kind, bound)
-		}
+		whole, err := m.buffers[registers[i]].whole()
 		if err != nil {
-			return nil, fmt.Errorf("binding %d: %w", b.Binding, err)
+			return nil, nil, fmt.Errorf("binding %d: %w", b.Binding, err)
 		}
-		accesses[i] = access{bound, b.Write}
+		accesses[i] = access{whole, b.Write}
 	}
-	return accesses, nil
+	standIns, err := m.substitute(k, accesses)
+	if err != nil {
+		return nil, nil, err
+	}
+	for i, b := range k.Bindings {
+		if accesses[i].span, err = bindable(m.call.exe.device.target, b.Kind, accesses[i].span); err != nil {
+			return nil, nil, fmt.Errorf("binding %d: %w", b.Binding, err)
+		}
+	}
+	return accesses, standIns, nil
 }
 
 // paramBlock returns a range to bind that holds the parameters.
@@ -156,5 +170,5 @@ func (m *machine) paramBlock(params []uint32) (span, error) {
 	for i, word := range params {
 		binary.LittleEndian.PutUint32(data[4*i:], word)
 	}
-	return m.queue.immediate(data, bindingAlignment(m.call.exe.device.target))
+	return m.queue.immediate(m.ctx, data, bindingAlignment(m.call.exe.device.target))
 }

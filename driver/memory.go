@@ -6,21 +6,27 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/driver/internal/hal"
 	"github.com/spvgen/spvgen/program"
 )
 
 // allocation is a device buffer.
 type allocation struct {
-	buffer   Buffer
-	capacity int64 // a multiple of program.Padding
+	buffer   hal.Buffer
+	capacity int64 // a multiple of program.Padding, unless the memory is outside
 	written  bool  // by a command, at any time
+	// outside is nil unless the memory belongs to the application.
+	outside *hal.Outside
 
 	// A temporary returns to its pool when the last register lets go of it.
 	pool *pool
 	refs int
 }
 
-func newAllocation(backend Backend, size int64, shared bool) (*allocation, error) {
+func newAllocation(backend hal.Backend, size int64, shared bool) (*allocation, error) {
+	if size < 0 || size > array.MaxBytes {
+		return nil, unsupported("cannot allocate %d bytes: a buffer has from 0 to %d", size, int64(array.MaxBytes))
+	}
 	capacity := padded(size)
 	buffer, err := backend.NewBuffer(capacity, shared)
 	if err == nil && size < capacity {
@@ -76,10 +82,20 @@ func (s span) slice(offset, size int64) (span, error) {
 func (s span) whole() (span, error) { return s.slice(0, s.size) }
 
 func (s span) overlaps(other span) bool {
-	return s.allocation == other.allocation && s.offset < other.offset+other.size && other.offset < s.offset+s.size
+	return s.offset < other.offset+other.size && other.offset < s.offset+s.size && s.sharesBuffer(other)
 }
 
-func (s span) toRange() Range { return Range{s.buffer, s.offset, s.size} }
+func (s span) sharesBuffer(other span) bool {
+	if s.allocation == nil || other.allocation == nil {
+		return false
+	}
+	return s.allocation == other.allocation || s.outside != nil && other.outside != nil && s.outside.Handle == other.outside.Handle
+}
+
+// withPadding extends the span of a Buffer to all that a kernel may touch.
+func (s span) withPadding() span { return span{s.allocation, s.offset, s.capacity} }
+
+func (s span) toRange() hal.Range { return hal.Range{Buffer: s.buffer, Offset: s.offset, Size: s.size} }
 
 // hold adds delta to the count of registers that refer to the span's buffer.
 func (s span) hold(delta int) {
@@ -100,16 +116,13 @@ const (
 // pool recycles the temporaries of a call. An idle buffer may still be in use by recorded commands;
 // barriers order those before its next use.
 type pool struct {
-	backend   Backend
+	backend   hal.Backend
 	all, idle []*allocation
 }
 
 // get returns a buffer that nothing refers to. It calls drain before it releases any.
 func (p *pool) get(size int64, drain func() error) (span, error) {
-	if size < 0 || size > array.MaxBytes {
-		return span{}, fmt.Errorf("cannot allocate %d bytes: a buffer has from 0 to %d", size, int64(array.MaxBytes))
-	}
-	if a := p.takeIdle(padded(size)); a != nil {
+	if a := p.takeIdle(size); a != nil {
 		return span{a, 0, size}, nil
 	}
 	if len(p.idle) > maxIdleBuffers || totalBytes(p.idle) > maxIdleBytes {
@@ -130,8 +143,11 @@ func (p *pool) get(size int64, drain func() error) (span, error) {
 }
 
 // takeIdle returns the smallest idle buffer that fits and would be at least half used.
-func (p *pool) takeIdle(capacity int64) *allocation {
-	best := -1
+func (p *pool) takeIdle(size int64) *allocation {
+	if size < 0 || size > array.MaxBytes {
+		return nil
+	}
+	best, capacity := -1, padded(size)
 	for i, a := range p.idle {
 		if capacity <= a.capacity && a.capacity <= 2*capacity && (best < 0 || a.capacity < p.idle[best].capacity) {
 			best = i

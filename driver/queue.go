@@ -1,11 +1,13 @@
 package driver
 
 import (
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
 	"time"
 
+	"github.com/spvgen/spvgen/driver/internal/hal"
 	"github.com/spvgen/spvgen/program"
 )
 
@@ -29,7 +31,7 @@ type access struct {
 type queue struct {
 	exe *Executable
 
-	commands []Command
+	commands []hal.Command
 	kernels  []int    // for each command, or noKernel
 	accesses []access // since the last barrier
 
@@ -37,6 +39,9 @@ type queue struct {
 	immediates       []byte
 	immediatesBuffer *allocation
 	status           *allocation
+	// statusStale is set if the status word may not be 0.
+	statusStale bool
+	statusBytes [4]byte
 
 	// hostActed is set once the host has done more than queue commands, so that a run cannot be
 	// repeated by submitting them again.
@@ -46,13 +51,13 @@ type queue struct {
 }
 
 // add queues a command, behind a barrier if it conflicts with one that may still be running.
-func (q *queue) add(command Command, kernel int, accesses ...access) {
+func (q *queue) add(command hal.Command, kernel int, accesses ...access) {
 	command.Barrier = len(q.accesses) > maxAccesses || q.conflicts(accesses)
 	if command.Barrier {
 		q.accesses = q.accesses[:0]
 	}
 	q.accesses = append(q.accesses, accesses...)
-	command.Ranges = make([]Range, len(accesses))
+	command.Ranges = make([]hal.Range, len(accesses))
 	for i, a := range accesses {
 		command.Ranges[i] = a.toRange()
 		a.written = a.written || a.write
@@ -74,11 +79,13 @@ func (q *queue) conflicts(accesses []access) bool {
 
 // copy queues a copy between spans that have the same size and do not overlap.
 func (q *queue) copy(to, from span) {
-	q.add(Command{Kind: Copy}, noKernel, access{to, true}, access{from, false})
+	if to.size > 0 {
+		q.add(hal.Command{Kind: hal.Copy}, noKernel, access{to, true}, access{from, false})
+	}
 }
 
 // write queues the store of a few bytes.
-func (q *queue) write(to span, data []byte) error {
+func (q *queue) write(ctx context.Context, to span, data []byte) error {
 	if len(data) == 0 {
 		return nil
 	}
@@ -86,7 +93,7 @@ func (q *queue) write(to span, data []byte) error {
 		to.written = true
 		return to.buffer.Write(to.offset, data)
 	}
-	from, err := q.immediate(data, 1)
+	from, err := q.immediate(ctx, data, 1)
 	if err == nil {
 		q.copy(to, from)
 	}
@@ -94,21 +101,21 @@ func (q *queue) write(to span, data []byte) error {
 }
 
 // zero queues the clearing of a span. Devices fill whole words, so the ends are written apart.
-func (q *queue) zero(s span) error {
+func (q *queue) zero(ctx context.Context, s span) error {
 	head := min(roundUp(s.offset, 4)-s.offset, s.size)
 	middle := (s.size - head) &^ 3
 	tail := s.size - head - middle
 	if middle > 0 {
-		q.add(Command{Kind: Zero}, noKernel, access{span{s.allocation, s.offset + head, middle}, true})
+		q.add(hal.Command{Kind: hal.Zero}, noKernel, access{span{s.allocation, s.offset + head, middle}, true})
 	}
-	if err := q.write(span{s.allocation, s.offset, head}, make([]byte, head)); err != nil {
+	if err := q.write(ctx, span{s.allocation, s.offset, head}, make([]byte, head)); err != nil {
 		return err
 	}
-	return q.write(span{s.allocation, s.offset + head + middle, tail}, make([]byte, tail))
+	return q.write(ctx, span{s.allocation, s.offset + head + middle, tail}, make([]byte, tail))
 }
 
 // immediate returns a span that holds data for the next command.
-func (q *queue) immediate(data []byte, alignment int64) (s span, err error) {
+func (q *queue) immediate(ctx context.Context, data []byte, alignment int64) (s span, err error) {
 	size := int64(len(data))
 	if padded(size) > immediatesBytes {
 		return span{}, fmt.Errorf("%d bytes of parameters are over the limit of %d", size, immediatesBytes)
@@ -120,7 +127,7 @@ func (q *queue) immediate(data []byte, alignment int64) (s span, err error) {
 	}
 	offset := roundUp(int64(len(q.immediates)), alignment)
 	if offset+padded(size) > immediatesBytes {
-		if err := q.flush(); err != nil {
+		if err := q.flush(ctx); err != nil {
 			return span{}, err
 		}
 		offset = 0
@@ -136,14 +143,23 @@ func (q *queue) statusWord() (s span, err error) {
 		if q.status, err = newAllocation(q.exe.device.backend, 4, true); err != nil {
 			return span{}, err
 		}
-		err = q.status.buffer.Write(0, make([]byte, 4))
+		q.statusStale = true
 	}
-	return span{q.status, 0, 4}, err
+	return span{q.status, 0, 4}, q.clearStatus()
+}
+
+func (q *queue) clearStatus() error {
+	if !q.statusStale {
+		return nil
+	}
+	err := q.status.buffer.Write(0, make([]byte, 4))
+	q.statusStale = err != nil
+	return err
 }
 
 // read runs the queued commands, and then fetches a span.
-func (q *queue) read(s span) ([]byte, error) {
-	if err := q.flush(); err != nil {
+func (q *queue) read(ctx context.Context, s span) ([]byte, error) {
+	if err := q.flush(ctx); err != nil {
 		return nil, err
 	}
 	data := make([]byte, s.size)
@@ -151,9 +167,9 @@ func (q *queue) read(s span) ([]byte, error) {
 }
 
 // flush runs the queued commands.
-func (q *queue) flush() error {
+func (q *queue) flush(ctx context.Context) error {
 	q.hostActed = true
-	batch, err := q.finish()
+	batch, err := q.finish(ctx)
 	if batch != nil {
 		batch.Release()
 	}
@@ -161,20 +177,20 @@ func (q *queue) flush() error {
 }
 
 // finish runs the queued commands, and hands over their batch, which is nil if there are none.
-func (q *queue) finish() (Batch, error) {
+func (q *queue) finish(ctx context.Context) (hal.Batch, error) {
 	if len(q.commands) == 0 {
 		return nil, nil
 	}
 	defer q.clear()
-	batch, err := q.record()
+	batch, err := q.record(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err = q.submit(batch); err == nil && q.profile != nil {
+	if err = q.submit(ctx, batch); err == nil && q.profile != nil {
 		err = q.addTimes(batch)
 	}
 	if err != nil {
-		batch.Release()
+		q.exe.device.whenIdle(batch.Release)
 		return nil, err
 	}
 	return batch, nil
@@ -185,8 +201,8 @@ func (q *queue) clear() {
 	q.accesses, q.immediates = q.accesses[:0], q.immediates[:0]
 }
 
-func (q *queue) record() (Batch, error) {
-	if err := q.exe.buildPipelines(q.kernels); err != nil {
+func (q *queue) record(ctx context.Context) (hal.Batch, error) {
+	if err := q.exe.buildPipelines(ctx, q.kernels); err != nil {
 		return nil, err
 	}
 	for i, k := range q.kernels {
@@ -203,20 +219,24 @@ func (q *queue) record() (Batch, error) {
 }
 
 // submit runs a batch, and reports a failure of one of its kernels.
-func (q *queue) submit(batch Batch) error {
-	if err := batch.Submit(); err != nil || q.status == nil {
+func (q *queue) submit(ctx context.Context, batch hal.Batch) error {
+	if q.status == nil {
+		return q.exe.device.submit(ctx, batch)
+	}
+	if err := q.clearStatus(); err != nil {
 		return err
 	}
-	word := make([]byte, 4)
-	if err := q.status.buffer.Read(0, word); err != nil {
+	q.statusStale = true
+	if err := q.exe.device.submit(ctx, batch); err != nil {
 		return err
 	}
-	number := binary.LittleEndian.Uint32(word)
+	if err := q.status.buffer.Read(0, q.statusBytes[:]); err != nil {
+		return err
+	}
+	number := binary.LittleEndian.Uint32(q.statusBytes[:])
 	if number == 0 {
+		q.statusStale = false
 		return nil
-	}
-	if err := q.status.buffer.Write(0, make([]byte, 4)); err != nil {
-		return err
 	}
 	if messages := q.exe.program.Messages; int64(number) <= int64(len(messages)) {
 		return messageError(messages[number-1])
@@ -224,9 +244,11 @@ func (q *queue) submit(batch Batch) error {
 	return fmt.Errorf("a kernel failed with the unknown status %d", number)
 }
 
-func messageError(m program.Message) error { return located(m.Loc, errors.New(m.Text)) }
+func messageError(m program.Message) error {
+	return located(m.Loc, hal.Mark(ErrAssertion, errors.New(m.Text)))
+}
 
-func (q *queue) addTimes(batch Batch) error {
+func (q *queue) addTimes(batch hal.Batch) error {
 	times, err := batch.Times()
 	if times == nil {
 		times = make([]time.Duration, len(q.kernels))

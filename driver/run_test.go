@@ -67,7 +67,7 @@ func TestLoopSwapsBuffers(t *testing.T) {
 			b.do(program.Step{Op: program.OpMove, OutBufs: bufs{from, to}, Bufs: bufs{to, from}})
 		})
 		args := parse(t, "2xi32=0,10")
-		results, err := load(t, device, b.finish(b.ints(2, 2), to, to)).Call(t.Context(), args, nil)
+		results, err := load(t, device, b.finish(b.ints(2, 2), to, to)).Call(t.Context(), args...)
 		require.NoError(t, err)
 		assert.Equal(t, "[[45 55]] [[36 46] [36 46]]", fmt.Sprint(args, results))
 	})
@@ -207,7 +207,7 @@ func TestEndlessLoopIsCancelled(t *testing.T) {
 	b.repeat(1<<62, func(program.Reg) {})
 	ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
 	defer cancel()
-	_, err := load(t, devices.Get(t, "swiftshader"), b.finish(nil)).Call(ctx, nil, nil)
+	_, err := load(t, devices.Get(t, "swiftshader"), b.finish(nil)).Call(ctx)
 	assert.ErrorIs(t, err, context.DeadlineExceeded)
 }
 
@@ -219,14 +219,16 @@ func TestResidentCall(t *testing.T) {
 		b.repeat(3, func(program.Reg) { b.launch(data, data, b.ints(1)[0], b.ints(1)...) })
 		value := b.scalar(program.Step{Op: program.OpRead, Bits: 32, In: b.ints(0), Bufs: bufs{data}})
 		b.do(program.Step{Op: program.OpPrint, DType: array.I32, In: regs{value}})
-		c, err := load(t, device, b.finish(nil)).Bind(parse(t, "1xi32=1"))
+		exe := load(t, device, b.finish(nil))
+		c, err := exe.Bind(parse(t, "1xi32=1"))
 		require.NoError(t, err)
 
 		var out strings.Builder
-		require.NoError(t, c.Run(t.Context(), &out))
-		require.NoError(t, c.Run(t.Context(), &out))
+		exe.SetOutput(&out)
+		require.NoError(t, c.Run(t.Context()))
+		require.NoError(t, c.Run(t.Context()))
 		require.NoError(t, c.Reset())
-		require.NoError(t, c.Run(t.Context(), &out))
+		require.NoError(t, c.Run(t.Context()))
 		assert.Equal(t, "474", out.String())
 
 		times, err := c.Profile(t.Context())
@@ -236,7 +238,7 @@ func TestResidentCall(t *testing.T) {
 		assert.EqualValues(t, program.Padding, c.Stats().DeviceBytes)
 
 		c.Close()
-		assert.ErrorIs(t, c.Run(t.Context(), nil), driver.ErrClosed)
+		assert.ErrorIs(t, c.Run(t.Context()), driver.ErrClosed)
 	})
 }
 
@@ -257,7 +259,7 @@ func BenchmarkTrivialCall(b *testing.B) {
 			device := devices.Open(b, name, vulkan.Options{})
 			exe, args := load(b, device, addProgram(b)), parse(b, "1xi32", "i64")
 			for b.Loop() {
-				_, err := exe.Call(b.Context(), args, nil)
+				_, err := exe.Call(b.Context(), args...)
 				require.NoError(b, err)
 			}
 			require.NoError(b, device.Close())

@@ -155,8 +155,4 @@ func TestCheckArgs(t *testing.T) {
 	assert.NoError(t, p.CheckArgs(args))
 	assert.EqualError(t, p.CheckArgs(nil), "@main(tensor<?xf32>) needs 1 input(s), and got 0")
 	assert.ErrorContains(t, p.CheckArgs([]*array.Array{array.Scalar(array.F32, 0)}), "is tensor<?xf32>, but the input is f32")
-	memref := Type{Kind: MemRef, DType: array.F32, Shape: []int{5}}
-	assert.ErrorContains(t, (&Program{Args: []Type{memref, memref}}).CheckArgs(append(args, args...)), "must not overlap")
-	args[0].Data = args[0].Data[1:]
-	assert.ErrorContains(t, p.CheckArgs(args), "5xf32 takes 20 bytes, but the data has 19")
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/spvgen/spvgen/array"
 )
 
-// CheckArgs returns an error unless the function can be called with args.
+// CheckArgs returns an error unless the function takes arguments of the types of args. It ignores their Data.
 func (p *Program) CheckArgs(args []*array.Array) error {
 	if len(args) != len(p.Args) {
 		types := make([]string, len(p.Args))
@@ -21,26 +21,13 @@ func (p *Program) CheckArgs(args []*array.Array) error {
 		if err := t.accepts(args[i]); err != nil {
 			return fmt.Errorf("argument %d of @%s is %s, but %w", i, p.Entry, t, err)
 		}
-		// The device gets a copy of each, so a write through one would not be seen through the other.
-		for j, earlier := range args[:i] {
-			if t.Kind == MemRef && p.Args[j].Kind == MemRef && sameMemory(earlier, args[i]) {
-				return fmt.Errorf("arguments %d and %d of @%s are the same array; memref arguments must not overlap", j, i, p.Entry)
-			}
-		}
 	}
 	return nil
-}
-
-func sameMemory(a, b *array.Array) bool {
-	return len(a.Data) > 0 && len(b.Data) > 0 && &a.Data[0] == &b.Data[0]
 }
 
 func (t Type) accepts(a *array.Array) error {
 	if a == nil {
 		return fmt.Errorf("the input is nil")
-	}
-	if err := a.Check(); err != nil {
-		return err
 	}
 	if !slices.EqualFunc(t.Shape, a.Shape, func(want, got int) bool { return want == Dynamic || want == got }) {
 		return fmt.Errorf("the input is %s", a.Type())

@@ -127,7 +127,7 @@ func (s source) check(t *testing.T, device *driver.Device, to *target.Target) {
 	require.NotEmpty(t, s.directives("args"))
 	for _, specs := range s.directives("args") {
 		args, reference := arrays(t, specs), arrays(t, specs)
-		got, err := exe.Call(context.Background(), args, io.Discard)
+		got, err := exe.Call(context.Background(), args...)
 		if len(fails) > 0 {
 			require.ErrorContains(t, err, fails[0])
 			continue

@@ -87,7 +87,7 @@ func (m machine) run(t *testing.T, fn *ir.Op, groups int, args ...*array.Array) 
 	exe, err := m.device.Load(p)
 	require.NoError(t, err)
 	defer exe.Close()
-	_, err = exe.Call(t.Context(), args, nil)
+	_, err = exe.Call(t.Context(), args...)
 	require.NoError(t, err)
 }
 

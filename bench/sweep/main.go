@@ -125,7 +125,7 @@ func prepare(ctx context.Context, device *driver.Device, w workload, v variant) 
 		if err != nil {
 			return nil, nil, err
 		}
-		results, err := executable.Call(ctx, args, nil)
+		results, err := executable.Call(ctx, args...)
 		return executable, outputs.Of(p, args, results), err
 	}
 	start := time.Now()

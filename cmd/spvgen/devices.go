@@ -17,10 +17,7 @@ func devicesCommand() *cobra.Command {
 		Short: "List the devices, the best first",
 		Args:  cobra.NoArgs,
 		RunE: action(func(*cobra.Command, []string) error {
-			devices, err := spvgen.Devices()
-			if err != nil {
-				return err
-			}
+			devices := spvgen.Devices()
 			if asJSON {
 				return printJSON(devices)
 			}

@@ -46,7 +46,8 @@ func (f *runFlags) run(ctx context.Context, s *session) (err error) {
 			return err
 		}
 	}
-	results, err := s.executable.Call(ctx, s.args, os.Stdout)
+	s.executable.SetOutput(os.Stdout)
+	results, err := s.executable.Call(ctx, s.args...)
 	if err != nil {
 		return err
 	}

@@ -1,21 +1,16 @@
-// Package soft is a device that runs SPIR-V in pure Go, on all cores. It needs no library, and can
-// report faults that other devices forgive. docs/executor.md describes it.
+// Package soft opens the built-in executor with options. That device runs SPIR-V in pure Go, on all
+// cores. It needs no library, and can report faults that other devices forgive. docs/executor.md describes it.
 package soft
 
 import (
-	"cmp"
-	"fmt"
-
 	"github.com/spvgen/spvgen/driver"
-	"github.com/spvgen/spvgen/driver/soft/internal/machine"
+	"github.com/spvgen/spvgen/driver/internal/executor"
+	"github.com/spvgen/spvgen/driver/internal/hal"
 	"github.com/spvgen/spvgen/target"
 )
 
 // Name is the name of the device.
-const Name = "go"
-
-// defaultSubgroupSize also serves where a target leaves the size open.
-const defaultSubgroupSize = 32
+const Name = executor.Name
 
 // Options configure the device. The zero value is valid.
 type Options struct {
@@ -28,73 +23,9 @@ type Options struct {
 
 // Open opens the device.
 func Open(options Options) (*driver.Device, error) {
-	b, err := newBackend(options)
+	backend, err := executor.Open(executor.Options(options))
 	if err != nil {
 		return nil, err
 	}
-	return driver.NewDevice(b), nil
-}
-
-func newBackend(options Options) (*backend, error) {
-	t := Target()
-	if options.Target != nil {
-		*t = *options.Target
-		if t.Name != Name {
-			t.Name = Name + " as " + t.Name
-		}
-		if err := t.Validate(); err != nil {
-			return nil, fmt.Errorf("bad target: %w", err)
-		}
-	}
-	b := &backend{target: t, subgroupSize: cmp.Or(t.SubgroupSize, defaultSubgroupSize)}
-	if options.Sanitize {
-		b.sanitizer = machine.NewSanitizer(b.subgroupSize, t.LoopBudget)
-	}
-	return b, nil
-}
-
-// Target describes the device when it stands in for no other.
-func Target() *target.Target {
-	const bindings = 1 << 10
-	return &target.Target{
-		Name: Name,
-		Features: target.Features{
-			Int8: true, Int16: true, Int64: true, Float16: true, Float64: true, Storage8: true, Storage16: true,
-			AtomicInt64: true, AtomicFloat32Add: true, AtomicFloat32MinMax: true,
-
-			SubgroupSize: defaultSubgroupSize, SubgroupBasic: true, SubgroupVote: true, SubgroupArithmetic: true,
-			SubgroupBallot: true, SubgroupShuffle: true, SubgroupShuffleRelative: true, SubgroupClustered: true, SubgroupQuad: true,
-
-			SignedZeroInfNanPreserve16: true, SignedZeroInfNanPreserve32: true, SignedZeroInfNanPreserve64: true, DenormPreserve32: true,
-
-			Matrices: matrices(),
-		},
-		Limits: target.Limits{
-			MaxWorkgroupSize:        [3]int{1024, 1024, 1024},
-			MaxWorkgroupInvocations: 1024,
-			MaxWorkgroupCount:       [3]int{1<<31 - 1, 65535, 65535},
-			MaxSharedBytes:          64 << 10,
-			MaxPushConstantBytes:    256,
-			MaxStorageBuffers:       bindings,
-			MaxUniformTexelBuffers:  bindings,
-			MaxStorageTexelBuffers:  bindings,
-			MaxBindingBytes:         maxBufferBytes,
-			MaxTexelElements:        maxBufferBytes / 16,
-			OffsetAlignment:         16,
-		},
-		Costs: target.Costs{CPU: true, TexelReads: target.TexelNone, Prices: target.Prices{
-			Load: 50, VectorLoad: 150, Store: 50, VectorStore: 150,
-			Line: 4, Shuffle: 2, Carry: 0.2, Trip: 2, Group: 10, Registers: 64, Groups: 16,
-		}},
-	}
-}
-
-// matrices lists the shapes that devices are known to have. The executor runs others too.
-func matrices() (shapes []target.MatrixShape) {
-	for _, size := range [][3]int64{{8, 8, 8}, {16, 8, 8}, {16, 8, 16}, {16, 16, 16}, {16, 16, 32}} {
-		for _, types := range [][2]string{{"f16", "f16"}, {"f16", "f32"}, {"si8", "i32"}, {"ui8", "i32"}} {
-			shapes = append(shapes, target.MatrixShape{M: size[0], N: size[1], K: size[2], Operand: types[0], Result: types[1]})
-		}
-	}
-	return shapes
+	return hal.NewDevice(backend).(*driver.Device), nil
 }

@@ -29,11 +29,11 @@ func.func @main(%x: memref<?xf32>, %y: memref<?xf32>) {
 
 	args, err := p.RandomArgs(6)
 	require.NoError(t, err)
-	_, err = executable.Call(t.Context(), args, nil)
+	_, err = executable.Call(t.Context(), args...)
 	require.NoError(t, err)
 
 	args, err = p.RandomArgs(7)
 	require.NoError(t, err)
-	_, err = executable.Call(t.Context(), args, nil)
+	_, err = executable.Call(t.Context(), args...)
 	require.ErrorContains(t, err, "negative index in dimension 0 of operand 0")
 }

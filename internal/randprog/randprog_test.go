@@ -146,7 +146,7 @@ func runOn(t *testing.T, device *driver.Device, noOpt bool, want trial) error {
 		return err
 	}
 	defer exe.Close()
-	return want.compare(func(args []*array.Array) ([]*array.Array, error) { return exe.Call(t.Context(), args, nil) })
+	return want.compare(func(args []*array.Array) ([]*array.Array, error) { return exe.Call(t.Context(), args...) })
 }
 
 // TestPassesAgree needs no device, and is much quicker: it interprets what the passes leave.

@@ -150,7 +150,7 @@ func call(t *testing.T, device *driver.Device, p *program.Program, args []*array
 	executable, err := device.Load(p)
 	require.NoError(t, err)
 	defer executable.Close()
-	results, err := executable.Call(t.Context(), args, nil)
+	results, err := executable.Call(t.Context(), args...)
 	require.NoError(t, err)
 	return results
 }

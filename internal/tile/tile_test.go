@@ -104,7 +104,7 @@ func check(t *testing.T, device *driver.Device, options compiler.Options, source
 	executable, err := device.Load(p)
 	require.NoError(t, err)
 	defer executable.Close()
-	results, err := executable.Call(t.Context(), args, nil)
+	results, err := executable.Call(t.Context(), args...)
 	require.NoError(t, err)
 	require.NoError(t, outputs.Compare(outputs.Of(p, args, results), want, outputs.ReorderedSums))
 }

@@ -44,6 +44,6 @@ func Time(ctx context.Context, call *driver.Call) (time.Duration, error) {
 		return 0, err
 	}
 	start := time.Now()
-	err := call.Run(ctx, nil)
+	err := call.Run(ctx)
 	return max(time.Since(start), 1), err
 }

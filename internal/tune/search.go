@@ -192,7 +192,7 @@ func (s *search) build(ctx context.Context) (_ *candidate, _ []outputs.Output, e
 		return nil, nil, err
 	}
 	args := outputs.CloneAll(s.Args)
-	results, err := c.executable.Call(ctx, args, nil)
+	results, err := c.executable.Call(ctx, args...)
 	if err == nil {
 		c.call, err = c.executable.Bind(s.Args)
 	}

@@ -31,7 +31,7 @@ func run(t *testing.T, device *driver.Device, binary []byte, launch reflection.L
 	require.NoError(t, err)
 	defer exe.Close()
 	before := fmt.Sprint(args)
-	_, err = exe.Call(context.Background(), args, nil)
+	_, err = exe.Call(context.Background(), args...)
 	require.NoError(t, err)
 	require.NotEqual(t, before, fmt.Sprint(args), "the shader wrote nothing")
 	return args

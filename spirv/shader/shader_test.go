@@ -41,7 +41,7 @@ func run(t *testing.T, device *driver.Device, s *shader.Shader, launch shader.La
 	exe, err := device.Load(p)
 	require.NoError(t, err)
 	defer exe.Close()
-	_, err = exe.Call(context.Background(), args, nil)
+	_, err = exe.Call(context.Background(), args...)
 	require.NoError(t, err)
 	return args
 }

@@ -38,7 +38,7 @@ func Get(t testing.TB, name string) *driver.Device {
 func Open(t testing.TB, name string, options vulkan.Options) *driver.Device {
 	t.Helper()
 	device, err := vulkan.Open(name, options)
-	if errors.Is(err, vulkan.ErrNoDevice) {
+	if errors.Is(err, driver.ErrNoDevice) {
 		spvtest.Missing(t, "%v", err)
 	}
 	require.NoError(t, err)

@@ -101,7 +101,7 @@ func (c *Case) runOn(t *testing.T, device *driver.Device, options compiler.Optio
 	require.NoError(t, err)
 	defer exe.Close()
 	args := outputs.CloneAll(c.Args)
-	results, err := exe.Call(t.Context(), args, nil)
+	results, err := exe.Call(t.Context(), args...)
 	require.NoError(t, err)
 	c.Judge(t, args, results)
 }

@@ -1,0 +1,177 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"time"
+
+	"github.com/spvgen/spvgen/driver/internal/executor/machine"
+	"github.com/spvgen/spvgen/driver/internal/executor/translate"
+	"github.com/spvgen/spvgen/driver/internal/hal"
+	"github.com/spvgen/spvgen/internal/spvbin"
+	"github.com/spvgen/spvgen/program"
+	"github.com/spvgen/spvgen/target"
+)
+
+const (
+	// maxBufferBytes is modest because Go ends the process when an allocation fails.
+	maxBufferBytes = min(1<<32, math.MaxInt) - program.Padding
+	maxInvocations = 1 << 15
+)
+
+// backend implements hal.Backend.
+type backend struct {
+	target       *target.Target
+	subgroupSize int
+	sanitizer    *machine.Sanitizer // or nil
+}
+
+func (b *backend) Target() *target.Target { return b.target }
+
+func (b *backend) Wait() error { return nil }
+
+func (b *backend) Close() error { return nil }
+
+type buffer struct{ memory *machine.Buffer }
+
+func (b *backend) NewBuffer(size int64, _ bool) (hal.Buffer, error) {
+	if size > maxBufferBytes {
+		return nil, hal.Mark(hal.ErrOutOfMemory, fmt.Errorf("the built-in executor's buffers have at most %d", int64(maxBufferBytes)))
+	}
+	return &buffer{machine.NewBuffer(size, b.sanitizer != nil)}, nil
+}
+
+func (b *buffer) Write(offset int64, data []byte) error {
+	b.memory.Write(offset, data)
+	return nil
+}
+
+func (b *buffer) Read(offset int64, data []byte) error {
+	b.memory.Read(offset, data)
+	return nil
+}
+
+func (b *buffer) Release() {}
+
+type pipeline struct {
+	*program.Kernel
+	code *machine.Kernel
+}
+
+func (b *backend) NewPipeline(kernel *program.Kernel, words []uint32) (hal.Pipeline, error) {
+	module, unfit, err := spvbin.DecodeWords(words)
+	if err = cmp.Or(err, unfit); err != nil {
+		return nil, err
+	}
+	size := kernel.WorkgroupSize
+	if min(size[0], size[1], size[2]) < 1 || float64(size[0])*float64(size[1])*float64(size[2]) > maxInvocations {
+		return nil, fmt.Errorf("the built-in executor's workgroups have from 1 to %d invocations", maxInvocations)
+	}
+	translated, err := translate.Kernel(module, translate.Options{
+		Entry: kernel.Name, WorkgroupSize: size, SubgroupSize: b.subgroupSize, Sanitize: b.sanitizer != nil,
+	})
+	if err != nil {
+		return nil, err
+	}
+	code, err := machine.NewKernel(translated)
+	if err != nil {
+		return nil, err
+	}
+	return &pipeline{kernel, code}, nil
+}
+
+func (p *pipeline) Release() {}
+
+// command is a hal.Command in the machine's terms.
+type command struct {
+	kind     hal.CommandKind
+	barrier  bool
+	ranges   []machine.Range
+	pipeline *pipeline
+	launch   machine.Launch
+}
+
+type batch struct {
+	sanitizer *machine.Sanitizer
+	commands  []command
+	times     []time.Duration
+}
+
+func (b *backend) Record(commands []hal.Command, _ bool) (hal.Batch, error) {
+	recorded := &batch{b.sanitizer, make([]command, len(commands)), make([]time.Duration, len(commands))}
+	for i, c := range commands {
+		recorded.commands[i] = record(c)
+	}
+	return recorded, nil
+}
+
+func record(c hal.Command) command {
+	recorded := command{kind: c.Kind, barrier: c.Barrier, ranges: make([]machine.Range, len(c.Ranges))}
+	for i, r := range c.Ranges {
+		recorded.ranges[i] = machine.Range{Buffer: r.Buffer.(*buffer).memory, Offset: r.Offset, Size: r.Size, Used: r.Size}
+		if i < len(c.Unpadded) {
+			recorded.ranges[i].Used = c.Unpadded[i]
+		}
+	}
+	if c.Kind != hal.Launch {
+		return recorded
+	}
+	p := c.Pipeline.(*pipeline)
+	bindings := map[int]machine.Range{}
+	for i, binding := range p.Bindings {
+		bindings[binding.Binding] = recorded.ranges[i]
+	}
+	if p.ParamBinding != nil {
+		bindings[*p.ParamBinding] = recorded.ranges[len(p.Bindings)]
+	}
+	recorded.pipeline = p
+	recorded.launch = machine.Launch{Groups: c.Groups, Bindings: bindings, PushConstants: spvbin.Bytes(c.PushConstants)}
+	return recorded
+}
+
+func (b *batch) Submit(ctx context.Context) error {
+	for i := range b.commands {
+		c, start := &b.commands[i], time.Now()
+		if b.sanitizer != nil && (i == 0 || c.barrier) {
+			b.sanitizer.Barrier()
+		}
+		c.launch.Stop = ctx.Done()
+		if err := cmp.Or(b.run(c), ctx.Err()); err != nil {
+			return err
+		}
+		b.times[i] = time.Since(start)
+	}
+	return nil
+}
+
+func (b *batch) run(c *command) error {
+	switch {
+	case c.kind == hal.Copy:
+		machine.Copy(c.ranges[0], c.ranges[1])
+	case c.kind == hal.Zero:
+		machine.Zero(c.ranges[0])
+	case b.sanitizer == nil:
+		return c.pipeline.code.Run(&c.launch)
+	default:
+		return c.pipeline.locate(b.sanitizer.Run(c.pipeline.code, &c.launch))
+	}
+	if b.sanitizer != nil {
+		return b.sanitizer.Transfer(c.ranges)
+	}
+	return nil
+}
+
+// locate puts a fault at its instruction's place in the source, or else at the kernel's.
+func (p *pipeline) locate(err error) error {
+	if fault, ok := errors.AsType[*machine.Fault](err); ok && cmp.Or(fault.Loc, p.Loc) != "" {
+		return &hal.Fault{Loc: cmp.Or(fault.Loc, p.Loc), Text: fault.Text}
+	}
+	return err
+}
+
+func (b *batch) Times() ([]time.Duration, error) { return b.times, nil }
+
+func (b *batch) Release() {}

@@ -1,0 +1,146 @@
+package vkdevice
+
+import (
+	"context"
+	"errors"
+	"math"
+	"sync"
+	"time"
+	"unsafe"
+
+	"github.com/spvgen/spvgen/driver/internal/hal"
+	"github.com/spvgen/spvgen/driver/internal/vk"
+	"github.com/spvgen/spvgen/target"
+)
+
+// pollInterval is how often a wait for the device looks at its context.
+const pollInterval = 5 * time.Millisecond
+
+// backend is an open device. It implements hal.Backend.
+type backend struct {
+	*vk.Commands
+	physical *physicalDevice
+	options  Options
+
+	device      vk.Handle
+	queue       vk.Handle
+	fence       vk.Handle
+	commandPool vk.Handle
+	cache       pipelineCache
+
+	// borrowed is set if the instance, the device and the queue belong to the application.
+	borrowed  bool
+	queueLock sync.Locker // or nil
+
+	blocks  []*block
+	staging *buffer // made on first use
+}
+
+// newBackend opens a device, and takes over its instance.
+func newBackend(physical *physicalDevice, options Options) (*backend, error) {
+	b := &backend{Commands: physical.instance.Commands, physical: physical, options: options}
+	if err := b.open(); err != nil {
+		_ = b.Close() // err is the cause of anything that this reports
+		return nil, err
+	}
+	return b, nil
+}
+
+func (b *backend) open() error {
+	p := b.physical
+	var device vk.Handle
+	err := b.CreateDevice(p.handle, &vk.DeviceCreateInfo{
+		SType:                vk.TypeDeviceCreateInfo,
+		PNext:                unsafe.Pointer(&p.features),
+		QueueCreateInfoCount: 1,
+		PQueueCreateInfos: &vk.DeviceQueueCreateInfo{
+			SType:            vk.TypeDeviceQueueCreateInfo,
+			QueueFamilyIndex: p.queueFamily,
+			QueueCount:       1,
+			PQueuePriorities: new(float32(1)),
+		},
+		EnabledExtensionCount:   uint32(len(p.extensions)),
+		PpEnabledExtensionNames: vk.CStrings(p.extensions...),
+	}, nil, &device)
+	if err != nil {
+		return err
+	}
+	b.device = device
+	b.GetDeviceQueue(device, p.queueFamily, 0, &b.queue)
+	return b.prepare()
+}
+
+// prepare makes the objects that last as long as the backend.
+func (b *backend) prepare() error {
+	if err := b.CreateFence(b.device, &vk.FenceCreateInfo{SType: vk.TypeFenceCreateInfo}, nil, &b.fence); err != nil {
+		return err
+	}
+	pool := vk.CommandPoolCreateInfo{SType: vk.TypeCommandPoolCreateInfo, QueueFamilyIndex: b.physical.queueFamily}
+	if err := b.CreateCommandPool(b.device, &pool, nil, &b.commandPool); err != nil {
+		return err
+	}
+	return b.openCache()
+}
+
+func (b *backend) Target() *target.Target { return b.physical.target }
+
+func (b *backend) Close() error {
+	if b.device != 0 {
+		if b.staging != nil {
+			b.staging.Release()
+		}
+		b.closeCache()
+		b.DestroyCommandPool(b.device, b.commandPool, nil)
+		b.DestroyFence(b.device, b.fence, nil)
+	}
+	if b.borrowed {
+		return nil
+	}
+	if b.device != 0 {
+		b.DestroyDevice(b.device, nil)
+	}
+	err := b.complaints()
+	b.physical.instance.destroy()
+	return err
+}
+
+func (b *backend) complaints() error { return b.physical.instance.complaints() }
+
+// submit runs commands, and waits until they are done or ctx ends.
+func (b *backend) submit(ctx context.Context, info *vk.SubmitInfo) error {
+	if b.queueLock != nil {
+		b.queueLock.Lock()
+	}
+	err := b.QueueSubmit(b.queue, 1, info, b.fence)
+	if b.queueLock != nil {
+		b.queueLock.Unlock()
+	}
+	if err != nil {
+		return err
+	}
+	return b.wait(ctx)
+}
+
+func (b *backend) Wait() error { return b.wait(context.Background()) }
+
+func (b *backend) wait(ctx context.Context) error {
+	timeout := uint64(math.MaxUint64)
+	if ctx.Done() != nil {
+		timeout = uint64(pollInterval)
+	}
+	err := b.WaitForFences(b.device, 1, &b.fence, 1, timeout)
+	for errors.Is(err, vk.ErrTimeout) {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		err = b.WaitForFences(b.device, 1, &b.fence, 1, timeout)
+	}
+	if err == nil {
+		err = b.ResetFences(b.device, 1, &b.fence)
+	}
+	if err != nil {
+		// Whatever the cause, the state of the queue is now unknown.
+		return hal.Mark(hal.ErrDeviceLost, err)
+	}
+	return b.complaints()
+}

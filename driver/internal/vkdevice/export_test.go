@@ -1,0 +1,6 @@
+package vkdevice
+
+var (
+	MesaVersion   = mesaVersion
+	ReadCacheFile = readCacheFile
+)
