@@ -1,0 +1,42 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/spvgen/spvgen/internal/explain"
+	"github.com/spvgen/spvgen/target"
+)
+
+func explainCommand() *cobra.Command {
+	var flags compileFlags
+	var targetName, output string
+	cmd := &cobra.Command{
+		Use:   "explain FILE -o OUT.html",
+		Short: "Show how a function is compiled, as one web page",
+		Args:  oneFile,
+		RunE: action(func(_ *cobra.Command, args []string) error {
+			t, err := target.Load(targetName)
+			if err != nil {
+				return err
+			}
+			options, err := flags.options(t)
+			if err != nil {
+				return err
+			}
+			name, source, err := readInput(args[0])
+			if err != nil {
+				return err
+			}
+			page, err := explain.Page(name, source, options)
+			if err != nil {
+				return err
+			}
+			return writeOutput(output, page)
+		}),
+	}
+	flags.register(cmd)
+	registerTarget(cmd, &targetName)
+	cmd.Flags().StringVarP(&output, "output", "o", "", "the page's `path`")
+	cobra.CheckErr(cmd.MarkFlagRequired("output"))
+	return cmd
+}

@@ -1,0 +1,229 @@
+package explain
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/target"
+)
+
+func block(t *testing.T) string {
+	source, err := os.ReadFile("testdata/block.mlir")
+	require.NoError(t, err)
+	return string(source)
+}
+
+func explain(t *testing.T, source string, options compiler.Options) *report {
+	t.Helper()
+	r, err := observe("test.mlir", []byte(source), options, pageLimits)
+	require.NoError(t, err)
+	return r
+}
+
+// kernelLines returns the source lines of each launch.
+func kernelLines(r *report) (lines []string) {
+	for _, s := range r.host.steps {
+		if s.kernel >= 0 {
+			lines = append(lines, s.lineRanges(r.source.total))
+		}
+	}
+	return lines
+}
+
+func edges(r *report) (list []string) {
+	for i, s := range r.host.steps {
+		for _, in := range s.inputs {
+			list = append(list, fmt.Sprintf("%d>%d %s", in.step, i, in.buffer.label()))
+		}
+	}
+	return list
+}
+
+func TestFusedLinesAndBuffers(t *testing.T) {
+	r := explain(t, block(t), compiler.Options{})
+	assert.Equal(t, []string{"8-16", "19-21", "23-23"}, kernelLines(r))
+	assert.Equal(t, []string{"0>1 t0: 64x512xf32", "1>2 t1: 64x128xf32", "2>3 result0: 64x128xf32"}, edges(r))
+	assert.Contains(t, r.host.steps[0].loops, loop{size: 128, reduces: true})
+	assert.Contains(t, r.host.steps[1].loops, loop{size: 512, reduces: true})
+	assert.Contains(t, r.host.steps[1].schedule, `"tile"`)
+}
+
+func TestNothingFusesAtO0(t *testing.T) {
+	r := explain(t, block(t), compiler.Options{NoOpt: true})
+	assert.Equal(t, []string{"8-8", "9-9", "10-11", "12-16", "19-19", "20-21", "23-23"}, kernelLines(r)[:7])
+	assert.Empty(t, r.host.steps[0].schedule)
+}
+
+// The two products have one location and may share a kernel, yet each has its own neighbours.
+func TestCallsOfOneFunctionStayApart(t *testing.T) {
+	const source = `!m = tensor<32x32xf32>
+func.func private @square(%a: !m, %c: !m) -> !m {
+  %p = linalg.matmul ins(%a, %a : !m, !m) outs(%c : !m) -> !m
+  return %p : !m
+}
+func.func @main(%a: !m) -> !m {
+  %e = tensor.empty() : !m
+  %zero = arith.constant 0.0 : f32
+  %c = linalg.fill ins(%zero : f32) outs(%e : !m) -> !m
+  %0 = call @square(%a, %c) : (!m, !m) -> !m
+  %1 = linalg.abs ins(%0 : !m) outs(%e : !m) -> !m
+  %2 = call @square(%1, %c) : (!m, !m) -> !m
+  %3 = linalg.negf ins(%2 : !m) outs(%e : !m) -> !m
+  return %3 : !m
+}`
+	assert.Equal(t, []string{"3-3 9-9 11-11", "3-3 9-9 13-13"}, kernelLines(explain(t, source, compiler.Options{})))
+}
+
+func TestProducerThatIsAlsoReturned(t *testing.T) {
+	const source = `func.func @main(%a: tensor<8x4xf32>) -> (tensor<4x8xf32>, tensor<4x8xf32>) {
+  %e = tensor.empty() : tensor<4x8xf32>
+  %t = linalg.transpose ins(%a : tensor<8x4xf32>) outs(%e : tensor<4x8xf32>) permutation = [1, 0]
+  %n = linalg.negf ins(%t : tensor<4x8xf32>) outs(%e : tensor<4x8xf32>) -> tensor<4x8xf32>
+  return %t, %n : tensor<4x8xf32>, tensor<4x8xf32>
+}`
+	assert.Contains(t, kernelLines(explain(t, source, compiler.Options{})), "3-4")
+}
+
+func TestHostLoopAndDynamicGrid(t *testing.T) {
+	const source = `func.func @main(%a: memref<?xf32>, %trips: index) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = memref.dim %a, %c0 : memref<?xf32>
+  %tmp = memref.alloc() : memref<64xf32>
+  scf.for %t = %c0 to %trips step %c1 {
+    %one = arith.constant 1.0 : f32
+    linalg.fill ins(%one : f32) outs(%tmp : memref<64xf32>)
+    scf.parallel (%i) = (%c0) to (%n) step (%c1) {
+      %v = memref.load %tmp[%c1] : memref<64xf32>
+      memref.store %v, %a[%i] : memref<?xf32>
+    }
+    linalg.negf ins(%a : memref<?xf32>) outs(%a : memref<?xf32>)
+  }
+  return
+}`
+	r := explain(t, source, compiler.Options{NoOpt: true})
+	assert.Equal(t, []string{"8-8", "9-12", "13-13"}, kernelLines(r))
+	spread := r.host.steps[1]
+	assert.Equal(t, []string{"loop"}, spread.control)
+	assert.Contains(t, spread.grid[0], "arg0.dim0")
+	tmp := r.host.steps[0].writes[0]
+	assert.Equal(t, [2]int{0, 2}, [2]int{tmp.first, tmp.last}, "it lives through the whole loop")
+}
+
+func TestMemoryPlan(t *testing.T) {
+	r := explain(t, block(t), compiler.Options{NoOpt: true})
+	arena := r.host.buffers[0]
+	require.True(t, arena.isArena())
+	var apart int64
+	for i, a := range arena.parts {
+		apart += a.size
+		assert.LessOrEqual(t, a.offset+a.size, arena.size)
+		for _, b := range arena.parts[:i] {
+			together := a.first <= b.last && b.first <= a.last
+			assert.False(t, together && a.offset < b.offset+b.size && b.offset < a.offset+a.size, "%s overlaps %s", a.name, b.name)
+		}
+	}
+	assert.Greater(t, apart, arena.size, "some memory is used twice")
+	assert.Equal(t, len(arena.parts), strings.Count(string(r.page()), `<rect class="hue`))
+}
+
+func TestControlFlowEdges(t *testing.T) {
+	r := explain(t, block(t), compiler.Options{NoOpt: true})
+	d := flowDiagram(r.functions[r.host.steps[2].title].Blocks)
+	byClass := map[string][]edge{}
+	for _, e := range d.edges {
+		byClass[e.class] = append(byClass[e.class], e)
+	}
+	require.Len(t, byClass["continue"], 1, "a plain product has one loop")
+	require.Len(t, byClass["back"], 1)
+	toContinue, back := byClass["continue"][0], byClass["back"][0]
+	assert.Equal(t, [2]int{toContinue.to, toContinue.from}, [2]int{back.from, back.to})
+	assert.Contains(t, d.boxes[back.to].tag, "loop")
+	require.NotEmpty(t, byClass["merge"])
+	for _, e := range byClass["merge"] {
+		assert.Contains(t, d.boxes[e.to].tag, "merge")
+	}
+}
+
+// withWeights returns a program that multiplies by n weights, each of which has the bytes of mark or zeros.
+func withWeights(n int, mark string) string {
+	return fmt.Sprintf(`!v = tensor<%dxf32>
+func.func @main(%%a: !v) -> !v {
+  %%w = arith.constant dense<"0x%s"> : !v
+  %%r = arith.constant dense_resource<blob> : !v
+  %%0 = linalg.mul ins(%%a, %%w : !v, !v) outs(%%a : !v) -> !v
+  %%1 = linalg.add ins(%%0, %%r : !v, !v) outs(%%a : !v) -> !v
+  return %%1 : !v
+}
+{-# dialect_resources: { builtin: { blob: "0x04000000%[2]s" } } #-}`, n, strings.Repeat(mark+"00000000", n/2))
+}
+
+func TestWeightsAreElided(t *testing.T) {
+	page, err := Page("w.mlir", []byte(withWeights(1<<16, "ABCDEF3F")), compiler.Options{})
+	require.NoError(t, err)
+	assert.Less(t, strings.Count(string(page), "ABCDEF3F"), 40)
+	assert.Contains(t, string(page), "KiB cut⟩")
+	assert.Contains(t, string(page), "dense_resource&lt;__elided__&gt;")
+}
+
+func TestWatchingChangesNothing(t *testing.T) {
+	for _, source := range []string{block(t), withWeights(128, "0000803F")} {
+		for _, name := range []string{"lavapipe", "nvidia"} {
+			device, err := target.Load(name)
+			require.NoError(t, err)
+			options := compiler.Options{Target: device}
+			want, err := compiler.CompileText("test.mlir", []byte(source), options)
+			require.NoError(t, err)
+			r := explain(t, source, options)
+			assert.Equal(t, want, r.program)
+			assert.Equal(t, r.page(), explain(t, source, options).page())
+			assert.NotEmpty(t, r.host.steps[0].schedule)
+		}
+	}
+}
+
+func TestUnchangedPassesAreFolded(t *testing.T) {
+	r := explain(t, block(t), compiler.Options{NoOpt: true})
+	page, changed := string(r.page()), 0
+	for _, s := range r.passes {
+		assert.Contains(t, page, s.pass)
+		if s.changed() {
+			changed++
+		}
+	}
+	assert.Equal(t, changed, strings.Count(page, "<details"))
+	assert.Less(t, changed, len(r.passes))
+	assert.Contains(t, strings.Join(r.passes[0].text.lines, "\n"), "linalg.softmax")
+}
+
+func TestCutsAreAnnounced(t *testing.T) {
+	small := limits{lineBytes: 60, sourceBytes: 1000, sourceLines: 10, passBytes: 500, irBytes: 2000, steps: 3, blocks: 2, allBlocks: 100}
+	r, err := observe("test.mlir", []byte(block(t)), compiler.Options{NoOpt: true}, small)
+	require.NoError(t, err)
+	page := string(r.page())
+	for _, notice := range []string{`first 10 of 25 lines`, `first 3 of \d+ steps`, `first 2 of \d+ blocks`, `first \d of \d+ lines`} {
+		assert.Regexp(t, notice, page)
+	}
+	assert.Equal(t, 3, strings.Count(page, `<div class="step"`))
+	assert.Contains(t, page, `data-lines="10-10"`)
+	assert.Less(t, len(page)-len(style)-len(script), 20_000)
+}
+
+func TestProgramWithNoKernel(t *testing.T) {
+	page, err := Page("id.mlir", []byte("func.func @main(%a: i32) -> i32 { return %a : i32 }"), compiler.Options{})
+	require.NoError(t, err)
+	assert.Contains(t, string(page), "0 kernels")
+}
+
+func TestErrorsNameThePlace(t *testing.T) {
+	_, err := Page("bad.mlir", []byte("func.func @main() {\n  return %a : i32\n}"), compiler.Options{})
+	require.IsType(t, &ir.Error{}, err)
+	assert.Contains(t, err.Error(), "bad.mlir:2:")
+}
