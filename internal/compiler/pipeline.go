@@ -4,13 +4,16 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/bufferize"
+	"github.com/spvgen/spvgen/internal/fold"
 	"github.com/spvgen/spvgen/internal/kernel"
 	"github.com/spvgen/spvgen/internal/lower"
 	"github.com/spvgen/spvgen/internal/lower/affine"
+	"github.com/spvgen/spvgen/internal/lower/tmtensor"
 	"github.com/spvgen/spvgen/internal/lower/vector"
 	"github.com/spvgen/spvgen/internal/pass"
 	"github.com/spvgen/spvgen/internal/rewrite"
 	"github.com/spvgen/spvgen/internal/schedule"
+	"github.com/spvgen/spvgen/internal/share"
 	"github.com/spvgen/spvgen/internal/simplify"
 	"github.com/spvgen/spvgen/internal/tile"
 	"github.com/spvgen/spvgen/internal/view"
@@ -36,6 +39,7 @@ func normalizing() []pass.Pass {
 		{Name: "lower-basics", Help: "remove the index and ub dialects, integer signs and unranked types", Run: pass.Plain(lower.Basics)},
 		{Name: "inline-gpu-launches", Help: "turn gpu.launch_func into gpu.launch", Run: pass.Plain(scf2gpu.Inline)},
 		{Name: "lower-vectors", Help: "turn small vectors into scalars and large ones into tensors", Run: pass.Plain(vector.Lower)},
+		{Name: "lower-tm-tensor", Help: "turn attention, scan, scatter, sort and topk into linalg and loops", Run: pass.Simple(tmtensor.Lower), Removes: "tm_tensor.*"},
 		{Name: "linalg-decompose", Help: "expand softmax, pack and unpack", Run: pass.Simple(linalg.Decompose)},
 		{Name: "linalg-generalize-named-ops", Help: "turn named linalg ops into generics", Run: pass.Simple(linalg.Generalize)},
 		{Name: "lower-tensor-ops", Help: "turn pad, concat and their kin into generics", Run: pass.Plain(lower.TensorOps)},
@@ -47,6 +51,7 @@ func normalizing() []pass.Pass {
 		{Name: "count-flops", Help: "note the floating-point work, for bench", Run: countFlops},
 		{Name: "linalg-fuse-elementwise-ops", Help: "fold producers into their consumers", Run: pass.Simple(linalg.FuseElementwise), Optional: true},
 		clean,
+		{Name: "fold-constants", Help: "compute what depends on constant tensors alone", Run: pass.Simple(fold.Constants), Optional: true},
 		{Name: "bufferize", Help: "replace tensors by buffers", Run: pass.Plain(bufferize.Run), Removes: "tensor.* bufferization.* scf.forall"},
 		clean,
 	}
@@ -54,29 +59,34 @@ func normalizing() []pass.Pass {
 
 // scheduling turns linalg ops into loops.
 func scheduling() []pass.Pass {
-	return []pass.Pass{
+	return slices.Concat([]pass.Pass{
 		{Name: "parallelize", Help: "make loops parallel where no trip depends on another", Run: pass.Simple(affine.Parallelize), Optional: true},
 		{Name: "split-reductions", Help: "spread long reductions over workgroups", Run: splitReductions, Optional: true},
 		{Name: "form-kernels", Help: "group generics on buffers into kernels", Run: pass.Simple(kernel.Form), Optional: true},
+		{Name: "share-kernels", Help: "move each distinct kernel into a function", Run: pass.Simple(share.Extract), Optional: true},
+	}, repacking(perKernel([]pass.Pass{
 		{Name: "schedule", Help: "attach a schedule to each kernel", Run: attachSchedules, Optional: true},
 		{Name: "tile", Help: "apply the schedules: tile, unroll and vectorize", Run: targeted(tile.Run), Optional: true},
+	})), perKernel([]pass.Pass{
 		{Name: "convert-linalg-to-parallel-loops", Help: "lower linalg ops on buffers to loops",
 			Run: pass.Simple(linalg.LowerToParallelLoops), Removes: "linalg.*"},
 		{Name: "flatten-memrefs", Help: "address every buffer by one index", Run: pass.Simple(view.Flatten)},
 		{Name: "gather-through-texels", Help: "read single elements through texel views where that is cheaper", Run: gatherThroughTexels, Optional: true},
 		clean,
 		{Name: "loop-invariant-code-motion", Help: "hoist arithmetic out of loops", Run: pass.Simple(simplify.HoistInvariants), Optional: true},
-	}
+	}))
 }
 
 // outlining turns parallel loops into kernels.
 func outlining() []pass.Pass {
-	return []pass.Pass{
+	return slices.Concat(perKernel([]pass.Pass{
 		{Name: "gpu-map-parallel-loops", Help: "map parallel loops to workgroups and invocations", Run: targeted(scf2gpu.Map)},
 		{Name: "convert-parallel-loops-to-gpu", Help: "turn mapped loops into gpu.launch", Run: targeted(scf2gpu.Convert), Removes: "scf.parallel"},
+	}), []pass.Pass{
 		{Name: "gpu-legalize", Help: "fit launches to the device's limits", Run: targeted(scf2gpu.Legalize)},
 		{Name: "gpu-kernel-outlining", Help: "move the body of each launch into a gpu.func", Run: pass.Plain(scf2gpu.Outline), Removes: "gpu.launch"},
-	}
+		{Name: "inline-shared-kernels", Help: "put the launches of shared kernels in place of their calls", Run: pass.Simple(share.Inline), Optional: true},
+	})
 }
 
 // Passes returns every pass once: those of the pipeline in their order, then the rest.

@@ -15,6 +15,7 @@ import (
 	_ "github.com/spvgen/spvgen/internal/dialect/mlprogram"
 	_ "github.com/spvgen/spvgen/internal/dialect/scf"
 	_ "github.com/spvgen/spvgen/internal/dialect/tensor"
+	_ "github.com/spvgen/spvgen/internal/dialect/tmtensor"
 	_ "github.com/spvgen/spvgen/internal/dialect/ub"
 	_ "github.com/spvgen/spvgen/internal/dialect/vector"
 	_ "github.com/spvgen/spvgen/linalg"
