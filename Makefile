@@ -2,7 +2,7 @@
 export PATH := $(CURDIR)/.tools/python/bin:$(PATH):$(CURDIR)/.tools/bin
 export CGO_ENABLED := 0
 
-.PHONY: build test setup lint cross opengl bench
+.PHONY: api dist build test setup lint cross opengl bench bench-models test-models
 
 build:
 	go build -o spvgen ./cmd/spvgen
@@ -10,19 +10,34 @@ build:
 # With CI set, a test that lacks a device or a judge fails instead of skipping.
 test: lint cross opengl
 	go test -timeout 20m ./...
-	python3 -m unittest bench.harness.test_harness
+	python3 -m unittest bench.harness.test_harness bench.models.test_models
+	cd python && python3 -m unittest tests.test_without_torch
 
 # The only code that needs cgo and the build tag.
 opengl: export CGO_ENABLED := 1
 opengl: setup
-	go vet -tags opengl ./driver/auto ./driver/opengl
-	golangci-lint run --build-tags opengl ./driver/auto ./driver/opengl
-	go test -tags opengl ./driver/opengl
+	go vet -tags opengl ./driver ./driver/opengl ./driver/internal/gldevice
+	golangci-lint run --build-tags opengl ./driver ./driver/opengl ./driver/internal/gldevice
+	go test -tags opengl ./driver/internal/gldevice
 
 # ARGS chooses parts, devices and workloads: see bench/README.md.
 bench: build
 	@scripts/setup bench
 	@python3 -m bench.harness $(ARGS)
+
+# These two need PyTorch and IREE, which take some gigabytes. MODELS_ENV may name a virtual environment that has them.
+MODELS_ENV ?= $(CURDIR)/.tools/models
+
+bench-models: build $(MODELS_ENV)/bin/spvgen-export
+	@scripts/setup bench
+	@$(MODELS_ENV)/bin/python -m bench.models $(ARGS)
+
+test-models: build $(MODELS_ENV)/bin/spvgen-export
+	cd python && $(MODELS_ENV)/bin/python -m unittest tests.test_export
+
+$(MODELS_ENV)/bin/spvgen-export:
+	python3 -m venv $(MODELS_ENV)
+	$(MODELS_ENV)/bin/pip install -q iree-base-compiler==3.14.0 iree-base-runtime==3.14.0 -e python
 
 setup:
 	scripts/setup
@@ -32,5 +47,16 @@ lint: setup
 
 # Only the Vulkan backend has code that depends on the system.
 cross:
-	GOOS=darwin GOARCH=arm64 go build ./driver/vulkan/internal/vk
-	GOOS=windows GOARCH=amd64 go build ./driver/vulkan/internal/vk
+	GOOS=darwin GOARCH=arm64 go build ./driver/internal/vk
+	GOOS=windows GOARCH=amd64 go build ./driver/internal/vk
+
+# Adds new exported names, commands and flags to api.txt. It refuses a removal or a change unless BREAK=1.
+api:
+	go test ./cmd/spvgen -run '^TestAPI$$' -count 1 -update-api $(if $(BREAK),-break-api)
+
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
+SYSTEMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windows/arm64
+
+# Archives and their checksums, in dist/.
+dist:
+	go run ./internal/dist -version $(VERSION) $(SYSTEMS)
