@@ -2,14 +2,18 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 
 	"github.com/spf13/cobra"
 
 	"github.com/spvgen/spvgen/driver"
+	"github.com/spvgen/spvgen/internal/atomicfile"
+	"github.com/spvgen/spvgen/internal/progress"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -24,6 +28,8 @@ func main() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(300)
 	}
+	progress.Enable()
+	atomicfile.ExitOnInterrupt()
 	cmd, err := rootCommand().ExecuteC()
 	if err == nil {
 		return
@@ -36,10 +42,23 @@ func main() {
 	os.Exit(exitUsage)
 }
 
+// version is set by the linker in a release.
+var version string
+
+// buildVersion returns the release, or else the version that the go command took from the module or from git.
+func buildVersion() string {
+	name := version
+	if info, ok := debug.ReadBuildInfo(); ok && name == "" {
+		name = info.Main.Version
+	}
+	return fmt.Sprintf("%s %s %s/%s", cmp.Or(name, "(devel)"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+}
+
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "spvgen",
 		Short:         "Compile MLIR to SPIR-V, and run it on Vulkan",
+		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 		RunE:          func(*cobra.Command, []string) error { return errors.New("a command is needed") },
@@ -50,6 +69,7 @@ func rootCommand() *cobra.Command {
 		benchCommand(),
 		tuneCommand(),
 		optCommand(),
+		explainCommand(),
 		serializeCommand(),
 		deserializeCommand(),
 		reflectCommand(),

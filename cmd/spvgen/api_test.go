@@ -1,0 +1,69 @@
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"github.com/stretchr/testify/require"
+
+	"github.com/spvgen/spvgen/internal/spvtest/exports"
+)
+
+const apiListing = "../../api.txt"
+
+var (
+	updateAPI = flag.Bool("update-api", false, "write additions to api.txt")
+	breakAPI  = flag.Bool("break-api", false, "with -update-api, also drop the lines that no longer hold")
+)
+
+// TestAPI compares the exported Go names, the commands and the flags with their listing.
+func TestAPI(t *testing.T) {
+	current := append(exports.List(t), commandLines(rootCommand())...)
+	slices.Sort(current)
+	text, err := os.ReadFile(apiListing)
+	require.NoError(t, err)
+	promised := strings.FieldsFunc(string(text), func(r rune) bool { return r == '\n' || r == '\r' })
+	slices.Sort(promised)
+
+	if gone := missing(promised, current); gone != "" && !*breakAPI {
+		t.Fatalf("This breaks the API, by removing or changing:\n%s", gone)
+	}
+	if *updateAPI {
+		require.NoError(t, os.WriteFile(apiListing, []byte(strings.Join(current, "\n")+"\n"), 0o644))
+	} else if added := missing(current, promised); added != "" {
+		t.Fatalf("If users need these for good, list them with `make api`:\n%s", added)
+	}
+}
+
+// missing returns the lines that a sorted list lacks.
+func missing(lines, sorted []string) string {
+	var text strings.Builder
+	for _, line := range lines {
+		if _, found := slices.BinarySearch(sorted, line); !found {
+			text.WriteString(line + "\n")
+		}
+	}
+	return text.String()
+}
+
+func commandLines(cmd *cobra.Command) []string {
+	cmd.InitDefaultVersionFlag()
+	prefix := "command " + cmd.CommandPath()
+	lines := []string{prefix}
+	cmd.LocalFlags().VisitAll(func(f *pflag.Flag) {
+		lines = append(lines, fmt.Sprintf("%s: --%s %s = %q", prefix, f.Name, f.Value.Type(), f.DefValue))
+		if f.Shorthand != "" {
+			lines = append(lines, fmt.Sprintf("%s: -%s is --%s", prefix, f.Shorthand, f.Name))
+		}
+	})
+	for _, sub := range cmd.Commands() {
+		lines = append(lines, commandLines(sub)...)
+	}
+	return lines
+}
