@@ -1,8 +1,8 @@
 // Package spvgen compiles tensor programs to SPIR-V kernels, and runs them on Vulkan or in pure Go.
 //
 // A program is a [Source]: a function built in Go with package [github.com/spvgen/spvgen/tensor], or
-// [MLIR] text. [Open] a device, [Load] the source on it once, and call the executable many times.
-// [Compile] needs no device, and gives a program that can be saved. docs/library.md is the manual.
+// [MLIR] text. Open a device with [driver.Open], [Load] the source on it once, and call the executable many
+// times. [Compile] needs no device, and gives a program that can be saved. docs/library.md is the manual.
 package spvgen
 
 import (
@@ -72,12 +72,6 @@ func Load(device *driver.Device, source Source, options Options) (*driver.Execut
 	}
 	return device.Load(p)
 }
-
-// Open opens a device: "auto" for the best one, or any other name that [driver.Open] takes.
-func Open(name string) (*driver.Device, error) { return driver.Open(name) }
-
-// Devices describes the devices of this machine, the best first. The last is the built-in executor.
-func Devices() []*target.Target { return driver.Devices() }
 
 func (o Options) settings() (compiler.Options, error) {
 	tuned, err := tune.Schedules(o.Tuning)

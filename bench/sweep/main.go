@@ -41,7 +41,7 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	device, err := spvgen.Open(*deviceName)
+	device, err := driver.Open(*deviceName)
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/spvgen/spvgen"
+	"github.com/spvgen/spvgen/driver"
 	"github.com/spvgen/spvgen/target"
 )
 
@@ -17,7 +17,7 @@ func devicesCommand() *cobra.Command {
 		Short: "List the devices, the best first",
 		Args:  cobra.NoArgs,
 		RunE: action(func(*cobra.Command, []string) error {
-			devices := spvgen.Devices()
+			devices := driver.Devices()
 			if asJSON {
 				return printJSON(devices)
 			}

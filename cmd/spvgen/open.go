@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/spvgen/spvgen"
+	"github.com/spvgen/spvgen/driver"
 	"github.com/spvgen/spvgen/driver/soft"
 	"github.com/spvgen/spvgen/target"
 )
@@ -33,7 +33,7 @@ func (f *sessionFlags) open(s *session) (err error) {
 	if f.sanitize && f.device != soft.Name {
 		return fmt.Errorf("--sanitize needs --device %s, not %s", soft.Name, f.device)
 	}
-	if s.device, err = spvgen.Open(f.device); err != nil {
+	if s.device, err = driver.Open(f.device); err != nil {
 		return err
 	}
 	if s.device.Target().Name == soft.Name {

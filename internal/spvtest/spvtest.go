@@ -12,23 +12,16 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
-)
 
-// Missing ends a test that lacks a tool or a device. It skips, but fails if CI is set.
-func Missing(t testing.TB, format string, args ...any) {
-	t.Helper()
-	if os.Getenv("CI") != "" {
-		t.Fatalf(format, args...)
-	}
-	t.Skipf(format, args...)
-}
+	"github.com/spvgen/spvgen/internal/testenv"
+)
 
 // Tool returns the path of a program that the test needs.
 func Tool(t testing.TB, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
 	if err != nil {
-		Missing(t, "%s is not on PATH; `make test` installs it", name)
+		testenv.Missing(t, "%s is not on PATH; `make test` installs it", name)
 	}
 	return path
 }

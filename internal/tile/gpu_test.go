@@ -21,6 +21,7 @@ import (
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
+	"github.com/spvgen/spvgen/spvgentest"
 	"github.com/spvgen/spvgen/target"
 )
 
@@ -203,7 +204,7 @@ func matrixDevice(t *testing.T) *driver.Device {
 	if os.Getenv("VK_DRIVER_FILES") == "" {
 		t.Skip("set VK_DRIVER_FILES to a driver with VK_KHR_cooperative_matrix")
 	}
-	device := devices.Open(t, "auto", vulkan.Options{})
+	device := spvgentest.Open(t, "auto", vulkan.Options{})
 	t.Cleanup(func() { require.NoError(t, device.Close()) })
 	if len(device.Target().Matrices) == 0 {
 		t.Skip("the driver has no cooperative matrices")

@@ -25,6 +25,7 @@ import (
 	"github.com/spvgen/spvgen/internal/spvtest"
 	"github.com/spvgen/spvgen/internal/spvtest/conformance"
 	"github.com/spvgen/spvgen/internal/spvtest/e2e"
+	"github.com/spvgen/spvgen/internal/testenv"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/spirv/spec"
 	"github.com/spvgen/spvgen/target"
@@ -38,7 +39,7 @@ const double = `func.func @main(%x: tensor<?xi32>) -> tensor<?xi32> {
 func headless(t *testing.T) *driver.Device {
 	device, err := driver.Open("opengl")
 	if errors.Is(err, driver.ErrNoDevice) {
-		spvtest.Missing(t, "%v", err)
+		testenv.Missing(t, "%v", err)
 	}
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, device.Close()) })
@@ -160,7 +161,7 @@ func TestCurrentContext(t *testing.T) {
 
 	destroy, err := gldevice.MakeContext()
 	if err != nil {
-		spvtest.Missing(t, "%v", err)
+		testenv.Missing(t, "%v", err)
 	}
 	defer destroy()
 	device, err := opengl.OpenCurrent()

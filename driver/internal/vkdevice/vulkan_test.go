@@ -14,6 +14,7 @@ import (
 	"github.com/spvgen/spvgen/driver/internal/hal"
 	"github.com/spvgen/spvgen/driver/internal/vkdevice"
 	"github.com/spvgen/spvgen/internal/spvtest"
+	"github.com/spvgen/spvgen/internal/testenv"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/target"
 )
@@ -21,7 +22,7 @@ import (
 func open(t *testing.T, name string, options vkdevice.Options) *driver.Device {
 	backend, err := vkdevice.Open(name, options)
 	if errors.Is(err, driver.ErrNoDevice) {
-		spvtest.Missing(t, "%v", err)
+		testenv.Missing(t, "%v", err)
 	}
 	require.NoError(t, err)
 	device := hal.NewDevice(backend).(*driver.Device)

@@ -3,7 +3,6 @@
 package devices
 
 import (
-	"errors"
 	"sync"
 	"testing"
 
@@ -12,7 +11,7 @@ import (
 	"github.com/spvgen/spvgen/driver"
 	"github.com/spvgen/spvgen/driver/soft"
 	"github.com/spvgen/spvgen/driver/vulkan"
-	"github.com/spvgen/spvgen/internal/spvtest"
+	"github.com/spvgen/spvgen/spvgentest"
 )
 
 // Names lists the Vulkan devices that tests run on.
@@ -29,20 +28,9 @@ func Get(t testing.TB, name string) *driver.Device {
 	mu.Lock()
 	defer mu.Unlock()
 	if opened[name] == nil {
-		opened[name] = Open(t, name, vulkan.Options{Validate: true})
+		opened[name] = spvgentest.Open(t, name, vulkan.Options{Validate: true})
 	}
 	return opened[name]
-}
-
-// Open opens a device for one test, which closes it.
-func Open(t testing.TB, name string, options vulkan.Options) *driver.Device {
-	t.Helper()
-	device, err := vulkan.Open(name, options)
-	if errors.Is(err, driver.ErrNoDevice) {
-		spvtest.Missing(t, "%v", err)
-	}
-	require.NoError(t, err)
-	return device
 }
 
 // Soft opens the built-in executor until the end of a test.

@@ -1,0 +1,54 @@
+// Package spvgentest runs kernels under go test on machines without a GPU. It does not link the compiler.
+//
+// A test that lacks its device is skipped. If the environment variable CI is set, as most CI services set it,
+// the test fails instead, so that a broken set-up cannot pass unseen.
+package spvgentest
+
+import (
+	"errors"
+	"testing"
+
+	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/driver"
+	"github.com/spvgen/spvgen/driver/vulkan"
+	"github.com/spvgen/spvgen/internal/testenv"
+)
+
+// SwiftShader opens the SwiftShader device until the end of the test.
+func SwiftShader(t testing.TB) *driver.Device {
+	t.Helper()
+	device := Open(t, "swiftshader", vulkan.Options{})
+	t.Cleanup(func() {
+		if err := device.Close(); err != nil {
+			t.Errorf("closing SwiftShader: %v", err)
+		}
+	})
+	return device
+}
+
+// Open opens any Vulkan device, such as "lavapipe". The caller closes it, so tests may share it.
+func Open(t testing.TB, name string, options vulkan.Options) *driver.Device {
+	t.Helper()
+	device, err := vulkan.Open(name, options)
+	if errors.Is(err, driver.ErrNoDevice) {
+		testenv.Missing(t, "%v", err)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return device
+}
+
+// Near marks the test as failed unless got has the type and shape of want, and elements within the tolerance,
+// as [array.Compare] judges them. It reports whether they do.
+func Near(t testing.TB, got, want *array.Array, tolerance array.Tolerance) bool {
+	t.Helper()
+	err := errors.Join(got.Check(), want.Check())
+	if err == nil {
+		err = array.Compare(got, want, tolerance)
+	}
+	if err != nil {
+		t.Error(err)
+	}
+	return err == nil
+}
