@@ -118,16 +118,15 @@ func hash(pieces ...[]byte) string {
 // Decode reads a program from its files, and checks that they belong together.
 // The program shares memory with files.Data.
 func Decode(files Files) (*Program, error) {
-	text := infile.Text(files.Plan)
 	var header planHeader
-	if err := json.Unmarshal(text, &header); err != nil {
+	if err := infile.DecodeJSON(files.Plan, &header); err != nil {
 		return nil, fmt.Errorf("not a launch plan: %w", err)
 	}
 	if err := header.check(files); err != nil {
 		return nil, err
 	}
 	plan := planFile{Program: &Program{}}
-	if err := json.Unmarshal(text, &plan); err != nil {
+	if err := infile.DecodeJSON(files.Plan, &plan); err != nil {
 		return nil, fmt.Errorf("bad launch plan: %w", err)
 	}
 	p := plan.Program

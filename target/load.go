@@ -2,7 +2,6 @@ package target
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -39,15 +38,12 @@ func Load(nameOrPath string) (*Target, error) {
 
 // decode reads a list of targets, or a single one.
 func decode(data []byte) (*Target, error) {
-	if err := infile.Expect(data, infile.JSON); err != nil {
-		return nil, err
+	list := make([]Target, 1)
+	var into any = &list[0]
+	if bytes.HasPrefix(bytes.TrimSpace(infile.Text(data)), []byte("[")) {
+		into = &list
 	}
-	data = bytes.TrimSpace(infile.Text(data))
-	if !bytes.HasPrefix(data, []byte("[")) {
-		data = fmt.Appendf(nil, "[%s]", data)
-	}
-	var list []Target
-	if err := json.Unmarshal(data, &list); err != nil {
+	if err := infile.DecodeJSON(data, into); err != nil {
 		return nil, err
 	}
 	if len(list) == 0 {

@@ -65,3 +65,13 @@ func TestReadIsBounded(t *testing.T) {
 	assert.NoError(t, w.Close())
 	assert.NoError(t, r.Close())
 }
+
+func TestDecodeJSONGivesTheLine(t *testing.T) {
+	for text, want := range map[string]string{
+		"":                  "line 1: unexpected end of JSON input",
+		"[1,\r\n2,\r\n]":    "line 3: invalid character ']' looking for beginning of value",
+		"\ufeff[1,\n8.0\n]": "line 2: expected int, not a JSON number 8.0",
+	} {
+		assert.EqualError(t, DecodeJSON([]byte(text), new([]int)), want)
+	}
+}

@@ -2,8 +2,6 @@
 package tune
 
 import (
-	"cmp"
-	"encoding/json"
 	"fmt"
 
 	"github.com/spvgen/spvgen/internal/infile"
@@ -34,7 +32,7 @@ func Schedules(data []byte) (map[string]string, error) {
 	}
 	var f File
 	// A newer version may not fit this struct, and is better reported as newer.
-	err := cmp.Or(infile.Expect(data, infile.JSON), json.Unmarshal(infile.Text(data), &f))
+	err := infile.DecodeJSON(data, &f)
 	switch {
 	case f.Version > version:
 		return nil, fmt.Errorf("the tuning file has version %d, but this spvgen only reads up to %d", f.Version, version)
