@@ -2,8 +2,8 @@ package ir
 
 import "slices"
 
-// Dominance is the dominator tree of a region's blocks.
-type Dominance struct {
+// dominance is the dominator tree of a region's blocks.
+type dominance struct {
 	nodes map[*Block]*domNode
 }
 
@@ -14,9 +14,9 @@ type domNode struct {
 	size, start  int // the subtree is numbered start .. start+size-1
 }
 
-// NewDominance computes the dominator tree of r, by the iteration of Cooper, Harvey and Kennedy.
-func NewDominance(r *Region) *Dominance {
-	d := &Dominance{map[*Block]*domNode{}}
+// newDominance computes the dominator tree of r, by the iteration of Cooper, Harvey and Kennedy.
+func newDominance(r *Region) *dominance {
+	d := &dominance{map[*Block]*domNode{}}
 	var order []*domNode
 	root := d.visit(r.blocks[0], &order)
 	root.parent = root
@@ -45,7 +45,7 @@ func NewDominance(r *Region) *Dominance {
 	return d
 }
 
-func (d *Dominance) visit(b *Block, order *[]*domNode) *domNode {
+func (d *dominance) visit(b *Block, order *[]*domNode) *domNode {
 	if n := d.nodes[b]; n != nil {
 		return n
 	}
@@ -73,8 +73,8 @@ func commonAncestor(a, b *domNode) *domNode {
 	return b
 }
 
-// Dominates reports whether every path from the entry to b goes through a. That holds if there is no such path.
-func (d *Dominance) Dominates(a, b *Block) bool {
+// dominates reports whether every path from the entry to b goes through a. That holds if there is no such path.
+func (d *dominance) dominates(a, b *Block) bool {
 	x, y := d.nodes[a], d.nodes[b]
 	return y == nil || x != nil && x.start <= y.start && y.start < x.start+x.size
 }

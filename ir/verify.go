@@ -5,7 +5,7 @@ import "errors"
 // Verify checks op and all in it against their definitions, and that each value is defined before its uses.
 // It returns the first fault as an [*Error].
 func Verify(op *Op) error {
-	v := verifier{dominance: map[*Region]*Dominance{}}
+	v := verifier{dominance: map[*Region]*dominance{}}
 	// A Check may rely on the operands and results of the ops in and around its own.
 	for _, check := range []func(*Op) *Error{v.structure, runCheck} {
 		for inner := range op.Walk() {
@@ -18,7 +18,7 @@ func Verify(op *Op) error {
 }
 
 type verifier struct {
-	dominance map[*Region]*Dominance
+	dominance map[*Region]*dominance
 }
 
 func runCheck(op *Op) (fault *Error) {
@@ -112,7 +112,7 @@ func (v *verifier) visible(value *Value, user *Op) bool {
 		return value.op == nil || value.op.Before(user) || home.Parent() != nil && home.Parent().Has(NoTerminator)
 	}
 	if v.dominance[home.region] == nil {
-		v.dominance[home.region] = NewDominance(home.region)
+		v.dominance[home.region] = newDominance(home.region)
 	}
-	return v.dominance[home.region].Dominates(home, user.block)
+	return v.dominance[home.region].dominates(home, user.block)
 }

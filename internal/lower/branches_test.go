@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 
@@ -50,15 +51,24 @@ func randomGraph(t *testing.T, seed uint64) string {
 	}
 	module := passtest.Parse(t, s.String()+"}")
 	region := module.Lookup("main").Region(0)
-	dominance, blocks := ir.NewDominance(region), region.Blocks()[1:]
+	entry, blocks := region.Blocks()[0], region.Blocks()[1:]
 	for i, block := range blocks {
 		for _, j := range r.Perm(n) {
-			if j < i && dominance.Dominates(blocks[j], block) {
+			if j < i && !reaches(entry, block, map[*ir.Block]bool{blocks[j]: true}) {
 				block.First().Next().SetArg(1, []*ir.Value{blocks[j].Arg(0), blocks[j].First().Result(0)}[r.IntN(2)])
 			}
 		}
 	}
 	return ir.Print(module)
+}
+
+// reaches reports whether a path leads from one block to another, past none of those in avoid, to which it adds.
+func reaches(from, to *ir.Block, avoid map[*ir.Block]bool) bool {
+	if from == to || avoid[from] {
+		return from == to
+	}
+	avoid[from] = true
+	return slices.ContainsFunc(from.Last().Successors, func(next *ir.Block) bool { return reaches(next, to, avoid) })
 }
 
 func TestRandomGraphs(t *testing.T) {
