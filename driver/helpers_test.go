@@ -5,10 +5,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver"
+	"github.com/spvgen/spvgen/internal/compiler"
 	"github.com/spvgen/spvgen/internal/spvtest"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/target"
@@ -165,4 +167,33 @@ func call(t testing.TB, exe *driver.Executable, inputs ...string) string {
 		return out.String() + err.Error()
 	}
 	return out.String() + strings.TrimSuffix(fmt.Sprint(results)[1:], "]")
+}
+
+func compileFor(t testing.TB, device *driver.Device, source string) *program.Program {
+	p, err := compiler.CompileText("test.mlir", []byte(source), compiler.Options{Target: device.Target()})
+	require.NoError(t, err)
+	return p
+}
+
+func compile(t testing.TB, device *driver.Device, source string) *driver.Executable {
+	return load(t, device, compileFor(t, device, source))
+}
+
+func upload(t testing.TB, device *driver.Device, input string) *driver.Buffer {
+	buffer, err := device.Upload(t.Context(), parse(t, input)[0])
+	require.NoError(t, err)
+	t.Cleanup(buffer.Close)
+	return buffer
+}
+
+func content(t testing.TB, buffer *driver.Buffer) string {
+	a, err := buffer.Download(t.Context())
+	require.NoError(t, err)
+	return a.String()
+}
+
+func assertError(t testing.TB, err, kind error, text string) {
+	t.Helper()
+	assert.ErrorIs(t, err, kind)
+	assert.ErrorContains(t, err, text)
 }

@@ -1,11 +1,12 @@
 package driver
 
 import (
-	"cmp"
 	"context"
-	"runtime"
-	"sync"
+	"sync/atomic"
 	"time"
+
+	"github.com/spvgen/spvgen/internal/parallel"
+	"github.com/spvgen/spvgen/internal/progress"
 )
 
 // buildPipelines compiles those of the kernels that have no pipeline yet.
@@ -36,26 +37,22 @@ func (e *Executable) buildPipelines(ctx context.Context, kernels []int) error {
 // compile makes pipelines in parallel, and starts no more once ctx has ended.
 func (e *Executable) compile(ctx context.Context, kernels []int) error {
 	start := time.Now()
-	errs := make([]error, len(kernels))
-	slots := make(chan struct{}, runtime.GOMAXPROCS(0))
-	var wg sync.WaitGroup
-	for i, k := range kernels {
-		slots <- struct{}{}
-		if errs[i] = ctx.Err(); errs[i] != nil {
-			break
+	bar := progress.Start()
+	defer bar.Clear()
+	var made atomic.Int64
+	err := parallel.Each(len(kernels), func(i int) error {
+		if err := ctx.Err(); err != nil {
+			return err
 		}
-		wg.Go(func() {
-			defer func() { <-slots }()
-			kernel := &e.program.Kernels[k]
-			pipeline, err := e.device.backend.NewPipeline(kernel, e.modules[k])
-			if err != nil {
-				errs[i] = kernelError(kernel, err)
-				return
-			}
-			e.pipelines[k] = pipeline
-		})
-	}
-	wg.Wait()
+		k := kernels[i]
+		pipeline, err := e.device.backend.NewPipeline(&e.program.Kernels[k], e.modules[k])
+		if err != nil {
+			return kernelError(&e.program.Kernels[k], err)
+		}
+		e.pipelines[k] = pipeline
+		bar.Show(float64(made.Add(1))/float64(len(kernels)), "creating pipelines")
+		return nil
+	})
 	e.pipelineTime += time.Since(start)
-	return cmp.Or(errs...)
+	return err
 }

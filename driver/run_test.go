@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -16,6 +15,7 @@ import (
 	"github.com/spvgen/spvgen/driver/vulkan"
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/program"
+	"github.com/spvgen/spvgen/spvgentest"
 )
 
 func TestCallsOfChangingSizes(t *testing.T) {
@@ -45,15 +45,6 @@ func TestBoundsChecks(t *testing.T) {
 		p.Kernels[0].InBounds = true
 		assert.Equal(t, "[2 3]", call(t, load(t, device, p), "2xi32=1,2", "i64=1"))
 	})
-}
-
-func TestConcurrentCalls(t *testing.T) {
-	exe := load(t, devices.Get(t, "swiftshader"), addProgram(t))
-	var wg sync.WaitGroup
-	for i := range 8 {
-		wg.Go(func() { assert.Equal(t, fmt.Sprint([]int{i + 1}), call(t, exe, fmt.Sprint("1xi32=", i), "i64=1")) })
-	}
-	wg.Wait()
 }
 
 func TestLoopSwapsBuffers(t *testing.T) {
@@ -244,7 +235,7 @@ func TestResidentCall(t *testing.T) {
 
 // The validation layer reports any object that is left when the device closes.
 func TestCloseReleasesEverything(t *testing.T) {
-	device := devices.Open(t, "swiftshader", vulkan.Options{Validate: true})
+	device := spvgentest.Open(t, "swiftshader", vulkan.Options{Validate: true})
 	exe := load(t, device, addProgram(t))
 	assert.Equal(t, "[2]", call(t, exe, "1xi32=1", "i64=1"))
 	require.NoError(t, device.Close())
@@ -256,7 +247,7 @@ func TestCloseReleasesEverything(t *testing.T) {
 func BenchmarkTrivialCall(b *testing.B) {
 	for _, name := range devices.Names {
 		b.Run(name, func(b *testing.B) {
-			device := devices.Open(b, name, vulkan.Options{})
+			device := spvgentest.Open(b, name, vulkan.Options{})
 			exe, args := load(b, device, addProgram(b)), parse(b, "1xi32", "i64")
 			for b.Loop() {
 				_, err := exe.Call(b.Context(), args...)

@@ -83,6 +83,7 @@ func (d *physicalDevice) restrict(features, extensions []string) {
 		"shaderBufferInt64Atomics":        &d.atomicInt64.ShaderBufferInt64Atomics,
 		"shaderBufferFloat32AtomicAdd":    &d.atomicFloat.ShaderBufferFloat32AtomicAdd,
 		"shaderBufferFloat32AtomicMinMax": &d.atomicFloat2.ShaderBufferFloat32AtomicMinMax,
+		"shaderSubgroupExtendedTypes":     &d.subgroupTypes.ShaderSubgroupExtendedTypes,
 		"pipelineRobustness":              &d.robustness.PipelineRobustness,
 		"vulkanMemoryModel":               &d.memoryModel.VulkanMemoryModel,
 		"vulkanMemoryModelDeviceScope":    &d.memoryModel.VulkanMemoryModelDeviceScope,

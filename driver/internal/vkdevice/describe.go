@@ -49,8 +49,12 @@ func mesaVersion(driverInfo string) int {
 
 func (d *physicalDevice) describeFeatures() target.Features {
 	core := &d.features.Features
+	// Kernels use subgroup operations on any type that the target has.
+	extraTypes := d.float16Int8.ShaderInt8|d.float16Int8.ShaderFloat16|core.ShaderInt16|core.ShaderInt64 != 0
+	anyType := !extraTypes || d.subgroupTypes.ShaderSubgroupExtendedTypes != 0
 	subgroup := func(bit uint32) bool {
-		return d.subgroup.SupportedStages&vk.ShaderStageComputeBit != 0 && d.subgroup.SupportedOperations&bit != 0
+		return (anyType || bit == vk.SubgroupFeatureBasicBit) &&
+			d.subgroup.SupportedStages&vk.ShaderStageComputeBit != 0 && d.subgroup.SupportedOperations&bit != 0
 	}
 	f := target.Features{
 		Int8:      d.float16Int8.ShaderInt8 != 0,
