@@ -3,7 +3,9 @@ package linalg
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/dialect/affine"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/linear"
@@ -21,12 +23,42 @@ import (
 //	}
 func LowerToParallelLoops(root *ir.Op) {
 	views := view.NewCache()
+	lowerEach(root, func(n *nest, b *ir.Builder) { n.parallel(b, views) })
+}
+
+// LowerToLoops turns each structured op on memrefs into an scf.for for each of its loops, in their order.
+func LowerToLoops(root *ir.Op) {
+	lowerEach(root, (*nest).inOrder)
+}
+
+// LowerToAffineLoops is [LowerToLoops] with affine.for, affine.load and affine.store.
+// An op whose sizes are not valid affine symbols gets scf.for all the same.
+func LowerToAffineLoops(root *ir.Op) {
+	lowerEach(root, func(n *nest, b *ir.Builder) {
+		n.affine = n.hasSymbolicRanges()
+		n.inOrder(b)
+	})
+}
+
+func lowerEach(root *ir.Op, lower func(n *nest, b *ir.Builder)) {
 	for op := range root.WalkPost() {
 		if s, ok := AsStructured(op); ok && op.NumResults() == 0 {
-			lowerToLoops(s, views)
+			b := ir.Before(op)
+			lower(&nest{Structured: s, sizes: s.ranges(b), at: make([]*ir.Value, len(s.Iterators))}, b)
 			op.Erase()
 		}
 	}
+}
+
+// hasSymbolicRanges reports whether each dynamic range is the size of a value at the top level of a function.
+func (s *Structured) hasSymbolicRanges() bool {
+	for loop, n := range s.StaticRanges() {
+		operand, _ := s.RangeSource(loop)
+		if n == ir.Dynamic && !s.Op.Arg(operand).Block().Parent().Is(funcs.Func) {
+			return false
+		}
+	}
+	return true
 }
 
 // nest builds the loops of one op.
@@ -36,23 +68,30 @@ type nest struct {
 	sequential []int
 	// carry is set if the sequential loops all update the same output elements, which nothing else touches.
 	carry bool
+	// affine chooses the loops and accesses of the affine dialect.
+	affine bool
 }
 
-func lowerToLoops(s *Structured, views *view.Cache) {
-	b := ir.Before(s.Op)
-	n := &nest{Structured: s, sizes: s.ranges(b), at: make([]*ir.Value, len(s.Iterators))}
-	independent := !s.readsOwnOutput(views)
+func (n *nest) inOrder(b *ir.Builder) {
+	for loop := range n.Iterators {
+		n.sequential = append(n.sequential, loop)
+	}
+	n.inner(b)
+}
+
+func (n *nest) parallel(b *ir.Builder, views *view.Cache) {
+	independent := !n.readsOwnOutput(views)
 	var parallel []int
 	var lo, hi, step []*ir.Value
-	for loop := range s.Iterators {
-		if independent && s.separates(loop) {
+	for loop := range n.Iterators {
+		if independent && n.separates(loop) {
 			parallel = append(parallel, loop)
 			lo, hi, step = append(lo, arith.Idx(b, 0)), append(hi, n.sizes[loop]), append(step, arith.Idx(b, 1))
 		} else {
 			n.sequential = append(n.sequential, loop)
 		}
 	}
-	n.carry = independent && !slices.ContainsFunc(n.sequential, s.movesOutput)
+	n.carry = independent && !slices.ContainsFunc(n.sequential, n.movesOutput)
 	if len(parallel) == 0 {
 		n.inner(b)
 		return
@@ -79,6 +118,13 @@ func (n *nest) inner(b *ir.Builder) {
 }
 
 func (n *nest) loops(b *ir.Builder, loops []int, carried []*ir.Value) []*ir.Value {
+	if len(loops) > 0 && n.affine {
+		affine.NewFor(b, n.sizes[loops[0]], func(b *ir.Builder, iv *ir.Value) {
+			n.at[loops[0]] = iv
+			n.loops(b, loops[1:], nil)
+		})
+		return nil
+	}
 	if len(loops) > 0 {
 		return scf.NewFor(b, arith.Idx(b, 0), n.sizes[loops[0]], arith.Idx(b, 1), carried,
 			func(b *ir.Builder, iv *ir.Value, carried []*ir.Value) []*ir.Value {
@@ -116,12 +162,19 @@ func (n *nest) load(b *ir.Builder, operand int) *ir.Value {
 	if !v.Type().IsMemRef() {
 		return v
 	}
+	if n.affine {
+		return affine.NewLoad(b, v, n.Maps[operand], n.at)
+	}
 	return memref.NewLoad(b, v, n.subscripts(b, operand)...)
 }
 
 func (n *nest) store(b *ir.Builder, values []*ir.Value) {
 	for i, out := range n.Outputs {
-		memref.NewStore(b, values[i], out, n.subscripts(b, len(n.Inputs)+i)...)
+		if operand := len(n.Inputs) + i; n.affine {
+			affine.NewStore(b, values[i], out, n.Maps[operand], n.at)
+		} else {
+			memref.NewStore(b, values[i], out, n.subscripts(b, operand)...)
+		}
 	}
 }
 

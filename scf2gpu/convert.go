@@ -13,10 +13,25 @@ import (
 	"github.com/spvgen/spvgen/target"
 )
 
-// Convert turns the loops that [Map] has mapped into gpu.launch ops. The dimensions that are mapped to
-// blocks are spread over the grid with the last one on x, whichever axes they name.
+// Launch turns the loops under root that [Map] has mapped into gpu.launch ops, and changes nothing else.
+// If several dimensions name one axis of the grid, all are spread over it with the last one on x.
+func Launch(root *ir.Op, t *target.Target) (err error) {
+	defer pass.Recover("convert", &err)
+	launchLoops(root, t)
+	return nil
+}
+
+func launchLoops(root *ir.Op, t *target.Target) {
+	for _, op := range outermost(root, scf.Parallel, gpu.Launch) {
+		if op.Is(scf.Parallel) {
+			toLaunch(loop{op}, t)
+		}
+	}
+}
+
+// Convert is [Launch], and then splits the rest of each function between the host and the device.
 //
-// Of the code around them, integer arithmetic, sizes and control flow stay on the host. Each run of
+// Of the code around the loops, integer arithmetic, sizes and control flow stay on the host. Each run of
 // other ops becomes a launch of one invocation, and hands on its results in a small buffer.
 func Convert(root *ir.Op, t *target.Target) (err error) {
 	defer pass.Recover("convert", &err)
@@ -28,11 +43,7 @@ func Convert(root *ir.Op, t *target.Target) (err error) {
 			return fn.Errorf("has several blocks; its branches must be made structured first")
 		}
 		copyReturnedViews(fn, t)
-		for _, op := range outermost(fn, scf.Parallel, gpu.Launch) {
-			if op.Is(scf.Parallel) {
-				toLaunch(loop{op}, t)
-			}
-		}
+		launchLoops(fn, t)
 		splitSerialCode(fn)
 		for _, l := range launch.All(fn) {
 			tidyKernel(l)
@@ -58,13 +69,15 @@ func toLaunch(l loop, t *target.Target) {
 	host := launch.Math{Builder: ir.Before(l.Op)}
 	one := host.Const(1)
 
-	// The last two block dimensions get x and y, and the others share z.
+	// Unless each names an axis of its own, the last two block dimensions get x and y, and the others share z.
 	var axes [3][]int
 	numbers, trips := make([]*ir.Value, l.rank()), l.trips(host)
 	axis := 0
 	for d, p := range slices.Backward(l.mapping()) {
 		if p.isBlock() && launch.Is(trips[d], 1) {
 			numbers[d] = host.Const(0)
+		} else if p.isBlock() && l.namesOwnAxes() {
+			axes[p-blockX] = []int{d}
 		} else if p.isBlock() {
 			axes[axis] = slices.Insert(axes[axis], 0, d)
 			axis = min(axis+1, 2)

@@ -1,9 +1,7 @@
 package scf2gpu
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spvgen/spvgen/internal/build"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
@@ -67,7 +65,7 @@ func relaunch(op, kernel *ir.Op, args func(launch.Launch) []*ir.Value) launch.La
 	}
 	b := ir.Before(op)
 	grid, threads := gpu.Sizes(op)
-	known := declaredSize(kernel)
+	known := gpu.DeclaredSize(kernel)
 	for axis := range 3 {
 		grid[axis], threads[axis] = asIndex(b, grid[axis]), asIndex(b, threads[axis])
 		if known != nil && threads[axis].Constant() == nil {
@@ -87,19 +85,6 @@ func relaunch(op, kernel *ir.Op, args func(launch.Launch) []*ir.Value) launch.La
 	body.CloneBody(kernel.Body(0), values...)
 	useLaunchArgs(l)
 	return l
-}
-
-// declaredSize returns the workgroup size that the attributes of kernel promise, or nil.
-func declaredSize(kernel *ir.Op) []int64 {
-	size := gpu.KnownSizes(kernel, gpu.KnownBlockSize)
-	if abi := kernel.Attr("spirv.entry_point_abi"); size == nil && abi != nil {
-		_, text, _ := strings.Cut(strings.ReplaceAll(abi.String(), " ", ""), "workgroup_size=")
-		var x, y, z int64
-		if _, err := fmt.Sscanf(text, "[%d,%d,%d]", &x, &y, &z); err == nil {
-			size = []int64{x, y, z}
-		}
-	}
-	return size
 }
 
 func asIndex(b *ir.Builder, v *ir.Value) *ir.Value {

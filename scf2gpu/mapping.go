@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/launch"
 	"github.com/spvgen/spvgen/ir"
@@ -92,6 +93,17 @@ func (l loop) mapping() []processor {
 	return mapping
 }
 
+// namesOwnAxes reports whether no two dimensions are mapped to the same axis of the grid.
+func (l loop) namesOwnAxes() bool {
+	mapping := l.mapping()
+	for d, p := range mapping {
+		if p.isBlock() && slices.Contains(mapping[:d], p) {
+			return false
+		}
+	}
+	return true
+}
+
 // newLoop builds a parallel loop from 0 to each of counts, with every dimension mapped to p.
 // It returns a builder for the body.
 func newLoop(m launch.Math, p processor, counts ...*ir.Value) (loop, launch.Math) {
@@ -99,7 +111,7 @@ func newLoop(m launch.Math, p processor, counts ...*ir.Value) (loop, launch.Math
 	ones := slices.Repeat([]*ir.Value{m.Const(1)}, len(counts))
 	l := loop{scf.NewParallel(m.Builder, zeros, counts, ones, func(*ir.Builder, []*ir.Value) {})}
 	if p != sequential {
-		entry := ir.DialectAttr{Name: "gpu.loop_dim_map", Body: "processor = " + processorNames[p] + ", map = (d0) -> (d0), bound = (d0) -> (d0)"}
+		entry := gpu.LoopMapping(processorNames[p])
 		l.SetAttr("mapping", ir.List(slices.Repeat([]ir.Attr{entry}, len(counts))...))
 	}
 	return l, launch.Math{Builder: ir.Before(l.Body(0).Last())}

@@ -1,24 +1,25 @@
 package scf2gpu
 
 import (
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/internal/launch"
 	"github.com/spvgen/spvgen/internal/pass"
 	"github.com/spvgen/spvgen/internal/rewrite"
 	"github.com/spvgen/spvgen/ir"
 )
 
-// Outline replaces each gpu.launch in module with a gpu.launch_func of a new gpu.func, which takes flat
-// buffers and scalars. Launches with equal bodies share one.
+// Outline replaces each gpu.launch in module with a gpu.launch_func of a new gpu.func, which takes what the
+// body uses: flat buffers and scalars, if accesses have been flattened. Launches with equal bodies share one.
 func Outline(module *ir.Op) (err error) {
 	defer pass.Recover("outline", &err)
-	o := outliner{module: module, known: map[string]*ir.Op{}, names: map[string]bool{}, ids: map[any]uint32{}}
+	o := outliner{module: module, known: map[string]*ir.Op{}, names: map[string]bool{}, prints: rewrite.Fingerprints{}}
 	for _, l := range launch.All(module) {
 		o.outline(l)
 	}
@@ -30,22 +31,22 @@ type outliner struct {
 	module, kernels *ir.Op
 	known           map[string]*ir.Op // the kernel with each fingerprint
 	names           map[string]bool
-	ids             map[any]uint32 // numbers for definitions, types and attributes
+	prints          rewrite.Fingerprints
 }
 
 func (o *outliner) outline(l launch.Launch) {
-	size := l.WorkgroupSize()
-	bindBuffers(l)
+	if usesFlatBuffers(l) {
+		bindBuffers(l)
+	}
 	rewrite.RemoveDead(l.Op)
 	sink(l)
 	readIDs(l)
 	args := l.Captures()
-	if slices.ContainsFunc(args, func(v *ir.Value) bool { return isMemRef(v) && v.Type().Rank() != 1 }) {
-		panic(l.Errorf("uses a buffer other than through flat loads and stores"))
-	}
 
 	fn := gpu.NewFunc(ir.AtEnd(o.kernelModule().Body(0), l.Loc), "", ir.TypesOf(args))
-	fn.SetAttr(gpu.KnownBlockSize, ir.Array(ir.I32, size...))
+	if !slices.ContainsFunc(l.Threads(), func(v *ir.Value) bool { return v.Constant() == nil }) {
+		fn.SetAttr(gpu.KnownBlockSize, ir.Array(ir.I32, l.WorkgroupSize()...))
+	}
 	body := fn.Body(0)
 	params := ir.Mapping{}
 	params.SetAll(args, body.Args())
@@ -60,7 +61,7 @@ func (o *outliner) outline(l launch.Launch) {
 		}
 	}
 
-	key := o.fingerprint(fn)
+	key := o.prints.Of(fn)
 	if o.known[key] == nil {
 		o.known[key] = fn.SetAttr("sym_name", ir.StringAttr(o.name(l)))
 	} else {
@@ -99,6 +100,19 @@ func unique(base string, taken func(name string) bool) string {
 		name = fmt.Sprintf("%s_%d", base, i)
 	}
 	return name
+}
+
+// usesFlatBuffers reports whether l reaches the host's buffers only by one index into a flat view.
+func usesFlatBuffers(l launch.Launch) bool {
+	for _, a := range launch.Accesses(l.Op) {
+		t := a.Op.Arg(a.Operand).Type()
+		indexed := a.Op.Is(memref.Load, memref.Store, memref.AtomicRMW, memref.GenericAtomicRMW, vector.Load, vector.Store) ||
+			a.Op.Def.Dialect() == "gpu"
+		if !a.Root().DefinedIn(l.Op) && (!indexed || t.Rank() > 1 || t.Layout() != nil) {
+			return false
+		}
+	}
+	return true
 }
 
 // bindBuffers makes all accesses to one buffer of the host go through one flat view of it.
@@ -158,49 +172,4 @@ func readIDs(l launch.Launch) {
 			arg.ReplaceUses(gpu.NewID(b.Builder, defs[i/3], i%3))
 		}
 	}
-}
-
-// fingerprint returns a string that is the same for two functions only if they differ in locations alone.
-func (o *outliner) fingerprint(fn *ir.Op) string {
-	var key []byte
-	number := func(n int) { key = binary.AppendUvarint(key, uint64(n)) }
-	thing := func(x any) {
-		if dense, ok := x.(*ir.DenseAttr); ok {
-			x = dense.String()
-		}
-		id, ok := o.ids[x]
-		if !ok {
-			id = uint32(len(o.ids))
-			o.ids[x] = id
-		}
-		number(int(id))
-	}
-	values := map[*ir.Value]int{}
-	define := func(list []*ir.Value) {
-		number(len(list))
-		for _, v := range list {
-			values[v] = len(values)
-			thing(v.Type())
-		}
-	}
-	for op := range fn.Walk() {
-		thing(op.Def)
-		number(op.NumArgs())
-		for i := range op.NumArgs() {
-			number(values[op.Arg(i)])
-		}
-		number(len(op.Attrs()))
-		for _, a := range op.Attrs() {
-			thing(a.Name)
-			thing(a.Value)
-		}
-		define(op.Results())
-		for _, region := range op.Regions() {
-			number(len(region.Blocks()))
-			for _, block := range region.Blocks() {
-				define(block.Args())
-			}
-		}
-	}
-	return string(key)
 }

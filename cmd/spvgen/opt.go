@@ -1,44 +1,106 @@
 package main
 
 import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
 	"github.com/spf13/cobra"
 
-	"github.com/spvgen/spvgen/internal/compiler"
-	"github.com/spvgen/spvgen/internal/pass"
-	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/internal/toolbox"
 	"github.com/spvgen/spvgen/target"
 )
 
 type optFlags struct {
 	compileFlags
+	toolbox.Session
 	target, output string
-	generic        bool
-	passes         []pass.Pass
 }
 
 func optCommand() *cobra.Command {
 	var flags optFlags
 	cmd := &cobra.Command{
-		Use:   "opt FILE [--PASS]...",
+		Use:   "opt [FILE] [--PASS[=OPTIONS]]...",
 		Short: "Run passes in the order given, and print the module",
-		Args:  oneFile,
-		RunE:  action(func(_ *cobra.Command, args []string) error { return flags.run(args[0]) }),
+		// Passes are ordered, may repeat, and as in mlir-opt may have a single dash.
+		DisableFlagParsing: true,
+		RunE:               flags.parseAndRun,
 	}
+	cmd.SetHelpFunc(func(cmd *cobra.Command, _ []string) {
+		_, _ = fmt.Fprintf(cmd.OutOrStdout(), "%s\n\n%s%s", cmd.Short, cmd.UsageString(), toolbox.Help())
+	})
 	flags.register(cmd)
 	registerTarget(cmd, &flags.target)
 	set := cmd.Flags()
-	set.SortFlags = false // so that help lists the passes in the compiler's order
 	set.StringVarP(&flags.output, "output", "o", standardStream, "the `path` to write to")
-	set.BoolVar(&flags.generic, "mlir-print-op-generic", false, "print every op in generic form")
-	for _, p := range compiler.Passes() {
-		if set.Lookup(p.Name) == nil {
-			set.BoolFunc(p.Name, p.Help, func(string) error {
-				flags.passes = append(flags.passes, p)
-				return nil
-			})
+	set.Func("pass-pipeline", "run a `pipeline` such as 'builtin.module(func.func(cse))'", flags.addPipeline)
+	set.BoolVar(&flags.Generic, "mlir-print-op-generic", false, "print every op in generic form")
+	set.BoolVar(&flags.Split, "split-input-file", false, "treat the parts between lines of '// -----' as separate files")
+	set.BoolVar(&flags.VerifyDiagnostics, "verify-diagnostics", false, "compare errors and remarks with the expected-* comments")
+	set.BoolVar(&flags.AllowUnregistered, "allow-unregistered-dialect", false, "read unknown ops in generic form")
+	set.BoolVar(&flags.PrintAfterAll, "mlir-print-ir-after-all", false, "print the IR to standard error after each pass")
+	set.StringSliceVar(&flags.PrintAfter, "mlir-print-ir-after", nil, "the same, after these `passes` only")
+	set.BoolVar(&flags.Timing, "mlir-timing", false, "print the time of each pass to standard error")
+	set.Bool("mlir-disable-threading", false, "accepted, with no effect")
+	set.Bool("verify-each", true, "accepted, with no effect: the module is always verified")
+	return cmd
+}
+
+func (f *optFlags) addPipeline(text string) error {
+	passes, err := toolbox.Parse(text)
+	f.Passes = append(f.Passes, passes...)
+	return err
+}
+
+func (f *optFlags) parseAndRun(cmd *cobra.Command, args []string) error {
+	args, err := spellAsFlags(cmd, args)
+	if err != nil {
+		return err
+	}
+	if err := cmd.Flags().Parse(args); err != nil {
+		return err
+	}
+	if cmd.Flags().Changed("help") {
+		return cmd.Help()
+	}
+	for _, name := range f.PrintAfter {
+		if !toolbox.Has(name) {
+			return fmt.Errorf("--mlir-print-ir-after: there is no pass %q", name)
 		}
 	}
-	return cmd
+	files := cmd.Flags().Args()
+	if len(files) == 0 {
+		files = []string{standardStream}
+	}
+	if err := oneFile(cmd, files); err != nil {
+		return err
+	}
+	return action(func(*cobra.Command, []string) error { return f.run(files[0]) })(cmd, files)
+}
+
+// spellAsFlags gives every long flag two dashes, and turns each pass into a --pass-pipeline.
+func spellAsFlags(cmd *cobra.Command, args []string) ([]string, error) {
+	args = slices.Clone(args)
+	for i, arg := range args {
+		name, options, _ := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		switch {
+		case arg == "--":
+			return args, nil
+		case !strings.HasPrefix(arg, "-") || len(name) < 2:
+		case cmd.Flags().Lookup(name) != nil:
+			args[i] = "--" + strings.TrimLeft(arg, "-")
+		case toolbox.Has(name):
+			args[i] = "--pass-pipeline=" + name + "{" + options + "}"
+			if _, err := toolbox.Parse(name + "{" + options + "}"); err != nil {
+				return nil, err
+			}
+		case !strings.HasPrefix(arg, "-O"):
+			return nil, fmt.Errorf("there is no pass or flag --%s", name)
+		}
+	}
+	return args, nil
 }
 
 func (f *optFlags) run(path string) error {
@@ -50,20 +112,16 @@ func (f *optFlags) run(path string) error {
 	if err != nil {
 		return err
 	}
-	module, err := ir.Parse(name, source)
-	if err != nil {
+	if f.Context, err = f.options(t); err != nil {
 		return err
 	}
-	context, err := f.options(t)
-	if err != nil {
-		return err
+	f.Log = os.Stderr
+	text, err := f.Run(name, source)
+	// The parts of a split file that passed are shown, but no file is left half written.
+	if err == nil || f.output == standardStream {
+		if failed := writeOutput(f.output, text); failed != nil {
+			return errors.Join(err, failed)
+		}
 	}
-	context.Verify = true
-	if err := pass.Run(&context, module, f.passes...); err != nil {
-		return err
-	}
-	if f.generic {
-		return writeOutput(f.output, []byte(ir.PrintGeneric(module)))
-	}
-	return writeOutput(f.output, []byte(ir.Print(module)))
+	return err
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
+	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/internal/pass"
 	"github.com/spvgen/spvgen/internal/rewrite"
 	"github.com/spvgen/spvgen/ir"
@@ -162,6 +163,12 @@ func (c *converter) replace(b *ir.Builder, op *ir.Op) {
 		p := c.writable(b, op, 1)
 		memref.NewStore(b, op.Arg(0), p.buffer, op.Args()[2:]...)
 		c.place(op.Result(0), p)
+	case vector.TransferRead:
+		op.Result(0).ReplaceUses(onBuffer(b, op, 0, c.buffer(op.Arg(0))).Result(0))
+	case vector.TransferWrite:
+		p := c.writable(b, op, 1)
+		onBuffer(b, op, 1, p.buffer).RemoveResult(0)
+		c.place(op.Result(0), p)
 	case tensor.ExtractSlice:
 		c.place(op.Result(0), c.sliceOf(b, op.Arg(0), op))
 	case tensor.InsertSlice:
@@ -185,6 +192,11 @@ func (c *converter) replace(b *ir.Builder, op *ir.Op) {
 		}
 		c.place(op.Result(0), &placement{buffer: c.globals.constant(b, op), memories: []*memory{{}}})
 	}
+}
+
+// onBuffer emits a copy of op that has a buffer in place of one operand.
+func onBuffer(b *ir.Builder, op *ir.Op, operand int, buffer *ir.Value) *ir.Op {
+	return b.Clone(op, ir.Mapping{op.Arg(operand): buffer})
 }
 
 // isTensor reports whether v is a tensor, or was one before its type was changed in place.

@@ -11,7 +11,6 @@ import (
 	"github.com/spvgen/spvgen/internal/lower/tmtensor"
 	"github.com/spvgen/spvgen/internal/lower/vector"
 	"github.com/spvgen/spvgen/internal/pass"
-	"github.com/spvgen/spvgen/internal/rewrite"
 	"github.com/spvgen/spvgen/internal/schedule"
 	"github.com/spvgen/spvgen/internal/share"
 	"github.com/spvgen/spvgen/internal/simplify"
@@ -44,6 +43,7 @@ func normalizing() []pass.Pass {
 		{Name: "linalg-generalize-named-ops", Help: "turn named linalg ops into generics", Run: pass.Simple(linalg.Generalize)},
 		{Name: "lower-tensor-ops", Help: "turn pad, concat and their kin into generics", Run: pass.Plain(lower.TensorOps)},
 		{Name: "demote-f64", Help: "compute f64 as f32, if that was asked for and the target lacks f64", Run: demoteF64},
+		{Name: "unify-sizes", Help: "give one value to dynamic sizes that are asserted to be equal", Run: pass.Simple(simplify.UnifySizes), Optional: true},
 		{Name: "widen-index", Help: "compute in i64 the indices that may not fit in 32 bits", Run: pass.Simple(lower.WidenIndex)},
 		{Name: "assert-shapes", Help: "check dynamic casts, reshapes and slices at run time", Run: pass.Simple(lower.AssertShapes)},
 		{Name: "linalg-assert-sizes", Help: "check dynamic sizes at run time", Run: pass.Simple(linalg.AssertSizes)},
@@ -89,19 +89,8 @@ func outlining() []pass.Pass {
 	})
 }
 
-// Passes returns every pass once: those of the pipeline in their order, then the rest.
-func Passes() (all []pass.Pass) {
-	alone := []pass.Pass{
-		{Name: "canonicalize", Help: "fold constants, sizes and decided control flow", Run: pass.Simple(simplify.Canonicalize)},
-		{Name: "cse", Help: "remove common subexpressions", Run: pass.Simple(rewrite.CSE)},
-	}
-	for _, p := range append(pipeline(), alone...) {
-		if !slices.ContainsFunc(all, func(q pass.Pass) bool { return q.Name == p.Name }) {
-			all = append(all, p)
-		}
-	}
-	return all
-}
+// Passes returns the passes from a parsed module to outlined kernels, in order.
+func Passes() []pass.Pass { return pipeline() }
 
 func targeted(run func(*ir.Op, *target.Target) error) func(*pass.Context, *ir.Op) error {
 	return func(c *pass.Context, module *ir.Op) error { return run(module, c.Target) }

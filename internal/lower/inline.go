@@ -3,6 +3,7 @@ package lower
 import (
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/internal/lower/affine"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -33,8 +34,39 @@ func Inline(module, entry *ir.Op) error {
 	return nil
 }
 
+// InlineCalls inlines each call under root that can be: its callee has a body, is not marked no_inline,
+// and reaches no recursion. It then drops the private functions that nothing names.
+func InlineCalls(module, root *ir.Op) error {
+	in := inliner{symbols: symbols{}, sizes: map[*ir.Op]int{}, lenient: true}
+	added := 0
+	for op := range root.Walk() {
+		if op.Is(funcs.Call) && in.canInline(op) {
+			callee, _ := in.callee(op)
+			if added += in.sizes[callee]; added > maxInlinedOps {
+				return op.Errorf("makes the module grow by more than %d ops when calls are inlined", maxInlinedOps)
+			}
+		}
+	}
+	if err := in.expand(root); err != nil {
+		return err
+	}
+	dropPrivateFunctions(module)
+	return nil
+}
+
+func (in *inliner) canInline(call *ir.Op) bool {
+	callee, err := in.callee(call)
+	if err != nil || callee.Body(0) == nil || callee.Attr("no_inline") != nil || call.Attr("no_inline") != nil {
+		return false
+	}
+	size, err := in.measure(callee)
+	return err == nil && size != inProgress
+}
+
 type inliner struct {
 	symbols symbols
+	// lenient leaves the calls that cannot be inlined, and keeps the module valid for MLIR's affine verifier.
+	lenient bool
 	// sizes holds the number of ops that each function will have, or inProgress.
 	sizes map[*ir.Op]int
 }
@@ -85,7 +117,7 @@ func (in *inliner) measure(fn *ir.Op) (int, error) {
 // expand inlines the calls under root, and those that they bring with them.
 func (in *inliner) expand(root *ir.Op) error {
 	for op := range root.WalkPost() {
-		if !op.Is(funcs.Call) {
+		if !op.Is(funcs.Call) || in.lenient && !in.canInline(op) {
 			continue
 		}
 		callee, err := in.callee(op)
@@ -123,6 +155,10 @@ func (in *inliner) inlineCall(call, callee *ir.Op) error {
 	call.ReplaceWith(holder.Results()...)
 	if err := in.expand(holder); err != nil {
 		return err
+	}
+	// Only at the top of a function is every argument a valid affine symbol.
+	if in.lenient && (!holder.Parent().Is(funcs.Func) || len(region.Blocks()) > 1) {
+		affine.Lower(holder)
 	}
 	// A body with branches stays in its holder until they are structured.
 	if len(region.Blocks()) == 1 && body.Last().Is(scf.Yield) {

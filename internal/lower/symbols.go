@@ -1,6 +1,9 @@
 package lower
 
-import "github.com/spvgen/spvgen/ir"
+import (
+	"github.com/spvgen/spvgen/internal/dialect/funcs"
+	"github.com/spvgen/spvgen/ir"
+)
 
 // symbols resolves references in constant time. It maps each op with a symbol table to its entries.
 type symbols map[*ir.Op]map[string]*ir.Op
@@ -38,9 +41,12 @@ func (s symbols) resolve(user *ir.Op, symbol ir.SymbolAttr) *ir.Op {
 	return s.lookup(op, symbol.Nested)
 }
 
-// reach returns entry and the symbols that it names, directly or not, in order of discovery.
-func (s symbols) reach(entry *ir.Op) []*ir.Op {
-	reached, seen := []*ir.Op{entry}, map[*ir.Op]bool{entry: true}
+// reach returns entries and the symbols that they name, directly or not, in order of discovery.
+func (s symbols) reach(entries ...*ir.Op) []*ir.Op {
+	reached, seen := entries, map[*ir.Op]bool{}
+	for _, entry := range entries {
+		seen[entry] = true
+	}
 	for i := 0; i < len(reached); i++ {
 		for op := range reached[i].Walk() {
 			for _, attr := range op.Attrs() {
@@ -67,6 +73,27 @@ func DropUnreached(module, entry *ir.Op) {
 		}
 	}
 	dropSymbols(module, needed)
+}
+
+// dropPrivateFunctions removes the private functions with a body that nothing else in module needs.
+func dropPrivateFunctions(module *ir.Op) {
+	var kept []*ir.Op
+	private := map[*ir.Op]bool{}
+	for op := range module.Body(0).Ops() {
+		if op.Is(funcs.Func) && op.Body(0) != nil && op.StringAttr("sym_visibility") == "private" {
+			private[op] = true
+		} else {
+			kept = append(kept, op)
+		}
+	}
+	for _, op := range (symbols{}).reach(kept...) {
+		delete(private, op)
+	}
+	for op := range module.Body(0).Ops() {
+		if private[op] {
+			op.Erase()
+		}
+	}
 }
 
 func dropSymbols(table *ir.Op, needed map[*ir.Op]bool) {

@@ -27,6 +27,8 @@ type Context struct {
 	Verify bool
 	// After, if set, is called with the module after each pass.
 	After func(name string, module *ir.Op)
+	// Remark, if set, is given what a pass has to say about a place in the program.
+	Remark func(at ir.Loc, message string)
 }
 
 // Pass is a named transformation.

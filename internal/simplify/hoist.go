@@ -3,20 +3,30 @@ package simplify
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/dialect/affine"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/ir"
 )
 
 // HoistInvariants moves scalar arithmetic that is the same on every trip out of scf.for loops.
-func HoistInvariants(root *ir.Op) {
+func HoistInvariants(root *ir.Op) { hoistFrom(root, scf.For) }
+
+// HoistFromAllLoops is [HoistInvariants] for every kind of loop, those that may become kernels too.
+func HoistFromAllLoops(root *ir.Op) {
+	hoistFrom(root, scf.For, scf.While, scf.Parallel, scf.Forall, affine.For, affine.Parallel)
+}
+
+func hoistFrom(root *ir.Op, loops ...*ir.OpDef) {
 	for loop := range root.WalkPost() {
-		if !loop.Is(scf.For) {
+		if !loop.Is(loops...) {
 			continue
 		}
-		body := loop.Body(0)
-		for op := range body.Ops() {
-			if speculatable(op) && !slices.ContainsFunc(op.Args(), func(v *ir.Value) bool { return v.Block() == body }) {
-				op.MoveBefore(loop)
+		for i := range loop.Regions() {
+			body := loop.Body(i)
+			for op := range body.Ops() {
+				if speculatable(op) && !slices.ContainsFunc(op.Args(), func(v *ir.Value) bool { return v.Block() == body }) {
+					op.MoveBefore(loop)
+				}
 			}
 		}
 	}
@@ -31,6 +41,8 @@ func speculatable(op *ir.Op) bool {
 	case "arith.divsi", "arith.divui", "arith.remsi", "arith.remui", "arith.ceildivsi", "arith.ceildivui", "arith.floordivsi":
 		divisor, _ := op.Arg(1).ConstantInt()
 		return divisor > 0
+	case "affine.apply", "affine.min", "affine.max":
+		return true
 	}
 	return op.Def.Eval != nil || op.Has(ir.ConstantLike)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spvgen/spvgen/ir"
 )
@@ -266,4 +267,17 @@ func checkParams(op *ir.Op, want []*ir.Type) error {
 		}
 	}
 	return nil
+}
+
+// DeclaredSize returns the workgroup size that the attributes of kernel promise, or nil.
+func DeclaredSize(kernel *ir.Op) []int64 {
+	size := KnownSizes(kernel, KnownBlockSize)
+	if abi := kernel.Attr("spirv.entry_point_abi"); size == nil && abi != nil {
+		_, text, _ := strings.Cut(strings.ReplaceAll(abi.String(), " ", ""), "workgroup_size=")
+		var x, y, z int64
+		if _, err := fmt.Sscanf(text, "[%d,%d,%d]", &x, &y, &z); err == nil {
+			size = []int64{x, y, z}
+		}
+	}
+	return size
 }

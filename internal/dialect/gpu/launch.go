@@ -232,3 +232,8 @@ func checkLaunchFunc(op *ir.Op) error {
 	}
 	return nil
 }
+
+// LoopMapping returns the entry of an scf.parallel's mapping that gives a dimension to a processor, such as "block_x".
+func LoopMapping(processor string) ir.Attr {
+	return ir.DialectAttr{Name: "gpu.loop_dim_map", Body: "processor = " + processor + ", map = (d0) -> (d0), bound = (d0) -> (d0)"}
+}

@@ -58,3 +58,21 @@ func NewParallel(b *ir.Builder, lo, hi, step []*ir.Value, body func(b *ir.Builde
 	inner.New(Reduce, nil)
 	return op
 }
+
+// NewForall creates a loop from 0 that shares outputs among its trips. body gets a builder for the
+// loop's body, and one for the tensor.parallel_insert_slice ops that end it.
+func NewForall(b *ir.Builder, hi, step []shaped.Mixed, outputs []*ir.Value,
+	body func(b, inserts *ir.Builder, ivs, shared []*ir.Value)) *ir.Op {
+	op := b.New(Forall, ir.TypesOf(outputs))
+	var groups [][]*ir.Value
+	for i, list := range [][]shaped.Mixed{make([]shaped.Mixed, len(hi)), hi, step} {
+		static, values := shaped.Split(list)
+		op.SetAttr(forallAttrs[i], ir.Array(ir.I64, static...))
+		groups = append(groups, values)
+	}
+	op.SetGroups(append(groups, outputs)...)
+	block := op.AddRegion().AddBlock(append(shaped.IndexTypes(len(hi)), ir.TypesOf(outputs)...)...)
+	end := ir.AtEnd(block, op.Loc).New(InParallel, nil)
+	body(ir.Before(end), ir.AtEnd(end.AddRegion().AddBlock(), op.Loc), block.Args()[:len(hi)], block.Args()[len(hi):])
+	return op
+}

@@ -26,9 +26,10 @@ type access struct {
 // they carry no value, and none reads or writes an element that another writes.
 // Resolving views may leave unused index arithmetic behind.
 func Independent(loop *ir.Op, views *view.Cache) bool {
-	if loop.NumResults() > 0 || !countsIndices(loop) {
-		return false
-	}
+	return loop.NumResults() == 0 && countsIndices(loop) && accessesApart(loop, views)
+}
+
+func accessesApart(loop *ir.Op, views *view.Cache) bool {
 	accesses, known := sharedAccesses(loop)
 	if !known {
 		return false

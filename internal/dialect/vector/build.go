@@ -1,0 +1,44 @@
+package vector
+
+import (
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/ir"
+)
+
+// NewTransferRead reads lanes elements along the last dimension of a tensor or memref, all of which are inside it.
+func NewTransferRead(b *ir.Builder, lanes int64, base *ir.Value, at []*ir.Value) *ir.Value {
+	t, padding := ir.VectorType(base.Type().Elem(), lanes), arith.Zero(b, base.Type().Elem())
+	op := b.NewGrouped(TransferRead, []*ir.Type{t}, []*ir.Value{base}, at, []*ir.Value{padding}, nil)
+	return setInBounds(op, base.Type(), t).Result(0)
+}
+
+// NewTransferWrite is the inverse of [NewTransferRead]. It returns the new tensor, or nil for a memref.
+func NewTransferWrite(b *ir.Builder, value, base *ir.Value, at []*ir.Value) *ir.Value {
+	op := b.NewGrouped(TransferWrite, nil, []*ir.Value{value}, []*ir.Value{base}, at, nil)
+	setInBounds(op, base.Type(), value.Type())
+	if base.Type().IsMemRef() {
+		return nil
+	}
+	op.AddResults(base.Type())
+	return op.Result(0)
+}
+
+func setInBounds(op *ir.Op, base, vector *ir.Type) *ir.Op {
+	return op.SetAttr(permutationMap, minorIdentity(base, vector)).SetAttr(inBounds, ir.List(ir.BoolAttr(true)))
+}
+
+// KindOf is the inverse of [Combiner]. It returns "" if no kind stands for def.
+func KindOf(def *ir.OpDef, t *ir.Type) string {
+	kinds := []string{"add", "mul", "and", "or", "xor", "minsi", "maxsi", "minui", "maxui", "minnumf", "maxnumf", "minimumf", "maximumf"}
+	if i := slices.IndexFunc(kinds, func(kind string) bool { return def != nil && Combiner(kind, t) == def }); i >= 0 {
+		return kinds[i]
+	}
+	return ""
+}
+
+// NewReduction combines acc with the elements of a vector; see [Kind].
+func NewReduction(b *ir.Builder, kind string, vector, acc *ir.Value) *ir.Value {
+	return b.New(Reduction, []*ir.Type{acc.Type()}, vector, acc).SetAttr("kind", ir.DialectAttr{Name: "vector.kind", Body: kind}).Result(0)
+}
