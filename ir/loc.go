@@ -10,23 +10,36 @@ import (
 )
 
 type source struct {
-	name       string
-	text       []byte
-	lineStarts func() []int // nil where the text is not at hand; a Loc's offset is then its line
+	name  string
+	text  []byte
+	lines *lines // nil where the text is not at hand; a Loc's offset is then its line
 }
 
 func newSource(name string, text []byte) *source {
-	return &source{name, text, sync.OnceValue(func() []int {
-		starts := []int{0}
-		for at := 0; ; {
-			n := bytes.IndexByte(text[at:], '\n')
-			if n < 0 {
-				return starts
-			}
-			at += n + 1
-			starts = append(starts, at)
+	return &source{name, text, &lines{starts: []int{0}}}
+}
+
+// lines indexes a text only as far as it is asked to, since most of a model's file is weights at the end.
+type lines struct {
+	mu      sync.Mutex
+	starts  []int
+	scanned int
+}
+
+// find returns the number of the line that holds an offset of text, and where that line starts.
+func (l *lines) find(text []byte, offset int) (line, start int) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for l.scanned < offset {
+		if n := bytes.IndexByte(text[l.scanned:offset], '\n'); n < 0 {
+			l.scanned = offset
+		} else {
+			l.scanned += n + 1
+			l.starts = append(l.starts, l.scanned)
 		}
-	})}
+	}
+	line = sort.SearchInts(l.starts, offset+1)
+	return line, l.starts[line-1]
 }
 
 // Loc is a place in a source file. The zero Loc is unknown.
@@ -44,12 +57,11 @@ func (l Loc) Position() (file string, line, column int) {
 	if l.src == nil {
 		return "", 0, 0
 	}
-	if l.src.lineStarts == nil {
+	if l.src.lines == nil {
 		return l.src.name, l.offset, 0
 	}
-	starts := l.src.lineStarts()
-	line = sort.SearchInts(starts, l.offset+1)
-	before := l.src.text[starts[line-1]:l.offset]
+	line, start := l.src.lines.find(l.src.text, l.offset)
+	before := l.src.text[start:l.offset]
 	// A longer line holds weights, which are ASCII.
 	counted := min(len(before), 1<<12)
 	return l.src.name, line, utf8.RuneCount(before[:counted]) + len(before) - counted + 1
@@ -83,7 +95,7 @@ func (e *Error) Error() string {
 	if e.Loc.src == nil {
 		return "error: " + e.Message
 	}
-	if e.Loc.src.lineStarts == nil {
+	if e.Loc.src.lines == nil {
 		return fmt.Sprintf("%s: error: %s", e.Loc, e.Message)
 	}
 	// A line may hold megabytes of weights, so only the caret's surroundings are shown.

@@ -215,12 +215,16 @@ func (p *Parser) nestedNumbers(numbers *[]number) []int64 {
 // blob reads "0x...".
 func (p *Parser) blob() []byte {
 	loc := p.Loc()
-	digits, ok := bytes.CutPrefix(p.rawString(), []byte("0x"))
-	data, valid := decodeHex(digits)
-	if !ok || !valid {
-		panic(loc.Errorf("expected hexadecimal bytes after 0x"))
+	// Digits need no search for escapes and line ends, which would be another pass over the weights.
+	if rest, ok := bytes.CutPrefix(p.text[p.pos:], []byte(`"0x`)); ok {
+		digits, _, closed := bytes.Cut(rest, []byte(`"`))
+		if data, valid := decodeHex(digits); closed && valid {
+			p.advance(len(`"0x"`) + len(digits))
+			return data
+		}
 	}
-	return data
+	p.rawString()
+	panic(loc.Errorf("expected hexadecimal bytes after 0x"))
 }
 
 // metadata reads the section between {-# and #-}, which holds the resources.

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"runtime"
@@ -38,7 +39,9 @@ type planHeader struct {
 	Format    string `json:"format"`
 	Version   int    `json:"version"`
 	SPIRVHash string `json:"spirv_sha256"`
-	DataHash  string `json:"data_sha256,omitempty"`
+	// The data file has either checksum. Only the second is written: over a model's weights it is some thirty times as fast.
+	DataHash string `json:"data_sha256,omitempty"`
+	DataCRC  string `json:"data_crc32c,omitempty"`
 }
 
 type planFile struct {
@@ -77,7 +80,7 @@ func (p *Program) encode() (files Files, data [][]byte, err error) {
 	files.SPIRV = spvbin.Bytes(words)
 	plan := planFile{Program: p}
 	plan.Globals, data = storeGlobals(p.Globals)
-	plan.planHeader = planHeader{formatName, formatVersion, hash(files.SPIRV), hash(data...)}
+	plan.planHeader = planHeader{Format: formatName, Version: formatVersion, SPIRVHash: hash(files.SPIRV), DataCRC: checksum(data...)}
 	compact, err := json.Marshal(plan)
 	if err != nil {
 		return Files{}, nil, err
@@ -102,15 +105,22 @@ func storeGlobals(globals []Global) (stored []storedGlobal, data [][]byte) {
 	return stored, data
 }
 
-// hash returns the checksum of pieces in a row, or "" if they are empty.
-func hash(pieces ...[]byte) string {
-	sum, size := sha256.New(), 0
-	for _, piece := range pieces {
-		sum.Write(piece)
-		size += len(piece)
-	}
-	if size == 0 {
+func hash(data []byte) string {
+	if len(data) == 0 {
 		return ""
+	}
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:])
+}
+
+// checksum returns the CRC-32C of pieces in a row, or "" if there are none.
+func checksum(pieces ...[]byte) string {
+	if len(pieces) == 0 {
+		return ""
+	}
+	sum := crc32.New(crc32.MakeTable(crc32.Castagnoli))
+	for _, piece := range pieces {
+		_, _ = sum.Write(piece) // a hash cannot fail
 	}
 	return hex.EncodeToString(sum.Sum(nil))
 }
@@ -155,9 +165,9 @@ func (h planHeader) check(files Files) error {
 		return fmt.Errorf("the plan has version %d, and this build reads version %d; compile the program again, or update spvgen", h.Version, formatVersion)
 	case h.SPIRVHash != hash(files.SPIRV):
 		return errors.New("the plan was written for another .spv file; compile the program again")
-	case h.DataHash != "" && len(files.Data) == 0:
+	case h.DataHash+h.DataCRC != "" && len(files.Data) == 0:
 		return errors.New("the plan's .data file, which holds its constants, is missing")
-	case h.DataHash != "" && h.DataHash != hash(files.Data):
+	case h.DataHash != "" && h.DataHash != hash(files.Data), h.DataCRC != "" && h.DataCRC != checksum(files.Data):
 		return errors.New("the plan was written for another .data file; compile the program again")
 	}
 	return nil

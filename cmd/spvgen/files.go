@@ -2,10 +2,11 @@ package main
 
 import (
 	"encoding/json"
-	"io"
 	"os"
+	"runtime/debug"
 
 	"github.com/spvgen/spvgen/internal/atomicfile"
+	"github.com/spvgen/spvgen/internal/infile"
 )
 
 // standardStream is the path that stands for standard input or output.
@@ -14,11 +15,21 @@ const standardStream = "-"
 // readInput returns the content of a file, and the name that errors give it.
 func readInput(path string) (name string, data []byte, err error) {
 	if path == standardStream {
-		data, err = io.ReadAll(os.Stdin)
+		data, err = infile.ReadOpen(os.Stdin, infile.MaxMapped)
 		return "<stdin>", data, err
 	}
-	data, err = os.ReadFile(path)
+	data, _, err = infile.Map(path) // locations refer to it until the process ends
+	paceCollector(len(data))
 	return path, data, err
+}
+
+// paceCollector keeps the garbage of a compilation from growing with the weights in a source of the given size.
+// Weights hold no pointers, so they make collections no slower.
+func paceCollector(sourceBytes int) {
+	const garbageBytes = 48 << 20
+	if weights := sourceBytes / 2; weights > garbageBytes/2 && os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(max(5, int(100*garbageBytes/int64(weights))))
+	}
 }
 
 // writeOutput replaces a file atomically.
