@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/spvgen/spvgen/internal/progress"
 	"github.com/spvgen/spvgen/internal/tune"
 )
 
@@ -45,12 +46,12 @@ func (f *tuneFlags) tune(cmd *cobra.Command, s *session, path string) error {
 	if err != nil {
 		return err
 	}
-	progress := tuneProgress{flags: f, start: time.Now(), speedup: 1}
+	search := tuneProgress{bar: progress.Start(), flags: f, start: time.Now(), speedup: 1}
 	file, err := tune.Run(cmd.Context(), tune.Job{
-		Name: s.name, Source: s.source, Device: s.device, Args: s.args, Budget: f.budget, Report: progress.report,
+		Name: s.name, Source: s.source, Device: s.device, Args: s.args, Budget: f.budget, Report: search.report,
 		Options: options,
 	})
-	progress.clear()
+	search.bar.Clear()
 	if err != nil {
 		return err
 	}
@@ -66,39 +67,27 @@ func (f *tuneFlags) tune(cmd *cobra.Command, s *session, path string) error {
 	}
 	if err == nil {
 		fmt.Fprintf(os.Stderr, "spvgen: tried %d schedules for %d kernels; the function is %.2f times as fast; wrote %s\n",
-			progress.trials, len(file.Kernels), progress.speedup, output)
+			search.trials, len(file.Kernels), search.speedup, output)
 	}
 	return err
 }
 
-// tuneProgress draws a bar if standard error is a terminal.
+// tuneProgress reports the trials of a search.
 type tuneProgress struct {
 	flags   *tuneFlags
 	start   time.Time
 	trials  int
 	speedup float64
-	drawn   bool
+	bar     *progress.Bar
 }
 
 func (p *tuneProgress) report(t tune.Trial) {
 	p.trials, p.speedup = p.trials+1, t.Total
-	p.clear()
+	p.bar.Clear()
 	if t.Err != nil {
 		fmt.Fprintf(os.Stderr, "%s: warning: passing over the schedule %v: %v\n", t.Kernel, t.Schedule, t.Err)
 	} else if p.flags.verbose {
 		fmt.Fprintf(os.Stderr, "%s: %.2fx %v\n", t.Kernel, t.Speedup, t.Schedule)
 	}
-	if info, err := os.Stderr.Stat(); err == nil && info.Mode()&os.ModeCharDevice != 0 {
-		const width = 30
-		done := min(width, int(width*time.Since(p.start)/p.flags.budget))
-		fmt.Fprintf(os.Stderr, "[%-*s] %d tried, %.2fx", width, strings.Repeat("=", done), p.trials, p.speedup)
-		p.drawn = true
-	}
-}
-
-func (p *tuneProgress) clear() {
-	if p.drawn {
-		fmt.Fprint(os.Stderr, "\r\x1b[K")
-		p.drawn = false
-	}
+	p.bar.Show(float64(time.Since(p.start))/float64(p.flags.budget), fmt.Sprintf("%d tried, %.2fx", p.trials, p.speedup))
 }
