@@ -7,6 +7,7 @@ import (
 	"github.com/spvgen/spvgen/internal/kernel"
 	"github.com/spvgen/spvgen/internal/pass"
 	"github.com/spvgen/spvgen/internal/plan"
+	"github.com/spvgen/spvgen/internal/progress"
 	"github.com/spvgen/spvgen/internal/view"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
@@ -21,7 +22,7 @@ type Options = pass.Context
 // Kernels runs the passes up to the choice of schedules, and returns the kernels that would get one.
 func Kernels(module *ir.Op, opts Options) ([]*kernel.Kernel, error) {
 	passes := pipeline()
-	passes = passes[:slices.IndexFunc(passes, func(p pass.Pass) bool { return p.Name == "schedule" })]
+	passes = passes[:slices.IndexFunc(passes, func(p pass.Pass) bool { return p.Name == "share-kernels" })]
 	if err := pass.Run(&opts, module, passes...); err != nil {
 		return nil, err
 	}
@@ -42,9 +43,15 @@ func Compile(module *ir.Op, opts Options) (p *program.Program, err error) {
 	if opts.Target == nil {
 		opts.Target = target.Portable()
 	}
-	if err := pass.Run(&opts, module, pipeline()...); err != nil {
-		return nil, err
+	bar, passes := progress.Start(), pipeline()
+	defer bar.Clear()
+	for i, step := range passes {
+		bar.Show(float64(i)/float64(len(passes)+1), "compiling: "+step.Name)
+		if err := pass.Run(&opts, module, step); err != nil {
+			return nil, err
+		}
 	}
+	bar.Show(float64(len(passes))/float64(len(passes)+1), "compiling: SPIR-V and the plan")
 	defer pass.Recover("plan", &err)
 	entry := module.Lookup(opts.Entry)
 	if opts.Lines {

@@ -7,6 +7,8 @@ import (
 	"github.com/spvgen/spvgen/internal/linear"
 	"github.com/spvgen/spvgen/internal/view"
 	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/program"
+	"github.com/spvgen/spvgen/target"
 )
 
 // IsShared reports whether the memref type t is in workgroup memory.
@@ -35,6 +37,12 @@ func (m Math) Flat(root *ir.Value) *ir.Value {
 	}
 	flat := view.View{Root: root, Sizes: []linear.Expr{linear.Atom(m.Len(root))}, Strides: []linear.Expr{linear.Const(1)}}
 	return flat.Emit(m.Builder, t.WithShape(t.NumElements()))
+}
+
+// Windows returns the most bytes that a window of a buffer can have on t, and the number that divides its offset.
+func Windows(t *target.Target) (limit, alignment int64) {
+	alignment = int64(max(t.OffsetAlignment, program.Padding))
+	return t.MaxBindingBytes / alignment * alignment, alignment
 }
 
 // FlatType returns the type of a buffer of n elements, and its dynamic sizes.

@@ -16,6 +16,7 @@ func Fit(root *ir.Op, t *target.Target) {
 		placePrivateArrays(l)
 		reportAsserts(l)
 		limitTexelViews(l, t)
+		splitLargeBuffers(l, t)
 		for _, version := range fitLoopBudget(l, t) {
 			packBuffers(version, t)
 			foldGrid(version, t)

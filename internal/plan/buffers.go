@@ -1,12 +1,11 @@
 package plan
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/dialect/memref"
-	"github.com/spvgen/spvgen/internal/launch"
+	"github.com/spvgen/spvgen/internal/view"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
 )
@@ -84,14 +83,18 @@ func (w *writer) checkSize(op *ir.Op, t *ir.Type, sizes []program.Reg) {
 		}
 		return
 	}
-	// Clamping keeps the product from overflowing, and makes a negative size a large one.
+	w.assert(op, w.integer(program.OpULT, 64, w.clampedCount(sizes), w.constant(maxElements+1)),
+		fmt.Sprintf("a buffer %v has a negative size, or is over the limit of 2^31 - 1 elements that 32-bit indices can reach", t))
+}
+
+// clampedCount returns the product of sizes, or one more than maxElements if it is over that or a size is negative.
+func (w *writer) clampedCount(sizes []program.Reg) program.Reg {
 	over := w.constant(maxElements + 1)
 	count := w.integer(program.OpMinUI, 64, sizes[0], over)
 	for _, n := range sizes[1:] {
 		count = w.integer(program.OpMinUI, 64, w.times(count, w.integer(program.OpMinUI, 64, n, over)), over)
 	}
-	w.assert(op, w.integer(program.OpULT, 64, count, over),
-		fmt.Sprintf("a buffer %v has a negative size, or is over the limit of 2^31 - 1 elements that 32-bit indices can reach", t))
+	return count
 }
 
 func (w *writer) argument(entry *ir.Op, i int) *descriptor {
@@ -121,9 +124,10 @@ func (w *writer) memoryOp(op *ir.Op) {
 	case memref.View:
 		t := op.Result(0).Type()
 		sizes := w.sizes(t, w.inTurn(op.Args()[2:]))
-		slice := program.Step{Op: program.OpSlice, In: []program.Reg{w.reg(op.Arg(1)), w.bytes(t, sizes...)}}
-		slice.Bufs = []program.Buf{w.descriptor(op.Arg(0)).buffer}
-		w.memrefs[op.Result(0)] = &descriptor{buffer: w.buffer(slice), sizes: sizes, dense: true}
+		part := w.slice(w.descriptor(op.Arg(0)).buffer, w.reg(op.Arg(1)), w.bytes(t, sizes...))
+		w.memrefs[op.Result(0)] = &descriptor{buffer: part, sizes: sizes, dense: true}
+	case memref.SubView:
+		w.memrefs[op.Result(0)] = w.window(op)
 	case memref.Dim:
 		sizes := w.descriptor(op.Arg(0)).sizes
 		d, ok := op.Arg(1).ConstantInt()
@@ -147,51 +151,34 @@ func (w *writer) memoryOp(op *ir.Op) {
 	}
 }
 
+func (w *writer) window(op *ir.Op) *descriptor {
+	if !view.IsWindow(op.Result(0)) {
+		panic(op.Errorf("is not supported outside a kernel"))
+	}
+	t := op.Result(0).Type()
+	d := &descriptor{sizes: w.sizes(t, nil), dense: true}
+	d.buffer = w.slice(w.descriptor(op.Arg(0)).buffer, w.bytes(t, w.reg(op.Arg(1))), w.bytes(t, d.sizes...))
+	return d
+}
+
+func (w *writer) slice(of program.Buf, offset, size program.Reg) program.Buf {
+	return w.buffer(program.Step{Op: program.OpSlice, In: []program.Reg{offset, size}, Bufs: []program.Buf{of}})
+}
+
 func (w *writer) alloc(op *ir.Op) *descriptor {
 	t := op.Result(0).Type()
 	d := &descriptor{sizes: w.sizes(t, w.inTurn(op.Args())), dense: true}
 	w.checkSize(op, t, d.sizes)
 	s := program.Step{Op: program.OpAlloc, In: []program.Reg{w.bytes(t, d.sizes...)}, Loc: op.Loc.String()}
-	if temp := w.memory.temporaries[op]; temp != nil {
-		s = program.Step{Op: program.OpSlice, In: []program.Reg{w.constant(temp.offset), s.In[0]}, Bufs: []program.Buf{w.arenas[temp.arena]}}
+	switch temp := w.memory.temporaries[op]; {
+	case temp == nil:
+		d.buffer = w.buffer(s)
+	case t.IsStatic():
+		d.buffer = w.slice(w.arenas[temp.arena], w.constant(temp.offset), s.In[0])
+	default:
+		d.buffer = w.dynamicPart(temp, s)
 	}
-	d.buffer = w.buffer(s)
 	return d
-}
-
-func (w *writer) global(get *ir.Op) program.Buf {
-	name := get.Attr("name").(ir.SymbolAttr)
-	if buffer, ok := w.globals[name]; ok {
-		return buffer
-	}
-	s := program.Step{Op: program.OpStatus, OutBufs: []program.Buf{w.newBuf()}}
-	if name.Name != launch.StatusName {
-		s.Op, s.Index = program.OpGlobal, len(w.program.Globals)
-		w.checkSize(get, get.Result(0).Type(), nil)
-		w.program.Globals = append(w.program.Globals, globalOf(get.Resolve(name), get.Result(0).Type()))
-	}
-	w.prologue = append(w.prologue, s)
-	w.globals[name] = s.OutBufs[0]
-	return s.OutBufs[0]
-}
-
-func globalOf(op *ir.Op, t *ir.Type) program.Global {
-	g := program.Global{Name: op.StringAttr("sym_name"), Size: staticBytes(t), Mutable: op.Attr("constant") == nil}
-	switch value := op.Attr("initial_value").(type) {
-	case nil:
-		panic(op.Errorf("is defined elsewhere, so its content is unknown"))
-	case *ir.DenseAttr:
-		switch {
-		case g.Size == 0:
-		case value.Data == nil:
-			panic(op.Errorf("needs the resource %q, whose data is not in the file", value.Resource))
-		case int64(len(value.Data)) == g.Size:
-			g.Data = value.Data
-		case value.At(0).Bits != 0:
-			g.Data = bytes.Repeat(value.Data, int(t.NumElements()))
-		}
-	}
-	return g
 }
 
 func (w *writer) reinterpret(op *ir.Op) *descriptor {

@@ -9,11 +9,11 @@ import (
 
 // nested returns the steps that write emits.
 func (w *writer) nested(write func()) []program.Step {
-	outer := w.steps
-	w.steps = nil
+	outer, sums := w.steps, w.sums
+	w.steps, w.sums = nil, nil
 	write()
 	inner := w.steps
-	w.steps = outer
+	w.steps, w.sums = outer, sums
 	return inner
 }
 

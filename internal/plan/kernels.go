@@ -1,11 +1,9 @@
 package plan
 
 import (
-	"runtime"
-	"sync"
-
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/launch"
+	"github.com/spvgen/spvgen/internal/parallel"
 	"github.com/spvgen/spvgen/internal/pass"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
@@ -35,28 +33,20 @@ func compileKernels(entry *ir.Op, p *program.Program) (map[ir.Attr]*kernel, erro
 			kernels, functions = append(kernels, k), append(functions, gpu.Kernel(op))
 		}
 	}
-	errs := make([]error, len(kernels))
-	slots := make(chan struct{}, runtime.GOMAXPROCS(0))
-	var group sync.WaitGroup
-	for i, k := range kernels {
-		slots <- struct{}{}
-		group.Go(func() {
-			k.Kernel, errs[i] = convert(functions[i], p.Target)
-			<-slots
-		})
+	err := parallel.Each(len(kernels), func(i int) (err error) {
+		kernels[i].Kernel, err = convert(functions[i], p.Target)
+		return err
+	})
+	if err != nil {
+		return nil, err
 	}
-	group.Wait()
 
 	var modules []*ir.Op
 	for i, k := range kernels {
-		if errs[i] != nil {
-			return nil, errs[i]
-		}
 		k.InBounds = inBounds(functions[i])
 		p.Kernels, modules = append(p.Kernels, k.Kernel.Kernel), append(modules, k.Module)
 	}
 	scf2spirv.ShareMemoryModel(modules)
-	var err error
 	switch {
 	case len(modules) == 0:
 	case entry.Attr(LinesAttr) != nil:
@@ -82,5 +72,11 @@ func inBounds(fn *ir.Op) bool {
 
 func convert(fn *ir.Op, t *target.Target) (_ *scf2spirv.Kernel, err error) {
 	defer pass.Recover("scf2spirv", &err)
+	// Only a window has a layout, and its offset is that of the binding.
+	for _, arg := range fn.Body(0).Args() {
+		if arg.Type().IsMemRef() {
+			arg.SetType(arg.Type().WithLayout(nil))
+		}
+	}
 	return scf2spirv.Convert(fn, t)
 }

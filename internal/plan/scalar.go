@@ -13,8 +13,24 @@ var comparisons = [...]program.Op{
 	program.OpSGE, program.OpULT, program.OpULE, program.OpUGT, program.OpUGE,
 }
 
+// integer returns the result of a step with one or two operands.
 func (w *writer) integer(op program.Op, bits int, in ...program.Reg) program.Reg {
-	return w.scalar(program.Step{Op: op, Bits: bits, In: in})
+	key := sum{op, bits, in[0], in[len(in)-1]}
+	r, ok := w.sums[key]
+	if !ok {
+		r = w.scalar(program.Step{Op: op, Bits: bits, In: in})
+	}
+	if w.sums != nil {
+		w.sums[key] = r
+	}
+	return r
+}
+
+// sum identifies an integer step.
+type sum struct {
+	op   program.Op
+	bits int
+	x, y program.Reg
 }
 
 // times returns the product of two sizes.

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"hash/maphash"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
@@ -10,6 +11,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/internal/hostop"
+	"github.com/spvgen/spvgen/internal/weights"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
 )
@@ -28,6 +30,16 @@ type writer struct {
 	known     map[program.Reg]int64 // the inverse of constants
 	globals   map[ir.Attr]program.Buf
 	arenas    []program.Buf
+	dynamic   dynamicArena
+	// written holds the ops that were written ahead of their place.
+	written map[*ir.Op]bool
+	// sums holds the integer steps so far, which the layers of a model repeat. It is nil in control flow, where registers change.
+	sums map[sum]program.Reg
+
+	symbols    weights.Table
+	splatBytes int64
+	seed       maphash.Seed
+	contents   map[uint64][]int // the constant globals with each hash
 }
 
 func newWriter(p *program.Program, entry *ir.Op, kernels map[ir.Attr]*kernel) *writer {
@@ -35,6 +47,8 @@ func newWriter(p *program.Program, entry *ir.Op, kernels map[ir.Attr]*kernel) *w
 		program: p, kernels: kernels, memory: planMemory(entry, p.Target),
 		scalars: map[*ir.Value]program.Reg{}, memrefs: map[*ir.Value]*descriptor{},
 		constants: map[int64]program.Reg{}, known: map[program.Reg]int64{}, globals: map[ir.Attr]program.Buf{},
+		written: map[*ir.Op]bool{}, sums: map[sum]program.Reg{},
+		symbols: weights.NewTable(entry.Parent()), seed: maphash.MakeSeed(), contents: map[uint64][]int{},
 	}
 }
 
@@ -96,6 +110,13 @@ func (w *writer) regs(values []*ir.Value) []program.Reg {
 
 // assert fails the call at op with text, unless cond holds.
 func (w *writer) assert(op *ir.Op, cond program.Reg, text string) {
+	if w.sums != nil {
+		key := sum{op: program.OpAssert, x: cond}
+		if _, holds := w.sums[key]; holds {
+			return
+		}
+		w.sums[key] = cond
+	}
 	w.emit(program.Step{Op: program.OpAssert, In: []program.Reg{cond}, Index: len(w.program.Messages)})
 	w.program.Messages = append(w.program.Messages, program.Message{Text: text, Loc: op.Loc.String()})
 }
@@ -112,6 +133,7 @@ func (w *writer) function(entry *ir.Op) {
 			w.scalars[arg] = w.scalar(program.Step{Op: program.OpArg, Index: i})
 		}
 	}
+	w.placeDynamic()
 	w.ops(body)
 	results := program.Step{Op: program.OpReturn}
 	for _, v := range body.Last().Args() {
@@ -145,7 +167,7 @@ func (w *writer) ops(block *ir.Block) {
 
 func (w *writer) op(op *ir.Op) {
 	switch {
-	case op.Is(arith.Constant):
+	case op.Is(arith.Constant) || w.written[op]:
 	case hostop.IsScalar(op):
 		w.arithmetic(op)
 	case op.Is(gpu.LaunchFunc):
@@ -178,8 +200,8 @@ func (w *writer) launch(op *ir.Op) {
 		s.In = append(s.In, w.reg(args[i]))
 	}
 	t := w.program.Target
-	for _, i := range k.BindingArgs {
-		if size := staticBytes(args[i].Type()); size > t.MaxBindingBytes {
+	for j, i := range k.BindingArgs {
+		if size := staticBytes(args[i].Type()); size > t.MaxBindingBytes && k.Bindings[j].Kind == program.StorageBuffer {
 			panic(op.Loc.Errorf("this kernel needs a buffer of %d bytes, and %s allows %d (maxStorageBufferRange)", size, t.Name, t.MaxBindingBytes))
 		}
 		s.Bufs = append(s.Bufs, w.descriptor(args[i]).buffer)

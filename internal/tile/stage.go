@@ -193,8 +193,12 @@ func (e *emitter) block(stage *kernel.Stage, axes []axis, acc []*ir.Value) []*ir
 func (e *emitter) evaluate(b *ir.Builder, stage *kernel.Stage, args []*ir.Value, axes []axis, point []int) []*ir.Value {
 	indices := make([]linear.Expr, len(stage.Indices))
 	for i, index := range stage.Indices {
+		if index == nil {
+			continue
+		}
+		indices[i] = index.Offset
 		for loop := range axes {
-			if index != nil && index.Uses(loop) {
+			if index.Uses(loop) {
 				indices[i] = indices[i].Add(axes[loop][point[loop]].at.Scale(index.Strides[loop].C))
 			}
 		}

@@ -39,14 +39,24 @@ func Run(root *ir.Op, t *target.Target) error {
 		if s == nil {
 			continue
 		}
-		e := &emitter{k: k, s: s, target: t, views: views, texels: s.TexelRoots(k, t), ids: map[*ir.Value]int{},
-			termwise: map[*kernel.Stage]bool{}, streams: map[string]*stream{}, guards: map[string]*guard{}, products: map[[2]*ir.Value]*ir.Value{}}
-		e.kernel()
+		limit, alignment := launch.Windows(t)
+		for piece := range k.Pieces(ir.Before(k.Stages[0].Op), s.Tile, limit, alignment) {
+			emit(piece, s, t, views)
+		}
 		for _, stage := range k.Stages {
 			stage.Op.Erase()
 		}
 	}
 	return nil
+}
+
+func emit(k *kernel.Kernel, s *schedule.Schedule, t *target.Target, views *view.Cache) {
+	if s.Check(k, t) != nil {
+		s = schedule.Choose(k, t) // for a piece that is too short for the schedule of the whole
+	}
+	e := &emitter{k: k, s: s, target: t, views: views, texels: s.TexelRoots(k, t), ids: map[*ir.Value]int{},
+		termwise: map[*kernel.Stage]bool{}, streams: map[string]*stream{}, guards: map[string]*guard{}, products: map[[2]*ir.Value]*ir.Value{}}
+	e.kernel()
 }
 
 // emitter builds the code of one kernel.

@@ -15,11 +15,11 @@ type Layout struct {
 	Sizes, Strides []int64
 }
 
-// Apply returns the elements of from that l picks. If they are consecutive, the two share their bytes.
+// Apply returns the elements that l picks of a constant that is [Movable]. If they are consecutive, the two share their bytes.
 func (l Layout) Apply(from *ir.DenseAttr) *ir.DenseAttr {
 	to := &ir.DenseAttr{Type: ir.TensorType(from.Type.Elem(), l.Sizes...)}
 	size, count := int64(from.Type.Elem().Bytes()), to.Type.NumElements()
-	data := Expand(from)
+	data := from.Data
 	l = l.merged()
 	if l.Strides[1] == 1 && l.Sizes[1] == count && l.Offset >= 0 && (l.Offset+count)*size <= int64(len(data)) {
 		to.Data = data[l.Offset*size : (l.Offset+count)*size]

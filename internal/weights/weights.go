@@ -2,7 +2,6 @@
 package weights
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
@@ -14,12 +13,10 @@ import (
 // constantArgs, on a function, lists the arguments for which every call passes a constant.
 const constantArgs = "spvgen.constant_args"
 
-// Expand returns the bytes of all elements of a constant, also of a splat. They must not be changed.
-func Expand(value *ir.DenseAttr) []byte {
-	if count := int(value.Type.NumElements()); len(value.Data) == value.Type.Elem().Bytes() && count != 1 {
-		return bytes.Repeat(value.Data, count)
-	}
-	return value.Data
+// Movable reports whether a [Layout] can be applied to a constant: its elements are all in the file, and have a usual size.
+func Movable(value *ir.DenseAttr) bool {
+	size := value.Type.Elem().Bytes()
+	return slices.Contains([]int{1, 2, 4, 8}, size) && int64(len(value.Data)/size) == value.Type.NumElements() && value.Data != nil
 }
 
 // valueOf returns the content of a memref.global, or nil if that may change or is not in the file.
@@ -28,7 +25,7 @@ func valueOf(global *ir.Op) *ir.DenseAttr {
 		return nil
 	}
 	value, ok := global.Attr("initial_value").(*ir.DenseAttr)
-	if !ok || value.Data == nil || !slices.Contains([]int{1, 2, 4, 8}, value.Type.Elem().Bytes()) {
+	if !ok || !Movable(value) {
 		return nil
 	}
 	return value

@@ -1,0 +1,95 @@
+package compiler_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/spvtest/e2e"
+	"github.com/spvgen/spvgen/target"
+)
+
+// narrow returns t with a binding range of 1,024 floats.
+func narrow(t *target.Target) *target.Target {
+	t.MaxBindingBytes, t.MaxTexelElements = 4096, min(t.MaxTexelElements, 256)
+	return t
+}
+
+func TestBuffersOverTheBindingRange(t *testing.T) {
+	tests := map[string]struct {
+		source string
+		inputs []string
+	}{
+		"tied embedding": {`func.func @main(%ids: tensor<5xi32>) -> tensor<5x211xf32> {
+			%table = ` + weight(3, 211, 12) + `
+			%rows = tensor.generate {
+			^bb0(%i: index, %j: index):
+				%id = tensor.extract %ids[%i] : tensor<5xi32>
+				%row = arith.index_cast %id : i32 to index
+				%x = tensor.extract %table[%row, %j] : tensor<211x12xf32>
+				tensor.yield %x : f32
+			} : tensor<5x12xf32>
+			%e = tensor.empty() : tensor<12x211xf32>
+			%turned = linalg.transpose ins(%table : tensor<211x12xf32>) outs(%e : tensor<12x211xf32>) permutation = [1, 0]
+			%zeros = arith.constant dense<0.0> : tensor<5x211xf32>
+			%r = linalg.matmul ins(%rows, %turned : tensor<5x12xf32>, tensor<12x211xf32>) outs(%zeros : tensor<5x211xf32>) -> tensor<5x211xf32>
+			return %r : tensor<5x211xf32>
+		}`, []string{"5xi32=0,85,210,170,84"}},
+		"elementwise with indices, in more pieces than there are bindings": {`func.func @main(%a: tensor<40003xi32>) -> tensor<40003xi32> {
+			%at = tensor.generate {
+			^bb0(%i: index):
+				%x = arith.index_cast %i : index to i32
+				tensor.yield %x : i32
+			} : tensor<40003xi32>
+			%r = arith.xori %a, %at : tensor<40003xi32>
+			return %r : tensor<40003xi32>
+		}`, nil},
+		"rows of a product, and a temporary": {`func.func @main(%a: tensor<131x19xf32>, %b: tensor<19x19xf32>) -> tensor<131x19xf32> {
+			%p = linalg.matmul ins(%a, %b : tensor<131x19xf32>, tensor<19x19xf32>) outs(%a : tensor<131x19xf32>) -> tensor<131x19xf32>
+			%q = linalg.matmul ins(%p, %b : tensor<131x19xf32>, tensor<19x19xf32>) outs(%a : tensor<131x19xf32>) -> tensor<131x19xf32>
+			%r = linalg.softmax dimension(1) ins(%q : tensor<131x19xf32>) outs(%a : tensor<131x19xf32>) -> tensor<131x19xf32>
+			return %r : tensor<131x19xf32>
+		}`, nil},
+		"depth of a product": {`func.func @main(%a: tensor<3x50xf32>, %b: tensor<50x41xf32>, %c: tensor<3x41xf32>) -> tensor<3x41xf32> {
+			%r = linalg.matmul ins(%a, %b : tensor<3x50xf32>, tensor<50x41xf32>) outs(%c : tensor<3x41xf32>) -> tensor<3x41xf32>
+			return %r : tensor<3x41xf32>
+		}`, nil},
+		"transposed bytes": {`func.func @main(%a: memref<71x67xi8>, %b: memref<67x71xi8>) {
+			linalg.transpose ins(%a : memref<71x67xi8>) outs(%b : memref<67x71xi8>) permutation = [1, 0]
+			return
+		}`, nil},
+		"scattered atomics": {`func.func @main(%counts: memref<1500xi32>) {
+			%one = arith.constant 1 : i32
+			%size = arith.constant 1500 : index
+			scf.forall (%i) in (300) {
+				%square = arith.muli %i, %i : index
+				%at = arith.remui %square, %size : index
+				%old = memref.atomic_rmw addi %one, %counts[%at] : (i32, memref<1500xi32>) -> i32
+			}
+			return
+		}`, nil},
+	}
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) {
+			for _, as := range []*target.Target{target.Lavapipe(), target.SwiftShader(), target.Portable()} {
+				runAs(t, test.source, compiler.Options{Target: narrow(as)}, test.inputs...)
+			}
+		})
+	}
+	t.Run("without tiling", func(t *testing.T) {
+		test := tests["tied embedding"]
+		runAs(t, test.source, compiler.Options{Target: narrow(target.Lavapipe()), NoOpt: true}, test.inputs...)
+	})
+}
+
+func TestBufferThatCannotBeSplitIsRefused(t *testing.T) {
+	_, err := e2e.Compile(t, `func.func @main(%a: tensor<100000xi32>, %i: index) -> i32 {
+		%x = tensor.extract %a[%i] : tensor<100000xi32>
+		%y = tensor.splat %x : tensor<1xi32>
+		%c0 = arith.constant 0 : index
+		%z = tensor.extract %y[%c0] : tensor<1xi32>
+		return %z : i32
+	}`, compiler.Options{Target: narrow(target.Lavapipe())})
+	require.ErrorContains(t, err, "needs all of a buffer of 400000 bytes at once")
+}
