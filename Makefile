@@ -2,16 +2,25 @@
 export PATH := $(CURDIR)/.tools/python/bin:$(PATH):$(CURDIR)/.tools/bin
 export CGO_ENABLED := 0
 
-.PHONY: api dist build test setup lint cross opengl bench bench-models test-models
+.PHONY: api dist build test setup lint cross opengl race soak bench bench-models test-models
 
 build:
 	go build -o spvgen ./cmd/spvgen
 
 # With CI set, a test that lacks a device or a judge fails instead of skipping.
-test: lint cross opengl
+test: lint cross opengl race
 	go test -timeout 20m ./...
 	python3 -m unittest bench.harness.test_harness bench.models.test_models
 	cd python && python3 -m unittest tests.test_without_torch
+
+# The race detector needs cgo.
+race soak: export CGO_ENABLED := 1
+race: setup
+	go test -race ./driver -run 'Concurrent|SharedQueue|Leaks'
+
+# Looks for leaks over 100,000 calls and 1,000 cycles of open, compile and close, on each device.
+soak: setup
+	go test -race -v -timeout 1h ./driver -run Leaks -soak
 
 # The only code that needs cgo and the build tag.
 opengl: export CGO_ENABLED := 1

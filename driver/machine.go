@@ -33,6 +33,9 @@ func newMachine(ctx context.Context, c *Call) *machine {
 
 func (m *machine) run(steps []program.Step) error {
 	for i := range steps {
+		if err := m.ctx.Err(); err != nil {
+			return err
+		}
 		s := &steps[i]
 		if err := m.step(s); err != nil {
 			return located(s.Loc, err)
