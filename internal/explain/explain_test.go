@@ -1,6 +1,7 @@
 package explain
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"strings"
@@ -81,6 +82,46 @@ func.func @main(%a: !m) -> !m {
 	assert.Equal(t, []string{"3-3 9-9 11-11", "3-3 9-9 13-13"}, kernelLines(explain(t, source, compiler.Options{})))
 }
 
+func TestEqualKernelsKeepTheirOwnLines(t *testing.T) {
+	const source = `!m = tensor<32x32xf32>
+func.func @main(%a: !m, %w: !m, %c: !m) -> !m {
+  %0 = linalg.matmul ins(%a, %w : !m, !m) outs(%c : !m) -> !m
+  %1 = linalg.abs ins(%0 : !m) outs(%c : !m) -> !m
+  %2 = linalg.matmul ins(%w, %1 : !m, !m) outs(%c : !m) -> !m
+  %3 = linalg.abs ins(%2 : !m) outs(%c : !m) -> !m
+  %4 = linalg.matmul ins(%w, %3 : !m, !m) outs(%c : !m) -> !m
+  %5 = linalg.abs ins(%4 : !m) outs(%c : !m) -> !m
+  return %5 : !m
+}`
+	r := explain(t, source, compiler.Options{})
+	assert.Equal(t, []string{"3-4", "5-6", "7-8"}, kernelLines(r))
+	assert.Less(t, len(r.program.Kernels), 3)
+	for _, s := range r.host.steps[:3] {
+		assert.NotEmpty(t, s.schedule)
+	}
+}
+
+func TestHandWrittenKernel(t *testing.T) {
+	const source = `module attributes {gpu.container_module} {
+  gpu.module @kernels {
+    gpu.func @set(%a: memref<8xindex>) kernel {
+      %i = gpu.thread_id x
+      memref.store %i, %a[%i] : memref<8xindex>
+      gpu.return
+    }
+  }
+  func.func @main(%a: memref<8xindex>) {
+    %c1 = arith.constant 1 : index
+    %c8 = arith.constant 8 : index
+    gpu.launch_func @kernels::@set blocks in (%c1, %c1, %c1) threads in (%c8, %c1, %c1) args(%a : memref<8xindex>)
+    return
+  }
+}`
+	r := explain(t, source, compiler.Options{})
+	assert.Equal(t, []string{"5-5 12-12"}, kernelLines(r))
+	assert.Equal(t, []string{"1", "1", "1"}, r.host.steps[0].grid)
+}
+
 func TestProducerThatIsAlsoReturned(t *testing.T) {
 	const source = `func.func @main(%a: tensor<8x4xf32>) -> (tensor<4x8xf32>, tensor<4x8xf32>) {
   %e = tensor.empty() : tensor<4x8xf32>
@@ -117,10 +158,29 @@ func TestHostLoopAndDynamicGrid(t *testing.T) {
 	assert.Equal(t, [2]int{0, 2}, [2]int{tmp.first, tmp.last}, "it lives through the whole loop")
 }
 
+func TestVersionsOfAKernel(t *testing.T) {
+	const source = `!m = memref<?x?xf32>
+func.func @main(%a: !m, %b: !m, %c: !m) {
+  linalg.matmul ins(%a, %b : !m, !m) outs(%c : !m)
+  return
+}`
+	lavapipe, err := target.Load("lavapipe") // its loop budget calls for a resumable version
+	require.NoError(t, err)
+	r := explain(t, source, compiler.Options{Target: lavapipe})
+	require.Greater(t, r.host.launches, 1)
+	for _, s := range r.host.steps {
+		if s.kernel >= 0 {
+			assert.NotEmpty(t, s.control)
+			assert.NotEmpty(t, s.schedule)
+			assert.Equal(t, "3-3", s.lineRanges(r.source.total))
+		}
+	}
+}
+
 func TestMemoryPlan(t *testing.T) {
 	r := explain(t, block(t), compiler.Options{NoOpt: true})
 	arena := r.host.buffers[0]
-	require.True(t, arena.isArena())
+	require.True(t, arena.charted())
 	var apart int64
 	for i, a := range arena.parts {
 		apart += a.size
@@ -179,9 +239,14 @@ func TestWatchingChangesNothing(t *testing.T) {
 			device, err := target.Load(name)
 			require.NoError(t, err)
 			options := compiler.Options{Target: device}
+			r := explain(t, source, options)
+			next := r.passes[1:]
+			options.After = func(pass string, module *ir.Op) {
+				assert.Equal(t, sha256.Sum256([]byte(printElided(module))), next[0].sum, pass)
+				next = next[1:]
+			}
 			want, err := compiler.CompileText("test.mlir", []byte(source), options)
 			require.NoError(t, err)
-			r := explain(t, source, options)
 			assert.Equal(t, want, r.program)
 			assert.Equal(t, r.page(), explain(t, source, options).page())
 			assert.NotEmpty(t, r.host.steps[0].schedule)

@@ -28,13 +28,19 @@ func (r *report) writeGraph(w *writer) {
 }
 
 func (s *step) box(index int) box {
-	b := box{class: "transfer", depth: len(s.control), tag: strings.Join(s.control, " › ")}
+	b := box{class: "transfer", depth: len(s.control)}
+	if b.depth > 0 {
+		b.tag = s.control[b.depth-1]
+	}
 	b.text = []string{fmt.Sprintf("%d  %s", index, s.title)}
 	if s.kernel >= 0 {
 		b.class, b.text = "kernel", append(b.text, summarize(s.ops))
 	}
 	if len(s.reads) > 0 {
-		b.text = append(b.text, "← "+joinBuffers(s.reads, func(b *buffer) string { return clip(b.name, 12) }))
+		// Constants come last, as the line may be clipped.
+		rank := map[role]int{constant: 1}
+		reads := slices.SortedStableFunc(slices.Values(s.reads), func(x, y *buffer) int { return rank[x.role] - rank[y.role] })
+		b.text = append(b.text, "← "+joinBuffers(reads, func(b *buffer) string { return clip(b.name, 12) }))
 	}
 	b.caption = joinBuffers(s.writes, (*buffer).label)
 	return b

@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // The measures of the chart of an arena, in pixels.
@@ -15,9 +16,9 @@ const (
 // maxRows bounds the table of buffers.
 const maxRows = 200
 
-// isArena reports whether b is only there to hold temporaries at fixed places.
-func (b *buffer) isArena() bool {
-	return b.role == temporary && len(b.parts) > 0 && !b.used && b.size > 0
+// charted reports whether b is an arena whose layout is known before the call.
+func (b *buffer) charted() bool {
+	return b.isArena && b.size > 0 && !slices.ContainsFunc(b.parts, func(p *buffer) bool { return p.offset == unknown || p.size == unknown })
 }
 
 // bytes adds up the buffers of a role whose size is known.
@@ -35,29 +36,39 @@ func (h *host) writeMemory(w *writer) {
 	for _, of := range []role{argument, constant, variable, temporary, result} {
 		text := size(h.bytes(of))
 		if slices.ContainsFunc(h.buffers, func(b *buffer) bool { return b.role == of && b.size == unknown }) {
-			text += " + dynamic"
+			text = strings.TrimPrefix(text+" + dynamic", size(0)+" + ")
 		}
-		w.printf("<div><b>%s</b>%s buffers</div>", text, of)
+		if text != size(0) {
+			w.printf("<div><b>%s</b>%s buffers</div>", text, of)
+		}
 	}
 	w.printf("</div>")
-	if !slices.ContainsFunc(h.buffers, (*buffer).isArena) {
-		w.printf(`<p class="hint">There is no arena: no temporary of a fixed size passes between steps.</p>`)
-	}
 	var single []*buffer
+	arenas := 0
 	for _, b := range h.buffers {
-		if b.isArena() {
+		switch {
+		case b.charted():
+			arenas++
 			h.writeArena(w, b)
-		} else if b.role != carried && (b.arena == nil || !b.arena.isArena()) {
+		case b.isArena:
+			arenas++
+			single = append(single, b.parts...)
+			w.printf(`<h3>%s</h3><p class="hint">It holds %s, at offsets that each call computes. They are in the table below.</p>`,
+				b.name, count(len(b.parts), "buffer"))
+		case b.role != carried && b.arena == nil:
 			single = append(single, b)
 		}
 	}
-	writeSingle(w, single)
+	if arenas == 0 {
+		w.printf(`<p class="hint">There is no arena of temporaries.</p>`)
+	}
+	writeTable(w, single)
 }
 
 func (h *host) writeArena(w *writer, arena *buffer) {
 	var apart int64
 	for _, b := range arena.parts {
-		apart += max(b.size, 0)
+		apart += b.size
 	}
 	w.printf(`<h3>%s</h3><p class="hint">%s holds %s, which would take %s apart. Click one to see the step that first uses it.</p>`,
 		arena.name, size(arena.size), count(len(arena.parts), "buffer"), size(apart))
@@ -99,12 +110,12 @@ func (h *host) writeArena(w *writer, arena *buffer) {
 // hues counts the colours of the style sheet.
 const hues = 5
 
-func writeSingle(w *writer, buffers []*buffer) {
+func writeTable(w *writer, buffers []*buffer) {
 	if len(buffers) == 0 {
 		return
 	}
 	slices.SortStableFunc(buffers, func(a, b *buffer) int { return cmp.Compare(uint64(b.size), uint64(a.size)) }) // unknown first
-	w.printf("<h3>Buffers outside arenas, the largest first</h3>")
+	w.printf("<h3>Other buffers, the largest first</h3>")
 	w.cut(maxRows, len(buffers), "buffer")
 	w.printf(`<table><tr><th>Buffer<th>Role<th>Shape<th class="number">Size<th class="number">First step<th class="number">Last step`)
 	for _, b := range buffers[:min(len(buffers), maxRows)] {

@@ -21,7 +21,9 @@ function mark(step, on) {
   if (flow) flow.hidden = !on;
   for (const line of linesOf(step)) line.classList.toggle("lit", on);
   for (const edge of edges) {
-    edge.classList.toggle("lit", on && (+edge.dataset.from === step || +edge.dataset.to === step));
+    if (+edge.dataset.from !== step && +edge.dataset.to !== step) continue;
+    edge.classList.toggle("lit", on);
+    boxes[0].before(edge); // above the other edges
   }
 }
 

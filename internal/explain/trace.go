@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/kernel"
@@ -19,16 +20,24 @@ import (
 // work is an op that is on its way to becoming a launch, with what has gone into it.
 type work struct {
 	op *ir.Op
-	// loc is kept apart, as it is needed after op has been erased.
-	loc   ir.Loc
+	// place is kept apart, as it is needed after op has been erased.
+	place place
 	order int
 	// from has the places in the source of the ops that this one computes.
 	from map[ir.Loc]bool
 	// producers made the tensors that op reads.
 	producers []*work
+	// callee is the work in the function that op calls, which equal kernels share.
+	callee []*work
 	// schedule is JSON, and loops are those that it speaks of.
 	schedule string
 	loops    []loop
+}
+
+// place is a location within one function.
+type place struct {
+	function *ir.Op
+	loc      ir.Loc
 }
 
 // loop is a loop of a scheduled kernel. Its size is ir.Dynamic if that is not known.
@@ -83,13 +92,14 @@ func isBlank(line string) bool {
 }
 
 func isWork(op *ir.Op) bool {
-	return op.Def.Dialect() == "linalg" || op.Is(scf.Parallel, gpu.Launch, gpu.LaunchFunc)
+	return op.Def.Dialect() == "linalg" || op.Is(scf.Parallel, gpu.Launch, gpu.LaunchFunc) || op.Is(funcs.Call) && op.NumResults() == 0
 }
 
 // findWork appends the outermost work under root.
 func findWork(works []*work, root *ir.Op) []*work {
 	if isWork(root) {
-		return append(works, &work{op: root, loc: root.Loc, order: len(works), from: map[ir.Loc]bool{}})
+		at := place{root.Enclosing(funcs.Func), root.Loc}
+		return append(works, &work{op: root, place: at, order: len(works), from: map[ir.Loc]bool{}})
 	}
 	if root.Is(gpu.Module) {
 		return works
@@ -138,10 +148,39 @@ func (t *tracer) follow(module *ir.Op) {
 			return heirs[p] == 0 || kept != nil && replaced && heirs[old] == 1 && !slices.Contains(w.producers, kept)
 		}, map[*work]bool{})
 		if replaced {
-			w.addBody(before, false)
+			w.addBody(before, old.op.Is(gpu.LaunchFunc)) // a hand-written kernel has come to its launch
 		}
 	}
-	t.works = mergeScheduled(module, works, after)
+	t.works = mergeKernels(module, works)
+	linkCalls(t.works)
+}
+
+func linkCalls(works []*work) {
+	inside := map[ir.Attr][]*work{}
+	for _, w := range works {
+		if fn := w.place.function; fn != nil {
+			symbol := ir.SymbolAttr{Name: fn.StringAttr("sym_name")}
+			inside[symbol] = append(inside[symbol], w)
+		}
+	}
+	for _, w := range works {
+		if w.op.Is(funcs.Call) {
+			w.callee = inside[w.op.Attr("callee")]
+		}
+	}
+}
+
+// inlined returns what w stands for once it is gone: itself, or for a call, a copy for each work in the callee.
+func (w *work) inlined() (parts []*work) {
+	if len(w.callee) == 0 {
+		return []*work{w}
+	}
+	for _, inner := range w.callee {
+		part := *w
+		part.schedule, part.loops = inner.schedule, inner.loops
+		parts = append(parts, &part)
+	}
+	return parts
 }
 
 func (w *work) findProducers(works map[*ir.Op]*work) {
@@ -160,30 +199,37 @@ func (w *work) findProducers(works map[*ir.Op]*work) {
 	}
 }
 
-// match returns, for each of works, the one of olds that it continues: the same op, or one at the same
-// location that is gone. Inlining repeats locations, and then the order of the ops decides.
+// match returns, for each of works, the one of olds that it continues: the same op, or at the same place
+// one that is gone, or else a launch of which it is a version. Inlining repeats locations, and then the order of the ops decides.
 func match(olds, works []*work, before, after map[*ir.Op]*work) []*work {
-	gone, added, seen := map[ir.Loc][]*work{}, map[ir.Loc]int{}, map[ir.Loc]int{}
+	gone, copied := map[place][]*work{}, map[place][]*work{}
+	added, seen := map[place]int{}, map[place]int{}
 	for _, old := range olds {
 		if after[old.op] == nil {
-			gone[old.loc] = append(gone[old.loc], old)
+			gone[old.place] = append(gone[old.place], old.inlined()...)
+		} else if old.op.Is(gpu.Launch) {
+			copied[old.place] = append(copied[old.place], old)
 		}
 	}
 	for _, w := range works {
 		if before[w.op] == nil {
-			added[w.loc]++
+			added[w.place]++
 		}
 	}
 	forebears, reached := make([]*work, len(works)), 0
 	for i, w := range works {
-		switch candidates := gone[w.loc]; {
+		candidates := gone[w.place]
+		if candidates == nil {
+			candidates = copied[w.place]
+		}
+		switch {
 		case before[w.op] != nil:
 			forebears[i] = before[w.op]
 		case len(candidates) == 0:
 			continue
-		case added[w.loc]%len(candidates) == 0:
-			forebears[i] = candidates[seen[w.loc]*len(candidates)/added[w.loc]]
-			seen[w.loc]++
+		case added[w.place]%len(candidates) == 0:
+			forebears[i] = candidates[seen[w.place]*len(candidates)/added[w.place]]
+			seen[w.place]++
 		default:
 			next, _ := slices.BinarySearchFunc(candidates, reached, func(c *work, order int) int { return c.order - order })
 			forebears[i] = candidates[min(next, len(candidates)-1)]
@@ -216,18 +262,25 @@ func (w *work) addBody(before map[*ir.Op]*work, fresh bool) {
 	}
 }
 
-// mergeScheduled leaves one work for each kernel that has a schedule: that of the stage whose location its loops will get.
-func mergeScheduled(module *ir.Op, works []*work, index map[*ir.Op]*work) []*work {
-	if !slices.ContainsFunc(works, func(w *work) bool { return schedule.Text(w.op) != "" }) {
+// mergeKernels leaves one work for each group of generics that is a kernel: that of the stage whose
+// location the kernel will have. It also notes their schedules.
+func mergeKernels(module *ir.Op, works []*work) []*work {
+	if !slices.ContainsFunc(works, func(w *work) bool { return w.op.Is(linalg.Generic) && w.op.NumResults() == 0 }) {
 		return works
+	}
+	// Finding kernels adds ops for their sizes, so it is done in a copy.
+	module = module.Clone(ir.Mapping{})
+	original := map[*ir.Op]*work{}
+	for i, w := range findWork(nil, module) {
+		original[w.op] = works[i]
 	}
 	merged := map[*work]bool{}
 	for _, k := range kernel.All(module, view.NewCache()) {
-		text, main := schedule.Text(k.Stages[0].Op), index[k.Heaviest().Op]
-		if text == "" || main == nil {
+		main := original[k.Heaviest().Op]
+		if main == nil {
 			continue
 		}
-		main.schedule, main.loops = text, nil
+		main.schedule, main.loops = schedule.Text(k.Stages[0].Op), nil
 		for _, l := range k.Loops {
 			size := int64(ir.Dynamic)
 			if l.Size.IsConst() {
@@ -236,7 +289,7 @@ func mergeScheduled(module *ir.Op, works []*work, index map[*ir.Op]*work) []*wor
 			main.loops = append(main.loops, loop{size, l.Inner})
 		}
 		for _, stage := range k.Stages {
-			if w := index[stage.Op]; w != nil && w != main {
+			if w := original[stage.Op]; w != nil && w != main {
 				maps.Copy(main.from, w.from)
 				merged[w] = true
 			}
@@ -268,7 +321,8 @@ func (t *tracer) launches() map[string][]origin {
 				o.buffers = append(o.buffers, view.Root(v).Type())
 			}
 		}
-		origins[w.loc.String()] = append(origins[w.loc.String()], o)
+		loc := w.op.Loc.String()
+		origins[loc] = append(origins[loc], o)
 	}
 	return origins
 }
