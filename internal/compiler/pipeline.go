@@ -65,6 +65,7 @@ func scheduling() []pass.Pass {
 		{Name: "form-kernels", Help: "group generics on buffers into kernels", Run: pass.Simple(kernel.Form), Optional: true},
 		{Name: "share-kernels", Help: "move each distinct kernel into a function", Run: pass.Simple(share.Extract), Optional: true},
 	}, repacking(perKernel([]pass.Pass{
+		{Name: "version-kernels", Help: "add a version for when dynamic rows are whole vectors", Run: versionKernels, Optional: true},
 		{Name: "schedule", Help: "attach a schedule to each kernel", Run: attachSchedules, Optional: true},
 		{Name: "tile", Help: "apply the schedules: tile, unroll and vectorize", Run: targeted(tile.Run), Optional: true},
 	})), perKernel([]pass.Pass{
@@ -113,6 +114,13 @@ func gatherThroughTexels(c *pass.Context, module *ir.Op) error {
 func splitReductions(c *pass.Context, module *ir.Op) error {
 	kernel.SplitProducts(module, func(k *kernel.Kernel) int64 { return schedule.DepthParts(k, c.Target) })
 	kernel.SplitReductions(module, schedule.Prices(c.Target).Groups)
+	return nil
+}
+
+func versionKernels(c *pass.Context, module *ir.Op) error {
+	if c.Target.CPU {
+		kernel.Version(module, schedule.StoreWidth(ir.F32, c.Target))
+	}
 	return nil
 }
 

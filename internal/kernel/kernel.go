@@ -137,7 +137,7 @@ func (s *Stage) addOperand(i int, views *view.Cache) {
 // isWholeRoot reports whether v has just the elements of its root, by no sizes or offsets that could be wrong.
 func isWholeRoot(v *ir.Value) bool {
 	for ; v != view.Root(v); v = v.Op().Arg(0) {
-		if v.Op().Name() != "memref.collapse_shape" {
+		if v.Op().Name() != "memref.collapse_shape" && v.Op().Attr(wholeAttr) == nil {
 			return false
 		}
 	}

@@ -47,7 +47,7 @@ func shape(e linear.Expr) string {
 	if e.IsConst() {
 		return fmt.Sprint(e.C)
 	}
-	return fmt.Sprint(linear.GCD(e.Step(), e.C), "?")
+	return fmt.Sprint(e.Factor(), "?")
 }
 
 // Work estimates the instructions that the body takes at one point, loads and stores of operands apart,

@@ -105,6 +105,22 @@ func (e Expr) Scale(k int64) Expr {
 	return Expr{terms, e.C * k}
 }
 
+// With returns e with some of its values replaced.
+func (e Expr) With(values map[*ir.Value]Expr) Expr {
+	sum := Const(e.C)
+	for _, t := range e.Terms {
+		value, ok := values[t.V]
+		if !ok {
+			value = Atom(t.V)
+		}
+		sum = sum.Add(value.Scale(t.K))
+	}
+	return sum
+}
+
+// Factor returns the greatest number that is known to divide e.
+func (e Expr) Factor() int64 { return GCD(e.Step(), e.C) }
+
 // Equal reports whether e and f are the same sum.
 func (e Expr) Equal(f Expr) bool {
 	return e.C == f.C && len(e.Terms) == len(f.Terms) &&

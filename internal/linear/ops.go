@@ -19,7 +19,7 @@ func Mul(b *ir.Builder, x, y Expr) Expr {
 	case x.IsConst():
 		return y.Scale(x.C)
 	}
-	kx, ky := GCD(x.Step(), x.C), GCD(y.Step(), y.C)
+	kx, ky := x.Factor(), y.Factor()
 	x, _ = x.Split(kx)
 	y, _ = y.Split(ky)
 	return binary(b, arith.MulI, x, y).Scale(kx * ky)

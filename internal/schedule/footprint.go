@@ -37,7 +37,7 @@ const farApart = 1 << 32
 func newOperand(k *kernel.Kernel, a *kernel.Access) *operand {
 	o := &operand{Access: a, vectorizable: Vectorizable(a.Root.Type().Elem()), written: k.Writes(a.Root)}
 	for loop, stride := range a.Strides {
-		l := level{loop, max(stride.C, -stride.C), linear.GCD(stride.Step(), stride.C)}
+		l := level{loop, max(stride.C, -stride.C), stride.Factor()}
 		if !stride.IsConst() {
 			l.stride = farApart << min(len(a.Strides)-loop, 20) * 16
 		}
@@ -94,7 +94,7 @@ func (m *model) footprint(o *operand, sh *shape, whole bool) footprint {
 			n, repeats = sh.Run, n/sh.Run
 		}
 		if size := m.k.Loops[l.loop].Size; !size.IsConst() && (across || divided || m.contiguous[l.loop]) {
-			f.branches *= float64(n * repeats)
+			f.branches *= float64(n * repeats / linear.GCD(size.Factor(), n))
 		}
 		if across || divided || repeats > 1 || !sh.unrolled(m.k, l.loop) {
 			f.align = linear.GCD(f.align, l.factor*n)
@@ -186,10 +186,8 @@ func (m *model) store(o *operand, f footprint) tally {
 	cost := tally{time: f.elements * p.Store, code: f.elements * 2 * p.LoadCode}
 	if fits(2 * VectorWidth) {
 		cost = tally{time: f.elements / (2 * VectorWidth) * p.PackedStore, code: cost.code / 2}
-		f.branches /= VectorWidth
 	} else if fits(VectorWidth) {
 		cost.time = f.elements / VectorWidth * p.VectorStore
-		f.branches /= 2
 	}
 	cost.code *= o.bulk()
 	cost.add(f.branches, f.branches, tally{time: p.Trip / 4, code: branchCode})

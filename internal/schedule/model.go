@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/kernel"
+	"github.com/spvgen/spvgen/internal/linear"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 	"github.com/spvgen/spvgen/target"
@@ -163,6 +164,8 @@ func (m *model) shape(s *Schedule) shape {
 		tile, unit := float64(s.Tile[loop]), 1.0
 		if slices.Contains(s.Across, loop) {
 			unit = float64(s.Run)
+		} else if size := m.k.Loops[loop].Size; !size.IsConst() {
+			unit = float64(linear.GCD(size.Factor(), s.Tile[loop]))
 		}
 		// A tail takes whole units, but no more of them than it needs.
 		if s.Align {
@@ -171,7 +174,9 @@ func (m *model) shape(s *Schedule) shape {
 		trips := math.Ceil((m.size[loop]+float64(s.Slack(loop)))/float64(s.extent(m.k, loop))*tile/unit) * unit / tile
 		sh.innerPoints *= tile
 		sh.trips *= trips
-		if !m.k.Loops[loop].Size.IsConst() && !s.Align {
+		if size := m.k.Loops[loop].Size; size.MultipleOf(s.extent(m.k, loop)) {
+			continue
+		} else if !size.IsConst() && !s.Align {
 			sh.copies *= 1 + unit/tile
 		} else if trips > 1 {
 			sh.copies *= 1 + trips - math.Floor(trips)

@@ -215,7 +215,7 @@ func (s *Schedule) keepsPointsApart(k *kernel.Kernel) bool {
 
 // factor writes a stride as unit * n, with n as large as can be. The unit of a constant is 1.
 func factor(stride linear.Expr) (unit linear.Expr, n int64) {
-	n = linear.GCD(stride.Step(), stride.C)
+	n = stride.Factor()
 	if stride.IsConst() {
 		return linear.Const(1), n
 	}

@@ -82,7 +82,9 @@ func (e *emitter) bounded(loop int, values []linear.Expr) (a axis) {
 			base := linear.FloorDiv(b, at.Plus(-at.C), linear.Const(step))
 			a = append(a, coord{at, e.less(base, linear.CeilDiv(b, size.Plus(-at.C), linear.Const(step)))})
 		default:
-			a = append(a, coord{at, e.less(at, size)})
+			// 8x + 5 < 4n says 8x + 4 < 4n, as it does for the rest of that vector.
+			_, rest := at.Split(linear.GCD(at.Step(), size.Factor()))
+			a = append(a, coord{at, e.less(at.Sub(rest), size)})
 		}
 	}
 	return a

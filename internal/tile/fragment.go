@@ -130,7 +130,7 @@ func (m matrices) load(b *ir.Builder, side int, index linear.Expr) *ir.Value {
 
 func describeAccess(op *ir.Op, index linear.Expr, pitch int64, elem *ir.Type) {
 	inBounds(op).SetAttr("leadDimension", ir.IntAttr(ir.Index, pitch))
-	unit := linear.GCD(linear.GCD(index.Step(), index.C), pitch)
+	unit := linear.GCD(index.Factor(), pitch)
 	alignTo(op, linear.GCD(unit*int64(elem.Bytes()), schedule.VectorBytes))
 }
 

@@ -71,7 +71,7 @@ func (e *emitter) innerLoops(stage *kernel.Stage, axes []axis, loops []int, acc 
 	}
 	loop := loops[0]
 	size, tile := e.k.Loops[loop].Size, e.s.Tile[loop]
-	values, lanes, least := consecutive, int64(1), int64(1)
+	values, lanes, least := consecutive, int64(1), linear.GCD(size.Factor(), tile)
 	if slices.Contains(e.s.Across, loop) {
 		values, lanes, least = e.interleaved, e.s.Lanes, min(e.s.Run, tile)
 	}

@@ -27,6 +27,18 @@ func (v View) Address(b *ir.Builder, at []linear.Expr) linear.Expr {
 	return address
 }
 
+// With returns the view with some values in its expressions replaced.
+func (v View) With(values map[*ir.Value]linear.Expr) View {
+	if len(values) == 0 {
+		return v
+	}
+	all := slices.Concat(v.Sizes, v.Strides)
+	for i, e := range all {
+		all[i] = e.With(values)
+	}
+	return View{v.Root, v.Offset.With(values), slices.Clip(all[:len(v.Sizes)]), all[len(v.Sizes):]}
+}
+
 // Equal reports whether two views have the same elements at the same indices.
 func (v View) Equal(w View) bool {
 	return v.Root == w.Root && v.Offset.Equal(w.Offset) &&
@@ -131,8 +143,26 @@ func (c *Cache) Of(v *ir.Value) View {
 		view = ofRoot(b, v)
 		c.flats[v] = flatten(b, view)
 	}
+	view = view.With(c.dimensions(view))
 	c.views[v] = view
 	return view
+}
+
+// dimensions resolves the values in a view that only ask for the size of another memref.
+func (c *Cache) dimensions(v View) map[*ir.Value]linear.Expr {
+	sizes := map[*ir.Value]linear.Expr{}
+	for _, size := range v.Sizes {
+		for _, t := range size.Terms {
+			dim := t.V.DefinedBy(memref.Dim)
+			if dim == nil || dim.Arg(0) == v.Root && c.views[v.Root].Root == nil || dim.Arg(0).Type().IsUnranked() {
+				continue
+			}
+			if d, ok := dim.Arg(1).ConstantInt(); ok && d >= 0 && d < int64(dim.Arg(0).Type().Rank()) {
+				sizes[t.V] = c.Of(dim.Arg(0)).Sizes[d]
+			}
+		}
+	}
+	return sizes
 }
 
 // Flat returns the view of rank 1 that covers a root.
