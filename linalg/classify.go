@@ -71,7 +71,7 @@ func (s *Structured) sumsProducts() bool {
 		return false
 	}
 	def, term := s.Combiner(0)
-	return (def == arith.AddF || def == arith.AddI) && term.Op().Is(arith.MulF, arith.MulI)
+	return (def == arith.AddF || def == arith.AddI) && term.Op().Is(arith.MulF, arith.MulI) && term.Op().Arg(0) != term.Op().Arg(1)
 }
 
 // Combiner returns op and x if the body updates an output as op(output, x), where op is associative and

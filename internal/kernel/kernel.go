@@ -32,6 +32,8 @@ type Stage struct {
 	Kind linalg.Kind
 	// Operands has an entry for each operand, which is nil for a scalar, an unread input, or one whose map is not linear.
 	Operands []*Access
+	// Loads are those in the body that have linear addresses.
+	Loads []*Access
 	// Indices gives each of the op's own loops in terms of the kernel's, where the stage needs its value.
 	Indices []*Access
 	// Gathers are the roots that the stage reads at addresses that are not linear.
@@ -50,12 +52,17 @@ type Access struct {
 	Read, Write   bool
 	// InBounds is set if the address is known to be inside the root at every point.
 	InBounds bool
+	// Load is the op, for a load in a body. Its address may leave the root where its value is unused, and must be clamped.
+	Load *ir.Op
 	// whole is set if each subscript is a loop of its own.
 	whole bool
 }
 
 // Uses reports whether the address moves with a loop.
 func (a *Access) Uses(loop int) bool { return !a.Strides[loop].Is(0) }
+
+// Whole reports whether each subscript is a loop of its own.
+func (a *Access) Whole() bool { return a.whole }
 
 func (a *Access) sameAddress(b *Access) bool {
 	return a.Offset.Equal(b.Offset) && slices.EqualFunc(a.Strides, b.Strides, linear.Expr.Equal)
@@ -76,7 +83,7 @@ func New(op *ir.Op, views *view.Cache) *Kernel {
 	for i := range s.Maps {
 		stage.addOperand(i, views)
 	}
-	if slices.Contains(stage.Operands[len(s.Inputs):], nil) || !stage.scanBody() {
+	if slices.Contains(stage.Operands[len(s.Inputs):], nil) || !stage.scanBody(views) {
 		return nil
 	}
 	for loop := len(k.Loops) - 1; loop >= 0; loop-- {
@@ -165,14 +172,18 @@ func (s *Stage) needIndex(loop int) {
 }
 
 // scanBody notes what the body reads besides its arguments. It fails if the body does more than read and assert.
-func (s *Stage) scanBody() bool {
+func (s *Stage) scanBody(views *view.Cache) bool {
 	for op := range s.Op.Walk() {
 		switch {
 		case op == s.Op:
 		case op.Is(linalg.Index):
 			s.needIndex(int(op.IntAttr("dim")))
 		case op.Name() == "memref.load":
-			s.Gathers = append(s.Gathers, view.Root(op.Arg(0)))
+			if a := s.linearLoad(op, views); a != nil {
+				s.Loads = append(s.Loads, a)
+			} else {
+				s.Gathers = append(s.Gathers, view.Root(op.Arg(0)))
+			}
 		case op.Def.Dialect() == "linalg" && !op.Is(linalg.Yield):
 			return false
 		case len(op.Regions()) == 0 && op.Effects() != ir.Pure && !op.Has(ir.Terminator) && op.Name() != "cf.assert":
@@ -182,10 +193,10 @@ func (s *Stage) scanBody() bool {
 	return true
 }
 
-// Harmless reports whether the body may run on any values at all: it reads no memory, has no loop and cannot fail.
+// Harmless reports whether the body may run on any values at all: it gathers nothing, has no loop and cannot fail.
 func (s *Stage) Harmless() bool {
 	for op := range s.Body().Ops() {
-		if len(op.Regions()) > 0 || op.Effects() != ir.Pure && !op.Has(ir.Terminator) {
+		if len(op.Regions()) > 0 || op.Effects() != ir.Pure && !op.Has(ir.Terminator) && !s.isOperand(op) {
 			return false
 		}
 	}
@@ -201,7 +212,7 @@ func (k *Kernel) Accesses() (all []*Access) {
 }
 
 // Accesses returns the operands that have linear addresses.
-func (s *Stage) Accesses() []*Access { return present(s.Operands) }
+func (s *Stage) Accesses() []*Access { return present(slices.Concat(s.Loads, s.Operands)) }
 
 func present(list []*Access) []*Access {
 	return slices.DeleteFunc(slices.Clone(list), func(a *Access) bool { return a == nil })

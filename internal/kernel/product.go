@@ -90,7 +90,7 @@ func moveLast(loops []int, wanted func(int) bool) {
 
 func (p *Product) matchBody() bool {
 	s := p.Stage
-	if !s.Reduces || len(s.Combiners) != 1 || !s.Harmless() {
+	if !s.Reduces || len(s.Combiners) != 1 || !s.Harmless() || len(s.Loads) > 0 {
 		return false
 	}
 	add, term := s.Combiner(0)

@@ -55,7 +55,7 @@ func shape(e linear.Expr) string {
 func (s *Stage) Work() (work, functions int) {
 	for op := range s.Op.Walk() {
 		switch name := op.Name(); {
-		case op == s.Op, op.Has(ir.Terminator), op.Has(ir.ConstantLike):
+		case op == s.Op, op.Has(ir.Terminator), op.Has(ir.ConstantLike), s.isOperand(op):
 		case op.NumResults() > 0 && (op.Result(0).Type() == ir.F16 || op.Result(0).Type() == ir.BF16) && op.Def.Dialect() == "arith":
 			work += 64 // integer instructions round the result
 		case name == "arith.mulf" && op.Result(0).OnlyUse() != nil && op.Result(0).OnlyUse().Op.Name() == "arith.addf":

@@ -208,6 +208,12 @@ func lowerPad(b *ir.Builder, op *ir.Op) []*ir.Value {
 		sizes[dim] = tensor.Size(b, source, dim)
 		branch = branch || n <= 0 && (!isZero(low[dim]) || !isZero(high[dim]))
 	}
+	if last := t.Rank() - 1; !branch && slidOver(op.Result(0)) && !isZero(high[last]) {
+		// Windows never reach the extra columns, which make the rows whole vectors.
+		shape := slices.Clone(t.Shape())
+		shape[last] += -shape[last] & 3
+		t = t.WithShape(shape...)
+	}
 	padded := build.DynamicSizes(t, func(dim int) *ir.Value {
 		return arith.Binary(b, arith.AddI, arith.Binary(b, arith.AddI, sizes[dim], low[dim].Emit(b)), high[dim].Emit(b))
 	})
@@ -240,6 +246,21 @@ func lowerPad(b *ir.Builder, op *ir.Op) []*ir.Value {
 		}
 		return arith.Choose(b, inside, read(b)[0], pad(b)[0])
 	})
+}
+
+// slidOver reports whether v has static rows, and only structured ops use it, which take no loop's range from those.
+func slidOver(v *ir.Value) bool {
+	last := v.Type().Rank() - 1
+	for use := range v.Uses() {
+		s, ok := linalg.AsStructured(use.Op)
+		if !ok || last < 0 || use.Index >= len(s.Inputs) || !use.Op.Is(linalg.Generic) {
+			return false
+		}
+		if _, bare := s.Maps[use.Index].Results[last].AsDim(); bare {
+			return false
+		}
+	}
+	return last >= 0 && v.Type().Shape()[last] != ir.Dynamic
 }
 
 func isZero(m shaped.Mixed) bool {

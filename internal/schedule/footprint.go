@@ -13,7 +13,7 @@ import (
 type operand struct {
 	*kernel.Access
 	levels                    []level // by rising stride
-	vectorizable              bool
+	vectorizable, packable    bool
 	texel, temporary, written bool
 	// streamed is set if the operand is too large for the cache, and each element is used at one point.
 	streamed bool
@@ -35,7 +35,7 @@ const prefetched = 8
 const farApart = 1 << 32
 
 func newOperand(k *kernel.Kernel, a *kernel.Access) *operand {
-	o := &operand{Access: a, vectorizable: Vectorizable(a.Root.Type().Elem()), written: k.Writes(a.Root)}
+	o := &operand{Access: a, vectorizable: Vectorizable(a.Root.Type().Elem()), packable: packable(k, a), written: k.Writes(a.Root)}
 	for loop, stride := range a.Strides {
 		l := level{loop, max(stride.C, -stride.C), stride.Factor()}
 		if !stride.IsConst() {
@@ -123,6 +123,13 @@ func (m *model) footprint(o *operand, sh *shape, whole bool) footprint {
 		}
 	}
 	f.elements = f.rows * inRow
+	if o.packable && sh.packsWhole(m.k, o.Access) {
+		f.rows, f.span, f.align, f.rowAlign = runs, int64(f.elements/runs), VectorWidth, VectorWidth
+		if f.lines = f.elements / 16; laneSpan > 0 || laneRows > 1 {
+			f.lines *= float64(sh.Lanes)
+		}
+		return f
+	}
 	if sh.lead != nil && o.Uses(sh.Across[0]) {
 		f.align, f.rowAlign, f.branches = rowsOffset(o.Access, sh.lead, sh.Across[0]), AlignPeriod, 0
 		// A row in registers has ragged ends; in a loop, any vector may be one.

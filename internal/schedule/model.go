@@ -40,6 +40,7 @@ type model struct {
 	contiguous          []bool
 	tileSizes           [][]int64
 	stages              []stageModel
+	packable            bool
 }
 
 type stageModel struct {
@@ -84,6 +85,7 @@ func newModel(k *kernel.Kernel, t *target.Target) *model {
 		for _, a := range stage.Accesses() {
 			o := newOperand(k, a)
 			o.texel = slices.Contains(texels, a.Root)
+			m.packable = m.packable || o.packable
 			o.again = slices.Contains(seen, a.Root)
 			o.temporary = k.Temporary(a.Root)
 			o.stores = a.Write && !slices.Contains(stored, a.Root)

@@ -38,6 +38,8 @@ type Schedule struct {
 	Align bool `json:"align,omitempty"`
 	// Texel reads buffers through texel views where that is possible.
 	Texel bool `json:"texel"`
+	// Pack rearranges constant operands when compiling, so that the elements of each tile lie together.
+	Pack bool `json:"pack,omitempty"`
 	// Block, if set, computes a product from panels in workgroup memory.
 	Block Block `json:"block,omitzero"`
 }
@@ -180,7 +182,7 @@ func (s *Schedule) Check(k *kernel.Kernel, t *target.Target) error {
 	case !s.keepsPointsApart(k):
 		return errors.New("the tile is wider than a row of an output")
 	case s.Rows(k):
-		return s.checkRows(k)
+		return s.checkRows(k, t)
 	case slices.ContainsFunc(s.Across, func(loop int) bool { return !isOuter(loop) }):
 		return errors.New("the lanes are spread over both outer and inner loops")
 	}
@@ -247,7 +249,12 @@ func (s *Schedule) overlaps(k *kernel.Kernel, a *kernel.Access, unit linear.Expr
 	return false
 }
 
-func (s *Schedule) checkRows(k *kernel.Kernel) error {
+// combines reports whether the lanes can reduce values of type elem among them.
+func (s *Schedule) combines(elem *ir.Type, t *target.Target) bool {
+	return Vectorizable(elem) || s.Shuffles(t) && (elem == ir.I1 || elem == ir.F64)
+}
+
+func (s *Schedule) checkRows(k *kernel.Kernel, t *target.Target) error {
 	inner := k.Inner()
 	if loop := s.Across[0]; len(s.Across) != 1 || loop != inner[len(inner)-1] || s.Run < 1 || s.Tile[loop]%s.Run != 0 {
 		return errors.New("the lanes must take whole runs of the last inner loop")
@@ -260,12 +267,11 @@ func (s *Schedule) checkRows(k *kernel.Kernel) error {
 		if stage.Reduces && stage.Combiners == nil {
 			return errors.New("a reduction must run in order")
 		}
-		for i, a := range stage.Operands {
+		for _, a := range stage.Accesses() {
 			switch {
-			case a == nil:
-			case stage.Reduces && a.Write && !Vectorizable(a.Root.Type().Elem()):
+			case stage.Reduces && a.Write && !s.combines(a.Root.Type().Elem(), t):
 				return errors.New("the lanes cannot combine values of that type")
-			case s.Share >= 0 && stage.Inner && (innerStages > 1 || i < len(stage.Inputs) && k.Writes(a.Root)):
+			case s.Share >= 0 && stage.Inner && (innerStages > 1 || !a.Write && k.Writes(a.Root)):
 				return errors.New("every lane needs every result")
 			}
 		}

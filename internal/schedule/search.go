@@ -28,7 +28,7 @@ func Seeds(k *kernel.Kernel, t *target.Target) []*Schedule {
 	for _, s := range m.families() {
 		if s.Check(k, t) == nil {
 			s, cost := m.descend(s)
-			all = append(all, ranked{m.inTurns(s), cost})
+			all = append(all, ranked{m.unpacked(m.inTurns(s)), cost})
 		}
 	}
 	slices.SortStableFunc(all, func(a, b ranked) int { return cmp.Compare(a.cost, b.cost) })
@@ -60,6 +60,11 @@ func Neighbours(k *kernel.Kernel, t *target.Target, s *Schedule) (near []*Schedu
 		c.Interleave = !c.Interleave
 		visit(c)
 	}
+	if m.packable {
+		c := s.clone()
+		c.Pack = !c.Pack
+		visit(c)
+	}
 	if TexelViews(t) > 0 {
 		c := s.clone()
 		c.Texel = !c.Texel
@@ -84,7 +89,7 @@ func (m *model) families() (starts []*Schedule) {
 	}
 	add := func(lanes int64, across []int) {
 		s := &Schedule{Tile: slices.Repeat([]int64{1}, len(m.k.Loops)), Lanes: lanes, Across: across, Run: 1, Share: -1, Steps: 1,
-			Interleave: !m.target.QuadSwaps && len(m.outer) > 1, Texel: TexelViews(m.target) > 0}
+			Interleave: !m.target.QuadSwaps && len(m.outer) > 1, Texel: TexelViews(m.target) > 0, Pack: m.packable}
 		starts = append(starts, s)
 		if aligned := m.alignedFamily(s); aligned != nil {
 			starts = append(starts, aligned)

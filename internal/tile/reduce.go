@@ -97,6 +97,9 @@ func (e *emitter) acrossLanes(combine *ir.OpDef, parts []*ir.Value) *ir.Value {
 
 // shuffle returns the v of lane (lane xor mask).
 func (e *emitter) shuffle(b *ir.Builder, v *ir.Value, mask int64) *ir.Value {
+	if v.Type() == ir.I1 {
+		return b.Value(arith.TruncI, ir.I1, e.shuffle(b, b.Value(arith.ExtUI, ir.I32, v), mask))
+	}
 	return gpu.NewShuffle(b, "xor", v, arith.Int(b, ir.I32, mask), arith.Int(b, ir.I32, int64(e.target.SubgroupSize)))
 }
 

@@ -130,9 +130,9 @@ func (e *emitter) order(stage *kernel.Stage) []int {
 func (e *emitter) block(stage *kernel.Stage, axes []axis, acc []*ir.Value) []*ir.Value {
 	acc = slices.Clone(acc)
 	inputs, outputs, outer, inner := len(stage.Inputs), len(stage.Outputs), e.k.Outer(), e.k.Inner()
-	tables := make([]*table, len(stage.Operands))
-	for i, a := range stage.Operands {
-		if a != nil && (i < inputs || !stage.Reduces) {
+	tables := make([]*table, len(stage.Operands)+len(stage.Loads))
+	for i, a := range slices.Concat(stage.Operands, stage.Loads) {
+		if a != nil && (!a.Write || !stage.Reduces) {
 			tables[i] = e.table(a, axes)
 		}
 	}
@@ -143,7 +143,7 @@ func (e *emitter) block(stage *kernel.Stage, axes []axis, acc []*ir.Value) []*ir
 	}
 	e.b().Loc = stage.Op.Loc
 	each(axes, order, func(point []int) {
-		args := make([]*ir.Value, inputs+outputs)
+		args := make([]*ir.Value, len(tables))
 		for i, t := range tables {
 			if t != nil && t.access.Read {
 				args[i] = e.read(t, point)
@@ -151,7 +151,7 @@ func (e *emitter) block(stage *kernel.Stage, axes []axis, acc []*ir.Value) []*ir
 		}
 		slot := position(axes, outer, point) * outputs
 		if stage.Reduces {
-			copy(args[inputs:], acc[slot:])
+			copy(args[inputs:inputs+outputs], acc[slot:])
 		}
 		evaluate := func(b *ir.Builder) []*ir.Value { return e.evaluate(b, stage, args, axes, point) }
 		var results []*ir.Value

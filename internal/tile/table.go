@@ -29,14 +29,21 @@ type cell struct {
 func (e *emitter) table(a *kernel.Access, axes []axis) *table {
 	t := &table{access: a, axes: axes}
 	terms := make([][]linear.Expr, len(axes))
-	overhangs := false
+	root, origin, packed, overhangs := a.Root, a.Offset, e.packings[a], a.Load != nil
+	if packed != nil {
+		root, origin = packed.root, linear.Const(0)
+	}
 	for loop, axis := range axes {
 		if !a.Uses(loop) {
 			continue
 		}
 		t.loops, overhangs = append(t.loops, loop), overhangs || axis.guarded()
 		for _, c := range axis {
-			terms[loop] = append(terms[loop], e.times(c.at, a.Strides[loop]))
+			if packed != nil {
+				terms[loop] = append(terms[loop], packed.offset(e.home(c.at).b, loop, c.at))
+			} else {
+				terms[loop] = append(terms[loop], e.times(c.at, a.Strides[loop]))
+			}
 		}
 	}
 	shared := e.s.Shares(e.k, a)
@@ -50,11 +57,11 @@ func (e *emitter) table(a *kernel.Access, axes []axis) *table {
 				return
 			}
 		}
-		address := a.Offset
+		address := origin
 		for _, loop := range t.loops {
 			address = address.Add(terms[loop][point[loop]])
 		}
-		s := e.stream(a.Root, address)
+		s := e.stream(root, address)
 		s.overhangs = s.overhangs || overhangs
 		s.unchecked = s.unchecked || !a.InBounds
 		s.needed[address.C] = true

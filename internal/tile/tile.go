@@ -73,6 +73,7 @@ type emitter struct {
 	scopes   []*scope
 	streams  map[string]*stream
 	guards   map[string]*guard
+	packings map[*kernel.Access]*packing
 	products map[[2]*ir.Value]*ir.Value
 	ids      map[*ir.Value]int
 	// termwise stages yield the terms of their reduction, not its running value.
@@ -153,6 +154,11 @@ func (e *emitter) grid(b *ir.Builder) (grid []*dimension) {
 }
 
 func (e *emitter) kernel() {
+	for _, stage := range e.k.Stages {
+		for _, a := range stage.Loads {
+			a.Load.ReplaceWith(stage.Body().AddArg(a.Load.Result(0).Type()))
+		}
+	}
 	if e.s.Blocked() {
 		e.productKernel()
 		return
@@ -160,6 +166,12 @@ func (e *emitter) kernel() {
 	heaviest := e.k.Heaviest()
 	b := ir.Before(e.k.Stages[0].Op)
 	b.Loc = heaviest.Op.Loc
+	e.packings = map[*kernel.Access]*packing{}
+	for _, a := range e.k.Accesses() {
+		if e.s.Packs(e.k, a) {
+			e.packings[a] = e.pack(b, a)
+		}
+	}
 	grid := e.grid(b)
 	var counts []linear.Expr
 	for _, d := range grid {

@@ -23,16 +23,24 @@ import (
 	"github.com/spvgen/spvgen/target"
 )
 
+var constants = regexp.MustCompile(`RANDOM : tensor<([^>]*)>`)
+
 // load reads a program whose sizes are capital letters, and returns it with arguments of those sizes.
 func load(t *testing.T, path string, sizes map[string]int, dynamic bool) (string, []*array.Array) {
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)
 	fill := func(dynamic bool) string {
-		return regexp.MustCompile(`\$[A-Z]`).ReplaceAllStringFunc(string(text), func(name string) string {
-			if dynamic {
+		sized := regexp.MustCompile(`\$[A-Z]`).ReplaceAllStringFunc(string(text), func(name string) string {
+			if dynamic && !constants.Match(text) {
 				return "?"
 			}
 			return fmt.Sprint(sizes[name[1:]])
+		})
+		return constants.ReplaceAllStringFunc(sized, func(constant string) string {
+			shape := constants.FindStringSubmatch(constant)[1]
+			a, err := array.Parse(shape, 7)
+			require.NoError(t, err)
+			return fmt.Sprintf(`dense<"0x%X"> : tensor<%s>`, a.Data, shape)
 		})
 	}
 	p, err := e2e.Compile(t, fill(false), compiler.Options{NoOpt: true})
