@@ -57,6 +57,7 @@ func place(run []*Kernel, before *ir.Op) {
 	for _, k := range run {
 		for i, s := range k.Stages {
 			s.Op.MoveBefore(before)
+			s.Op.SetAttr(chained, nil)
 			if s.Op.SetAttr(continues, nil); i > 0 {
 				s.Op.SetAttr(continues, ir.UnitAttr{})
 			}
@@ -141,7 +142,24 @@ func All(root *ir.Op, views *view.Cache) (kernels []*Kernel) {
 			}
 		}
 	}
-	return kernels
+	return joinChains(kernels, views)
+}
+
+func joinChains(kernels []*Kernel, views *view.Cache) (joined []*Kernel) {
+	for len(kernels) > 0 {
+		n := 1
+		for n < len(kernels) && kernels[n].Stages[0].Op.Attr(chained) != nil {
+			n++
+		}
+		parts := kernels[:n]
+		if kernels = kernels[n:]; n > 1 {
+			if whole := chain(parts, views); whole != nil {
+				parts = []*Kernel{whole}
+			}
+		}
+		joined = append(joined, parts...)
+	}
+	return joined
 }
 
 // join merges the kernels of consecutive ops into one. If that fails, as the marks may be stale, it leaves them all apart.

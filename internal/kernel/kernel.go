@@ -22,8 +22,10 @@ type Kernel struct {
 // Loop is a dimension of a kernel's iteration space. None has the size 1.
 type Loop struct {
 	Size linear.Expr
-	// Inner loops are those that some stage reduces. Every stage runs over the others.
+	// Inner loops are those that some stage reduces. The others are outer.
 	Inner bool
+	// Local loops are short outer ones that only some stages run over: see [Chain].
+	Local bool
 }
 
 // Stage is one linalg.generic of a kernel.
@@ -78,7 +80,7 @@ func New(op *ir.Op, views *view.Cache) *Kernel {
 	k := &Kernel{Stages: []*Stage{stage}}
 	for loop, it := range s.Iterators {
 		operand, dim := s.RangeSource(loop)
-		k.Loops = append(k.Loops, Loop{views.Of(op.Arg(operand)).Sizes[dim], it == linalg.Reduction})
+		k.Loops = append(k.Loops, Loop{Size: views.Of(op.Arg(operand)).Sizes[dim], Inner: it == linalg.Reduction})
 	}
 	for i := range s.Maps {
 		stage.addOperand(i, views)
@@ -302,7 +304,7 @@ func (k *Kernel) onlyUser(v *ir.Value) bool {
 // Where a row is too long for registers, running such a stage again is cheaper than storing its results.
 func (k *Kernel) Recomputable(i int) bool {
 	s := k.Stages[i]
-	if !s.Inner || s.Reduces || !s.Harmless() {
+	if !s.Inner || s.Reduces || !s.Harmless() || k.IsChain() {
 		return false
 	}
 	later := Kernel{Stages: k.Stages[i+1:]}

@@ -27,6 +27,15 @@ func (k *Kernel) clone() *Kernel {
 	return c
 }
 
+// addLoop appends a loop that no address moves with yet, and returns its position.
+func (k *Kernel) addLoop(l Loop) int {
+	k.Loops = append(k.Loops, l)
+	for _, a := range k.functions() {
+		a.Strides = append(a.Strides, linear.Expr{})
+	}
+	return len(k.Loops) - 1
+}
+
 func (k *Kernel) removeLoop(loop int) {
 	k.Loops = slices.Delete(k.Loops, loop, loop+1)
 	for _, a := range k.functions() {
@@ -36,7 +45,8 @@ func (k *Kernel) removeLoop(loop int) {
 
 // splitLoop turns a loop into one over blocks, followed by one within a block of the given size.
 func (k *Kernel) splitLoop(loop int, size int64) {
-	blocks := Loop{linear.Const(k.Loops[loop].Size.C / size), k.Loops[loop].Inner}
+	blocks := k.Loops[loop]
+	blocks.Size = linear.Const(blocks.Size.C / size)
 	k.Loops[loop].Size = linear.Const(size)
 	k.Loops = slices.Insert(k.Loops, loop, blocks)
 	for _, a := range k.functions() {
@@ -51,7 +61,7 @@ func (k *Kernel) collapse() {
 			loops := k.loops(inner)
 			slow, fast := loops[i-1], loops[i]
 			size, ok := product(k.Loops[slow].Size, k.Loops[fast].Size)
-			if ok && !slices.ContainsFunc(k.functions(), func(a *Access) bool {
+			if ok && !k.Loops[slow].Local && !k.Loops[fast].Local && !slices.ContainsFunc(k.functions(), func(a *Access) bool {
 				span, ok := product(a.Strides[fast], k.Loops[fast].Size)
 				return !ok || !span.Equal(a.Strides[slow])
 			}) {

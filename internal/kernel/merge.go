@@ -145,6 +145,7 @@ func (k *Kernel) adoptLoops(next *Kernel, match []int) bool {
 			}
 		}
 	}
+	k.adoptLocal(next, match)
 	if !hadInner && stage.Reduces && !k.openInner(next, match) || slices.Contains(match, -1) {
 		return false
 	}
@@ -158,8 +159,12 @@ func (k *Kernel) adoptLoops(next *Kernel, match []int) bool {
 		}
 	}
 	stage.Inner = len(inner) > 0
-	return len(match)-len(inner) == len(k.Outer()) &&
-		(!stage.Inner || len(inner) == len(k.Inner()) && (!stage.Reduces || slices.IsSorted(inner)))
+	for _, loop := range k.Outer() {
+		if !k.Loops[loop].Local && !slices.Contains(match, loop) {
+			return false
+		}
+	}
+	return !stage.Inner || len(inner) == len(k.Inner()) && (!stage.Reduces || slices.IsSorted(inner))
 }
 
 // openInner gives k, which has no inner loops, those that next reduces. Either its stages already run over all of them, or over none.
@@ -167,14 +172,13 @@ func (k *Kernel) openInner(next *Kernel, match []int) bool {
 	known := 0
 	for _, j := range next.Inner() {
 		if match[j] >= 0 {
-			k.Loops[match[j]].Inner = true
+			if k.Loops[match[j]].Inner = true; k.Loops[match[j]].Local {
+				return false
+			}
 			known++
 			continue
 		}
-		match[j], k.Loops = len(k.Loops), append(k.Loops, next.Loops[j])
-		for _, a := range k.functions() {
-			a.Strides = append(a.Strides, linear.Expr{})
-		}
+		match[j] = k.addLoop(next.Loops[j])
 	}
 	for _, s := range k.Stages {
 		s.Inner = known > 0
@@ -191,6 +195,6 @@ func (k *Kernel) profitable() bool {
 		}
 	}
 	const enoughRows, shortRow = 8, 1 << 14
-	return inner <= 1 || k.Kind() <= linalg.KindReduction &&
+	return inner <= 1 || k.IsChain() || k.Kind() <= linalg.KindReduction &&
 		(k.Points(k.Outer(), enoughRows) >= enoughRows || k.Points(k.Inner(), shortRow) <= shortRow)
 }

@@ -16,6 +16,8 @@ func (k *Kernel) Signature() string {
 	for _, l := range k.Loops {
 		if s.WriteString(shape(l.Size)); l.Inner {
 			s.WriteByte('r')
+		} else if l.Local {
+			s.WriteByte('l')
 		}
 		s.WriteByte(' ')
 	}

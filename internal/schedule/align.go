@@ -29,7 +29,7 @@ func (s *Schedule) Slack(loop int) int64 {
 }
 
 func (s *Schedule) checkAlign(k *kernel.Kernel) error {
-	if len(s.Across) != 1 || s.Lead(k) == nil || s.Share >= 0 || len(k.Inner()) > 0 && !slices.Equal(k.Inner(), s.Across) {
+	if len(s.Across) != 1 || s.Lead(k) == nil || k.IsChain() || s.Share >= 0 || len(k.Inner()) > 0 && !slices.Equal(k.Inner(), s.Across) {
 		return errors.New("there are no rows to align")
 	}
 	run := s.Tile[s.Across[0]]

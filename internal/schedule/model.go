@@ -49,6 +49,7 @@ type stageModel struct {
 	recomputable bool
 	branches     bool
 	operands     []*operand
+	outer        []int // the outer loops that it runs over
 }
 
 // Prices returns those of t, or those of the portable target if t lacks them.
@@ -61,7 +62,8 @@ func Prices(t *target.Target) target.Prices {
 
 func newModel(k *kernel.Kernel, t *target.Target) *model {
 	m := &model{k: k, target: t, prices: Prices(t), outer: k.Outer(), inner: k.Inner()}
-	m.tiled = m.outer[max(0, len(m.outer)-tiledLoops):]
+	m.tiled = slices.DeleteFunc(slices.Clone(m.outer), func(loop int) bool { return k.Loops[loop].Local })
+	m.tiled = m.tiled[max(0, len(m.tiled)-tiledLoops):]
 	guess := guessSize(k)
 	for loop, l := range k.Loops {
 		m.size = append(m.size, k.Points([]int{loop}, guess))
@@ -82,6 +84,7 @@ func newModel(k *kernel.Kernel, t *target.Target) *model {
 	for i, stage := range k.Stages {
 		work, functions := stage.Work()
 		sm := stageModel{Stage: stage, work: tally{time: float64(work) + float64(functions)*m.prices.Function, code: float64(work + functions*functionCode)}, recomputable: k.Recomputable(i), branches: !stage.Harmless()}
+		sm.outer = slices.DeleteFunc(slices.Clone(m.outer), func(loop int) bool { return k.Skips(stage, loop) })
 		for _, a := range stage.Accesses() {
 			o := newOperand(k, a)
 			o.texel = slices.Contains(texels, a.Root)
@@ -144,7 +147,9 @@ func (m *model) shape(s *Schedule) shape {
 	spread, along := 1.0, 0.0
 	for _, loop := range m.outer {
 		count := math.Ceil((m.size[loop] + float64(s.Slack(loop))) / float64(s.Tile[loop]))
-		sh.outerPoints *= float64(s.Tile[loop])
+		if !m.k.Loops[loop].Local {
+			sh.outerPoints *= float64(s.Tile[loop])
+		}
 		if slices.Contains(s.Across, loop) {
 			spread *= count
 			continue
@@ -252,9 +257,12 @@ func (m *model) crowded(time float64) float64 {
 
 // stage returns the cost of one trip through a stage. It adds to total what is done once for a tile, or less often.
 func (m *model) stage(stage *stageModel, sh *shape, total *tally) (trip tally) {
-	points, p := sh.outerPoints, &m.prices
-	finished := points
-	if sh.rows && sh.Share >= 0 {
+	outerPoints, p := 1.0, &m.prices
+	for _, loop := range stage.outer {
+		outerPoints *= float64(sh.Tile[loop])
+	}
+	points, finished, divided := outerPoints, outerPoints, sh.rows && slices.Contains(stage.outer, sh.Share)
+	if divided {
 		finished /= float64(sh.Lanes)
 	}
 	if !stage.Inner {
@@ -269,10 +277,10 @@ func (m *model) stage(stage *stageModel, sh *shape, total *tally) (trip tally) {
 			trip.time += p.Carry * points / sh.innerPoints * outputs
 		}
 		trades := 0.0
-		if sh.rows && sh.Share >= 0 {
-			trades = sh.outerPoints - finished
+		if divided {
+			trades = outerPoints - finished
 		} else if sh.rows {
-			trades = sh.outerPoints * math.Log2(float64(sh.Lanes))
+			trades = outerPoints * math.Log2(float64(sh.Lanes))
 		}
 		if !sh.Shuffles(m.target) {
 			trades *= 8 // through workgroup memory, with barriers

@@ -159,12 +159,10 @@ func (s *Schedule) Check(k *kernel.Kernel, t *target.Target) error {
 	isLoop := func(loop int) bool { return loop >= 0 && loop < len(k.Loops) }
 	isOuter := func(loop int) bool { return isLoop(loop) && !k.Loops[loop].Inner }
 	isPower := func(n int64) bool { return n > 0 && n&(n-1) == 0 }
-	points := 1.0
-	for _, n := range s.Tile {
-		points *= float64(max(n, 0))
-	}
+	loops := slices.Concat(k.Outer(), k.Inner())
+	misfits := func(stage *kernel.Stage) bool { n := s.points(k, stage, loops); return n < 1 || n > maxPoints }
 	switch {
-	case len(s.Tile) != len(k.Loops) || points < 1 || points > maxPoints:
+	case len(s.Tile) != len(k.Loops) || slices.ContainsFunc(k.Stages, misfits):
 		return errors.New("the tile does not fit the loops")
 	case !isPower(s.Lanes) || s.Lanes > int64(min(t.MaxWorkgroupInvocations, t.MaxWorkgroupSize[0])) || len(s.Across) == 0 && s.Lanes > 1:
 		return errors.New("the workgroup size is not possible")
@@ -177,6 +175,8 @@ func (s *Schedule) Check(k *kernel.Kernel, t *target.Target) error {
 	case s.Share != -1 && (!isOuter(s.Share) || slices.Contains(s.Across, s.Share) || !s.Shuffles(t) || s.Lanes == 1 ||
 		s.Tile[s.Share]%s.Lanes != 0 || k.Loops[s.Share].Size.IsConst() && s.Tile[s.Share]/s.Lanes > k.Loops[s.Share].Size.C):
 		return errors.New("the lanes cannot share that loop")
+	case s.checkLocal(k) != nil:
+		return s.checkLocal(k)
 	case !s.keepsOrder(k):
 		return errors.New("an inner loop is unrolled around one that is not")
 	case !s.keepsPointsApart(k):
@@ -261,7 +261,8 @@ func (s *Schedule) checkRows(k *kernel.Kernel, t *target.Target) error {
 	}
 	innerStages := 0
 	for _, stage := range k.Stages {
-		if stage.Inner {
+		divided := stage.Inner && s.Divides(k, stage)
+		if divided {
 			innerStages++
 		}
 		if stage.Reduces && stage.Combiners == nil {
@@ -271,7 +272,7 @@ func (s *Schedule) checkRows(k *kernel.Kernel, t *target.Target) error {
 			switch {
 			case stage.Reduces && a.Write && !s.combines(a.Root.Type().Elem(), t):
 				return errors.New("the lanes cannot combine values of that type")
-			case s.Share >= 0 && stage.Inner && (innerStages > 1 || !a.Write && k.Writes(a.Root)):
+			case divided && (innerStages > 1 || !a.Write && k.Writes(a.Root) && (a.Uses(s.Share) || !k.Loops[s.Share].Local)):
 				return errors.New("every lane needs every result")
 			}
 		}

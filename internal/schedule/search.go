@@ -90,14 +90,22 @@ func (m *model) families() (starts []*Schedule) {
 	add := func(lanes int64, across []int) {
 		s := &Schedule{Tile: slices.Repeat([]int64{1}, len(m.k.Loops)), Lanes: lanes, Across: across, Run: 1, Share: -1, Steps: 1,
 			Interleave: !m.target.QuadSwaps && len(m.outer) > 1, Texel: TexelViews(m.target) > 0, Pack: m.packable}
+		for loop, l := range m.k.Loops {
+			if l.Local {
+				s.Tile[loop] = l.Size.C
+			}
+		}
 		starts = append(starts, s)
 		if aligned := m.alignedFamily(s); aligned != nil {
 			starts = append(starts, aligned)
 		}
-		for _, loop := range m.tiled {
-			if len(m.inner) > 0 && len(m.tileSizes[loop]) > 1 && s.Shuffles(m.target) && !slices.Contains(across, loop) {
+		for _, loop := range m.outer {
+			local := m.k.Loops[loop].Local
+			if len(m.inner) > 0 && (local || slices.Contains(m.tiled, loop)) && len(m.tileSizes[loop]) > 1 && s.Shuffles(m.target) && !slices.Contains(across, loop) {
 				shared := s.clone()
-				shared.Share, shared.Tile[loop] = loop, lanes
+				if shared.Share = loop; !local {
+					shared.Tile[loop] = lanes
+				}
 				starts = append(starts, shared)
 			}
 		}
@@ -107,7 +115,7 @@ func (m *model) families() (starts []*Schedule) {
 			add(lanes, m.tiled[from:to])
 		}
 	}
-	if len(m.outer) > len(m.tiled) {
+	if len(m.outer) > len(m.tiled) && !m.k.IsChain() {
 		add(lanes, m.outer)
 	}
 	if len(m.outer) == 0 {

@@ -36,7 +36,7 @@ func (e *emitter) reduction(stage *kernel.Stage, axes, own []axis) {
 			}
 			// Every lane reads the old value before the lanes meet, since one of them overwrites it afterwards.
 			old := e.read(t, point)
-			total := e.acrossLanes(stage.Combiners[i], e.parts(own, point, partial))
+			total := e.acrossLanes(stage.Combiners[i], e.parts(stage, own, point, partial))
 			e.write(t, point, arith.Binary(e.b(), stage.Combiners[i], old, total))
 		})
 	}
@@ -47,7 +47,7 @@ func (e *emitter) reduction(stage *kernel.Stage, axes, own []axis) {
 func (e *emitter) updatesCommonValue() bool {
 	first := slices.IndexFunc(e.k.Stages, func(s *kernel.Stage) bool { return s.Inner })
 	usedByAll := slices.ContainsFunc(e.k.Stages[first+1:], func(s *kernel.Stage) bool { return s.Inner })
-	if !e.s.Rows(e.k) || e.s.Share >= 0 || e.target.CPU && e.s.Shuffles(e.target) && !usedByAll {
+	if !e.s.Rows(e.k) || e.s.Share >= 0 && !e.k.IsChain() || e.target.CPU && e.s.Shuffles(e.target) && !usedByAll {
 		return false
 	}
 	seen := map[*ir.Value]bool{}
@@ -61,8 +61,8 @@ func (e *emitter) updatesCommonValue() bool {
 }
 
 // parts returns this lane's partial results for the point that each lane finishes, or just one if all finish the same.
-func (e *emitter) parts(own []axis, point []int, partial func([]int) *ir.Value) (parts []*ir.Value) {
-	if e.s.Share < 0 {
+func (e *emitter) parts(stage *kernel.Stage, own []axis, point []int, partial func([]int) *ir.Value) (parts []*ir.Value) {
+	if !e.s.Divides(e.k, stage) {
 		return []*ir.Value{partial(point)}
 	}
 	point = slices.Clone(point)

@@ -29,6 +29,7 @@ func (e *emitter) tile(origins []linear.Expr) {
 	for i, stage := range e.k.Stages {
 		e.termwise[stage] = e.yieldTerms(stage)
 		contract(stage.Body())
+		axes, own := e.without(stage, axes), e.without(stage, own)
 		switch {
 		case stage.Reduces:
 			e.reduction(stage, axes, own)
@@ -43,6 +44,17 @@ func (e *emitter) tile(origins []linear.Expr) {
 	if e.updatesCommonValue() {
 		barrier(e.b())
 	}
+}
+
+// without returns the axes with one point in place of each loop that a stage skips.
+func (e *emitter) without(stage *kernel.Stage, axes []axis) []axis {
+	axes = slices.Clone(axes)
+	for loop := range axes {
+		if e.k.Skips(stage, loop) {
+			axes[loop] = axis{{}}
+		}
+	}
+	return axes
 }
 
 // contract turns each sum of a product into one multiply-add.

@@ -116,7 +116,7 @@ func (e *emitter) write(t *table, point []int, v *ir.Value) {
 			p.guards = append(p.guards, c.guard)
 		}
 	}
-	if e.s.Rows(e.k) && e.s.Share < 0 && !t.access.Uses(e.s.Across[0]) {
+	if e.s.Rows(e.k) && (e.s.Share < 0 || !t.access.Uses(e.s.Share)) && !t.access.Uses(e.s.Across[0]) {
 		// All lanes have this value.
 		p.guards = append(p.guards, e.less(e.lane, linear.Const(1)))
 	}

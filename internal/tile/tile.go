@@ -172,6 +172,10 @@ func (e *emitter) kernel() {
 			e.packings[a] = e.pack(b, a)
 		}
 	}
+	name := heaviest.Kind.String()
+	if e.k.IsChain() {
+		name = "attention"
+	}
 	grid := e.grid(b)
 	var counts []linear.Expr
 	for _, d := range grid {
@@ -186,7 +190,7 @@ func (e *emitter) kernel() {
 			e.lane = lane[0]
 			e.within(b, false, func() { e.invocation(grid, groups) })
 		})
-	}).SetAttr(launch.NameAttr, ir.StringAttr(heaviest.Kind.String()))
+	}).SetAttr(launch.NameAttr, ir.StringAttr(name))
 }
 
 func parallel(b *ir.Builder, counts []linear.Expr, processor string, body func(*ir.Builder, []linear.Expr)) *ir.Op {

@@ -1,0 +1,39 @@
+package tile_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/spvgen/spvgen/driver/soft"
+	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/spvtest/devices"
+	"github.com/spvgen/spvgen/internal/spvtest/e2e"
+	"github.com/spvgen/spvgen/target"
+)
+
+func TestAttentionIsOneKernelThatStoresNoScores(t *testing.T) {
+	source, args := load(t, "testdata/attention.mlir", map[string]int{"M": 96, "N": 64, "K": 16}, false)
+	options := compiler.Options{Target: target.Lavapipe()}
+	p, err := e2e.Compile(t, source, options)
+	require.NoError(t, err)
+	require.Len(t, p.Kernels, 1)
+	require.Equal(t, "attention", p.Kernels[0].Name)
+	require.Len(t, p.Kernels[0].Bindings, 5, "queries, keys, values, the mask and the result")
+	check(t, devices.Soft(t, soft.Options{Target: options.Target, Sanitize: true}), options, source, args)
+}
+
+func TestDynamicRowsHaveAVersionForWholeVectors(t *testing.T) {
+	options := compiler.Options{Target: target.SwiftShader()}
+	device := devices.Soft(t, soft.Options{Target: options.Target, Sanitize: true})
+	for _, length := range []int{4, 6, 20, 23} {
+		t.Run(fmt.Sprint(length), func(t *testing.T) {
+			source, args := load(t, "testdata/softmax.mlir", map[string]int{"M": 5, "N": length, "K": length}, true)
+			p, err := e2e.Compile(t, source, options)
+			require.NoError(t, err)
+			require.Len(t, p.Kernels, 2)
+			check(t, device, options, source, args)
+		})
+	}
+}
