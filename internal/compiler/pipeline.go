@@ -63,6 +63,7 @@ func scheduling() []pass.Pass {
 		{Name: "parallelize", Help: "make loops parallel where no trip depends on another", Run: pass.Simple(affine.Parallelize), Optional: true},
 		{Name: "split-reductions", Help: "spread long reductions over workgroups", Run: splitReductions, Optional: true},
 		{Name: "form-kernels", Help: "group generics on buffers into kernels", Run: pass.Simple(kernel.Form), Optional: true},
+		{Name: "fuse-attention", Help: "make attention one kernel where that is faster", Run: fuseAttention, Optional: true},
 		{Name: "share-kernels", Help: "move each distinct kernel into a function", Run: pass.Simple(share.Extract), Optional: true},
 	}, repacking(perKernel([]pass.Pass{
 		{Name: "version-kernels", Help: "add a version for when dynamic rows are whole vectors", Run: versionKernels, Optional: true},
@@ -114,6 +115,11 @@ func gatherThroughTexels(c *pass.Context, module *ir.Op) error {
 func splitReductions(c *pass.Context, module *ir.Op) error {
 	kernel.SplitProducts(module, func(k *kernel.Kernel) int64 { return schedule.DepthParts(k, c.Target) })
 	kernel.SplitReductions(module, schedule.Prices(c.Target).Groups)
+	return nil
+}
+
+func fuseAttention(c *pass.Context, module *ir.Op) error {
+	schedule.Chain(module, c.Target)
 	return nil
 }
 

@@ -33,11 +33,12 @@ func links(k, next *Kernel) (all []link) {
 
 // conflicts reports whether the order of two kernels matters.
 func conflicts(k, other *Kernel) bool {
-	touchesWritten := func(k, by *Kernel) bool { return slices.ContainsFunc(k.roots(), by.Writes) }
+	touchesWritten := func(k, by *Kernel) bool { return slices.ContainsFunc(k.Roots(), by.Writes) }
 	return touchesWritten(k, other) || touchesWritten(other, k)
 }
 
-func (k *Kernel) roots() (roots []*ir.Value) {
+// Roots returns the buffers that the kernel reads or writes, some of them more than once.
+func (k *Kernel) Roots() (roots []*ir.Value) {
 	for _, s := range k.Stages {
 		roots = append(roots, s.Gathers...)
 		for _, a := range s.Accesses() {
@@ -55,7 +56,7 @@ func hiddenHazard(k, other *Kernel) bool {
 		}
 	}
 	return slices.ContainsFunc(k.Accesses(), func(a *Access) bool {
-		return a.Write && slices.ContainsFunc(other.roots(), func(r *ir.Value) bool { return r != a.Root && view.MayOverlap(r, a.Root) })
+		return a.Write && slices.ContainsFunc(other.Roots(), func(r *ir.Value) bool { return r != a.Root && view.MayOverlap(r, a.Root) })
 	})
 }
 

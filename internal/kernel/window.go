@@ -24,12 +24,15 @@ func (k *Kernel) Pieces(b *ir.Builder, tile []int64, limit, alignment int64) ite
 		}
 		for i := range c.count() {
 			// The pieces have the same ops, and tiling uses up their bodies.
-			spares := make([]*ir.Op, len(k.Stages))
+			piece, spares, copies := c.piece(b, i), make([]*ir.Op, len(k.Stages)), ir.Mapping{}
 			for j, s := range k.Stages {
-				spares[j] = s.Op.Clone(ir.Mapping{})
+				spares[j] = s.Op.Clone(copies)
 				spares[j].SetArgs()
+				for _, a := range s.Loads {
+					a.Load = copies[a.Load.Result(0)].Op()
+				}
 			}
-			more := yield(c.piece(b, i))
+			more := yield(piece)
 			for j, s := range k.Stages {
 				used, spare := s.Op.Region(0).TakeBlocks()[0], spares[j].Region(0).TakeBlocks()[0]
 				s.Op.Region(0).Append(spare)
@@ -58,7 +61,7 @@ func (k *Kernel) bestCut(tile []int64, limit, alignment int64) cut {
 	for _, loop := range k.Outer() {
 		for _, root := range large {
 			c := whole
-			if c.loop = loop; !c.shorten(root, tile[loop]) {
+			if c.loop = loop; k.Loops[loop].Local || !c.shorten(root, tile[loop]) {
 				continue
 			}
 			if c.roots = c.fitting(large); len(c.roots) > len(best.roots) || len(c.roots) == len(best.roots) && c.count() < best.count() {
@@ -185,7 +188,7 @@ func (c cut) piece(b *ir.Builder, i int64) *Kernel {
 	piece.Loops, piece.Stages = loops, nil
 	for _, s := range c.kernel.Stages {
 		stage := *s
-		stage.Operands, stage.Indices = moved(s.Operands), moved(s.Indices)
+		stage.Operands, stage.Loads, stage.Indices = moved(s.Operands), moved(s.Loads), moved(s.Indices)
 		piece.Stages = append(piece.Stages, &stage)
 	}
 	return &piece

@@ -37,12 +37,13 @@ func Extract(module *ir.Op) {
 		return
 	}
 	symbols, prints, known := weights.NewTable(module), rewrite.Fingerprints{}, map[string]*ir.Op{}
+	readers := countReaders(kernels, symbols)
 	for _, k := range kernels {
 		first := k.Stages[0].Op
 		if caller := first.Enclosing(funcs.Func); caller == nil || caller.Parent() != module || caller.Attr(sharedAttr) != nil {
 			continue
 		}
-		c := copier{kernel: k, symbols: symbols, copies: ir.Mapping{}}
+		c := copier{kernel: k, symbols: symbols, readers: readers, copies: ir.Mapping{}}
 		if !c.run() {
 			c.fn.Erase()
 			continue
@@ -63,6 +64,21 @@ func Extract(module *ir.Op) {
 	rewrite.RemoveDead(module)
 }
 
+// countReaders returns how many kernels use each global.
+func countReaders(kernels []*kernel.Kernel, symbols weights.Table) map[*ir.Op]int {
+	readers := map[*ir.Op]int{}
+	for _, k := range kernels {
+		used := map[*ir.Op]bool{}
+		for _, root := range k.Roots() {
+			used[symbols.Global(root)] = true
+		}
+		for global := range used {
+			readers[global]++
+		}
+	}
+	return readers
+}
+
 // assertPlaces keeps kernels apart that report failures at different lines.
 func assertPlaces(fn *ir.Op) (places string) {
 	for op := range fn.Walk() {
@@ -77,6 +93,7 @@ func assertPlaces(fn *ir.Op) (places string) {
 type copier struct {
 	kernel  *kernel.Kernel
 	symbols weights.Table
+	readers map[*ir.Op]int
 
 	fn        *ir.Op
 	b         *ir.Builder
@@ -149,7 +166,8 @@ func (c *copier) bringRoot(root *ir.Value) bool {
 	}
 	arg := c.pass(root)
 	c.copies[root] = arg
-	if c.symbols.Value(root) != nil {
+	// A weight that several kernels read would be stored twice if one of them packed it.
+	if c.symbols.Value(root) != nil && c.readers[c.symbols.Global(root)] == 1 {
 		c.constants = append(c.constants, arg)
 	}
 	if alloc := root.Op(); alloc.Is(memref.Alloc, memref.Alloca) && !root.Type().IsStatic() {
