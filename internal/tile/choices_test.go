@@ -32,9 +32,7 @@ func TestDynamicRowsHaveAVersionForWholeVectors(t *testing.T) {
 			source, args := load(t, "testdata/softmax.mlir", map[string]int{"M": 5, "N": length, "K": length}, true)
 			p, err := e2e.Compile(t, source, options)
 			require.NoError(t, err)
-			portable, err := e2e.Compile(t, source, compiler.Options{})
-			require.NoError(t, err)
-			require.Len(t, p.Kernels, 2*len(portable.Kernels))
+			require.Len(t, p.Kernels, 4, "two versions of each softmax")
 			check(t, device, options, source, args)
 		})
 	}
