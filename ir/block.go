@@ -3,6 +3,7 @@ package ir
 import (
 	"iter"
 	"slices"
+	"sync"
 )
 
 // Region is a list of blocks inside an op. Control enters at the first.
@@ -45,6 +46,7 @@ type Block struct {
 	region      *Region
 	args        []*Value
 	first, last *Op
+	size        int
 	numbered    bool
 }
 
@@ -89,11 +91,20 @@ func (b *Block) First() *Op { return b.first }
 // Last returns the last op, which in a finished block is its terminator.
 func (b *Block) Last() *Op { return b.last }
 
+// opLists spares each walk over a long block an allocation.
+var opLists = sync.Pool{New: func() any { return new([]*Op) }}
+
 // Ops yields the ops that b has when the loop starts, less those that have left it since.
 func (b *Block) Ops() iter.Seq[*Op] {
 	return func(yield func(*Op) bool) {
 		var room [16]*Op
 		ops := room[:0]
+		if b.size > len(room) {
+			list := opLists.Get().(*[]*Op)
+			defer opLists.Put(list)
+			*list = slices.Grow((*list)[:0], b.size)
+			ops = *list
+		}
 		for op := b.first; op != nil; op = op.next {
 			ops = append(ops, op)
 		}
@@ -111,6 +122,7 @@ func (b *Block) Insert(op, before *Op) {
 		return
 	}
 	op.Detach()
+	b.size++
 	op.block, op.next, op.prev = b, before, b.last
 	if before != nil {
 		op.prev, before.prev = before.prev, op

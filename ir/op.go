@@ -290,6 +290,7 @@ func (op *Op) Detach() {
 	} else {
 		b.last = op.prev
 	}
+	b.size--
 	op.block, op.prev, op.next = nil, nil, nil
 }
 

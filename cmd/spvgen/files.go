@@ -3,7 +3,6 @@ package main
 import (
 	"encoding/json"
 	"os"
-	"runtime/debug"
 
 	"github.com/spvgen/spvgen/internal/atomicfile"
 	"github.com/spvgen/spvgen/internal/infile"
@@ -19,17 +18,8 @@ func readInput(path string) (name string, data []byte, err error) {
 		return "<stdin>", data, err
 	}
 	data, _, err = infile.Map(path) // locations refer to it until the process ends
-	paceCollector(len(data))
+	fitHeap(len(data))
 	return path, data, err
-}
-
-// paceCollector keeps the garbage of a compilation from growing with the weights in a source of the given size.
-// Weights hold no pointers, so they make collections no slower.
-func paceCollector(sourceBytes int) {
-	const garbageBytes = 48 << 20
-	if weights := sourceBytes / 2; weights > garbageBytes/2 && os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(max(5, int(100*garbageBytes/int64(weights))))
-	}
 }
 
 // writeOutput replaces a file atomically.

@@ -6,6 +6,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/bufferization"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/mlprogram"
+	"github.com/spvgen/spvgen/internal/weights"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -13,12 +14,20 @@ import (
 type globals struct {
 	module    *ir.Op
 	symbols   map[string]*ir.Op
-	constants map[*ir.DenseAttr]*ir.Op
+	constants map[content]*ir.Op
+	blobs     weights.Set
 	next      int
 }
 
+// content is the same for equal constants. The resource tells apart those that the file lacks.
+type content struct {
+	t        *ir.Type
+	blob     int
+	resource string
+}
+
 func newGlobals(module *ir.Op) *globals {
-	g := &globals{module: module, symbols: map[string]*ir.Op{}, constants: map[*ir.DenseAttr]*ir.Op{}}
+	g := &globals{module: module, symbols: map[string]*ir.Op{}, constants: map[content]*ir.Op{}}
 	for op := range module.Body(0).Ops() {
 		g.symbols[op.StringAttr("sym_name")] = op
 	}
@@ -47,13 +56,17 @@ func (g *globals) constant(b *ir.Builder, op *ir.Op) *ir.Value {
 	if !ok {
 		panic(op.Errorf("is supported on tensors only with a dense value"))
 	}
-	for g.constants[dense] == nil {
+	key := content{t: dense.Type, blob: g.blobs.Number(dense.Data)}
+	if dense.Data == nil {
+		key.resource = dense.Resource
+	}
+	for g.constants[key] == nil {
 		name := fmt.Sprintf("constant%d", g.next)
 		if g.next++; g.symbols[name] == nil {
-			g.constants[dense] = g.define(ir.AtEnd(g.module.Body(0), op.Loc), name, bufferType(dense.Type), dense, true)
+			g.constants[key] = g.define(ir.AtEnd(g.module.Body(0), op.Loc), name, bufferType(dense.Type), dense, true)
 		}
 	}
-	return getGlobal(b, g.constants[dense])
+	return getGlobal(b, g.constants[key])
 }
 
 func (g *globals) isConstant(get *ir.Op) bool {

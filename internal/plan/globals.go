@@ -2,7 +2,6 @@ package plan
 
 import (
 	"bytes"
-	"hash/maphash"
 
 	"github.com/spvgen/spvgen/internal/launch"
 	"github.com/spvgen/spvgen/ir"
@@ -32,13 +31,11 @@ func (w *writer) global(get *ir.Op) program.Buf {
 func (w *writer) addGlobal(g program.Global) int {
 	index := len(w.program.Globals)
 	if !g.Mutable && g.Data != nil {
-		hash := maphash.Bytes(w.seed, g.Data)
-		for _, known := range w.contents[hash] {
-			if bytes.Equal(w.program.Globals[known].Data, g.Data) {
-				return known
-			}
+		content := w.contents.Number(g.Data)
+		if content < len(w.holders) {
+			return w.holders[content]
 		}
-		w.contents[hash] = append(w.contents[hash], index)
+		w.holders = append(w.holders, index)
 	}
 	w.program.Globals = append(w.program.Globals, g)
 	return index

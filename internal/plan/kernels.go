@@ -42,8 +42,7 @@ func compileKernels(entry *ir.Op, p *program.Program) (map[ir.Attr]*kernel, erro
 	}
 
 	var modules []*ir.Op
-	for i, k := range kernels {
-		k.InBounds = inBounds(functions[i])
+	for _, k := range kernels {
 		p.Kernels, modules = append(p.Kernels, k.Kernel.Kernel), append(modules, k.Module)
 	}
 	scf2spirv.ShareMemoryModel(modules)
@@ -78,5 +77,10 @@ func convert(fn *ir.Op, t *target.Target) (_ *scf2spirv.Kernel, err error) {
 			arg.SetType(arg.Type().WithLayout(nil))
 		}
 	}
-	return scf2spirv.Convert(fn, t)
+	k, err := scf2spirv.Convert(fn, t)
+	if err == nil {
+		k.InBounds = inBounds(fn)
+		fn.Region(0).TakeBlocks() // so that a model's kernels are not all in memory in two forms
+	}
+	return k, err
 }

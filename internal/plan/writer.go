@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"hash/maphash"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
@@ -38,8 +37,8 @@ type writer struct {
 
 	symbols    weights.Table
 	splatBytes int64
-	seed       maphash.Seed
-	contents   map[uint64][]int // the constant globals with each hash
+	contents   weights.Set
+	holders    []int // the global that holds each of contents
 }
 
 func newWriter(p *program.Program, entry *ir.Op, kernels map[ir.Attr]*kernel) *writer {
@@ -48,7 +47,7 @@ func newWriter(p *program.Program, entry *ir.Op, kernels map[ir.Attr]*kernel) *w
 		scalars: map[*ir.Value]program.Reg{}, memrefs: map[*ir.Value]*descriptor{},
 		constants: map[int64]program.Reg{}, known: map[program.Reg]int64{}, globals: map[ir.Attr]program.Buf{},
 		written: map[*ir.Op]bool{}, sums: map[sum]program.Reg{},
-		symbols: weights.NewTable(entry.Parent()), seed: maphash.MakeSeed(), contents: map[uint64][]int{},
+		symbols: weights.NewTable(entry.Parent()),
 	}
 }
 
