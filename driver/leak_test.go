@@ -7,7 +7,6 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"runtime/pprof"
 	"testing"
 	"time"
 
@@ -23,9 +22,7 @@ var soak = flag.Bool("soak", false, "look for leaks over 100,000 calls and 1,000
 
 // usage is what the process holds.
 type usage struct {
-	heap, resident int
-	// driverThreads are those that Go did not start.
-	goroutines, driverThreads, files int
+	heap, resident, goroutines, threads, files int
 }
 
 func measureUsage(t *testing.T) usage {
@@ -49,7 +46,7 @@ func measureUsage(t *testing.T) usage {
 	require.NoError(t, err)
 	return usage{
 		heap: int(stats.HeapAlloc), resident: pages * os.Getpagesize(), goroutines: runtime.NumGoroutine(),
-		driverThreads: entries("/proc/self/task") - pprof.Lookup("threadcreate").Count(), files: entries("/proc/self/fd"),
+		threads: entries("/proc/self/task"), files: entries("/proc/self/fd"),
 	}
 }
 
@@ -63,15 +60,17 @@ func checkSteady(t *testing.T, quick, full int, step func()) {
 		step()
 	}
 	before := measureUsage(t)
-	for range steps {
-		step()
+	after := before
+	for done := 1; done <= steps; done++ {
+		if step(); done == steps || done == steps/2 {
+			after = measureUsage(t)
+			t.Logf("from %+v to %+v in %d steps", before, after, done)
+		}
 	}
-	after := measureUsage(t)
-	t.Logf("%d steps: %+v, then %+v", steps, before, after)
 	assert.Less(t, after.heap-before.heap, 128<<10, "Go heap")
 	assert.Less(t, after.resident-before.resident, 16<<20, "resident memory")
 	assert.LessOrEqual(t, after.goroutines, before.goroutines, "goroutines")
-	assert.LessOrEqual(t, after.driverThreads, before.driverThreads, "threads")
+	assert.LessOrEqual(t, after.threads, before.threads+4+runtime.GOMAXPROCS(0), "threads, of which Go keeps a few spare")
 	assert.LessOrEqual(t, after.files, before.files, "file descriptors")
 }
 

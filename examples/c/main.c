@@ -6,7 +6,7 @@
 // An input is a file of raw elements, as numpy's tofile writes. If its shape is dynamic, that comes first.
 // The results go to result0.bin and so on, and the memref arguments to arg0.bin and so on.
 //
-// It does not check the hashes in the plan, so give it only files that were written together.
+// It does not check the checksums in the plan, so give it only files that were written together.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,13 +39,14 @@ static Range *load_globals(const Json *plan, const char *spv) {
     const Json *list = json_field(plan, "globals");
     Range *globals = allocate(list->count, sizeof *globals);
     int64_t data_size = 0;
-    char *data = json_field(plan, "data_crc32c")->present ? read_beside(spv, ".data", &data_size) : NULL;
+    char *data = NULL;
     for (size_t i = 0; i < list->count; i++) {
         const Json *global = &list->items[i];
         int64_t size = json_number(global, "size"), offset = json_number(global, "offset");
         globals[i] = range_new(size);
         if (json_field(global, "offset")->present) {
-            if (!data || offset < 0 || offset > data_size - size) fail("global %zu is outside the .data file", i);
+            if (!data) data = read_beside(spv, ".data", &data_size);
+            if (offset < 0 || offset > data_size - size) fail("global %zu is outside the .data file", i);
             memcpy(range_at(globals[i], 0, size), data + offset, (size_t)size);
         }
         const char *hex = json_text(global, "hex");
