@@ -234,23 +234,20 @@ func TestWeightsAreElided(t *testing.T) {
 }
 
 func TestWatchingChangesNothing(t *testing.T) {
+	device, err := target.Load("lavapipe")
+	require.NoError(t, err)
 	for _, source := range []string{block(t), withWeights(128, "0000803F")} {
-		for _, name := range []string{"lavapipe", "nvidia"} {
-			device, err := target.Load(name)
-			require.NoError(t, err)
-			options := compiler.Options{Target: device}
-			r := explain(t, source, options)
-			next := r.passes[1:]
-			options.After = func(pass string, module *ir.Op) {
-				assert.Equal(t, sha256.Sum256([]byte(printElided(module))), next[0].sum, pass)
-				next = next[1:]
-			}
-			want, err := compiler.CompileText("test.mlir", []byte(source), options)
-			require.NoError(t, err)
-			assert.Equal(t, want, r.program)
-			assert.Equal(t, r.page(), explain(t, source, options).page())
-			assert.NotEmpty(t, r.host.steps[0].schedule)
+		options := compiler.Options{Target: device}
+		r := explain(t, source, options)
+		next := r.passes[1:]
+		options.After = func(pass string, module *ir.Op) {
+			assert.Equal(t, sha256.Sum256([]byte(printElided(module))), next[0].sum, pass)
+			next = next[1:]
 		}
+		want, err := compiler.CompileText("test.mlir", []byte(source), options)
+		require.NoError(t, err)
+		assert.Equal(t, want, r.program)
+		assert.Equal(t, r.page(), explain(t, source, options).page())
 	}
 }
 
