@@ -8,6 +8,7 @@ package spvgen
 import (
 	"github.com/spvgen/spvgen/driver"
 	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/toolbox"
 	"github.com/spvgen/spvgen/internal/tune"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
@@ -71,6 +72,21 @@ func Load(device *driver.Device, source Source, options Options) (*driver.Execut
 		return nil, err
 	}
 	return device.Load(p)
+}
+
+// RunPasses applies a pipeline to a module in place, as `spvgen opt --pass-pipeline` does:
+// "builtin.module(func.func(linalg-generalize-named-ops),cse)". docs/passes.md lists the passes.
+// After an error the module may be partly changed.
+func RunPasses(module *ir.Op, pipeline string, options Options) error {
+	settings, err := options.settings()
+	if err != nil {
+		return err
+	}
+	if err := ir.Verify(module); err != nil {
+		return err
+	}
+	settings.Verify = true
+	return toolbox.Run(&settings, module, pipeline)
 }
 
 func (o Options) settings() (compiler.Options, error) {

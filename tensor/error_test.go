@@ -12,6 +12,7 @@ import (
 	"github.com/spvgen/spvgen"
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver"
+	"github.com/spvgen/spvgen/driver/soft"
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/tensor"
@@ -143,7 +144,7 @@ func TestDynamicSizesAreCheckedAtTheCall(t *testing.T) {
 	args := []*array.Array{array.Of(make([]float32, 6), 2, 3), array.Of(make([]float32, 2), 2, 1), array.Of([]int64{1 << 32})}
 	devices.Each(t, func(t *testing.T, device *driver.Device) {
 		for want, result := range cases {
-			exe, err := spvgen.Load(device, tensor.Func(x, y, index).Returns(result), spvgen.Options{})
+			exe, err := spvgen.Load(device, tensor.Func(x, y, index).Returns(result), spvgen.Options{NoOpt: device.Target().Name != soft.Name})
 			require.NoError(t, err, want)
 			_, err = exe.Call(t.Context(), args...)
 			exe.Close()

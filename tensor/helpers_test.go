@@ -38,17 +38,18 @@ func try(t *testing.T, build func(t *trial)) {
 			tr := &trial{T: t, dynamic: kind == "dynamic"}
 			build(tr)
 			f := tensor.Func(tr.inputs...).Returns(tr.results...)
-			tr.runOn(devices.Soft(t, soft.Options{Sanitize: true}), f)
+			tr.runOn(devices.Soft(t, soft.Options{Sanitize: true}), f, spvgen.Options{})
 			text, err := f.MLIR()
 			require.NoError(t, err)
 			spvtest.MLIROpt(t, text)
-			tr.runOn(devices.Get(t, "swiftshader"), spvgen.MLIR("printed.mlir", []byte(text)))
+			// SwiftShader takes seconds to compile a kernel that is tiled for any size.
+			tr.runOn(devices.Get(t, "swiftshader"), spvgen.MLIR("printed.mlir", []byte(text)), spvgen.Options{NoOpt: tr.dynamic})
 		})
 	}
 }
 
-func (t *trial) runOn(device *driver.Device, source spvgen.Source) {
-	exe, err := spvgen.Load(device, source, spvgen.Options{})
+func (t *trial) runOn(device *driver.Device, source spvgen.Source, options spvgen.Options) {
+	exe, err := spvgen.Load(device, source, options)
 	require.NoError(t, err)
 	defer exe.Close()
 	got, err := exe.Call(t.Context(), t.args...)

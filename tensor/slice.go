@@ -94,13 +94,13 @@ func (e extent) emit(b *ir.Builder, size *ir.Value) shaped.Mixed {
 	return shaped.Dynamic(arith.Binary(b, def, arith.Idx(b, int64(e.plus)), size))
 }
 
-// slice takes size elements along an axis. place is given the size of the whole axis.
+// slice takes size elements along an axis. place is given the size of the whole axis, if that is dynamic.
 func (c *call) slice(x *node, axis, size, step int, place func(b *ir.Builder, whole *ir.Value) (offset, size shaped.Mixed)) *node {
 	shape := slices.Clone(x.shape)
 	shape[axis] = size
 	return c.node(x.dtype, shape, func(b *ir.Builder, in []*ir.Value) *ir.Value {
 		s := shaped.Box(nil, tensorop.Sizes(b, in[0]))
-		s.Offsets[axis], s.Sizes[axis] = place(b, s.Sizes[axis].Emit(b))
+		s.Offsets[axis], s.Sizes[axis] = place(b, s.Sizes[axis].Value)
 		s.Strides[axis] = shaped.Static(int64(step))
 		if size == 0 {
 			s.Offsets[axis] = shaped.Static(0) // MLIR wants even an empty slice to start inside
