@@ -10,7 +10,7 @@ import (
 
 // Canonicalize folds constants, sizes and decided control flow, and removes what is unused.
 func Canonicalize(root *ir.Op) {
-	rewrite.Apply(root, slices.Concat(controlPatterns(), shapePatterns(), indexPatterns())...)
+	rewrite.Apply(root, slices.Concat(controlPatterns(), shapePatterns(), indexPatterns(), exportedPatterns())...)
 }
 
 // Clean canonicalizes and removes common subexpressions, each of which can enable the other.
