@@ -144,8 +144,13 @@ func (e *emitter) outerAxis(loop int, origin linear.Expr) axis {
 	case e.s.Clamps(e.k, loop):
 		last := e.k.Loops[loop].Size.Plus(-1)
 		for i, at := range values {
-			if !at.Equal(origin) {
-				values[i] = linear.Min(e.home(at).b, at, last)
+			if at.Equal(origin) {
+				continue
+			}
+			b := e.home(at).b
+			// Points with equal expressions would be taken for one element, and accumulate onto each other.
+			if values[i] = linear.Min(b, at, last); slices.ContainsFunc(values[:i], values[i].Equal) {
+				values[i] = linear.Atom(arith.Binary(b, arith.MinSI, at.Emit(b), last.Emit(b)))
 			}
 		}
 		return exact(values)
