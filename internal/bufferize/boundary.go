@@ -89,6 +89,11 @@ func (c *converter) toBuffer(b *ir.Builder, op *ir.Op) {
 		result.ReplaceUses(view)
 		return
 	}
+	// A buffer that was a tensor until its type was changed in place needs a cast even to its own type.
+	if c.isTensor(p.buffer) {
+		result.ReplaceUses(b.Value(memref.Cast, result.Type(), p.buffer))
+		return
+	}
 	result.ReplaceUses(castTo(b, p.buffer, result.Type()))
 }
 

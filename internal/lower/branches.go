@@ -15,7 +15,7 @@ import (
 func Branches(root *ir.Op) error {
 	for op := range root.WalkPost() {
 		for _, region := range op.Regions() {
-			if len(region.Blocks()) > 1 {
+			if len(region.Blocks()) > 1 && op.Def.Dialect() != "spirv" {
 				if err := structure(region); err != nil {
 					return err
 				}

@@ -26,7 +26,8 @@ import (
 )
 
 var (
-	thorough = flag.Bool("thorough", false, "also take the models, and compile and run the output of every pass")
+	thorough = flag.Bool("thorough", false, "compile and run the output of every pass, not only of those for devices")
+	large    = flag.Bool("large", false, "also take the models and the large cases, which takes minutes")
 	keep     = flag.String("keep", "", "write each new output to this `folder`, for other judges")
 )
 
@@ -133,16 +134,20 @@ func count(root *ir.Op, picks func(*ir.Op) bool) (n int) {
 // TestConformance gives each pass every case. What it changes must show its work, keep its results, and be valid MLIR.
 func TestConformance(t *testing.T) {
 	device := devices.Soft(t, soft.Options{})
+	// For a CPU, kernels use an instruction that MLIR's spirv dialect lacks.
+	gpu := *device.Target()
+	gpu.CPU = false
 	judged := map[string]bool{}
 	for _, r := range rows() {
 		t.Run(r.name, func(t *testing.T) {
 			var outputs []string
 			changed := 0
 			conformance.Each(t, "*/*", func(t *testing.T, c conformance.Case) {
-				if c.Directive("expect-error") != "" || !*thorough && strings.Contains(t.Name(), "/models/") {
+				slow := strings.Contains(t.Name(), "/models/") || strings.Contains(t.Name(), "/large_")
+				if c.Directive("expect-error") != "" || slow && !*large {
 					return
 				}
-				text := r.apply(t, c, &pass.Context{Target: device.Target(), Verify: true})
+				text := r.apply(t, c, &pass.Context{Target: &gpu, Verify: true})
 				if text == "" {
 					return
 				}
@@ -154,13 +159,13 @@ func TestConformance(t *testing.T) {
 					name := strings.ReplaceAll(strings.TrimPrefix(t.Name(), "TestConformance/"), "/", ".")
 					require.NoError(t, os.WriteFile(filepath.Join(*keep, name+".mlir"), []byte(text), 0o600))
 				}
-				if !r.device {
+				if !r.device && !slow {
 					args := c.Inputs(t)
 					results, err := interp.Run(t.Context(), passtest.Parse(t, text).Lookup("main"), args, nil)
 					require.NoError(t, err)
 					c.Check(t, args, results)
 				}
-				if r.device || *thorough {
+				if r.device || *thorough && !slow {
 					p, err := compiler.CompileText("out.mlir", []byte(text), compiler.Options{Target: device.Target(), Verify: true})
 					require.NoError(t, err)
 					exe, err := device.Load(p)

@@ -92,6 +92,11 @@ func gpuToSPIRV(c *pass.Context, module *ir.Op, s settings) error {
 // addSPIRV compiles a copy of module, and adds the SPIR-V of its kernels. The host code needs their sources, so those stay.
 func addSPIRV(c *pass.Context, module *ir.Op, _ settings) error {
 	scratch := module.Clone(ir.Mapping{})
+	for op := range scratch.Walk() {
+		if op.Is(spirv.Module) {
+			op.Erase()
+		}
+	}
 	launchUnusedKernels(scratch)
 	if err := lower.InlineCalls(scratch, scratch); err != nil {
 		return err
