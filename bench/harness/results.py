@@ -24,8 +24,8 @@ def read(path: Path) -> tuple[str, dict[str, Row]]:
 
 
 def load(folder: Path) -> dict[str, dict[str, Row]]:
-    """Returns the rows by driver and by workload."""
-    return dict(read(path) for path in sorted(folder.glob("*.json")))
+    """Returns the rows by driver and by workload. bench.models keeps its own file in the same folder."""
+    return dict(read(path) for path in sorted(folder.glob("*.json")) if path.name != "models.json")
 
 
 def save(folder: Path, label: str, rows: list[Row]) -> None:

@@ -1,0 +1,1 @@
+"""Compares whole models and the baseline workloads with IREE."""

@@ -1,0 +1,83 @@
+"""What is measured: a folder for each case, with the files that the exporter writes."""
+
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from ..harness import tools
+from ..harness.tools import Failure
+from ..harness.workloads import WORKLOADS, Workload
+
+MINILM = "sentence-transformers/all-MiniLM-L6-v2"
+
+# The arguments of spvgen-export.
+MODELS = {
+    "resnet18": ["timm/resnet18.a1_in1k"],
+    "minilm": [MINILM],
+    "minilm_dynamic": [MINILM, "--dynamic"],
+    "distilgpt2": ["distilbert/distilgpt2"],
+}
+NAMES = [*MODELS, *(workload.name for workload in WORKLOADS)]
+
+TOLERANCE = 1e-3
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    folder: Path
+
+    @property
+    def source(self) -> Path:
+        return self.folder / "model.mlir"
+
+    @property
+    def inputs(self) -> list[Path]:
+        return sorted(self.folder.glob("input*.npy"))
+
+    def error(self, results: Path) -> float:
+        """Returns the greatest relative L2 error among result0.npy and its siblings in a folder."""
+        errors = []
+        for path in self.folder.glob("expected*.npy"):
+            want = np.load(path).astype(np.float64)
+            got = np.load(results / path.name.replace("expected", "result"))
+            if got.shape != want.shape:
+                raise Failure(f"wrong result: the shape is {got.shape}, not {want.shape}")
+            errors.append(np.linalg.norm(got - want) / np.linalg.norm(want))
+        error = float(np.max(errors))
+        if not error <= TOLERANCE:
+            raise Failure(f"wrong result: the relative L2 error is {error:.2g}")
+        return error
+
+
+def select(names: list[str]) -> list[str]:
+    """Expands the words "models" and "workloads"."""
+    groups = {"models": list(MODELS), "workloads": NAMES[len(MODELS) :]}
+    chosen = [name for word in names for name in groups.get(word, [word])]
+    for name in chosen:
+        if name not in NAMES:
+            raise Failure(f"there is no case {name!r}; there are: {', '.join([*groups, *NAMES])}")
+    return chosen or NAMES
+
+
+def prepare(name: str, cache: Path) -> Case:
+    case = Case(name, cache / name)
+    if name not in MODELS:
+        write_workload(next(each for each in WORKLOADS if each.name == name), case)
+    elif not (case.folder / "model.json").exists():
+        tools.call([sys.executable, "-m", "spvgen_export", *MODELS[name], "-o", case.folder])
+    return case
+
+
+def write_workload(workload: Workload, case: Case) -> None:
+    if case.source.exists() and case.source.read_bytes() == workload.source.read_bytes():
+        return
+    case.folder.mkdir(parents=True, exist_ok=True)
+    inputs = workload.inputs()
+    for i, array in enumerate(inputs):
+        np.save(case.folder / f"input{i}.npy", array)
+    np.save(case.folder / "expected0.npy", workload.reference(*(each.astype(np.float64) for each in inputs)))
+    shutil.copyfile(workload.source, case.source)

@@ -1,0 +1,196 @@
+"""Compiles and times one case with spvgen, and with IREE. Both sides give rows with the same keys."""
+
+import hashlib
+import importlib.metadata
+import json
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ..harness import costs, tools
+from ..harness.tools import Device, Failure
+from .cases import Case
+
+Row = dict[str, Any]
+"""Figures, or under "failure" the reason why there are none."""
+
+IREE_FLAGS = ["--iree-hal-target-device=vulkan", "--iree-opt-level=O3"]
+IREE_TARGETS = ["llvmpipe", "vp_android_baseline_2022", "valhall4", "adreno", "rdna3", "ampere"]
+
+# A target is timed again if its first trial took at most this many times the CPU time of the best.
+CONTENDER = 1.15
+
+
+def attempt(measure: Callable[[], Row]) -> Row:
+    try:
+        return measure()
+    except Failure as problem:
+        return {"failure": summary(str(problem))}
+
+
+def summary(output: str) -> str:
+    """Picks the line that gives the cause, without the paths of this machine."""
+    lines = output.splitlines()
+    line = next((line for line in lines if "error: " in line), lines[-1])
+    return " ".join(word.rsplit("/", 1)[-1] for word in line.split("error: ", 1)[-1].split())[:200]
+
+
+def outcome(trial: Row) -> str:
+    return str(trial.get("failure") or f"{trial['cpu_ms']:.5g} ms of CPU")
+
+
+def read_row(path: Path) -> Row:
+    row: Row = json.loads(path.read_text())
+    return row
+
+
+def write_row(path: Path, row: Row) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(".partial")
+    partial.write_text(json.dumps(row, indent=1, sort_keys=True) + "\n")
+    partial.replace(path)
+
+
+@dataclass
+class Bench:
+    spvgen: Path
+    device: Device
+    cache: Path
+    seconds: float
+    timeout: float
+    targets: Sequence[str]
+    recompile: bool
+    compiled_now: set[Path] = field(default_factory=set)
+
+    def compile(self, command: Sequence[object]) -> Row:
+        """Measures a whole process. It asks GNU time, as costs.compile_memory does."""
+        with tempfile.TemporaryDirectory() as folder:
+            report, log = Path(folder) / "report", Path(folder) / "log"
+            # Only the start of a compiler's output gives the cause: the rest may be the whole module.
+            quietly = ["sh", "-c", '"$@" 2>"$0" || { status=$?; head -c 1500 "$0"; exit $status; }', log]
+            start = time.perf_counter()
+            try:
+                tools.call([*quietly, "time", "-f", "%U %S %M", "-o", report, "timeout", self.timeout, *command])
+            except Failure as problem:
+                if time.perf_counter() - start >= self.timeout:
+                    raise Failure(f"does not compile {self.in_time}") from problem
+                raise Failure(f"does not compile: {summary(str(problem))}") from problem
+            wall = time.perf_counter() - start
+            user, system, kib = map(float, report.read_text().split())
+        return {"compile_s": wall, "compile_cpu_s": user + system, "compile_peak_mib": kib / 1024}
+
+    def run(self, command: Sequence[object], env: tools.Environment) -> str:
+        start = time.perf_counter()
+        try:
+            return tools.call(command, env, timeout=self.timeout)
+        except Failure as problem:
+            if time.perf_counter() - start >= self.timeout:
+                raise Failure(f"does not finish {self.in_time}") from problem
+            raise
+
+    @property
+    def in_time(self) -> str:
+        return f"within {self.timeout:g} s"
+
+    def has_outcome(self, record: Path) -> bool:
+        """A record of a time-out holds only for the same limit."""
+        failure = read_row(record).get("failure", "") if record.exists() else None
+        return failure is not None and (" within " not in failure or failure.endswith(self.in_time))
+
+    def ours(self, case: Case) -> Row:
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            binary, target = folder / "model.spv", folder / "target.json"
+            devices = json.loads(tools.call([self.spvgen, "devices", "--json"], self.device.env))
+            target.write_text(json.dumps(next(each for each in devices if each["name"] == self.device.name)))
+            row = self.compile([self.spvgen, "compile", case.source, "--target", target, "-o", binary])
+            arguments = [binary, "--device", self.device.kind, *(f"--input=@{path}" for path in case.inputs)]
+            # The driver's shader cache is empty for the first process, and spares the second its set-up.
+            env = costs.caches(self.device, folder / "cache", mesa=True)
+            start = time.perf_counter()
+            self.run([self.spvgen, "run", *arguments, "--output-dir", folder], env)
+            first_s = time.perf_counter() - start
+            error = case.error(folder)
+            report = self.run([self.spvgen, "bench", *arguments, "--json", "--time", f"{self.seconds}s"], env)
+        return {**row, **run_figures(tools.parse_timing(report), first_s), "error": error}
+
+    def survey(self, case: Case) -> tuple[dict[str, Row], set[str]]:
+        """Returns the first trial of each of IREE's targets on this device, and which of them were not cached."""
+        trials, fresh = {}, set()
+        for target in self.targets:
+            record = self.binary(case, target).with_suffix(f".{digest(self.device.name)}.json")
+            if not self.has_outcome(record):
+                write_row(record, self.trial(case, target))
+                fresh.add(target)
+            trials[target] = read_row(record)
+        return trials, fresh
+
+    def theirs(self, case: Case) -> Row:
+        """Returns the row of IREE's fastest target, with what became of each target in its first trial."""
+        trials, fresh = self.survey(case)
+        outcomes = {target: outcome(row) for target, row in trials.items()}
+        least = min((row["cpu_ms"] for row in trials.values() if "failure" not in row), default=0)
+        rows = [
+            row if target in fresh else self.trial(case, target)
+            for target, row in trials.items()
+            if "failure" not in row and row["cpu_ms"] <= CONTENDER * least
+        ]
+        best = min(rows or trials.values(), key=lambda row: row.get("run_ms", float("inf")))
+        if self.recompile and "failure" not in best:
+            best = {**best, **self.compiled(case, best["target"], force=True)}
+        return {**best, "targets": outcomes}
+
+    def binary(self, case: Case, target: str) -> Path:
+        source = case.source.stat()
+        key = digest(source.st_size, source.st_mtime_ns, IREE_FLAGS, importlib.metadata.version("iree-base-compiler"))
+        return self.cache / "iree" / f"{case.name}-{target}-{key}.vmfb"
+
+    def compiled(self, case: Case, target: str, force: bool = False) -> Row:
+        """Compiles with IREE, or returns the figures of an earlier compilation."""
+        binary = self.binary(case, target)
+        record = binary.with_suffix(".json")
+        if not self.has_outcome(record) or force and binary not in self.compiled_now:
+            binary.parent.mkdir(parents=True, exist_ok=True)
+            command = [iree_compile(), *IREE_FLAGS, f"--iree-vulkan-target={target}", case.source, "-o", binary]
+            write_row(record, attempt(lambda: self.compile(command)))
+            self.compiled_now.add(binary)
+        return {**read_row(record), "compile_cached": binary not in self.compiled_now}
+
+    def trial(self, case: Case, target: str) -> Row:
+        row = self.compiled(case, target)
+
+        def run() -> Row:
+            with tempfile.TemporaryDirectory() as name:
+                folder, script = Path(name), Path(__file__).with_name("run_iree.py")
+                arguments = [self.binary(case, target), self.device.name, self.seconds, folder, *case.inputs]
+                env = costs.caches(self.device, folder / "cache", mesa=True)
+                timing = tools.parse_timing(self.run([sys.executable, script, *arguments], env))
+                figures = run_figures(timing, timing["first_result_ms"] / 1e3)
+                return {**row, **figures, "error": case.error(folder), "target": target, "cpu_ms": timing["cpu_ms"]}
+
+        return row if "failure" in row else attempt(run)
+
+
+def run_figures(timing: tools.Timing, first_s: float) -> Row:
+    """lavapipe generates its code in the first run, so all that precedes a result, less a later run, is set-up."""
+    return {
+        "run_ms": timing["median_ms"],
+        "runs": int(timing["runs"]),
+        "setup_s": max(first_s - timing["median_ms"] / 1e3, 0),
+        "start_to_result_s": first_s,
+        "device_mib": timing["device_bytes"] / 2**20,
+    }
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:12]
+
+
+def iree_compile() -> Path:
+    """Returns the program itself: the command of that name is a Python script, whose start would be timed too."""
+    files = importlib.metadata.files("iree-base-compiler") or []
+    return next(Path(str(each.locate())) for each in files if each.match("_mlir_libs/iree-compile"))
