@@ -25,7 +25,15 @@ func Chain(root *ir.Op, wins func(whole *Kernel, parts []*Kernel) bool) {
 	kernels := All(root, views)
 	for i := 0; i+3 <= len(kernels); i++ {
 		parts := kernels[i : i+3]
-		if parts[0].Kind() != linalg.KindContraction || parts[1].Kind() != linalg.KindReduction || parts[2].Kind() != linalg.KindContraction {
+		if parts[0].Kind() != linalg.KindContraction || parts[1].Kind() != linalg.KindReduction {
+			continue
+		}
+		// The values may well be computed after the softmax.
+		if between := parts[2]; adjacent(parts) && !conflicts(between, parts[0]) && !conflicts(between, parts[1]) {
+			for _, s := range between.Stages {
+				s.Op.MoveBefore(parts[0].Stages[0].Op)
+			}
+			parts[0], parts[1], parts[2] = between, parts[0], parts[1]
 			continue
 		}
 		if whole := chain(parts, views); whole != nil && wins(whole, parts) {
@@ -40,22 +48,29 @@ func Chain(root *ir.Op, wins func(whole *Kernel, parts []*Kernel) bool) {
 // chain returns consecutive kernels as one, or nil.
 func chain(parts []*Kernel, views *view.Cache) *Kernel {
 	k := parts[0].clone()
-	if !k.localize() {
+	if !adjacent(parts) || parts[len(parts)-1].Kind() != linalg.KindContraction || !k.localize() {
 		return nil
 	}
-	group, last := []*Kernel{k}, k.Stages[len(k.Stages)-1].Op
+	group := []*Kernel{k}
 	for _, part := range parts[1:] {
 		for _, s := range part.Stages {
-			if s.Op != last.Next() {
-				return nil
-			}
-			group, last = append(group, New(s.Op, views)), s.Op
+			group = append(group, New(s.Op, views))
 		}
 	}
 	if group = join(group); len(group) > 1 || slices.ContainsFunc(group[0].Loops, func(l Loop) bool { return !l.Size.IsConst() }) {
 		return nil
 	}
 	return group[0]
+}
+
+// adjacent reports whether no other op stands between some kernels.
+func adjacent(kernels []*Kernel) bool {
+	for i, k := range kernels[1:] {
+		if before := kernels[i].Stages; before[len(before)-1].Op.Next() != k.Stages[0].Op {
+			return false
+		}
+	}
+	return true
 }
 
 // localize makes the only inner loop of a product local, which leaves room for another.

@@ -73,7 +73,8 @@ func add(run []*Kernel, next *Kernel) []*Kernel {
 	var best []*Kernel
 	var bestKernel *Kernel
 	for i := len(run) - 1; i >= max(0, len(run)-window); i-- {
-		siblings := i == len(run)-1 && next.Stages[0].Reduces && len(run[i].Inner()) > 0
+		siblings := next.Stages[0].Reduces && len(run[i].Inner()) > 0 &&
+			!slices.ContainsFunc(run[i+1:], func(k *Kernel) bool { return k.Kind() > linalg.KindFill })
 		if !siblings && !conflicts(run[i], next) || bestKernel != nil && run[i].Kind() <= bestKernel.Kind() {
 			continue
 		}

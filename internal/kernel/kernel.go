@@ -122,7 +122,7 @@ func (s *Stage) addOperand(i int, views *view.Cache) {
 	v := views.Of(operand)
 	a := &Access{Operand: operand, Root: v.Root, Offset: v.Offset, Strides: make([]linear.Expr, len(s.Iterators)),
 		Read: s.Reads(i), Write: output}
-	_, a.whole = s.Maps[i].Projected()
+	a.whole = projects(s.Maps[i], operand.Type().Shape())
 	for d, e := range s.Maps[i].Results {
 		weights, constant, ok := e.Linear(len(s.Iterators))
 		if !ok {
@@ -141,6 +141,18 @@ func (s *Stage) addOperand(i int, views *view.Cache) {
 	}
 	a.InBounds = a.whole && isWholeRoot(operand) || a.within(s.StaticRanges())
 	s.Operands[i] = a
+}
+
+// projects reports whether each subscript is a loop of its own, but for the 0 of a dimension of size 1.
+func projects(m *ir.AffineMap, shape []int64) bool {
+	var kept []*ir.AffineExpr
+	for d, e := range m.Results {
+		if shape[d] != 1 || e.Kind != ir.AffineConst || e.N != 0 {
+			kept = append(kept, e)
+		}
+	}
+	_, ok := ir.Map(m.Dims, 0, kept...).Projected()
+	return ok
 }
 
 // isWholeRoot reports whether v has just the elements of its root, by no sizes or offsets that could be wrong.

@@ -43,15 +43,33 @@ func (k *Kernel) removeLoop(loop int) {
 	}
 }
 
-// splitLoop turns a loop into one over blocks, followed by one within a block of the given size.
-func (k *Kernel) splitLoop(loop int, size int64) {
+// splitLoop turns a loop into one over several blocks, followed by one within a block of the given size, if it can.
+func (k *Kernel) splitLoop(loop int, size linear.Expr) bool {
 	blocks := k.Loops[loop]
-	blocks.Size = linear.Const(blocks.Size.C / size)
-	k.Loops[loop].Size = linear.Const(size)
+	if blocks.Size, _ = blocks.Size.Split(size.Factor()); !size.IsConst() {
+		blocks.Size = linear.Const(k.Loops[loop].Size.Factor() / size.Factor())
+	}
+	whole, _ := product(blocks.Size, size)
+	if !whole.Equal(k.Loops[loop].Size) || blocks.Size.Is(1) || slices.ContainsFunc(k.functions(), func(a *Access) bool {
+		_, ok := product(a.Strides[loop], size)
+		return !ok
+	}) || !size.IsConst() && k.needsIndex(loop) {
+		return false
+	}
+	k.Loops[loop].Size = size
 	k.Loops = slices.Insert(k.Loops, loop, blocks)
 	for _, a := range k.functions() {
-		a.Strides = slices.Insert(a.Strides, loop, a.Strides[loop].Scale(size))
+		stride, _ := product(a.Strides[loop], size)
+		a.Strides = slices.Insert(a.Strides, loop, stride)
 	}
+	return true
+}
+
+// needsIndex reports whether a body asks for the value of a loop, whose factors must then stay constant.
+func (k *Kernel) needsIndex(loop int) bool {
+	return slices.ContainsFunc(k.Stages, func(s *Stage) bool {
+		return slices.ContainsFunc(present(s.Indices), func(index *Access) bool { return index.Uses(loop) })
+	})
 }
 
 // collapse joins neighbouring loops that walk every operand as one loop would.

@@ -100,14 +100,7 @@ func refine(k, next *Kernel) bool {
 		}
 		for i, old := range k.Loops {
 			for j, loop := range next.Loops {
-				m, n := old.Size, loop.Size
-				switch {
-				case !l.old.Uses(i) || !l.old.Strides[i].Equal(l.new.Strides[j]) || !m.IsConst() || !n.IsConst() || m.C == n.C:
-				case m.C%n.C == 0:
-					k.splitLoop(i, n.C)
-					return true
-				case n.C%m.C == 0:
-					next.splitLoop(j, m.C)
+				if l.old.Uses(i) && l.old.Strides[i].Equal(l.new.Strides[j]) && (k.splitLoop(i, loop.Size) || next.splitLoop(j, old.Size)) {
 					return true
 				}
 			}

@@ -61,5 +61,5 @@ func (e *emitter) periodicSteps(d *dimension, group linear.Expr, run func(step l
 	b, p := e.b(), linear.Const(period)
 	first := linear.FloorDiv(b, group, p).Scale(period * d.steps).Add(linear.Mod(b, group, p))
 	count := linear.Min(b, linear.Const(d.steps), linear.CeilDiv(b, d.total.Sub(first), p))
-	e.steps(linear.Const(0), count, func(i linear.Expr) { run(first.Add(i.Scale(period))) })
+	e.steps(count, func(i linear.Expr) { run(first.Add(i.Scale(period))) })
 }

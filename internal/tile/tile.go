@@ -239,11 +239,12 @@ func (e *emitter) invocation(grid []*dimension, groups []linear.Expr) {
 		return
 	}
 	first := groups[serial].Scale(d.steps)
-	e.steps(first, linear.Min(e.b(), first.Plus(d.steps), d.total), run)
+	e.steps(linear.Min(e.b(), linear.Const(d.steps), d.total.Sub(first)), func(i linear.Expr) { run(first.Add(i)) })
 }
 
-func (e *emitter) steps(lo, hi linear.Expr, run func(step linear.Expr)) {
-	e.loop(lo, hi, false, nil, func(step linear.Expr, _ []*ir.Value) []*ir.Value {
+// steps counts from zero, so that the bound on the trips is plain to see.
+func (e *emitter) steps(count linear.Expr, run func(step linear.Expr)) {
+	e.loop(linear.Const(0), count, false, nil, func(step linear.Expr, _ []*ir.Value) []*ir.Value {
 		run(step)
 		return nil
 	})
