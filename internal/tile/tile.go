@@ -18,6 +18,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/kernel"
 	"github.com/spvgen/spvgen/internal/launch"
@@ -196,7 +197,7 @@ func (e *emitter) kernel() {
 func parallel(b *ir.Builder, counts []linear.Expr, processor string, body func(*ir.Builder, []linear.Expr)) *ir.Op {
 	n := len(counts)
 	zero, one := []*ir.Value{arith.Idx(b, 0)}, []*ir.Value{arith.Idx(b, 1)}
-	mapping := ir.DialectAttr{Name: "gpu.loop_dim_map", Body: "processor = " + processor + ", map = (d0) -> (d0), bound = (d0) -> (d0)"}
+	mapping := gpu.LoopMapping(processor)
 	return scf.NewParallel(b, slices.Repeat(zero, n), linear.EmitAll(b, counts), slices.Repeat(one, n), func(b *ir.Builder, ivs []*ir.Value) {
 		ids := make([]linear.Expr, n)
 		for i, iv := range ivs {
