@@ -2,7 +2,6 @@ package program
 
 import (
 	"bytes"
-	"flag"
 	"os"
 	"path/filepath"
 	"testing"
@@ -16,8 +15,7 @@ import (
 	"github.com/spvgen/spvgen/target"
 )
 
-var update = flag.Bool("update", false, "rewrite the fixture")
-
+// fixture must never change.
 const fixture = "testdata/v1.spv"
 
 func sample() *Program {
@@ -48,13 +46,17 @@ func sample() *Program {
 }
 
 func TestVersion1StaysReadable(t *testing.T) {
-	if *update {
-		require.NoError(t, sample().Save(fixture))
-	}
 	p, err := Load(fixture)
 	require.NoError(t, err)
 	p.Target = target.Portable() // targets may gain fields
 	assert.Equal(t, sample(), p)
+}
+
+// The fixture has the other of the two checksums that version 1 allows.
+func TestChecksumOfDataStaysTheSame(t *testing.T) {
+	files, err := sample().Encode()
+	require.NoError(t, err)
+	assert.Contains(t, string(files.Plan), `"data_crc32c": "465671d0"`)
 }
 
 func TestSaveAndLoad(t *testing.T) {
