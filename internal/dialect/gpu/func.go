@@ -23,11 +23,8 @@ const (
 	workgroupCount = "workgroup_attributions"
 )
 
-// The memory spaces of memrefs in a kernel.
-var (
-	WorkgroupSpace ir.Attr = ir.DialectAttr{Name: "gpu.address_space", Body: "workgroup"}
-	PrivateSpace   ir.Attr = ir.DialectAttr{Name: "gpu.address_space", Body: "private"}
-)
+// WorkgroupSpace is the memory space of what the invocations of a workgroup share.
+var WorkgroupSpace ir.Attr = ir.DialectAttr{Name: "gpu.address_space", Body: "workgroup"}
 
 func init() { ir.DefineDialect("gpu", ir.Dialect{Type: parseType}) }
 
@@ -106,20 +103,6 @@ func NewFunc(b *ir.Builder, name string, args []*ir.Type) *ir.Op {
 	op.SetAttr(KernelAttr, ir.UnitAttr{}).SetAttr(workgroupCount, ir.IntAttr(ir.I64, 0))
 	op.AddRegion().AddBlock(args...)
 	return op
-}
-
-// AddWorkgroupBuffer gives a gpu.func or gpu.launch a buffer that the invocations of a workgroup share.
-func AddWorkgroupBuffer(op *ir.Op, t *ir.Type) *ir.Value {
-	body := op.Body(0)
-	_, _, private := Params(op)
-	buffer := body.AddArg(t)
-	// Private buffers come last, so each moves behind the new one.
-	for _, old := range private {
-		old.ReplaceUses(body.AddArg(old.Type()))
-		body.RemoveArg(old.Index())
-	}
-	op.SetAttr(workgroupCount, ir.IntAttr(ir.I64, op.IntAttr(workgroupCount)+1))
-	return buffer
 }
 
 // FuncType returns the type of a gpu.func, which leaves out its buffers.

@@ -206,6 +206,3 @@ func NewStore(b *ir.Builder, value, m *ir.Value, at ...*ir.Value) *ir.Op {
 
 // Size returns a size of m, which is a constant if it is static.
 func Size(b *ir.Builder, m *ir.Value, dim int) *ir.Value { return shaped.Size(b, Dim, m, dim) }
-
-// Sizes returns all sizes of m.
-func Sizes(b *ir.Builder, m *ir.Value) []shaped.Mixed { return shaped.Sizes(b, Dim, m) }
