@@ -78,6 +78,7 @@ func tryIntegers[T integer](t *testing.T, xs, ys []T) {
 
 func TestIntegers(t *testing.T) {
 	tryIntegers(t, []int32{0, -7, 7, math.MaxInt32, -300}, []int32{7, -2, 3})
+	tryIntegers(t, []int64{0, -7, 1 << 40, math.MaxInt64}, []int64{1 << 33, -2})
 	tryIntegers(t, []uint8{0, 7, 200, 255, 128}, []uint8{7, 201, 3})
 }
 

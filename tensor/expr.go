@@ -9,7 +9,6 @@
 package tensor
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/spvgen/spvgen/array"
@@ -113,8 +112,17 @@ func isUnsigned(dtype array.DType) bool {
 
 // elemType returns the type that elements are computed in. MLIR keeps signs in the ops, not in the types.
 func elemType(dtype array.DType) *ir.Type {
-	types := map[array.DType]*ir.Type{array.Bool: ir.I1, array.F16: ir.F16, array.F32: ir.F32, array.F64: ir.F64}
-	return cmp.Or(types[dtype], ir.IntType(8*dtype.Size(), ir.Signless))
+	switch dtype {
+	case array.Bool:
+		return ir.I1
+	case array.F16:
+		return ir.F16
+	case array.F32:
+		return ir.F32
+	case array.F64:
+		return ir.F64
+	}
+	return ir.IntType(8*dtype.Size(), ir.Signless)
 }
 
 func tensorType(dtype array.DType, shape []int) *ir.Type {

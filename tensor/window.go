@@ -88,8 +88,8 @@ func (c *call) perAxis(name string, values []int, axes, least int) []int {
 		return slices.Repeat([]int{least}, axes)
 	case 1:
 		return slices.Repeat(values, axes)
-	case axes:
-	default:
+	}
+	if len(values) != axes {
 		c.fail("the %s has %d values, for %d spatial axes", name, len(values), axes)
 	}
 	return slices.Clone(values)
