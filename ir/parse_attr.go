@@ -127,7 +127,7 @@ func (p *Parser) DenseOf(t *Type) *DenseAttr {
 		a.Resource = p.Word()
 		p.resources[a.Resource] = append(p.resources[a.Resource], a)
 	case p.Peek(`"`):
-		literal.blob = p.blob()
+		literal.blob = p.blob(0)
 	case !p.Peek(">"):
 		literal.shape = p.nestedNumbers(&literal.numbers)
 	}
@@ -212,14 +212,17 @@ func (p *Parser) nestedNumbers(numbers *[]number) []int64 {
 	return append([]int64{count}, inner...)
 }
 
-// blob reads "0x...".
-func (p *Parser) blob() []byte {
+// blob reads "0x...". If it has the expected number of bytes, its end need not be searched for.
+func (p *Parser) blob(expected int64) []byte {
 	loc := p.Loc()
 	// Digits need no search for escapes and line ends, which would be another pass over the weights.
 	if rest, ok := bytes.CutPrefix(p.text[p.pos:], []byte(`"0x`)); ok {
-		digits, _, closed := bytes.Cut(rest, []byte(`"`))
-		if data, valid := decodeHex(digits); closed && valid {
-			p.advance(len(`"0x"`) + len(digits))
+		end := 2 * expected
+		if end >= int64(len(rest)) || rest[end] != '"' {
+			end = int64(bytes.IndexByte(rest, '"'))
+		}
+		if data, valid := decodeHex(rest[:max(end, 0)]); end >= 0 && valid {
+			p.advance(len(`"0x"`) + int(end))
 			return data
 		}
 	}
@@ -248,7 +251,11 @@ func (p *Parser) metadata() {
 func (p *Parser) resource() {
 	loc, name := p.Loc(), p.Word()
 	p.Expect(":")
-	blob := p.blob()
+	var expected int64
+	if users := p.resources[name]; len(users) > 0 {
+		expected = 4 + min(users[0].Type.NumElements(), 1<<40)*int64(users[0].Type.elem.Bytes())
+	}
+	blob := p.blob(expected)
 	if len(blob) < 4 {
 		panic(loc.Errorf("the resource %s lacks its four bytes of alignment", name))
 	}

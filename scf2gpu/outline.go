@@ -10,6 +10,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/internal/launch"
+	"github.com/spvgen/spvgen/internal/parallel"
 	"github.com/spvgen/spvgen/internal/pass"
 	"github.com/spvgen/spvgen/internal/rewrite"
 	"github.com/spvgen/spvgen/ir"
@@ -20,10 +21,27 @@ import (
 func Outline(module *ir.Op) (err error) {
 	defer pass.Recover("outline", &err)
 	o := outliner{module: module, known: map[string]*ir.Op{}, names: map[string]bool{}, prints: rewrite.Fingerprints{}}
-	for _, l := range launch.All(module) {
+	functions := slices.Collect(module.Body(0).Ops())
+	if slices.ContainsFunc(functions, func(op *ir.Op) bool { return !op.Has(ir.Isolated) && op.Attr("sym_name") == nil }) {
+		functions = []*ir.Op{module} // its ops share values
+	}
+	isolated := make([][]isolatedLaunch, len(functions))
+	err = parallel.Each(len(functions), func(i int) (err error) {
+		defer pass.Recover("outline", &err)
+		for _, l := range launch.All(functions[i]) {
+			isolated[i] = append(isolated[i], isolate(l))
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	for _, l := range slices.Concat(isolated...) {
 		o.outline(l)
 	}
-	rewrite.RemoveDead(module)
+	for _, fn := range functions {
+		rewrite.RemoveDead(fn)
+	}
 	return nil
 }
 
@@ -34,7 +52,14 @@ type outliner struct {
 	prints          rewrite.Fingerprints
 }
 
-func (o *outliner) outline(l launch.Launch) {
+// isolatedLaunch is a launch whose body has moved to a function that is not yet in the module.
+type isolatedLaunch struct {
+	launch.Launch
+	fn   *ir.Op
+	args []*ir.Value
+}
+
+func isolate(l launch.Launch) isolatedLaunch {
 	if usesFlatBuffers(l) {
 		bindBuffers(l)
 	}
@@ -43,7 +68,7 @@ func (o *outliner) outline(l launch.Launch) {
 	readIDs(l)
 	args := l.Captures()
 
-	fn := gpu.NewFunc(ir.AtEnd(o.kernelModule().Body(0), l.Loc), "", ir.TypesOf(args))
+	fn := gpu.NewFunc(ir.AtEnd(ir.NewBlock(), l.Loc), "", ir.TypesOf(args))
 	if !slices.ContainsFunc(l.Threads(), func(v *ir.Value) bool { return v.Constant() == nil }) {
 		fn.SetAttr(gpu.KnownBlockSize, ir.Array(ir.I32, l.WorkgroupSize()...))
 	}
@@ -60,15 +85,17 @@ func (o *outliner) outline(l launch.Launch) {
 			}
 		}
 	}
+	return isolatedLaunch{l, fn, args}
+}
 
-	key := o.prints.Of(fn)
+func (o *outliner) outline(l isolatedLaunch) {
+	key := o.prints.Of(l.fn)
 	if o.known[key] == nil {
-		o.known[key] = fn.SetAttr("sym_name", ir.StringAttr(o.name(l)))
-	} else {
-		fn.Erase()
+		o.known[key] = l.fn.SetAttr("sym_name", ir.StringAttr(o.name(l.Launch)))
+		o.kernelModule().Body(0).Insert(l.fn, nil)
 	}
 	grid, threads := gpu.Sizes(l.Op)
-	gpu.NewLaunchFunc(ir.Before(l.Op), o.known[key], grid, threads, args...)
+	gpu.NewLaunchFunc(ir.Before(l.Op), o.known[key], grid, threads, l.args...)
 	l.Erase()
 }
 

@@ -12,8 +12,6 @@ const (
 	modelBytes = 16 << 20
 	// spareBytes is what the heap may take besides twice the weights.
 	spareBytes = 56 << 20
-	// maxHugeBytes bounds the addresses that are claimed ahead of their use.
-	maxHugeBytes = 1 << 30
 )
 
 // fitHeap suits the collector to a source of the given size. Left alone, it would allow garbage in proportion to the weights.
@@ -21,9 +19,7 @@ func fitHeap(sourceBytes int) {
 	if sourceBytes < modelBytes || os.Getenv("GOGC") != "" {
 		return
 	}
-	budget := int64(sourceBytes) + spareBytes
-	preferHugePages(min(budget, maxHugeBytes))
-	pace(budget)
+	pace(int64(sourceBytes) + spareBytes)
 }
 
 // pace sets the next collection for when the heap reaches budget, and runs again after it.

@@ -140,7 +140,13 @@ func (e Expr) MultipleOf(n int64) bool { return e.Step()%n == 0 && e.C%n == 0 }
 
 // GCD returns the greatest common divisor, which is not negative.
 func GCD(a, b int64) int64 {
+	if a&(a-1) == 0 {
+		a, b = b, a
+	}
 	for b != 0 {
+		if b > 0 && b&(b-1) == 0 {
+			return (a | b) & -(a | b) // the search for a schedule asks this millions of times, and dividing is slow
+		}
 		a, b = b, a%b
 	}
 	return max(a, -a)

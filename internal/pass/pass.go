@@ -105,8 +105,12 @@ func CheckRemoved(root *ir.Op, illegal, passName string) error {
 	for _, name := range strings.Fields(illegal) {
 		listed[strings.TrimSuffix(name, ".*")] = true
 	}
+	seen := map[*ir.OpDef]bool{}
 	for op := range root.Walk() {
-		if listed[op.Name()] || listed[op.Def.Dialect()] {
+		if seen[op.Def] {
+			continue
+		}
+		if seen[op.Def] = true; listed[op.Name()] || listed[op.Def.Dialect()] {
 			return op.Errorf("is not supported here: pass %s cannot lower it", passName)
 		}
 	}

@@ -174,12 +174,24 @@ func (m *model) improve(s *Schedule) (*Schedule, float64) {
 	for from := (*Schedule)(nil); from != s; {
 		from = s
 		m.moves(from, func(c *Schedule) {
+			if least < hopeless && m.overflows(c) {
+				return
+			}
 			if cost := m.cost(c); cost < least && c.Check(m.k, m.target) == nil {
 				s, least = c.clone(), cost
 			}
 		})
 	}
 	return s, least
+}
+
+// overflows is a quick test for some of the schedules whose cost is hopeless.
+func (m *model) overflows(s *Schedule) bool {
+	points := int64(1)
+	for _, loop := range m.tiled {
+		points *= s.Tile[loop]
+	}
+	return points > int64(m.prices.Registers)
 }
 
 // whole returns the tile size that unrolls an inner loop.

@@ -13,19 +13,39 @@ import (
 )
 
 func shapePatterns() []rewrite.Pattern {
+	o := origins{}
 	return []rewrite.Pattern{
-		rewrite.On(tensor.Dim, "size-from-definition", sizeFromDefinition),
-		rewrite.On(memref.Dim, "size-from-definition", sizeFromDefinition),
+		rewrite.On(tensor.Dim, "size-from-definition", o.sizeFromDefinition),
+		rewrite.On(memref.Dim, "size-from-definition", o.sizeFromDefinition),
 		rewrite.On(tensor.Extract, "extract-of-constant", extractOfConstant),
 	}
 }
 
+// origins remembers the tensor that a chain of linalg ops updates. The chain may run through all layers of a model.
+type origins map[*ir.Value]*ir.Value
+
+func (o origins) of(v *ir.Value) *ir.Value {
+	if origin := o[v]; origin != nil && origin.Block() != nil && !origin.Unused() {
+		return origin
+	}
+	s, ok := linalg.AsStructured(v.Op())
+	if !ok {
+		return v
+	}
+	o[v] = o.of(s.Outputs[v.Index()])
+	return o[v]
+}
+
 // sizeFromDefinition asks the op that made a tensor or memref for a size, so that the size does not keep that op alive.
-func sizeFromDefinition(b *ir.Builder, op *ir.Op) bool {
+func (o origins) sizeFromDefinition(b *ir.Builder, op *ir.Op) bool {
 	v := op.Arg(0)
 	d, ok := op.Arg(1).ConstantInt()
 	if !ok || d < 0 || int(d) >= v.Type().Rank() {
 		return false
+	}
+	if origin := o.of(v); origin != v {
+		op.ReplaceWith(sizeOf(b, origin, int(d)))
+		return true
 	}
 	size := definedSize(b, v, int(d))
 	if size != nil {

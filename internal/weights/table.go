@@ -6,6 +6,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/parallel"
 	"github.com/spvgen/spvgen/internal/rewrite"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -45,49 +46,57 @@ func (t Table) FreeName(prefix string) string {
 // Settle makes the constants that [Gather] was asked for. It drops each source as soon as nothing else uses it,
 // so that few weights are in memory twice at any time.
 func Settle(module *ir.Op) {
-	var asking []*ir.Op
-	for fn := range module.Body(0).Ops() {
-		if len(requestsIn(fn)) > 0 {
-			asking = append(asking, fn)
-		}
-	}
-	if len(asking) == 0 {
+	functions := slices.DeleteFunc(slices.Collect(module.Body(0).Ops()), func(op *ir.Op) bool { return !op.Is(funcs.Func) })
+	asked := make([][]*ir.Op, len(functions))
+	parallel.Ranges(len(functions), 1, func(i, _ int) { asked[i] = requestsIn(functions[i]) })
+	if !slices.ContainsFunc(asked, func(requests []*ir.Op) bool { return len(requests) > 0 }) {
 		return
 	}
-	rewrite.RemoveDead(module)
+	// A function with constant arguments is a kernel: it is long, and neither calls nor gets a global.
+	callers := slices.DeleteFunc(slices.Clone(functions), func(fn *ir.Op) bool { return fn.Attr(constantArgs) != nil })
 	calls := map[string][]*ir.Op{}
-	for op := range module.Walk() {
-		if op.Is(funcs.Call) {
-			callee := op.Attr("callee").(ir.SymbolAttr).Name
-			calls[callee] = append(calls[callee], op)
-		}
+	for _, call := range find(callers, funcs.Call) {
+		callee := call.Attr("callee").(ir.SymbolAttr).Name
+		calls[callee] = append(calls[callee], call)
 	}
-	for _, fn := range asking {
-		if fn.Attr(constantArgs) != nil {
-			passToCallers(fn, calls[fn.StringAttr("sym_name")])
+	for i, fn := range functions {
+		if fn.Attr(constantArgs) != nil && len(asked[i]) > 0 {
+			passToCallers(fn, asked[i], calls[fn.StringAttr("sym_name")])
 		}
 	}
 	s := settler{table: NewTable(module), gets: map[*ir.Op]int{}, made: map[string]*ir.Op{}}
-	var requests []*ir.Op
-	for op := range module.Walk() {
-		if op.Is(memref.GetGlobal) {
-			s.gets[s.table.Global(op.Result(0))]++
-		} else if op.Is(request) {
-			requests = append(requests, op)
-		}
+	for _, get := range find(callers, memref.GetGlobal) {
+		s.gets[s.table.Global(get.Result(0))]++
 	}
-	for _, op := range requests {
+	for _, op := range find(callers, request) {
 		s.settle(op)
 	}
 }
 
-// passToCallers moves the requests on the arguments of fn to its calls, which then pass what was asked for.
-func passToCallers(fn *ir.Op, calls []*ir.Op) {
-	body := fn.Body(0)
-	for _, op := range requestsIn(fn) {
-		if op.Arg(0).Op() != nil {
-			continue
+// requestsIn returns the requests of a function, from which it removes the dead ops that would keep their sources.
+func requestsIn(fn *ir.Op) []*ir.Op {
+	requests := find([]*ir.Op{fn}, request)
+	if len(requests) > 0 {
+		rewrite.RemoveDead(fn)
+	}
+	return slices.DeleteFunc(requests, func(op *ir.Op) bool { return op.Block() == nil })
+}
+
+func find(roots []*ir.Op, def *ir.OpDef) (found []*ir.Op) {
+	for _, root := range roots {
+		for op := range root.Walk() {
+			if op.Def == def {
+				found = append(found, op)
+			}
 		}
+	}
+	return found
+}
+
+// passToCallers moves the requests on the arguments of fn to its calls, which then pass what was asked for.
+func passToCallers(fn *ir.Op, requests, calls []*ir.Op) {
+	body := fn.Body(0)
+	for _, op := range requests {
 		for _, call := range calls {
 			call.AddArgs(ir.Before(call).Clone(op, ir.Mapping{op.Arg(0): call.Arg(op.Arg(0).Index())}).Result(0))
 		}

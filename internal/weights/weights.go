@@ -4,7 +4,6 @@ package weights
 import (
 	"slices"
 
-	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/view"
 	"github.com/spvgen/spvgen/ir"
@@ -68,16 +67,4 @@ func Gather(b *ir.Builder, root *ir.Value, l Layout) *ir.Value {
 
 func layoutOf(op *ir.Op) Layout {
 	return Layout{op.IntAttr("offset"), op.Result(0).Type().Shape(), ir.Ints(op.Attr("strides"))}
-}
-
-func requestsIn(fn *ir.Op) (requests []*ir.Op) {
-	if !fn.Is(funcs.Func) {
-		return nil
-	}
-	for op := range fn.Walk() {
-		if op.Is(request) {
-			requests = append(requests, op)
-		}
-	}
-	return requests
 }
