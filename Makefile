@@ -20,6 +20,7 @@ race: setup
 
 # Looks for leaks over 100,000 calls and 1,000 cycles of open, compile and close, on each device.
 soak: setup
+	go test -v -timeout 1h ./driver -run Leaks -soak
 	go test -race -v -timeout 1h ./driver -run Leaks -soak
 
 # The only code that needs cgo and the build tag.

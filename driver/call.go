@@ -54,7 +54,7 @@ type Stats struct {
 }
 
 // Bind copies arguments to the device. They must not change until the call is closed.
-func (e *Executable) Bind(args []*array.Array) (c *Call, err error) {
+func (e *Executable) Bind(args ...*array.Array) (c *Call, err error) {
 	values := asValues(args)
 	err = e.device.do(context.Background(), func() error {
 		if err := e.checkArgs(values); err != nil {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"testing"
 	"time"
 
@@ -68,10 +69,17 @@ func checkSteady(t *testing.T, quick, full int, step func()) {
 		}
 	}
 	assert.Less(t, after.heap-before.heap, 128<<10, "Go heap")
-	assert.Less(t, after.resident-before.resident, 16<<20, "resident memory")
+	if !racing() { // the detector's own records grow
+		assert.Less(t, after.resident-before.resident, 16<<20, "resident memory")
+	}
 	assert.LessOrEqual(t, after.goroutines, before.goroutines, "goroutines")
 	assert.LessOrEqual(t, after.threads, before.threads+4+runtime.GOMAXPROCS(0), "threads, of which Go keeps a few spare")
 	assert.LessOrEqual(t, after.files, before.files, "file descriptors")
+}
+
+func racing() bool {
+	info, ok := debug.ReadBuildInfo()
+	return ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
 // countOn returns a step of three calls.

@@ -211,7 +211,7 @@ func TestResidentCall(t *testing.T) {
 		value := b.scalar(program.Step{Op: program.OpRead, Bits: 32, In: b.ints(0), Bufs: bufs{data}})
 		b.do(program.Step{Op: program.OpPrint, DType: array.I32, In: regs{value}})
 		exe := load(t, device, b.finish(nil))
-		c, err := exe.Bind(parse(t, "1xi32=1"))
+		c, err := exe.Bind(parse(t, "1xi32=1")...)
 		require.NoError(t, err)
 
 		var out strings.Builder

@@ -106,7 +106,7 @@ func (c *cCall) check(t *testing.T, host, source string) {
 	require.NoError(t, err)
 	var listing string
 	for _, w := range want {
-		got := w.Array.Clone()
+		got := w.Clone()
 		got.Data, err = os.ReadFile(filepath.Join(c.dir, w.Name+".bin"))
 		require.NoError(t, err)
 		require.NoError(t, got.Check())

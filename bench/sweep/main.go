@@ -144,7 +144,7 @@ func prepare(ctx context.Context, device *driver.Device, w workload, v variant) 
 			return nil, fmt.Errorf("%s differs from its -O0 build: %w", name, err)
 		}
 	}
-	t.call, err = executable.Bind(args)
+	t.call, err = executable.Bind(args...)
 	return t, err
 }
 

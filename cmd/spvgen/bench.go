@@ -73,7 +73,7 @@ func benchCommand() *cobra.Command {
 }
 
 func (f *benchFlags) measure(ctx context.Context, s *session) (*benchReport, error) {
-	call, err := s.executable.Bind(s.args)
+	call, err := s.executable.Bind(s.args...)
 	if err != nil {
 		return nil, err
 	}

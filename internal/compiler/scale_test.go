@@ -70,7 +70,7 @@ func runAs(t *testing.T, source string, options compiler.Options, inputs ...stri
 	exe, err := devices.Soft(t, soft.Options{Target: options.Target, Sanitize: true}).Load(p)
 	require.NoError(t, err)
 	defer exe.Close()
-	call, err := exe.Bind(args)
+	call, err := exe.Bind(args...)
 	require.NoError(t, err)
 	require.NoError(t, call.Run(t.Context()))
 	results, err := exe.Call(t.Context(), args...)

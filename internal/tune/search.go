@@ -194,7 +194,7 @@ func (s *search) build(ctx context.Context) (_ *candidate, _ []outputs.Output, e
 	args := outputs.CloneAll(s.Args)
 	results, err := c.executable.Call(ctx, args...)
 	if err == nil {
-		c.call, err = c.executable.Bind(s.Args)
+		c.call, err = c.executable.Bind(s.Args...)
 	}
 	if err != nil {
 		c.executable.Close()

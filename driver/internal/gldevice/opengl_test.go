@@ -146,7 +146,7 @@ func TestProfile(t *testing.T) {
 	p := compile(t, double, compiler.Options{Target: target.OpenGL()})
 	args, err := p.RandomArgs(100)
 	require.NoError(t, err)
-	bound, err := load(t, headless(t), p).Bind(args)
+	bound, err := load(t, headless(t), p).Bind(args...)
 	require.NoError(t, err)
 	times, err := bound.Profile(t.Context())
 	require.NoError(t, err)
