@@ -14,6 +14,7 @@ import (
 func exportedPatterns() []rewrite.Pattern {
 	return []rewrite.Pattern{
 		rewrite.On(arith.CmpF, "compare-before-extending", compareBeforeExtending),
+		rewrite.On(arith.CmpI, "compare-integer-before-extending", compareIntegerBeforeExtending),
 		rewrite.On(linalg.Generic, "drop-unused-output", dropUnusedOutput),
 	}
 }
@@ -34,6 +35,44 @@ func compareBeforeExtending(b *ir.Builder, op *ir.Op) bool {
 		return false
 	}
 	op.SetArgs(wide.Arg(0), arith.Float(b, ir.F32, value))
+	return true
+}
+
+// compareIntegerBeforeExtending compares a value that was extended to i64 with a constant in the value's own type.
+// Besides being cheaper, this avoids a fault of Mesa 22, which gives the wrong answer for the wide comparison.
+func compareIntegerBeforeExtending(b *ir.Builder, op *ir.Op) bool {
+	side := 0
+	if op.Arg(0).Constant() != nil {
+		side = 1
+	}
+	wide := op.Arg(side).Op()
+	c, ok := op.Arg(1 - side).ConstantInt()
+	if !ok || op.Arg(0).Type() != ir.I64 || !wide.Is(arith.ExtSI, arith.ExtUI, arith.IndexCast, arith.IndexCastUI) {
+		return false
+	}
+	t, p := wide.Arg(0).Type(), arith.Predicate(op.IntAttr("predicate"))
+	signed := wide.Is(arith.ExtSI, arith.IndexCast)
+	// An index is 32 bits wide in a kernel and 64 on the host, so a constant must suit both.
+	width := min(t.Width(), 32)
+	lo, hi := int64(0), int64(1)<<width-1
+	if signed {
+		lo, hi = -1<<(width-1), 1<<(width-1)-1
+	}
+	switch {
+	case t.Width() > 32 && t != ir.Index, t == ir.Index && (!signed || c < lo || c > hi):
+		return false
+	case c < lo || c > hi:
+		if signed && p >= arith.ULT {
+			return false
+		}
+		// Every value is on the same side of c as zero is.
+		op.SetArg(side, arith.Zero(b, ir.I64))
+		return true
+	case !signed && p >= arith.SLT && p < arith.ULT:
+		op.SetAttr("predicate", ir.IntAttr(ir.I64, int64(p+arith.ULT-arith.SLT)))
+	}
+	op.SetArg(side, wide.Arg(0))
+	op.SetArg(1-side, arith.Int(b, t, c))
 	return true
 }
 

@@ -2,6 +2,7 @@ package simplify_test
 
 import (
 	"context"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -130,5 +131,25 @@ func TestComparisonIsNarrowedOnlyIfExact(t *testing.T) {
 		  return %r : i1
 		}`, unify, []string{"f32=0.1"}, []string{"f32=0.5"}, []string{"f32=-inf"}, []string{"f32=inf"})
 		assert.Equal(t, extensions, passtest.Count(module, arith.ExtF), constant)
+	}
+}
+
+func TestIntegerComparisonIsNarrowed(t *testing.T) {
+	inputs := [][]string{{"i8=-128"}, {"i8=-1"}, {"i8=0"}, {"i8=3"}, {"i8=127"}}
+	for _, extend := range []string{"extsi", "extui"} {
+		for _, predicate := range strings.Fields(arith.Predicates) {
+			for _, c := range []string{"-129", "-128", "-1", "0", "3", "127", "128", "255", "256"} {
+				module := passtest.Preserves(t, `func.func @main(%x: i8) -> (i1, i1) {
+				  %c = arith.constant `+c+` : i64
+				  %wide = arith.`+extend+` %x : i8 to i64
+				  %l = arith.cmpi `+predicate+`, %wide, %c : i64
+				  %r = arith.cmpi `+predicate+`, %c, %wide : i64
+				  return %l, %r : i1, i1
+				}`, unify, inputs...)
+				if predicate[0] != 'u' {
+					assert.Zero(t, passtest.Count(module, arith.ExtSI, arith.ExtUI))
+				}
+			}
+		}
 	}
 }
