@@ -19,6 +19,16 @@ type operand struct {
 	streamed bool
 	// again is set if an earlier access has the same root, and stores if this is the first that writes it.
 	again, stores bool
+	// whole is set if the access covers the whole tile, and not only the part that a lane finishes.
+	whole bool
+	// twin is the first operand with the same footprint under any schedule, which keeps that footprint in last.
+	twin *operand
+	last footprint
+}
+
+func (o *operand) sameFootprint(p *operand) bool {
+	return o.whole == p.whole && o.vectorizable == p.vectorizable && o.written == p.written && o.packable == p.packable &&
+		o.Offset.Equal(p.Offset) && slices.EqualFunc(o.Strides, p.Strides, linear.Expr.Equal)
 }
 
 type level struct {
@@ -76,15 +86,14 @@ type footprint struct {
 	ragged float64
 }
 
-// footprint is for the whole tile, or else for the part of it that this lane finishes.
-func (m *model) footprint(o *operand, sh *shape, whole bool) footprint {
+func (m *model) footprint(o *operand, sh *shape) footprint {
 	f := footprint{rows: 1, span: 1, align: linear.GCD(o.Offset.Step(), 8), rowAlign: linear.GCD(o.Offset.C, 8), branches: 1}
 	f.shared = sh.Share >= 0 && !sh.rows && o.vectorizable && !o.written && o.Uses(sh.Share) && !slices.ContainsFunc(sh.Across, o.Uses)
 	inRow, runs, laneSpan, laneRows := 1.0, 1.0, int64(0), 1.0
 	var last, lastCount int64
 	for _, l := range o.levels {
 		n, repeats, across := sh.Tile[l.loop], int64(1), slices.Contains(sh.Across, l.loop)
-		divided := l.loop == sh.Share && (f.shared || sh.rows && !whole)
+		divided := l.loop == sh.Share && (f.shared || sh.rows && !o.whole)
 		switch {
 		case divided:
 			n /= sh.Lanes

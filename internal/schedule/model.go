@@ -81,6 +81,7 @@ func newModel(k *kernel.Kernel, t *target.Target) *model {
 	}
 	texels := (&Schedule{Texel: true}).TexelRoots(k, t)
 	var seen, stored []*ir.Value
+	var all []*operand
 	for i, stage := range k.Stages {
 		work, functions := stage.Work()
 		sm := stageModel{Stage: stage, work: tally{time: float64(work) + float64(functions)*m.prices.Function, code: float64(work + functions*functionCode)}, recomputable: k.Recomputable(i), branches: !stage.Harmless()}
@@ -95,7 +96,9 @@ func newModel(k *kernel.Kernel, t *target.Target) *model {
 			if seen = append(seen, a.Root); a.Write {
 				stored = append(stored, a.Root)
 			}
-			sm.operands = append(sm.operands, o)
+			o.whole = stage.Inner && (!o.Write || !stage.Reduces)
+			sm.operands, all = append(sm.operands, o), append(all, o)
+			o.twin = all[slices.IndexFunc(all, o.sameFootprint)]
 		}
 		m.stages = append(m.stages, sm)
 	}
@@ -290,7 +293,10 @@ func (m *model) stage(stage *stageModel, sh *shape, total *tally) (trip tally) {
 	for _, o := range stage.operands {
 		inLoop := stage.Inner && !sh.inRegisters && slices.ContainsFunc(m.inner, func(loop int) bool { return o.Uses(loop) && !sh.unrolled(m.k, loop) })
 		inMemory := !o.temporary || inLoop && !m.recomputed(o)
-		f := m.footprint(o, sh, stage.Inner && (!o.Write || !stage.Reduces))
+		if o.twin == o {
+			o.last = m.footprint(o, sh)
+		}
+		f := o.twin.last
 		var cost tally
 		if o.Read && inMemory && (!o.again || inLoop) {
 			cost = m.load(o, sh, f)
