@@ -76,8 +76,8 @@ def set_up(spvgen: Path, device: Device, workloads: list[Workload], rounds: int)
 
 
 def caches(device: Device, folder: Path, mesa: bool) -> tools.Environment:
-    """Returns an environment in which spvgen's and Mesa's disk caches start empty."""
-    folder.mkdir()
+    """Returns an environment in which spvgen's and Mesa's disk caches are in folder."""
+    folder.mkdir(exist_ok=True)
     return {
         **device.env,
         "XDG_CACHE_HOME": str(folder),

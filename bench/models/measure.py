@@ -3,6 +3,7 @@
 import hashlib
 import importlib.metadata
 import json
+import math
 import sys
 import tempfile
 import time
@@ -116,17 +117,20 @@ class Bench:
             first_s = time.perf_counter() - start
             error = case.error(folder)
             report = self.run([self.spvgen, "bench", *arguments, "--json", "--time", f"{self.seconds}s"], env)
-        return {**row, **run_figures(tools.parse_timing(report), first_s), "error": error}
+        timing = tools.parse_timing(report)
+        return {**row, **run_figures(timing), **setup_figures(timing, first_s), "error": error}
 
     def survey(self, case: Case) -> tuple[dict[str, Row], set[str]]:
         """Returns the first trial of each of IREE's targets on this device, and which of them were not cached."""
         trials, fresh = {}, set()
         for target in self.targets:
-            record = self.binary(case, target).with_suffix(f".{digest(self.device.name)}.json")
+            record = self.record(case, target)
             if not self.has_outcome(record):
                 write_row(record, self.trial(case, target))
                 fresh.add(target)
             trials[target] = read_row(record)
+            if target not in fresh:
+                trials[target]["compile_cached"] = True
         return trials, fresh
 
     def theirs(self, case: Case) -> Row:
@@ -135,14 +139,19 @@ class Bench:
         outcomes = {target: outcome(row) for target, row in trials.items()}
         least = min((row["cpu_ms"] for row in trials.values() if "failure" not in row), default=0)
         rows = [
-            row if target in fresh else self.trial(case, target)
+            row if target in fresh else self.retrial(case, row)
             for target, row in trials.items()
             if "failure" not in row and row["cpu_ms"] <= CONTENDER * least
         ]
-        best = min(rows or trials.values(), key=lambda row: row.get("run_ms", float("inf")))
-        if self.recompile and "failure" not in best:
+        best = min(rows or trials.values(), key=lambda row: (row.get("run_ms", math.inf), "compile_s" not in row))
+        if self.recompile and "compile_s" in best:
             best = {**best, **self.compiled(case, best["target"], force=True)}
         return {**best, "targets": outcomes}
+
+    def retrial(self, case: Case, first: Row) -> Row:
+        """The set-up figures stay those of the first trial, which had no shader cache."""
+        again = self.trial(case, first["target"])
+        return again if "failure" in again else {**first, **again}
 
     def binary(self, case: Case, target: str) -> Path:
         source = case.source.stat()
@@ -156,34 +165,43 @@ class Bench:
         if not self.has_outcome(record) or force and binary not in self.compiled_now:
             binary.parent.mkdir(parents=True, exist_ok=True)
             command = [iree_compile(), *IREE_FLAGS, f"--iree-vulkan-target={target}", case.source, "-o", binary]
-            write_row(record, attempt(lambda: self.compile(command)))
+            row = attempt(lambda: self.compile(command))
+            if "i64" in row.get("failure", ""):
+                row = {**attempt(lambda: self.compile([*command, "--iree-input-demote-i64-to-i32"])), "i32": True}
+            write_row(record, row)
             self.compiled_now.add(binary)
         return {**read_row(record), "compile_cached": binary not in self.compiled_now}
 
+    def record(self, case: Case, target: str) -> Path:
+        return self.binary(case, target).with_suffix(f".{digest(self.device.name)}.json")
+
     def trial(self, case: Case, target: str) -> Row:
-        row = self.compiled(case, target)
+        """The driver can take minutes over IREE's kernels, so its shader cache is kept, also after a time-out."""
+        row = {**self.compiled(case, target), "target": target}
+        shaders = self.record(case, target).with_suffix(".shaders")
 
         def run() -> Row:
+            cold = not shaders.exists()
             with tempfile.TemporaryDirectory() as name:
                 folder, script = Path(name), Path(__file__).with_name("run_iree.py")
-                arguments = [self.binary(case, target), self.device.name, self.seconds, folder, *case.inputs]
-                env = costs.caches(self.device, folder / "cache", mesa=True)
+                arguments = [self.binary(case, target), self.device.name, self.seconds, folder]
+                arguments += ["int32" if row.get("i32") else "int64", *case.inputs]
+                env = costs.caches(self.device, shaders, mesa=True)
                 timing = tools.parse_timing(self.run([sys.executable, script, *arguments], env))
-                figures = run_figures(timing, timing["first_result_ms"] / 1e3)
-                return {**row, **figures, "error": case.error(folder), "target": target, "cpu_ms": timing["cpu_ms"]}
+                error = case.error(folder)
+            setup = setup_figures(timing, timing["first_result_ms"] / 1e3) if cold else {}
+            return {**run_figures(timing), **setup, "error": error, "cpu_ms": timing["cpu_ms"]}
 
-        return row if "failure" in row else attempt(run)
+        return row if "failure" in row else {**row, **attempt(run)}
 
 
-def run_figures(timing: tools.Timing, first_s: float) -> Row:
+def run_figures(timing: tools.Timing) -> Row:
+    return {"run_ms": timing["median_ms"], "runs": int(timing["runs"]), "device_mib": timing["device_bytes"] / 2**20}
+
+
+def setup_figures(timing: tools.Timing, first_s: float) -> Row:
     """lavapipe generates its code in the first run, so all that precedes a result, less a later run, is set-up."""
-    return {
-        "run_ms": timing["median_ms"],
-        "runs": int(timing["runs"]),
-        "setup_s": max(first_s - timing["median_ms"] / 1e3, 0),
-        "start_to_result_s": first_s,
-        "device_mib": timing["device_bytes"] / 2**20,
-    }
+    return {"setup_s": max(first_s - timing["median_ms"] / 1e3, 0), "start_to_result_s": first_s}
 
 
 def digest(*parts: object) -> str:

@@ -6,7 +6,7 @@ from .measure import Row
 
 
 def figure(row: Row, key: str) -> str:
-    if key == "first_result_s" and "run_ms" in row:
+    if key == "first_result_s" and "start_to_result_s" in row:
         row = {key: row["compile_s"] + row["start_to_result_s"]}
     if key not in row:
         return "-"
@@ -29,7 +29,12 @@ def print_tables(results: Row) -> None:
         )
         for name, ours, theirs in rows:
             times = figure(ours, "run_ms"), figure(theirs, "run_ms"), ratio(ours, theirs, "run_ms")
-            tools.print_row(name, *times, theirs.get("target", "-"), figure(results.get("pytorch_ms", {}), name))
+            tools.print_row(
+                name,
+                *times,
+                "-" if "failure" in theirs else theirs["target"],
+                figure(results.get("pytorch_ms", {}), name),
+            )
         columns = {
             "compile_s": "compile s",
             "compile_cpu_s": "compile CPU s",

@@ -1,6 +1,6 @@
 """Times a module of IREE's over the span that `spvgen bench` times, and prints JSON.
 
-usage: run_iree.py MODULE DEVICE_NAME SECONDS RESULTS_FOLDER [INPUT.npy]...
+usage: run_iree.py MODULE DEVICE_NAME SECONDS RESULTS_FOLDER INTEGER_TYPE [INPUT.npy]...
 """
 
 import json
@@ -14,12 +14,28 @@ import iree.runtime as rt
 import numpy as np
 
 
-def main(module: str, device_name: str, seconds: str, folder: str, *inputs: str) -> None:
+def download(device: Any, array: Any) -> Any:
+    """IREE's own to_host gives Vulkan host memory that lacks the alignment it asks for."""
+    source = array._buffer_view.get_buffer()
+    staging = device.allocator.allocate_buffer(
+        int(rt.MemoryType.HOST_LOCAL | rt.MemoryType.DEVICE_VISIBLE),
+        int(rt.BufferUsage.TRANSFER_TARGET | rt.BufferUsage.MAPPING_SCOPED),
+        source.byte_length(),
+    )
+    semaphore = device.create_semaphore(0)
+    device.queue_copy(source, staging, rt.HalFence.create_at(semaphore, 0), rt.HalFence.create_at(semaphore, 1))
+    rt.HalFence.create_at(semaphore, 1).wait()
+    mapped = staging.map()
+    return mapped.asarray(array.shape, array.dtype).copy()
+
+
+def main(module: str, device_name: str, seconds: str, folder: str, integer: str, *inputs: str) -> None:
     start = time.perf_counter()
     driver = rt.get_driver("vulkan")
     device = driver.create_device(next(d for d in driver.query_available_devices() if device_name in d["name"]))
     config = rt.Config(device=device)
-    arguments = [rt.asdevicearray(device, np.load(path)) for path in inputs]
+    arrays = map(np.load, inputs)
+    arguments = [rt.asdevicearray(device, each.astype(integer) if each.dtype == np.int64 else each) for each in arrays]
     function = rt.load_vm_module(rt.VmModule.mmap(config.vm_instance, module), config).main
 
     def call() -> tuple[Any, float, float]:
@@ -30,7 +46,7 @@ def main(module: str, device_name: str, seconds: str, folder: str, *inputs: str)
 
     results = call()[0]
     for i, result in enumerate(results if isinstance(results, tuple | list) else [results]):
-        np.save(f"{folder}/result{i}.npy", result.to_host())
+        np.save(f"{folder}/result{i}.npy", download(device, result))
     first_result = time.perf_counter()
     del results
 
