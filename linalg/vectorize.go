@@ -15,22 +15,31 @@ import (
 // maxLanes bounds the code that a strided access becomes.
 const maxLanes = 1024
 
+// Vectorization says which vectors [Vectorize] makes.
+type Vectorization struct {
+	// Width is the most elements in a vector.
+	Width int
+	// Transfers reads and writes with vector.transfer_read and transfer_write, which need passes of their own on the way
+	// to LLVM. Without it a memref takes vector.load and store, and a tensor is accessed element by element.
+	Transfers bool
+}
+
 // Vectorize replaces each structured op under root whose body is elementwise by loops, one of which
-// takes up to width points at once, in vectors of rank 1. That is the loop along which most operands are
+// takes several points at once, in vectors of rank 1. That is the loop along which most operands are
 // contiguous. The points that are left over follow in a shorter vector, or for a dynamic size, one by one.
 //
 //	scf.for %i = 0 to 100 step 4 {
-//	  %x = vector.transfer_read %a[%i] : memref<100xf32>, vector<4xf32>
-//	  vector.transfer_write math.exp(%x), %b[%i]
+//	  %x = vector.load %a[%i] : memref<100xf32>, vector<4xf32>
+//	  vector.store math.exp(%x), %b[%i]
 //	}
-func Vectorize(root *ir.Op, width int) error {
-	if width < 1 || width > maxLanes {
-		return fmt.Errorf("a vector's width must be from 1 to %d, not %d", maxLanes, width)
+func Vectorize(root *ir.Op, how Vectorization) error {
+	if how.Width < 1 || how.Width > maxLanes {
+		return fmt.Errorf("a vector's width must be from 1 to %d, not %d", maxLanes, how.Width)
 	}
 	return transformEach("linalg-vectorize", root, func(s *Structured) {
 		if along := s.vectorLoop(); along >= 0 && s.isElementwise() {
 			b := ir.Before(s.Op)
-			v := vectorizer{Structured: s, along: along, width: int64(width), sizes: s.ranges(b), at: make([]linear.Expr, len(s.Iterators))}
+			v := vectorizer{Structured: s, Vectorization: how, along: along, sizes: s.ranges(b), at: make([]linear.Expr, len(s.Iterators))}
 			s.Op.ReplaceWith(v.loops(b, 0, s.Outputs)...)
 		}
 	})
@@ -100,8 +109,8 @@ func (s *Structured) contiguous(operand, loop int) bool {
 // vectorizer builds the loops of one op.
 type vectorizer struct {
 	*Structured
+	Vectorization
 	along int
-	width int64
 	sizes []*ir.Value
 	// at is the point in the first lane, of as many as there are lanes.
 	at    []linear.Expr
@@ -118,13 +127,13 @@ func (v *vectorizer) loops(b *ir.Builder, loop int, dests []*ir.Value) []*ir.Val
 		return v.steps(b, loop, zero, size, 1, dests)
 	}
 	var split *ir.Value
-	rest := int64(1)
+	width, rest := int64(v.Width), int64(1)
 	if n, static := size.ConstantInt(); static {
-		split, rest = arith.Idx(b, n-n%v.width), max(n%v.width, 1)
+		split, rest = arith.Idx(b, n-n%width), max(n%width, 1)
 	} else {
-		split = arith.Binary(b, arith.SubI, size, arith.Binary(b, arith.RemUI, size, arith.Idx(b, v.width)))
+		split = arith.Binary(b, arith.SubI, size, arith.Binary(b, arith.RemUI, size, arith.Idx(b, width)))
 	}
-	if results := v.steps(b, loop, zero, split, v.width, dests); len(results) > 0 {
+	if results := v.steps(b, loop, zero, split, width, dests); len(results) > 0 {
 		dests = results
 	}
 	return v.steps(b, loop, split, size, rest, dests)
@@ -232,8 +241,10 @@ func (v *vectorizer) read(b *ir.Builder, operand int, from *ir.Value) *ir.Value 
 		return from
 	case !v.Maps[operand].UsesDim(v.along):
 		return element(0)
-	case v.contiguous(operand, v.along):
+	case v.contiguous(operand, v.along) && v.Transfers:
 		return vector.NewTransferRead(b, v.lanes, from, v.subscripts(b, operand, 0))
+	case v.contiguous(operand, v.along) && from.Type().IsMemRef():
+		return vector.NewLoad(b, ir.VectorType(from.Type().Elem(), v.lanes), from, v.subscripts(b, operand, 0)...)
 	}
 	return v.gather(b, element)
 }
@@ -251,8 +262,10 @@ func (v *vectorizer) write(b *ir.Builder, operand int, value, dest *ir.Value) (w
 	switch {
 	case !v.Maps[operand].UsesDim(v.along):
 		element(value, 0)
-	case v.contiguous(operand, v.along):
+	case v.contiguous(operand, v.along) && v.Transfers:
 		return vector.NewTransferWrite(b, v.spread(b, value), dest, v.subscripts(b, operand, 0))
+	case v.contiguous(operand, v.along) && dest.Type().IsMemRef():
+		vector.NewStore(b, v.spread(b, value), dest, v.subscripts(b, operand, 0)...)
 	default:
 		value = v.spread(b, value)
 		for lane := range v.lanes {

@@ -35,8 +35,8 @@ func Inline(module, entry *ir.Op) error {
 }
 
 // InlineCalls inlines each call under root that can be: its callee has a body, is not marked no_inline,
-// and reaches no recursion. It then drops the private functions that nothing names.
-func InlineCalls(module, root *ir.Op) error {
+// and reaches no recursion. If root is a module, it then drops the private functions that nothing names.
+func InlineCalls(root *ir.Op) error {
 	in := inliner{symbols: symbols{}, sizes: map[*ir.Op]int{}, lenient: true}
 	added := 0
 	for op := range root.Walk() {
@@ -50,7 +50,9 @@ func InlineCalls(module, root *ir.Op) error {
 	if err := in.expand(root); err != nil {
 		return err
 	}
-	dropPrivateFunctions(module)
+	if root.Is(ir.Module) {
+		dropPrivateFunctions(root)
+	}
 	return nil
 }
 

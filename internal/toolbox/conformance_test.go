@@ -6,11 +6,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/spvgen/spvgen/driver"
 	"github.com/spvgen/spvgen/driver/soft"
 	"github.com/spvgen/spvgen/internal/compiler"
 	"github.com/spvgen/spvgen/internal/interp"
@@ -109,11 +111,14 @@ func rows() []row {
 		{name: "promote-buffers", before: buffers + "linalg-tile{tile-sizes=3,2,5 loop-type=parallel},", pass: "linalg-promote", adds: named("memref.copy")},
 		{name: "vectorize", pass: "linalg-vectorize", adds: named("vector")},
 		{name: "vectorize-buffers", before: buffers + tiled, pass: "linalg-vectorize{vector-size=2}", adds: named("vector")},
-		{name: "vectorize-bufferize", before: "linalg-vectorize,", pass: buffers, removes: makesTensor},
+		{name: "transfers", pass: "linalg-vectorize{use-transfers}", adds: named("vector")},
+		{name: "transfers-bufferize", before: "linalg-vectorize{use-transfers},", pass: buffers, removes: makesTensor},
 		{name: "gpu-map", before: parallel, pass: "gpu-map-parallel-loops", removes: unmapped, device: true},
 		{name: "gpu-map-nests", before: parallel + "scf-parallel-loop-tiling{parallel-loop-tile-sizes=4,3},",
 			pass: "gpu-map-parallel-loops", removes: unmapped, device: true},
 		{name: "gpu-launch", before: mapped, pass: "convert-parallel-loops-to-gpu", removes: named("scf.parallel"), device: true},
+		{name: "gpu-launch-all", before: parallel + "inline,lift-cf-to-scf,lower-affine,lower-basics,bufferize,convert-linalg-to-parallel-loops,flatten-memrefs,",
+			pass: "convert-parallel-loops-to-gpu{launch-serial-code}", removes: named("scf.parallel"), device: true},
 		{name: "gpu-outline", before: launched, pass: "gpu-kernel-outlining", removes: named("gpu.launch"), device: true},
 		{name: "gpu-tiles", before: buffers + "linalg-tile{tile-sizes=3,5 loop-type=parallel},convert-parallel-loops-to-gpu,",
 			pass: "gpu-kernel-outlining", removes: named("gpu.launch"), device: true},
@@ -133,13 +138,14 @@ func count(root *ir.Op, picks func(*ir.Op) bool) (n int) {
 
 // TestConformance gives each pass every case. What it changes must show its work, keep its results, and be valid MLIR.
 func TestConformance(t *testing.T) {
-	device := devices.Soft(t, soft.Options{})
-	// For a CPU, kernels use an instruction that MLIR's spirv dialect lacks.
-	gpu := *device.Target()
-	gpu.CPU = false
-	judged := map[string]bool{}
+	var judged sync.Map
 	for _, r := range rows() {
 		t.Run(r.name, func(t *testing.T) {
+			t.Parallel()
+			device := devices.Soft(t, soft.Options{})
+			// For a CPU, kernels use an instruction that MLIR's spirv dialect lacks.
+			gpu := *device.Target()
+			gpu.CPU = false
 			var outputs []string
 			changed := 0
 			conformance.Each(t, "*/*", func(t *testing.T, c conformance.Case) {
@@ -151,30 +157,20 @@ func TestConformance(t *testing.T) {
 				if text == "" {
 					return
 				}
-				if changed++; judged[text] {
+				changed++
+				if _, seen := judged.LoadOrStore(text, true); seen {
 					return
 				}
-				judged[text], outputs = true, append(outputs, text)
+				outputs = append(outputs, text)
 				if *keep != "" {
 					name := strings.ReplaceAll(strings.TrimPrefix(t.Name(), "TestConformance/"), "/", ".")
 					require.NoError(t, os.WriteFile(filepath.Join(*keep, name+".mlir"), []byte(text), 0o600))
 				}
-				if !r.device && !slow {
-					args := c.Inputs(t)
-					results, err := interp.Run(t.Context(), passtest.Parse(t, text).Lookup("main"), args, nil)
-					require.NoError(t, err)
-					c.Check(t, args, results)
+				if !r.device {
+					checkInterpreted(t, c, text)
 				}
-				if r.device || *thorough && !slow {
-					p, err := compiler.CompileText("out.mlir", []byte(text), compiler.Options{Target: device.Target(), Verify: true})
-					require.NoError(t, err)
-					exe, err := device.Load(p)
-					require.NoError(t, err)
-					defer exe.Close()
-					args := c.Inputs(t)
-					results, err := exe.Call(t.Context(), args...)
-					require.NoError(t, err)
-					c.Check(t, args, results)
+				if r.device || *thorough {
+					checkCompiled(t, c, text, device)
 				}
 			})
 			t.Logf("changed %d cases, %d of them to something new", changed, len(outputs))
@@ -205,4 +201,23 @@ func (r row) apply(t *testing.T, c conformance.Case, context *pass.Context) stri
 		assert.Greater(t, count(module, r.adds), count(input, r.adds), "no op was added")
 	}
 	return text
+}
+
+func checkInterpreted(t *testing.T, c conformance.Case, text string) {
+	args := c.Inputs(t)
+	results, err := interp.Run(t.Context(), passtest.Parse(t, text).Lookup("main"), args, nil)
+	require.NoError(t, err)
+	c.Check(t, args, results)
+}
+
+func checkCompiled(t *testing.T, c conformance.Case, text string, device *driver.Device) {
+	p, err := compiler.CompileText("out.mlir", []byte(text), compiler.Options{Target: device.Target(), Verify: true})
+	require.NoError(t, err)
+	exe, err := device.Load(p)
+	require.NoError(t, err)
+	defer exe.Close()
+	args := c.Inputs(t)
+	results, err := exe.Call(t.Context(), args...)
+	require.NoError(t, err)
+	c.Check(t, args, results)
 }

@@ -32,9 +32,12 @@ func mapParallelLoops(c *pass.Context, root *ir.Op, s settings) error {
 	return scf2gpu.Map(root, c.Target)
 }
 
-func launchParallelLoops(c *pass.Context, root *ir.Op, _ settings) error {
+func launchParallelLoops(c *pass.Context, root *ir.Op, s settings) error {
 	if err := scf2gpu.Map(root, c.Target); err != nil {
 		return err
+	}
+	if s.flag("launch-serial-code") {
+		return scf2gpu.Convert(root, c.Target)
 	}
 	return scf2gpu.Launch(root, c.Target)
 }
@@ -42,7 +45,7 @@ func launchParallelLoops(c *pass.Context, root *ir.Op, _ settings) error {
 func outline(c *pass.Context, module *ir.Op, _ settings) error {
 	// A kernel cannot name the symbols of the host's module.
 	for _, l := range launch.All(module) {
-		if err := lower.InlineCalls(module, l.Op); err != nil {
+		if err := lower.InlineCalls(l.Op); err != nil {
 			return err
 		}
 	}
@@ -74,7 +77,7 @@ func isIrregularLaunch(op *ir.Op) bool {
 }
 
 func inlineKernels(c *pass.Context, module *ir.Op) error {
-	if err := lower.InlineCalls(module, module); err != nil {
+	if err := lower.InlineCalls(module); err != nil {
 		return err
 	}
 	return steps(c, module, "lift-cf-to-scf", "inline-gpu-launches")
@@ -98,7 +101,7 @@ func addSPIRV(c *pass.Context, module *ir.Op, _ settings) error {
 		}
 	}
 	launchUnusedKernels(scratch)
-	if err := lower.InlineCalls(scratch, scratch); err != nil {
+	if err := lower.InlineCalls(scratch); err != nil {
 		return err
 	}
 	plain := *c

@@ -58,7 +58,7 @@ func inline(c *pass.Context, module *ir.Op, s settings) error {
 	if c.Entry != "" {
 		err = steps(c, module, "inline")
 	} else {
-		err = lower.InlineCalls(module, module)
+		err = lower.InlineCalls(module)
 	}
 	if err != nil {
 		return err
@@ -82,7 +82,7 @@ func oneShotBufferize(c *pass.Context, module *ir.Op, s settings) error {
 		return op.Def.Dialect() == "vector" && !plain && onTensors(op)
 	})
 	if unranked || vectors {
-		if err := lower.InlineCalls(module, module); err != nil {
+		if err := lower.InlineCalls(module); err != nil {
 			return err
 		}
 	}
@@ -127,7 +127,7 @@ func promote(op *ir.Op, s settings) error {
 }
 
 func vectorize(op *ir.Op, s settings) error {
-	return linalg.Vectorize(op, int(s.number("vector-size")))
+	return linalg.Vectorize(op, linalg.Vectorization{Width: int(s.number("vector-size")), Transfers: s.flag("use-transfers")})
 }
 
 func lowerToParallelLoops(op *ir.Op) {

@@ -89,8 +89,10 @@ func linalgTools() []tool {
 			{"operands", numbers, "", "the positions to promote; by default all"},
 			{"use-alloca", flag, "", "allocate with memref.alloca"}, anchor}},
 		{name: "linalg-vectorize", help: "turn ops into loops over vectors of rank 1",
-			options: []option{{"vector-size", number, "4", "the most elements in a vector"}},
-			check:   func(s settings) error { return vectorize(ir.NewModule(ir.Loc{}), s) }, run: fallible(vectorize)},
+			options: []option{
+				{"vector-size", number, "4", "the most elements in a vector"},
+				{"use-transfers", flag, "", "access memory with vector.transfer ops, which also take tensors whole"}},
+			check: func(s settings) error { return vectorize(ir.NewModule(ir.Loc{}), s) }, run: fallible(vectorize)},
 		{name: "linalg-print-dependences", help: "remark on each op which others it must follow", run: printDependences},
 		{name: "convert-linalg-to-loops", help: "lower ops on buffers to scf.for", run: simple(linalg.LowerToLoops)},
 		{name: "convert-linalg-to-parallel-loops", help: "lower ops on buffers to scf.parallel and scf.for", run: simple(lowerToParallelLoops)},
@@ -131,7 +133,8 @@ func gpuTools() []tool {
 		{name: "gpu-map-parallel-loops", help: "map the parallel loops that have no mapping to workgroups and invocations",
 			options: []option{{"mapping-policy", "outermost-first|innermost-first", "", "which dimension gets x; without it, single loops are tiled"}},
 			run:     mapParallelLoops},
-		{name: "convert-parallel-loops-to-gpu", help: "turn parallel loops into gpu.launch", run: launchParallelLoops},
+		{name: "convert-parallel-loops-to-gpu", help: "turn parallel loops into gpu.launch", run: launchParallelLoops, options: []option{
+			{"launch-serial-code", flag, "", "also launch what the host cannot run, as the compiler does after flatten-memrefs"}}},
 		{name: "gpu-kernel-outlining", help: "move the body of each launch into a gpu.func", wholeModule: true, run: outline},
 		{name: "convert-gpu-to-spirv", help: "if there are gpu.func kernels, add a spirv.module for each kernel of the program",
 			wholeModule: true, options: narrow, run: gpuToSPIRV},
