@@ -35,7 +35,7 @@ func (op *Op) Captures() []*Value {
 	seen := map[*Value]bool{}
 	for inner := range op.Walk() {
 		for _, u := range inner.operands {
-			if inner != op && !seen[u.value] && !u.value.DefinedIn(op) {
+			if inner != op && u.value.Block() != inner.block && !u.value.DefinedIn(op) && !seen[u.value] {
 				seen[u.value] = true
 				values = append(values, u.value)
 			}

@@ -20,16 +20,17 @@ import (
 // body uses: flat buffers and scalars, if accesses have been flattened. Launches with equal bodies share one.
 func Outline(module *ir.Op) (err error) {
 	defer pass.Recover("outline", &err)
-	o := outliner{module: module, known: map[string]*ir.Op{}, names: map[string]bool{}, prints: rewrite.Fingerprints{}}
+	o := outliner{module: module, known: map[string]*ir.Op{}, names: map[string]bool{}}
 	functions := slices.Collect(module.Body(0).Ops())
 	if slices.ContainsFunc(functions, func(op *ir.Op) bool { return !op.Has(ir.Isolated) && op.Attr("sym_name") == nil }) {
 		functions = []*ir.Op{module} // its ops share values
 	}
+	var prints rewrite.Fingerprints
 	isolated := make([][]isolatedLaunch, len(functions))
 	err = parallel.Each(len(functions), func(i int) (err error) {
 		defer pass.Recover("outline", &err)
 		for _, l := range launch.All(functions[i]) {
-			isolated[i] = append(isolated[i], isolate(l))
+			isolated[i] = append(isolated[i], isolate(l, &prints))
 		}
 		return nil
 	})
@@ -49,7 +50,6 @@ type outliner struct {
 	module, kernels *ir.Op
 	known           map[string]*ir.Op // the kernel with each fingerprint
 	names           map[string]bool
-	prints          rewrite.Fingerprints
 }
 
 // isolatedLaunch is a launch whose body has moved to a function that is not yet in the module.
@@ -57,9 +57,10 @@ type isolatedLaunch struct {
 	launch.Launch
 	fn   *ir.Op
 	args []*ir.Value
+	key  string // the fingerprint of fn
 }
 
-func isolate(l launch.Launch) isolatedLaunch {
+func isolate(l launch.Launch, prints *rewrite.Fingerprints) isolatedLaunch {
 	if usesFlatBuffers(l) {
 		bindBuffers(l)
 	}
@@ -85,17 +86,16 @@ func isolate(l launch.Launch) isolatedLaunch {
 			}
 		}
 	}
-	return isolatedLaunch{l, fn, args}
+	return isolatedLaunch{l, fn, args, prints.Of(fn)}
 }
 
 func (o *outliner) outline(l isolatedLaunch) {
-	key := o.prints.Of(l.fn)
-	if o.known[key] == nil {
-		o.known[key] = l.fn.SetAttr("sym_name", ir.StringAttr(o.name(l.Launch)))
+	if o.known[l.key] == nil {
+		o.known[l.key] = l.fn.SetAttr("sym_name", ir.StringAttr(o.name(l.Launch)))
 		o.kernelModule().Body(0).Insert(l.fn, nil)
 	}
 	grid, threads := gpu.Sizes(l.Op)
-	gpu.NewLaunchFunc(ir.Before(l.Op), o.known[key], grid, threads, l.args...)
+	gpu.NewLaunchFunc(ir.Before(l.Op), o.known[l.key], grid, threads, l.args...)
 	l.Erase()
 }
 

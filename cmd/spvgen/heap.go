@@ -11,7 +11,7 @@ const (
 	// modelBytes is the size from which a source is taken to be mostly weights, in two digits for each byte.
 	modelBytes = 16 << 20
 	// spareBytes is what the heap may take besides twice the weights.
-	spareBytes = 56 << 20
+	spareBytes = 64 << 20
 )
 
 // fitHeap suits the collector to a source of the given size. Left alone, it would allow garbage in proportion to the weights.

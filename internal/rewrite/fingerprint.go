@@ -2,27 +2,35 @@ package rewrite
 
 import (
 	"encoding/binary"
+	"sync"
+	"sync/atomic"
 
 	"github.com/spvgen/spvgen/ir"
 )
 
-// Fingerprints tells equal functions. It numbers the definitions, types and attributes that it has seen.
-type Fingerprints map[any]int
+// Fingerprints tells equal functions. It may be used concurrently.
+type Fingerprints struct {
+	ids  sync.Map // a number for each definition, type and attribute
+	last atomic.Int64
+}
+
+func (f *Fingerprints) id(x any) int {
+	id, ok := f.ids.Load(x)
+	if !ok {
+		id, _ = f.ids.LoadOrStore(x, int(f.last.Add(1)))
+	}
+	return id.(int)
+}
 
 // Of returns a string that is the same for two isolated ops only if they differ in locations alone.
-func (f Fingerprints) Of(fn *ir.Op) string {
+func (f *Fingerprints) Of(fn *ir.Op) string {
 	var key []byte
 	number := func(n int) { key = binary.AppendUvarint(key, uint64(n)) }
 	thing := func(x any) {
 		if dense, ok := x.(*ir.DenseAttr); ok {
 			x = dense.String()
 		}
-		id, ok := f[x]
-		if !ok {
-			id = len(f)
-			f[x] = id
-		}
-		number(id)
+		number(f.id(x))
 	}
 	values := map[*ir.Value]int{}
 	define := func(list []*ir.Value) {

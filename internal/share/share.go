@@ -36,7 +36,7 @@ func Extract(module *ir.Op) {
 	if len(kernels) < 2 {
 		return
 	}
-	symbols, prints, known := weights.NewTable(module), rewrite.Fingerprints{}, map[string]*ir.Op{}
+	symbols, prints, known := weights.NewTable(module), &rewrite.Fingerprints{}, map[string]*ir.Op{}
 	readers := countReaders(kernels, symbols)
 	for _, k := range kernels {
 		first := k.Stages[0].Op
