@@ -62,7 +62,8 @@ func generalTools() []tool {
 			{"bufferize-function-boundaries", flag, "", "also change the arguments and results of functions"},
 			{"function-boundary-type-conversion", "identity-layout-map|infer-layout-map", "", "either gives the identity layout"},
 			{"unknown-type-conversion", "identity-layout-map", "", "the only layout at a boundary"},
-			ignored("allow-return-allocs-from-loops", flag), ignored("allow-unknown-ops", flag)}},
+			ignored("allow-return-allocs-from-loops", flag),
+			{"allow-unknown-ops", flag, "", "accepted; an unknown op on tensors is refused all the same"}}},
 	}
 }
 
