@@ -5,7 +5,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/spvgen/spvgen/driver"
 	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/internal/spvtest/e2e"
 	"github.com/spvgen/spvgen/target"
 )
@@ -77,6 +79,10 @@ func TestBuffersOverTheBindingRange(t *testing.T) {
 			}
 		})
 	}
+	devices.Each(t, func(t *testing.T, device *driver.Device) {
+		test := tests["tied embedding"]
+		runOn(t, device, test.source, compiler.Options{Target: narrow(new(*device.Target()))}, test.inputs...)
+	})
 	t.Run("without tiling", func(t *testing.T) {
 		test := tests["tied embedding"]
 		runAs(t, test.source, compiler.Options{Target: narrow(target.Lavapipe()), NoOpt: true}, test.inputs...)

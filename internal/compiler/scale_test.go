@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/driver"
 	"github.com/spvgen/spvgen/driver/soft"
 	"github.com/spvgen/spvgen/internal/compiler"
 	"github.com/spvgen/spvgen/internal/outputs"
@@ -57,6 +58,11 @@ func layers(count int, rows string) string {
 // runAs compiles a source, and compares its results on the sanitizing executor with the interpreter's. It returns the device's bytes too.
 func runAs(t *testing.T, source string, options compiler.Options, inputs ...string) (*program.Program, int64) {
 	t.Helper()
+	return runOn(t, devices.Soft(t, soft.Options{Target: options.Target, Sanitize: true}), source, options, inputs...)
+}
+
+func runOn(t *testing.T, device *driver.Device, source string, options compiler.Options, inputs ...string) (*program.Program, int64) {
+	t.Helper()
 	p, err := e2e.Compile(t, source, options)
 	require.NoError(t, err)
 	args, err := p.RandomArgs(13)
@@ -67,7 +73,7 @@ func runAs(t *testing.T, source string, options compiler.Options, inputs ...stri
 	}
 	want, err := outputs.Reference(t.Context(), "test.mlir", []byte(source), p, args)
 	require.NoError(t, err)
-	exe, err := devices.Soft(t, soft.Options{Target: options.Target, Sanitize: true}).Load(p)
+	exe, err := device.Load(p)
 	require.NoError(t, err)
 	defer exe.Close()
 	call, err := exe.Bind(args...)
@@ -171,8 +177,8 @@ func TestHugeSplatGlobalIsRefused(t *testing.T) {
 func BenchmarkLayers(b *testing.B) {
 	for _, rows := range []string{"128", "?"} {
 		for _, count := range []int{10, 100, 1000} {
-			source := []byte(layers(count, rows))
 			b.Run(fmt.Sprintf("rows=%s/layers=%d", strings.ReplaceAll(rows, "?", "any"), count), func(b *testing.B) {
+				source := []byte(layers(count, rows))
 				for b.Loop() {
 					_, err := compiler.CompileText("test.mlir", source, compiler.Options{Target: target.Lavapipe()})
 					require.NoError(b, err)

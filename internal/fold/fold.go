@@ -88,7 +88,7 @@ func (f *folder) recipeOf(op *ir.Op) (r recipe, ok bool) {
 		_, ok := f.known[v.Op()]
 		return !ok
 	}
-	odd := func(v *ir.Value) bool { return !v.Type().IsScalar() && !(v.Type().IsTensor() && v.Type().IsStatic()) }
+	odd := func(v *ir.Value) bool { return !v.Type().IsScalar() && (!v.Type().IsTensor() || !v.Type().IsStatic()) }
 	if op.NumResults() == 0 || slices.ContainsFunc(op.Results(), odd) || slices.ContainsFunc(op.Args(), unknown) {
 		return r, false
 	}

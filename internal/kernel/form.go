@@ -72,7 +72,8 @@ const window = 8
 func add(run []*Kernel, next *Kernel) []*Kernel {
 	var best []*Kernel
 	var bestKernel *Kernel
-	for i := len(run) - 1; i >= max(0, len(run)-window); i-- {
+	first := max(0, len(run)-window)
+	for i := len(run) - 1; i >= first; i-- {
 		siblings := next.Stages[0].Reduces && len(run[i].Inner()) > 0 &&
 			!slices.ContainsFunc(run[i+1:], func(k *Kernel) bool { return k.Kind() > linalg.KindFill })
 		if !siblings && !conflicts(run[i], next) || bestKernel != nil && run[i].Kind() <= bestKernel.Kind() {
@@ -84,13 +85,13 @@ func add(run []*Kernel, next *Kernel) []*Kernel {
 		}
 		if merged := merge(run[i], next); merged != nil {
 			merged, before = absorb(merged, before)
-			best, bestKernel = slices.Concat(run[:i], before, []*Kernel{merged}, after), run[i]
+			best, bestKernel = slices.Concat(run[first:i], before, []*Kernel{merged}, after), run[i]
 		}
 	}
 	if best == nil {
 		return append(run, next)
 	}
-	return best
+	return append(run[:first], best...)
 }
 
 // absorb takes into k the fills and copies that prepare its last stage, and returns the other kernels.
