@@ -14,8 +14,11 @@ import (
 // The passes after bufferization rely on what it promises about roots and views.
 func TestRandomProgramsThroughPipeline(t *testing.T) {
 	compile := func(module *ir.Op) error {
-		_, err := compiler.Compile(module, pass.Context{Target: target.Lavapipe(), Verify: true})
-		return err
+		options := pass.Context{Target: target.Lavapipe(), Verify: true}
+		if _, err := compiler.Compile(module.Clone(ir.Mapping{}), options); err != nil {
+			return err
+		}
+		return pass.Run(&options, module, compiler.Passes()...) // Compile would use up the kernels
 	}
 	for seed := range uint64(*programs / 10) {
 		passtest.Preserves(t, randomProgram(seed), compile, randomInputs...)

@@ -14,7 +14,7 @@ import (
 )
 
 // Build compiles the kernels that the function entry launches, and writes the function as a plan.
-// The module must have been outlined.
+// The module must have been outlined. The bodies of its kernels are used up.
 func Build(module, entry *ir.Op, t *target.Target) (_ *program.Program, err error) {
 	defer pass.Recover("plan", &err)
 	p := &program.Program{
