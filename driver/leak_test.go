@@ -51,12 +51,15 @@ func measureUsage(t *testing.T) usage {
 	}
 }
 
-// checkSteady fails if the process grows over many steps, after some that warm it up.
-func checkSteady(t *testing.T, quick, full int, step func()) {
-	steps := quick
+func length(quick, full int) int {
 	if *soak {
-		steps = full
+		return full
 	}
+	return quick
+}
+
+// checkSteady fails if the process grows over many steps, after some that warm it up.
+func checkSteady(t *testing.T, steps int, step func()) {
 	for range 1 + steps/10 {
 		step()
 	}
@@ -105,15 +108,15 @@ func openByName(t *testing.T, name string) *driver.Device {
 }
 
 func TestLeaks(t *testing.T) {
-	const quickSteps, fullSteps = 300, 100_000/3 + 1
+	steps := length(300, 100_000/3+1)
 	for _, name := range []string{"swiftshader", "lavapipe", "go"} {
 		t.Run("calls/"+name, func(t *testing.T) {
 			device := openByName(t, name)
-			checkSteady(t, quickSteps, fullSteps, countOn(t, device))
+			checkSteady(t, steps, countOn(t, device))
 			require.NoError(t, device.Close())
 		})
 		t.Run("cycles/"+name, func(t *testing.T) {
-			checkSteady(t, 5, 1000, func() {
+			checkSteady(t, length(5, 1000), func() {
 				device := openByName(t, name)
 				exe, err := device.Load(compileFor(t, device, `func.func @main(%x: tensor<3xf32>) -> tensor<3xf32> {
 				  %y = arith.mulf %x, %x : tensor<3xf32>
@@ -127,13 +130,14 @@ func TestLeaks(t *testing.T) {
 			})
 		})
 	}
+	// This judges no memory, which grows with each submission under the validation layer.
 	t.Run("objects", func(t *testing.T) {
 		step := countOn(t, newApplication(t, "swiftshader", vk.PhysicalDeviceFeatures{}).spyOn())
 		step()
 		live := spy.live
-		checkSteady(t, quickSteps/3, fullSteps, func() {
+		for range steps {
 			step()
 			require.Equal(t, live, spy.live, "Vulkan objects")
-		})
+		}
 	})
 }
