@@ -30,7 +30,7 @@ func main() {
 	}
 }
 
-func run(folder, deviceName string, sentences []string) error {
+func run(folder, deviceName string, sentences []string) (err error) {
 	if len(sentences) < 2 {
 		return errors.New("give at least two sentences")
 	}
@@ -47,7 +47,7 @@ func run(folder, deviceName string, sentences []string) error {
 	if err != nil {
 		return err
 	}
-	defer device.Close()
+	defer func() { err = errors.Join(err, device.Close()) }()
 	model, err := spvgen.Load(device, spvgen.MLIR(source, text), spvgen.Options{})
 	if err != nil {
 		return err
