@@ -60,7 +60,7 @@ func SwiftShader() *Target {
 		},
 		Costs: Costs{CPU: true, TexelReads: TexelUniform, QuadSwaps: true, Prices: Prices{
 			Load: 42, VectorLoad: 115, TexelLoad: 80, Store: 27, VectorStore: 110,
-			Line: 4, Jump: 400, Shuffle: 1.5, Select: 4, Function: 60, Carry: 2.5, Trip: 30, Group: 6000, LoadCode: 8, Registers: 800, Groups: 4,
+			Line: 4, Jump: 400, Shuffle: 2, Select: 4, Function: 70, Carry: 2, Trip: 30, Group: 6000, LoadCode: 8, Registers: 800, Groups: 4,
 		}},
 	}
 }
@@ -87,8 +87,8 @@ func Lavapipe() *Target {
 		},
 		Faults: Faults{LoopBudget: 65535},
 		Costs: Costs{CPU: true, TexelReads: TexelStorage, PackedStores: true, Prices: Prices{
-			Load: 170, VectorLoad: 620, TexelLoad: 22, Store: 50, VectorStore: 104, PackedStore: 114,
-			Line: 4, Jump: 400, Shuffle: 2, Select: 1.5, Function: 20, Carry: 3, Trip: 20, Group: 800, LoadCode: 24, Registers: 1150, Groups: 4,
+			Load: 170, VectorLoad: 620, TexelLoad: 32, Store: 80, VectorStore: 130, PackedStore: 140,
+			Line: 4, Jump: 600, Shuffle: 1.5, Select: 1.25, Function: 20, Carry: 2, Trip: 20, Group: 800, LoadCode: 24, Registers: 1150, Groups: 4,
 		}},
 	}
 }

@@ -65,7 +65,7 @@ func (s *Stage) Work() (work, functions int) {
 			work += 32
 		case op.Def.Dialect() == "math" && name != "math.absf" && name != "math.fma":
 			functions++
-		case strings.Contains(name, "div"), strings.Contains(name, "rem"):
+		case strings.Contains(name, "div"), strings.Contains(name, "rem"), name == "arith.maximumf", name == "arith.minimumf":
 			work += 4
 		case op.NumResults() > 0 && op.Result(0).Type().Width() != 32 && op.Result(0).Type() != ir.Index && op.Result(0).Type() != ir.I1:
 			work += 8

@@ -69,6 +69,14 @@ func (o *operand) bulk() float64 {
 	return 4
 }
 
+// addressing is the cost of finding each row. With dynamic strides, rows are not at constant distances.
+func (o *operand) addressing() tally {
+	if len(o.levels) > 0 && o.levels[len(o.levels)-1].stride >= farApart {
+		return tally{time: 3, code: 6}
+	}
+	return tally{}
+}
+
 // footprint describes the elements of an operand that an invocation touches in one tile: some rows of nearby elements.
 type footprint struct {
 	elements, rows float64
@@ -185,6 +193,7 @@ func (m *model) load(o *operand, sh *shape, f footprint) (cost tally) {
 		cost = tally{time: f.elements * p.Load, code: f.elements * p.LoadCode}
 	}
 	cost.code *= o.bulk()
+	cost.add(f.rows, f.rows, o.addressing())
 	cost.time += f.lines*p.Line + f.jumps*p.Jump
 	if f.shared {
 		shuffles := f.elements * float64(sh.Lanes-1)
@@ -206,6 +215,7 @@ func (m *model) store(o *operand, f footprint) tally {
 		cost.time = f.elements / VectorWidth * p.VectorStore
 	}
 	cost.code *= o.bulk()
+	cost.add(f.rows, f.rows, o.addressing())
 	cost.add(f.branches, f.branches, tally{time: p.Trip / 4, code: branchCode})
 	cost.add(f.ragged, f.ragged, tally{time: p.Store + 2*p.Trip, code: 3 * branchCode})
 	cost.time += f.lines*p.Line + f.jumps*p.Jump

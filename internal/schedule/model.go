@@ -20,7 +20,7 @@ const (
 	// The code that drivers generate for a texel, a math function and a condition.
 	texelCode, functionCode, branchCode = 12, 12, 48
 	// crowdedCode is the size at which code runs half as fast, for want of cache.
-	crowdedCode = 25000
+	crowdedCode = 40000
 	// codePrice charges each instruction its compile time, spread over some thousand runs, so that small work gets small code.
 	codePrice = 150
 	// maxBranches bounds the points of a body that may need a condition at each. SwiftShader takes minutes to compile 32 of them in a loop.
@@ -33,13 +33,14 @@ const (
 type model struct {
 	k                   *kernel.Kernel
 	target              *target.Target
-	codePrice           float64
+	codePrice, maxCode  float64
 	prices              target.Prices
 	outer, inner, tiled []int
 	size                []float64
 	contiguous          []bool
 	tileSizes           [][]int64
 	stages              []stageModel
+	batched             bool // the first loop is no place for all the lanes
 	packable            bool
 }
 
@@ -72,12 +73,13 @@ func newModel(k *kernel.Kernel, t *target.Target) *model {
 	}
 	// A guess is weak grounds for much code, unless the code reuses what it loads.
 	dynamic := slices.ContainsFunc(k.Loops, func(l kernel.Loop) bool { return !l.Size.IsConst() })
-	if m.codePrice = codePrice; dynamic && k.Kind() < linalg.KindContraction {
-		m.codePrice *= 5
+	if m.codePrice, m.maxCode = codePrice, maxCode; dynamic && k.Kind() < linalg.KindContraction {
+		m.codePrice, m.maxCode = 5*codePrice, maxCode/4
 	}
 	// The first of several dynamic loops is most often a batch, which may well be 1.
 	if len(m.outer) > 2 && !k.Loops[m.outer[0]].Size.IsConst() {
 		m.tileSizes[m.outer[0]] = []int64{1}
+		m.batched = slices.ContainsFunc(m.outer[1:], func(loop int) bool { return !k.Loops[loop].Size.IsConst() })
 	}
 	texels := (&Schedule{Texel: true}).TexelRoots(k, t)
 	var seen, stored []*ir.Value
@@ -168,8 +170,9 @@ func (m *model) shape(s *Schedule) shape {
 	if along == 0 {
 		along = spread
 	}
-	sh.steps = along / math.Ceil(along/float64(s.Steps))
-	sh.groups = sh.tiles / sh.steps
+	// The workgroups with the most steps set the pace, since drivers deal out equal numbers of them.
+	parts := math.Ceil(along / float64(s.Steps))
+	sh.steps, sh.groups = math.Ceil(along/parts), sh.tiles/along*parts
 	for _, loop := range m.inner {
 		tile, unit := float64(s.Tile[loop]), 1.0
 		if slices.Contains(s.Across, loop) {
@@ -231,7 +234,7 @@ func (m *model) cost(s *Schedule) float64 {
 	// Workgroups run in waves, and the last to finish keeps the others waiting.
 	wave := float64(p.Groups)
 	time := perGroup*wave*(math.Ceil(sh.groups/wave)+0.25) + total.code*m.codePrice
-	excess := max(total.code/maxCode, total.live/float64(p.Registers))
+	excess := max(total.code/m.maxCode, total.live/float64(p.Registers))
 	for i := range m.stages {
 		if points := sh.outerPoints; m.stages[i].branches {
 			if m.stages[i].Inner {

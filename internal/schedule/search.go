@@ -112,7 +112,9 @@ func (m *model) families() (starts []*Schedule) {
 	}
 	for from := range m.tiled {
 		for to := from + 1; to <= len(m.tiled); to++ {
-			add(lanes, m.tiled[from:to])
+			if !m.batched || m.tiled[to-1] != m.outer[0] {
+				add(lanes, m.tiled[from:to])
+			}
 		}
 	}
 	if len(m.outer) > len(m.tiled) && !m.k.IsChain() {

@@ -11,10 +11,11 @@ import (
 
 // table has the elements of one operand in one tile. Knowing all of them before the first is loaded lets loads be wide.
 type table struct {
-	access *kernel.Access
-	axes   []axis
-	loops  []int // those that move the address
-	cells  []cell
+	access  *kernel.Access
+	axes    []axis
+	loops   []int // those that move the address
+	cells   []cell
+	fetched map[traded]*ir.Value
 }
 
 type cell struct {
@@ -23,11 +24,16 @@ type cell struct {
 	// A cell that another lane loads has no stream. It is cell source of lane (lane xor mask).
 	source int
 	mask   int64
-	value  *ir.Value
+}
+
+// traded names what lane (lane xor mask) has for a value.
+type traded struct {
+	value *ir.Value
+	mask  int64
 }
 
 func (e *emitter) table(a *kernel.Access, axes []axis) *table {
-	t := &table{access: a, axes: axes}
+	t := &table{access: a, axes: axes, fetched: map[traded]*ir.Value{}}
 	terms := make([][]linear.Expr, len(axes))
 	root, origin, packed, overhangs := a.Root, a.Offset, e.packings[a], a.Load != nil
 	if packed != nil {
@@ -100,11 +106,13 @@ func (e *emitter) read(t *table, point []int) *ir.Value {
 	if c.stream != nil {
 		return c.stream.read(c.offset)
 	}
-	if c.value == nil {
-		source := t.cells[c.source]
-		c.value = e.shuffle(source.stream.home.b, source.stream.read(source.offset), c.mask)
+	// Overlapping windows have many cells for one element.
+	source := t.cells[c.source]
+	key := traded{source.stream.read(source.offset), c.mask}
+	if t.fetched[key] == nil {
+		t.fetched[key] = e.shuffle(source.stream.home.b, key.value, c.mask)
 	}
-	return c.value
+	return t.fetched[key]
 }
 
 func (e *emitter) write(t *table, point []int, v *ir.Value) {

@@ -123,6 +123,7 @@ type dimension struct {
 	lanes  int64
 	steps  int64
 	total  linear.Expr // the steps of all workgroups together
+	even   linear.Expr // the steps of one, when all are dealt out evenly
 }
 
 func (e *emitter) grid(b *ir.Builder) (grid []*dimension) {
@@ -184,7 +185,12 @@ func (e *emitter) kernel() {
 		if e.periodic(d) {
 			apart = period
 		}
-		counts = append(counts, linear.CeilDiv(b, d.total, linear.Const(d.steps*apart)).Scale(apart))
+		count := linear.CeilDiv(b, d.total, linear.Const(d.steps*apart)).Scale(apart)
+		if counts = append(counts, count); count.IsConst() {
+			d.even = linear.CeilDiv(b, d.total, count)
+		} else if d.steps > 1 {
+			d.even = linear.CeilDiv(b, d.total, linear.Atom(arith.Binary(b, arith.MaxSI, count.Emit(b), arith.Idx(b, 1))))
+		}
 	}
 	parallel(b, counts, "block_x", func(b *ir.Builder, groups []linear.Expr) {
 		parallel(b, []linear.Expr{linear.Const(e.s.Lanes)}, "thread_x", func(b *ir.Builder, lane []linear.Expr) {
@@ -239,8 +245,8 @@ func (e *emitter) invocation(grid []*dimension, groups []linear.Expr) {
 		e.periodicSteps(d, groups[serial], run)
 		return
 	}
-	first := groups[serial].Scale(d.steps)
-	e.steps(linear.Min(e.b(), linear.Const(d.steps), d.total.Sub(first)), func(i linear.Expr) { run(first.Add(i)) })
+	first := linear.Mul(e.b(), groups[serial], d.even)
+	e.steps(linear.Min(e.b(), linear.Const(d.steps), linear.Min(e.b(), d.even, d.total.Sub(first))), func(i linear.Expr) { run(first.Add(i)) })
 }
 
 // steps counts from zero, so that the bound on the trips is plain to see.
