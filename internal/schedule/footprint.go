@@ -41,6 +41,9 @@ type level struct {
 // prefetched is how many rows a processor can read ahead in at once.
 const prefetched = 8
 
+// aliasing divides the lengths of rows that compete for the same places in a cache. A line that is written in parts is then lost between them.
+const aliasing = 256
+
 // farApart stands for a dynamic stride.
 const farApart = 1 << 32
 
@@ -158,6 +161,9 @@ func (m *model) footprint(o *operand, sh *shape) footprint {
 		f.jumps = f.rows * laneRows
 	} else if o.streamed && (f.rows/runs*laneRows > prefetched || laneRows > 1 && m.target.CPU) {
 		f.jumps = f.rows * laneRows / 8
+	}
+	if o.Write && m.target.CPU && f.span+laneSpan < 16 && len(o.levels) > 1 && o.levels[1].factor%aliasing == 0 {
+		f.jumps += f.rows * laneRows / 4
 	}
 	f.lines = f.rows * laneRows * math.Ceil(float64(f.span+laneSpan)/16)
 	if o.streamed && m.target.CPU {

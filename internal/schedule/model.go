@@ -40,7 +40,6 @@ type model struct {
 	contiguous          []bool
 	tileSizes           [][]int64
 	stages              []stageModel
-	batched             bool // the first loop is no place for all the lanes
 	packable            bool
 }
 
@@ -65,21 +64,27 @@ func newModel(k *kernel.Kernel, t *target.Target) *model {
 	m := &model{k: k, target: t, prices: Prices(t), outer: k.Outer(), inner: k.Inner()}
 	m.tiled = slices.DeleteFunc(slices.Clone(m.outer), func(loop int) bool { return k.Loops[loop].Local })
 	m.tiled = m.tiled[max(0, len(m.tiled)-tiledLoops):]
-	guess := guessSize(k)
+	// The first of several dynamic loops is most often a batch, which may well be 1.
+	isDynamic := func(loop int) bool { return !k.Loops[loop].Size.IsConst() }
+	batched := len(m.outer) > 2 && isDynamic(m.outer[0])
+	guessed := slices.Concat(m.outer, m.inner)
+	if batched && slices.ContainsFunc(m.outer[1:], isDynamic) {
+		guessed = guessed[1:]
+	}
+	guess := guessSize(k, guessed)
 	for loop, l := range k.Loops {
-		m.size = append(m.size, k.Points([]int{loop}, guess))
+		if m.size = append(m.size, 1); slices.Contains(guessed, loop) {
+			m.size[loop] = k.Points([]int{loop}, guess)
+		}
 		m.contiguous = append(m.contiguous, k.Contiguous(loop))
 		m.tileSizes = append(m.tileSizes, tileSizes(int64(m.size[loop]), l.Size.IsConst()))
 	}
-	// A guess is weak grounds for much code, unless the code reuses what it loads.
-	dynamic := slices.ContainsFunc(k.Loops, func(l kernel.Loop) bool { return !l.Size.IsConst() })
-	if m.codePrice, m.maxCode = codePrice, maxCode; dynamic && k.Kind() < linalg.KindContraction {
-		m.codePrice, m.maxCode = 5*codePrice, maxCode/4
-	}
-	// The first of several dynamic loops is most often a batch, which may well be 1.
-	if len(m.outer) > 2 && !k.Loops[m.outer[0]].Size.IsConst() {
+	if batched {
 		m.tileSizes[m.outer[0]] = []int64{1}
-		m.batched = slices.ContainsFunc(m.outer[1:], func(loop int) bool { return !k.Loops[loop].Size.IsConst() })
+	}
+	// A guess is weak grounds for much code, unless the code reuses what it loads.
+	if m.codePrice, m.maxCode = codePrice, maxCode; slices.ContainsFunc(guessed, isDynamic) && k.Kind() < linalg.KindContraction {
+		m.codePrice, m.maxCode = 5*codePrice, maxCode/4
 	}
 	texels := (&Schedule{Texel: true}).TexelRoots(k, t)
 	var seen, stored []*ir.Value
@@ -107,10 +112,9 @@ func newModel(k *kernel.Kernel, t *target.Target) *model {
 	return m
 }
 
-func guessSize(k *kernel.Kernel) int64 {
-	all := slices.Concat(k.Outer(), k.Inner())
-	static := k.Points(all, 1)
-	dynamic := math.Log2(k.Points(all, 2) / static)
+func guessSize(k *kernel.Kernel, loops []int) int64 {
+	static := k.Points(loops, 1)
+	dynamic := math.Log2(k.Points(loops, 2) / static)
 	points := streamedPoints
 	if k.Kind() >= linalg.KindContraction {
 		points = reusedPoints

@@ -65,11 +65,6 @@ func Neighbours(k *kernel.Kernel, t *target.Target, s *Schedule) (near []*Schedu
 		c.Pack = !c.Pack
 		visit(c)
 	}
-	if TexelViews(t) > 0 {
-		c := s.clone()
-		c.Texel = !c.Texel
-		visit(c)
-	}
 	slices.SortStableFunc(near, func(a, b *Schedule) int { return cmp.Compare(cost[a], cost[b]) })
 	return near
 }
@@ -112,9 +107,7 @@ func (m *model) families() (starts []*Schedule) {
 	}
 	for from := range m.tiled {
 		for to := from + 1; to <= len(m.tiled); to++ {
-			if !m.batched || m.tiled[to-1] != m.outer[0] {
-				add(lanes, m.tiled[from:to])
-			}
+			add(lanes, m.tiled[from:to])
 		}
 	}
 	if len(m.outer) > len(m.tiled) && !m.k.IsChain() {
@@ -233,6 +226,10 @@ func (m *model) moves(s *Schedule, try func(*Schedule)) {
 				attempt()
 			}
 		}
+	}
+	if TexelViews(m.target) > 0 {
+		c.Texel = !s.Texel
+		attempt()
 	}
 	for i, loop := range m.inner {
 		runs := []int64{s.Run}
