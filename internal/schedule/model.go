@@ -314,7 +314,8 @@ func (m *model) stage(stage *stageModel, sh *shape, total *tally) (trip tally) {
 		switch {
 		case inLoop:
 			trip.add(1, 1, cost)
-			total.live = max(total.live, sh.outerPoints+f.elements/2)
+			// A sum that a loop carries is there twice: the old and the new.
+			total.live = max(total.live, 2*sh.outerPoints+f.elements/2)
 		case sh.Steps > 1 && !m.movesWithSteps(o, sh):
 			total.add(1/sh.steps, 1, cost)
 			total.live += f.elements
