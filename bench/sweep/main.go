@@ -13,11 +13,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spvgen/spvgen"
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver"
+	"github.com/spvgen/spvgen/internal/compiler"
 	"github.com/spvgen/spvgen/internal/outputs"
 	"github.com/spvgen/spvgen/internal/tune"
+	"github.com/spvgen/spvgen/ir"
 )
 
 var (
@@ -55,18 +56,23 @@ func run(ctx context.Context) error {
 			}
 		}
 	}
+	if pattern.MatchString(attention.name) {
+		if err := attentionTable(ctx, device); err != nil {
+			return err
+		}
+	}
 	return device.Close()
 }
 
 func row(ctx context.Context, device *driver.Device, w workload, variants []variant) error {
-	base, err := prepare(ctx, device, w, variants[0])
+	base, err := prepare(ctx, device, w, variants[0], nil)
 	if err != nil {
 		return err
 	}
 	defer base.close()
 	cells, setUp := slices.Repeat([]string{"-"}, len(variantNames)), base.setUp
 	for _, v := range variants[1:] {
-		c, err := prepare(ctx, device, w, v)
+		c, err := prepare(ctx, device, w, v, nil)
 		if err != nil {
 			return err
 		}
@@ -87,6 +93,7 @@ type timed struct {
 	executable *driver.Executable
 	call       *driver.Call
 	work       float64
+	kernels    int
 	// setUp is the time to the first result, nearly all of it in the driver's compiler.
 	setUp time.Duration
 }
@@ -96,7 +103,7 @@ func (t *timed) close() {
 	t.executable.Close()
 }
 
-func prepare(ctx context.Context, device *driver.Device, w workload, v variant) (*timed, error) {
+func prepare(ctx context.Context, device *driver.Device, w workload, v variant, afterPass func(string, *ir.Op)) (*timed, error) {
 	s := &source{form: v.form}
 	name, text := w.name+"-"+v.name+".mlir", []byte(s.text(w.build(s)))
 	if *sourceDir != "" {
@@ -117,9 +124,12 @@ func prepare(ctx context.Context, device *driver.Device, w workload, v variant) 
 		args = append(args, a)
 	}
 	call := func(noOpt bool) (*driver.Executable, []outputs.Output, error) {
-		p, err := spvgen.Compile(spvgen.MLIR(name, text), spvgen.Options{Target: device.Target(), NoOpt: noOpt})
+		p, err := compiler.CompileText(name, text, compiler.Options{Target: device.Target(), NoOpt: noOpt, After: afterPass})
 		if err != nil {
 			return nil, nil, err
+		}
+		if !noOpt {
+			t.kernels = len(p.Kernels)
 		}
 		executable, err := device.Load(p)
 		if err != nil {

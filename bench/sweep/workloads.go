@@ -40,10 +40,11 @@ func conv2d(s *source) value {
 	return s.contract("linalg.conv_2d_nchw_fchw", s.either("nfhw", "nhwf"), s.arg(s.either("ncHW", "nHWc")), s.arg(s.either("fcrs", "rscf")))
 }
 
-func softmax(s *source) value {
-	x := s.arg(s.either("mk", "km"))
-	e := s.each("math.exp %a", s.each("arith.subf %a, %b", x, s.reduce("arith.maximumf", "0xFF800000", "m", x)))
-	return s.each("arith.divf %a, %b", e, s.reduce("arith.addf", "0.0", "m", e))
+func softmax(s *source) value { return s.softmax(s.arg(s.either("mk", "km")), "m") }
+
+func (s *source) softmax(x value, rows string) value {
+	e := s.each("math.exp %a", s.each("arith.subf %a, %b", x, s.reduce("arith.maximumf", "0xFF800000", rows, x)))
+	return s.each("arith.divf %a, %b", e, s.reduce("arith.addf", "0.0", rows, e))
 }
 
 func layernorm(s *source) value {
@@ -84,18 +85,19 @@ type variant struct {
 var variantNames = []string{"prime", "tall", "flat", "4x", "transposed", "generic", "memref", "dynamic"}
 
 // variants returns the base form first.
-func (w workload) variants() []variant {
-	at := func(sizes []int) map[rune]int {
-		byLetter := map[rune]int{}
-		for i, letter := range w.letters {
-			byLetter[letter] = sizes[i]
-		}
-		return byLetter
+func (w workload) sizes(inOrder []int) map[rune]int {
+	byLetter := map[rune]int{}
+	for i, letter := range w.letters {
+		byLetter[letter] = inOrder[i]
 	}
-	base := at(w.base)
+	return byLetter
+}
+
+func (w workload) variants() []variant {
+	base := w.sizes(w.base)
 	all := []variant{
-		{"base", form{sizes: base}}, {"prime", form{sizes: at(w.prime)}}, {"tall", form{sizes: at(w.tall)}},
-		{"flat", form{sizes: at(w.flat)}}, {"4x", form{sizes: at(w.large)}},
+		{"base", form{sizes: base}}, {"prime", form{sizes: w.sizes(w.prime)}}, {"tall", form{sizes: w.sizes(w.tall)}},
+		{"flat", form{sizes: w.sizes(w.flat)}}, {"4x", form{sizes: w.sizes(w.large)}},
 		{"memref", form{sizes: base, memref: true}}, {"dynamic", form{sizes: base, dynamic: true}},
 	}
 	if w.transposes {

@@ -8,8 +8,8 @@ import (
 	"github.com/spvgen/spvgen/linalg"
 )
 
-// chained marks the first op of a kernel that is part of one with the kernel before it.
-const chained = "spvgen.chained"
+// ChainedAttr marks the first op of a kernel that is part of one with the kernel before it.
+const ChainedAttr = "spvgen.chained"
 
 // maxLocal bounds the size of a local loop.
 const maxLocal = 128
@@ -38,7 +38,7 @@ func Chain(root *ir.Op, wins func(whole *Kernel, parts []*Kernel) bool) {
 		}
 		if whole := chain(parts, views); whole != nil && wins(whole, parts) {
 			for _, part := range parts[1:] {
-				part.Stages[0].Op.SetAttr(chained, ir.UnitAttr{})
+				part.Stages[0].Op.SetAttr(ChainedAttr, ir.UnitAttr{})
 			}
 			i += 2
 		}

@@ -57,7 +57,7 @@ func place(run []*Kernel, before *ir.Op) {
 	for _, k := range run {
 		for i, s := range k.Stages {
 			s.Op.MoveBefore(before)
-			s.Op.SetAttr(chained, nil)
+			s.Op.SetAttr(ChainedAttr, nil)
 			if s.Op.SetAttr(continues, nil); i > 0 {
 				s.Op.SetAttr(continues, ir.UnitAttr{})
 			}
@@ -150,7 +150,7 @@ func All(root *ir.Op, views *view.Cache) (kernels []*Kernel) {
 func joinChains(kernels []*Kernel, views *view.Cache) (joined []*Kernel) {
 	for len(kernels) > 0 {
 		n := 1
-		for n < len(kernels) && kernels[n].Stages[0].Op.Attr(chained) != nil {
+		for n < len(kernels) && kernels[n].Stages[0].Op.Attr(ChainedAttr) != nil {
 			n++
 		}
 		parts := kernels[:n]
