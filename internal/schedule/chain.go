@@ -54,7 +54,8 @@ func (s *Schedule) checkLocal(k *kernel.Kernel) error {
 			return errors.New("a local loop must be unrolled")
 		}
 		if loop == s.Share && (!s.Rows(k) || slices.ContainsFunc(k.Stages, func(stage *kernel.Stage) bool {
-			return stage.Inner && !stage.Reduces && !k.Skips(stage, loop)
+			sums := func(a *kernel.Access) bool { return a.Write && !a.Uses(loop) }
+			return !k.Skips(stage, loop) && (stage.Inner && !stage.Reduces || slices.ContainsFunc(stage.Accesses(), sums))
 		})) {
 			return errors.New("the lanes can share a local loop only for its results")
 		}
