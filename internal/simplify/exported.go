@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/linear"
 	"github.com/spvgen/spvgen/internal/rewrite"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
@@ -59,7 +60,7 @@ func compareIntegerBeforeExtending(b *ir.Builder, op *ir.Op) bool {
 		lo, hi = -1<<(width-1), 1<<(width-1)-1
 	}
 	switch {
-	case t.Width() > 32 && t != ir.Index, t == ir.Index && (!signed || c < lo || c > hi):
+	case t.Width() > 32 && t != ir.Index, t == ir.Index && (!signed || c < lo || c > hi || mayTruncate(wide, op)):
 		return false
 	case c < lo || c > hi:
 		if signed && p >= arith.ULT {
@@ -74,6 +75,12 @@ func compareIntegerBeforeExtending(b *ir.Builder, op *ir.Op) bool {
 	op.SetArg(side, wide.Arg(0))
 	op.SetArg(1-side, arith.Int(b, t, c))
 	return true
+}
+
+// mayTruncate reports whether the index that cast extends may be a large one of the host, while user may be in a kernel.
+func mayTruncate(cast, user *ir.Op) bool {
+	return cast.Block() != user.Block() && cast.Enclosing(linalg.Generic) == nil &&
+		!linear.Of(cast.Arg(0)).Bounds().Within(math.MinInt32, math.MaxInt32)
 }
 
 // dropUnusedOutput removes a result that nothing needs, such as the position that comes with the maximum in a softmax.

@@ -60,6 +60,8 @@ func unifySizes(body *ir.Block) {
 			break
 		}
 		if op.Is(cf.Assert) && s.of(op.Arg(0)) != nil {
+			// At once, since it may guard a division that the next one needs.
+			s.assume(op)
 			asserts = append(asserts, op)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/internal/interp"
 	"github.com/spvgen/spvgen/internal/simplify"
+	"github.com/spvgen/spvgen/internal/spvtest/e2e"
 	"github.com/spvgen/spvgen/internal/spvtest/passtest"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -152,4 +153,39 @@ func TestIntegerComparisonIsNarrowed(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestKernelComparesALargeSizeInFull(t *testing.T) {
+	e2e.Check(t, `func.func @main(%x: tensor<?xi32>) -> tensor<?xi32> {
+	  %c0 = arith.constant 0 : index
+	  %zero = arith.constant 0 : i32
+	  %seven = arith.constant 7 : i64
+	  %factor = arith.constant 1073741824 : i64
+	  %n = tensor.dim %x, %c0 : tensor<?xi32>
+	  %wide = arith.index_cast %n : index to i64
+	  %large = arith.muli %wide, %factor : i64
+	  %r = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]} outs(%x : tensor<?xi32>) {
+	  ^bb0(%v: i32):
+	    %above = arith.cmpi sgt, %large, %seven : i64
+	    %kept = arith.select %above, %v, %zero : i32
+	    linalg.yield %kept : i32
+	  } -> tensor<?xi32>
+	  return %r : tensor<?xi32>
+	}`, "4xi32=1,2,3,4")
+}
+
+func TestDivisionStaysBehindItsGuard(t *testing.T) {
+	module := passtest.Preserves(t, `func.func @main(%x: tensor<?xf32>) -> index {
+	  %c0 = arith.constant 0 : index
+	  %c9 = arith.constant 9 : index
+	  %n = tensor.dim %x, %c0 : tensor<?xf32>
+	  %some = arith.cmpi ne, %n, %c0 : index
+	  cf.assert %some, "is empty"
+	  %share = arith.divsi %c9, %n : index
+	  %enough = arith.cmpi sgt, %share, %c0 : index
+	  cf.assert %enough, "is too long"
+	  return %share : index
+	}`, unify, []string{"4xf32"})
+	_, err := interp.Run(context.Background(), module.Lookup("main"), []*array.Array{array.Of([]float32{}, 0)}, nil)
+	require.ErrorContains(t, err, "is empty")
 }
