@@ -37,3 +37,28 @@ func.func @main(%x: memref<?xf32>, %y: memref<?xf32>) {
 	_, err = executable.Call(t.Context(), args...)
 	require.ErrorContains(t, err, "negative index in dimension 0 of operand 0")
 }
+
+func TestDynamicWindowsMustNotReachPastThePadding(t *testing.T) {
+	device := devices.Soft(t, soft.Options{})
+	p, err := e2e.Compile(t, `
+func.func @main(%x: tensor<6xf32>, %filter: tensor<3xf32>, %y: tensor<?xf32>) -> tensor<?xf32> {
+  %half = arith.constant 0.5 : f32
+  %padded = tensor.pad %x low[1] high[2] { ^bb0(%i: index): tensor.yield %half : f32 } : tensor<6xf32> to tensor<9xf32>
+  %r = linalg.conv_1d ins(%padded, %filter : tensor<9xf32>, tensor<3xf32>) outs(%y : tensor<?xf32>) -> tensor<?xf32>
+  return %r : tensor<?xf32>
+}`, compiler.Options{Target: device.Target()})
+	require.NoError(t, err)
+	executable, err := device.Load(p)
+	require.NoError(t, err)
+	defer executable.Close()
+
+	args, err := p.RandomArgs(7)
+	require.NoError(t, err)
+	_, err = executable.Call(t.Context(), args...)
+	require.NoError(t, err)
+
+	args, err = p.RandomArgs(8)
+	require.NoError(t, err)
+	_, err = executable.Call(t.Context(), args...)
+	require.ErrorContains(t, err, "dimension 0 of operand 0")
+}

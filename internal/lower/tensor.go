@@ -256,8 +256,15 @@ func slidOver(v *ir.Value) bool {
 		if !ok || last < 0 || use.Index >= len(s.Inputs) || !use.Op.Is(linalg.Generic) {
 			return false
 		}
-		if _, bare := s.Maps[use.Index].Results[last].AsDim(); bare {
+		column := s.Maps[use.Index].Results[last]
+		if _, bare := column.AsDim(); bare {
 			return false
+		}
+		// A dynamic range is checked against the length of the rows at run time.
+		for loop, n := range s.StaticRanges() {
+			if n == ir.Dynamic && column.UsesDim(loop) {
+				return false
+			}
 		}
 	}
 	return last >= 0 && v.Type().Shape()[last] != ir.Dynamic
