@@ -1,4 +1,5 @@
-// kernels: 1
+// kernels: 2
+// The three ops are one kernel, which has a second version for rows of whole vectors.
 func.func @main(%a: memref<?x?xf32>, %b: memref<?x?xf32>, %c: memref<?x?xf32>) {
   %zero = arith.constant 0.0 : f32
   linalg.fill ins(%zero : f32) outs(%c : memref<?x?xf32>)
