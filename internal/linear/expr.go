@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -216,13 +217,12 @@ func AfterDefinition(v *ir.Value) *ir.Builder {
 
 // Mixed returns a list that op keeps partly in the operand group name and partly in the attribute static_name.
 func Mixed(op *ir.Op, name string) []Expr {
-	values := op.Group(name)
 	var exprs []Expr
-	for _, n := range ir.Ints(op.Attr("static_" + name)) {
-		if n == ir.Dynamic {
-			exprs, values = append(exprs, Of(values[0])), values[1:]
+	for _, m := range shaped.List(op, name, "static_"+name) {
+		if m.Value != nil {
+			exprs = append(exprs, Of(m.Value))
 		} else {
-			exprs = append(exprs, Const(n))
+			exprs = append(exprs, Const(m.Static))
 		}
 	}
 	return exprs
