@@ -60,8 +60,8 @@ func New(dtype DType, shape ...int) (*Array, error) {
 	return &Array{DType: dtype, Shape: slices.Clone(shape), Data: make([]byte, size)}, nil
 }
 
-// Scalar returns the 0-d array whose element has the given bits.
-func Scalar(dtype DType, bits uint64) *Array {
+// FromBits returns the 0-d array whose element has the given bits. For a scalar from a value, see [Of].
+func FromBits(dtype DType, bits uint64) *Array {
 	a := &Array{DType: dtype, Data: make([]byte, dtype.Size())}
 	a.SetBits(0, bits)
 	return a

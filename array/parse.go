@@ -21,11 +21,8 @@ func Parse(text string, seed uint64) (*Array, error) {
 	if path, ok := strings.CutPrefix(text, "@"); ok {
 		return Load(path)
 	}
-	if strings.HasSuffix(text, ".npy") || strings.Contains(text, ".npz") {
-		return nil, fmt.Errorf("a file is given as @%s", text)
-	}
 	typeText, values, hasValues := strings.Cut(text, "=")
-	dtype, shape, err := parseType(strings.TrimSpace(typeText))
+	dtype, shape, err := ParseType(typeText)
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +32,12 @@ func Parse(text string, seed uint64) (*Array, error) {
 	return parseElements(values, dtype, shape)
 }
 
-func parseType(text string) (DType, []int, error) {
+// ParseType reads a shape and an element type, as [Array.Type] spells them.
+func ParseType(text string) (DType, []int, error) {
+	text = strings.TrimSpace(text)
+	if strings.HasSuffix(text, ".npy") || strings.Contains(text, ".npz") {
+		return 0, nil, fmt.Errorf("a file is given as @%s", text)
+	}
 	var shape []int
 	for text != "" && strings.ContainsRune("0123456789-?", rune(text[0])) {
 		size, rest, found := strings.Cut(text, "x")

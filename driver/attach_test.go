@@ -124,7 +124,7 @@ func TestSharedQueue(t *testing.T) {
 	})
 	for i := range 50 {
 		submit(handle, uint32(i))
-		require.NoError(t, exe.CallInto(t.Context(), []driver.Value{x}, x, array.Scalar(array.I64, 100)))
+		require.NoError(t, exe.CallInto(t.Context(), []driver.Value{x}, x, array.FromBits(array.I64, 100)))
 		assert.EqualValues(t, i+100, memory[28])
 	}
 	wg.Wait()
@@ -181,7 +181,7 @@ func TestRefusedHandles(t *testing.T) {
 	_, err := vulkan.Import(devices.Get(t, "swiftshader"), at(0, 8), array.I32, 2)
 	assertError(t, err, driver.ErrArgument, "vulkan.Attach")
 
-	exe, one := load(t, device, addProgram(t)), array.Scalar(array.I64, 1)
+	exe, one := load(t, device, addProgram(t)), array.FromBits(array.I64, 1)
 	unpadded, padded := importRange(t, device, at(0, 8), array.I32, 2), importRange(t, device, at(256, 32), array.I32, 2)
 	assertError(t, exe.CallInto(t.Context(), []driver.Value{padded}, unpadded, one), driver.ErrArgument, "TRANSFER_SRC")
 	assertError(t, padded.Write(t.Context(), parse(t, "2xi32")[0]), driver.ErrArgument, "TRANSFER_DST")

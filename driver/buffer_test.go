@@ -40,7 +40,7 @@ func TestBuffersChainExecutables(t *testing.T) {
 
 func TestCallInto(t *testing.T) {
 	devices.Each(t, func(t *testing.T, device *driver.Device) {
-		exe, one := load(t, device, addProgram(t)), array.Scalar(array.I64, 1)
+		exe, one := load(t, device, addProgram(t)), array.FromBits(array.I64, 1)
 		x := upload(t, device, "2xi32=1,2")
 		y, err := device.NewBuffer(t.Context(), array.I32, 2)
 		require.NoError(t, err)
@@ -125,7 +125,7 @@ func TestMemRefBuffers(t *testing.T) {
 
 func TestRefusedValues(t *testing.T) {
 	device := devices.Soft(t, soft.Options{})
-	exe, one := load(t, device, addProgram(t)), array.Scalar(array.I64, 1)
+	exe, one := load(t, device, addProgram(t)), array.FromBits(array.I64, 1)
 	x, closed := upload(t, device, "2xi32=1,2"), upload(t, device, "2xi32")
 	closed.Close()
 	for want, v := range map[string]driver.Value{

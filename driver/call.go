@@ -182,7 +182,7 @@ func scalarBits(v Value) (uint64, error) {
 	if !ok {
 		return v.(*array.Array).Bits(0), nil
 	}
-	scalar := array.Scalar(b.header.DType, 0)
+	scalar := array.FromBits(b.header.DType, 0)
 	err := b.data.buffer.Read(b.data.offset, scalar.Data)
 	return scalar.Bits(0), err
 }

@@ -23,7 +23,7 @@ import (
 
 // count adds 1 to start three times, by each way of calling.
 func count(ctx context.Context, device *driver.Device, exe *driver.Executable, start []int32) ([]int32, error) {
-	one := array.Scalar(array.I64, 1)
+	one := array.FromBits(array.I64, 1)
 	results, err := exe.Call(ctx, array.Of(start, len(start)), one)
 	if err != nil {
 		return nil, err
@@ -121,7 +121,7 @@ func TestConcurrentCancelOfAKernel(t *testing.T) {
 		assert.Equal(t, "[5]", call(t, exe, "1xi32=1", "i32=2"))
 		for range 2 { // the second waits for its turn, or runs anew
 			ctx, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
-			_, err := exe.CallOnDevice(ctx, x, array.Scalar(array.I32, trips))
+			_, err := exe.CallOnDevice(ctx, x, array.FromBits(array.I32, trips))
 			cancel()
 			assert.Equal(t, context.DeadlineExceeded, err)
 		}
@@ -141,7 +141,7 @@ func TestConcurrentCancelOfACompilation(t *testing.T) {
 		}
 		return 0
 	}
-	_, err := exe.CallOnDevice(ctx, parse(t, "1xi32")[0], array.Scalar(array.I64, 1))
+	_, err := exe.CallOnDevice(ctx, parse(t, "1xi32")[0], array.FromBits(array.I64, 1))
 	close(returned)
 	require.Equal(t, context.Canceled, err)
 	for i := range 2 {

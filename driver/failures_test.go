@@ -26,7 +26,7 @@ func session(t *testing.T, device *driver.Device) error {
 		return err
 	}
 	defer x.Close()
-	two := array.Scalar(array.I64, 2)
+	two := array.FromBits(array.I64, 2)
 	made, err := exe.CallOnDevice(t.Context(), x, two)
 	if errors.Is(err, driver.ErrOutOfMemory) {
 		again, retryErr := exe.CallOnDevice(t.Context(), x, two)

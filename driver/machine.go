@@ -109,7 +109,7 @@ func (m *machine) step(s *program.Step) (err error) {
 		return m.setResults(s)
 
 	case program.OpPrint:
-		return m.print(hostprint.Element(array.Scalar(s.DType, m.scalars[s.In[0]]), 0))
+		return m.print(hostprint.Element(array.FromBits(s.DType, m.scalars[s.In[0]]), 0))
 	case program.OpPrintText:
 		return m.print(s.Text)
 	case program.OpPrintMemRef:

@@ -156,5 +156,5 @@ func TestCheckArgs(t *testing.T) {
 	assert.Equal(t, "5xf32", args[0].Type())
 	assert.NoError(t, p.CheckArgs(args))
 	assert.EqualError(t, p.CheckArgs(nil), "@main(tensor<?xf32>) needs 1 input(s), and got 0")
-	assert.ErrorContains(t, p.CheckArgs([]*array.Array{array.Scalar(array.F32, 0)}), "is tensor<?xf32>, but the input is f32")
+	assert.ErrorContains(t, p.CheckArgs([]*array.Array{array.FromBits(array.F32, 0)}), "is tensor<?xf32>, but the input is f32")
 }

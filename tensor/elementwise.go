@@ -164,7 +164,7 @@ func (c *call) binary(ops byKind, x, y *node) *node {
 }
 
 func (c *call) scalar(dtype array.DType, value float64) *node {
-	a := array.Scalar(dtype, 0)
+	a := array.FromBits(dtype, 0)
 	a.SetFloat(0, value)
 	return c.constant(a)
 }

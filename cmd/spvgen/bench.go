@@ -67,6 +67,7 @@ func benchCommand() *cobra.Command {
 		}),
 	}
 	flags.register(cmd)
+	flags.foreign.register(cmd)
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print one JSON object")
 	cmd.Flags().DurationVar(&flags.duration, "time", 300*time.Millisecond, "how long to measure for")
 	return cmd

@@ -30,6 +30,7 @@ func runCommand() *cobra.Command {
 		}),
 	}
 	flags.register(cmd)
+	flags.foreign.register(cmd)
 	flags.registerChecks(cmd)
 	cmd.Flags().StringVar(&flags.outputDir, "output-dir", "", "write result<i>.npy, and arg<i>.npy for memrefs, to this `folder`")
 	cmd.Flags().BoolVar(&flags.check, "check", false, "compare the outputs with those of the reference interpreter")

@@ -34,7 +34,6 @@ type sessionFlags struct {
 
 func (f *sessionFlags) register(cmd *cobra.Command) {
 	f.compileFlags.register(cmd)
-	f.foreign.register(cmd)
 	cmd.Flags().StringVar(&f.device, "device", "auto", "the `device`: auto, swiftshader, lavapipe, opengl, go, an index, or part of a name")
 	cmd.Flags().StringArrayVar(&f.inputs, "input", nil,
 		"the `value` of the next argument: @a.npy, @all.npz, @all.npz:NAME, 2x2xf32=1,2,3,4, f32=0.5, or 8x8xf32 for random (default all random)")
@@ -94,7 +93,7 @@ func (f *sessionFlags) loadCompiled(path string) (*program.Program, error) {
 
 func (f *sessionFlags) prepare(s *session) (err error) {
 	if s.shader != nil {
-		if err = f.readInputs(s); err != nil {
+		if s.args, err = readArgs(f.inputs, nil); err != nil {
 			return err
 		}
 		return f.foreign.prepare(s, f.entry, s.args)
@@ -113,30 +112,8 @@ func (f *sessionFlags) prepare(s *session) (err error) {
 		s.args, err = s.program.RandomArgs(randomDynamicSize)
 		return err
 	}
-	if err := f.readInputs(s); err != nil {
-		return err
-	}
-	return s.program.CheckArgs(s.args)
-}
-
-func (f *sessionFlags) readInputs(s *session) error {
-	for i, text := range f.inputs {
-		arrays, err := parseInput(text, uint64(len(s.args)))
-		if err != nil {
-			return fmt.Errorf("input %d (%.60s): %w", i, text, err)
-		}
-		s.args = append(s.args, arrays...)
-	}
-	return nil
-}
-
-// parseInput reads the value of --input, which is several arrays if it is a whole archive.
-func parseInput(text string, seed uint64) ([]*array.Array, error) {
-	if path, ok := strings.CutPrefix(text, "@"); ok {
-		return array.LoadAll(path)
-	}
-	a, err := array.Parse(text, seed)
-	return []*array.Array{a}, err
+	s.args, err = readArgs(f.inputs, s.program)
+	return err
 }
 
 // withSourceLine gives a failure at run time the line and the caret that the compiler's errors have.

@@ -27,7 +27,7 @@ func (m *machine) hostCall(op *ir.Op, name string) step {
 		return func() { m.printMemRef(op, args[0].view, ts[0].Elem()) }
 	case procedure && name == "printFlops" && len(ts) == 1 && ts[0] == ir.F64:
 		return func() {
-			rate := array.Scalar(array.F64, math.Float64bits(math.Float64frombits(args[0].bits)/1e9))
+			rate := array.FromBits(array.F64, math.Float64bits(math.Float64frombits(args[0].bits)/1e9))
 			m.print(op, hostprint.Element(rate, 0)+" GFLOPS\n")
 		}
 	case procedure && strings.HasPrefix(name, "print") && len(ts) == 1 && ts[0].IsScalar():

@@ -99,10 +99,10 @@ func withLayout(v *view, t *ir.Type) (*view, error) {
 		if strides[dim] == ir.Dynamic {
 			strides[dim] = span
 		}
-		ok = ok && strides[dim] >= 0 && strides[dim] <= array.MaxBytes/max(size, 1)
+		ok = ok && strides[dim] >= 0 && strides[dim] <= maxBytes/max(size, 1)
 		span += max(size-1, 0) * strides[dim]
 	}
-	if !ok || offset < 0 || offset > array.MaxBytes/int64(v.width)-span {
+	if !ok || offset < 0 || offset > maxBytes/int64(v.width)-span {
 		return nil, fmt.Errorf("the layout of %v is not supported", t)
 	}
 	w.buffer, w.width = &buffer{data: make([]byte, (offset+span)*int64(v.width))}, v.width
@@ -125,7 +125,7 @@ func export(op *ir.Op, c *cell, t *ir.Type) *array.Array {
 		panic(op.Errorf("has a value of type %v, which no array can hold", t))
 	}
 	if !t.IsShaped() {
-		return array.Scalar(dtype, c.bits)
+		return array.FromBits(dtype, c.bits)
 	}
 	a := &array.Array{DType: dtype, Data: c.view.clone(op).data}
 	for _, n := range c.view.sizes {

@@ -108,7 +108,7 @@ func TestPrograms(t *testing.T) {
 			return`, "", "test.mlir:5:9: error: 'memref.load' uses a buffer that has been freed"},
 		{"a buffer is too large", "(%n: index)", `
 			%m = memref.alloc(%n, %n) : memref<?x?xf32>
-			return`, "i64=4294967296", "test.mlir:3:9: error: 'memref.alloc' needs more than 16 GiB for the sizes [4294967296 4294967296]"},
+			return`, "i64=4294967296", "test.mlir:3:9: error: 'memref.alloc' needs more than the reference interpreter's 2 GiB for the sizes [4294967296 4294967296]"},
 		{"an assertion fails", "(%p: i1)", `
 			cf.assert %p, "no"
 			return`, "i1=0", "test.mlir:3:4: error: assertion failed: no"},

@@ -34,6 +34,10 @@ func rowMajor(sizes []int64) []int64 {
 	return strides
 }
 
+// maxBytes bounds one buffer. A larger one would take many minutes to compute, and the interpreter
+// holds every intermediate tensor, even those that fusion keeps off the device.
+const maxBytes = 2 << 30
+
 // allocate returns a dense view of zeros.
 func allocate(op *ir.Op, elem *ir.Type, sizes []int64) *view {
 	if elem.IsShaped() || !arith.Computable(elem) {
@@ -51,8 +55,8 @@ func allocateBytes(op *ir.Op, width int, sizes []int64) *view {
 		bytes = 0
 	}
 	for _, n := range sizes {
-		if bytes > array.MaxBytes/max(n, 1) {
-			panic(op.Errorf("needs more than %d GiB for the sizes %v", array.MaxBytes>>30, sizes))
+		if bytes > maxBytes/max(n, 1) {
+			panic(op.Errorf("needs more than the reference interpreter's %d GiB for the sizes %v", maxBytes>>30, sizes))
 		}
 		bytes *= n
 	}

@@ -46,7 +46,7 @@ func TestHardArguments(t *testing.T) {
 		mathlib.Expand(module.Lookup("f"), target.Lavapipe())
 		require.NotContains(t, ir.Print(module), "math."+test.name)
 
-		scalar := func(v float64) *array.Array { return array.Scalar(array.F64, math.Float64bits(v)) }
+		scalar := func(v float64) *array.Array { return array.FromBits(array.F64, math.Float64bits(v)) }
 		args := []*array.Array{scalar(test.args[0]), scalar(test.args[len(test.args)-1])}
 		results, err := interp.Run(t.Context(), module.Lookup("f"), args, nil)
 		require.NoError(t, err)

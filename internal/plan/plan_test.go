@@ -51,7 +51,7 @@ func TestHostArithmeticAndPrinting(t *testing.T) {
 	defer exe.Close()
 	var out strings.Builder
 	exe.SetOutput(&out)
-	_, err = exe.Call(context.Background(), array.Scalar(array.I8, 0xFD))
+	_, err = exe.Call(context.Background(), array.FromBits(array.I8, 0xFD))
 	require.NoError(t, err)
 	assert.Equal(t, "-3, 253\n120 )125 )\n"+
 		"Unranked Memref base@ = 0x0 rank = 1 offset = 1 sizes = [2] strides = [3] data = \n[2,  5]\n", out.String())

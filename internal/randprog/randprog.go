@@ -223,7 +223,7 @@ func (g *generator) index(n int64, hidden bool) string {
 		return g.emit("arith.constant %d : index", n)
 	}
 	name := g.name()
-	g.params, g.inputs = append(g.params, name+": index"), append(g.inputs, array.Scalar(array.I64, uint64(n)))
+	g.params, g.inputs = append(g.params, name+": index"), append(g.inputs, array.FromBits(array.I64, uint64(n)))
 	return name
 }
 
