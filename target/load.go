@@ -2,6 +2,7 @@ package target
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -49,7 +50,9 @@ func decode(data []byte) (*Target, error) {
 	if len(list) == 0 {
 		return nil, errors.New("it lists no device")
 	}
-	return &list[0], list[0].Validate()
+	t := &list[0]
+	t.TexelReads = cmp.Or(t.TexelReads, TexelNone) // a file need not have costs
+	return t, t.Validate()
 }
 
 // Validate returns an error if t cannot describe a device.

@@ -31,6 +31,16 @@ func TestLoad(t *testing.T) {
 	}
 }
 
+func TestCostsAreOptional(t *testing.T) {
+	limits, err := json.Marshal(Portable().Limits)
+	require.NoError(t, err)
+	for _, costs := range []string{``, `, "costs": {"retired": true, "prices": {"unheard_of": 3}}`} {
+		got, err := loadText(t, []byte(`{"limits": `+string(limits)+costs+`}`))
+		require.NoError(t, err)
+		assert.Equal(t, &Target{Limits: Portable().Limits, Costs: Costs{TexelReads: TexelNone}}, got)
+	}
+}
+
 func TestLoadErrors(t *testing.T) {
 	_, err := Load("voodoo")
 	assert.ErrorContains(t, err, `unknown target "voodoo": use vulkan1.1, swiftshader`)

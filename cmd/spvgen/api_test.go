@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvgen/spvgen/internal/spvtest/exports"
+	"github.com/spvgen/spvgen/internal/toolbox"
 )
 
 const apiListing = "../../api.txt"
@@ -22,9 +23,10 @@ var (
 	breakAPI  = flag.Bool("break-api", false, "with -update-api, also drop the lines that no longer hold")
 )
 
-// TestAPI compares the exported Go names, the commands and the flags with their listing.
+// TestAPI compares the exported Go names, the commands, the flags and the passes with their listing.
 func TestAPI(t *testing.T) {
 	current := append(exports.List(t), commandLines(rootCommand())...)
+	current = append(current, passLines()...)
 	slices.Sort(current)
 	text, err := os.ReadFile(apiListing)
 	require.NoError(t, err)
@@ -50,6 +52,24 @@ func missing(lines, sorted []string) string {
 		}
 	}
 	return text.String()
+}
+
+// passLines lists the passes that work alone, which are the first section of opt's help, and their options.
+func passLines() (lines []string) {
+	_, help, _ := strings.Cut(toolbox.Help(), "Passes:\n")
+	section, _, _ := strings.Cut(help, "\n\n")
+	var pass string
+	for line := range strings.Lines(section) {
+		word := strings.Fields(line)[0]
+		if name, ok := strings.CutPrefix(word, "--"); ok {
+			pass = "pass " + name
+			lines = append(lines, pass)
+		} else {
+			option, _, _ := strings.Cut(word, "=")
+			lines = append(lines, pass+": "+option)
+		}
+	}
+	return lines
 }
 
 func commandLines(cmd *cobra.Command) []string {
