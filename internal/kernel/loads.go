@@ -26,8 +26,11 @@ func (s *Stage) linearLoad(load *ir.Op, views *view.Cache) *Access {
 	v := views.Of(source)
 	a := &Access{Operand: source, Root: v.Root, Offset: v.Offset, Strides: make([]linear.Expr, len(s.Iterators)),
 		Read: true, InBounds: true, Load: load}
+	clamped := false
 	for d, index := range load.Args()[1:] {
-		at := linear.Of(unclamped(index, given))
+		bare := unclamped(index, given)
+		at := linear.Of(bare)
+		clamped = clamped || bare != index
 		a.Offset = a.Offset.Add(v.Strides[d].Scale(at.C))
 		for _, t := range at.Terms {
 			if t.V.DefinedBy(linalg.Index) == nil || t.V.Block() != s.Body() {
@@ -36,6 +39,10 @@ func (s *Stage) linearLoad(load *ir.Op, views *view.Cache) *Access {
 			loop := t.V.Op().IntAttr("dim")
 			a.Strides[loop] = a.Strides[loop].Add(v.Strides[d].Scale(t.K))
 		}
+	}
+	// A load that may be a fault of the program stays as it is written, for the sanitizer to see.
+	if ranges := s.StaticRanges(); !clamped && !slices.Contains(ranges, ir.Dynamic) && !a.within(ranges) {
+		return nil
 	}
 	return a
 }

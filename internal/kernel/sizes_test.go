@@ -62,3 +62,26 @@ func.func @main(%x: tensor<6xf32>, %filter: tensor<3xf32>, %y: tensor<?xf32>) ->
 	_, err = executable.Call(t.Context(), args...)
 	require.ErrorContains(t, err, "dimension 0 of operand 0")
 }
+
+func TestSanitizerSeesALinearLoadOutOfBounds(t *testing.T) {
+	device := devices.Soft(t, soft.Options{Sanitize: true})
+	p, err := e2e.Compile(t, `
+func.func @main(%x: tensor<4xf32>, %y: tensor<12xf32>) -> tensor<12xf32> {
+  %r = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>], iterator_types = ["parallel"]} outs(%y : tensor<12xf32>) {
+  ^bb0(%old: f32):
+    %i = linalg.index 0 : index
+    %v = tensor.extract %x[%i] : tensor<4xf32>
+    linalg.yield %v : f32
+  } -> tensor<12xf32>
+  return %r : tensor<12xf32>
+}`, compiler.Options{Target: device.Target()})
+	require.NoError(t, err)
+	executable, err := device.Load(p)
+	require.NoError(t, err)
+	defer executable.Close()
+
+	args, err := p.RandomArgs(0)
+	require.NoError(t, err)
+	_, err = executable.Call(t.Context(), args...)
+	require.ErrorContains(t, err, "out of bounds")
+}
