@@ -19,6 +19,8 @@ type scattering struct {
 	indexed               []int64
 	// missing is the number of leading dimensions of out that an update lacks.
 	missing int
+	// room has the last position, in each dimension of out, at which an update can start.
+	room []*ir.Value
 }
 
 // scatter has the same result on every run, also where updates meet.
@@ -27,7 +29,7 @@ func scatter(b *ir.Builder, op *ir.Op) *ir.Value {
 	s.missing = s.out.Type().Rank() - (s.updates.Type().Rank() - 1)
 	sizes := sizesOf(b, s.updates)
 	assertSizes(b, s.indices, sizes[:1], "matrix of indices")
-	s.assertInside(b, sizes)
+	s.room = s.assertInside(b, sizes)
 	switch {
 	case tmtensor.Flag(op, "unique_indices"):
 		inParallel(b, sizes, s.apply)
@@ -43,9 +45,9 @@ func (s scattering) index(b *ir.Builder, update *ir.Value, column int) *ir.Value
 	return tensor.NewExtract(b, s.indices, update, arith.Idx(b, int64(column)))
 }
 
-// assertInside checks that every update lies in the output.
-func (s scattering) assertInside(b *ir.Builder, sizes []*ir.Value) {
-	room := make([]*ir.Value, s.out.Type().Rank())
+// assertInside checks that every update lies in the output, and returns the room.
+func (s scattering) assertInside(b *ir.Builder, sizes []*ir.Value) (room []*ir.Value) {
+	room = make([]*ir.Value, s.out.Type().Rank())
 	for dim := range room {
 		extent := arith.Idx(b, 1)
 		if dim >= s.missing {
@@ -68,13 +70,16 @@ func (s scattering) assertInside(b *ir.Builder, sizes []*ir.Value) {
 			cf.NewAssert(b, arith.Binary(b, arith.AndI, above, below), "an index of the scatter is out of bounds")
 		}
 	})
+	return room
 }
 
 // target returns the position in the output for the element of the updates at from.
 func (s scattering) target(b *ir.Builder, from []*ir.Value) []*ir.Value {
 	at := append(slices.Repeat([]*ir.Value{arith.Idx(b, 0)}, s.missing), from[1:]...)
 	for column, dim := range s.indexed {
-		at[dim] = arith.Binary(b, arith.AddI, at[dim], castIndex(b, s.index(b, from[0], column), ir.Index))
+		// A failed assertion is only reported when the call ends, so the updates still run after it.
+		start := arith.Binary(b, arith.MinUI, castIndex(b, s.index(b, from[0], column), ir.Index), s.room[dim])
+		at[dim] = arith.Binary(b, arith.AddI, at[dim], start)
 	}
 	return at
 }

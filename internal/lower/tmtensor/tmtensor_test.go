@@ -10,8 +10,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/driver/soft"
+	"github.com/spvgen/spvgen/internal/compiler"
 	"github.com/spvgen/spvgen/internal/interp"
 	"github.com/spvgen/spvgen/internal/lower/tmtensor"
+	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/internal/spvtest/e2e"
 	"github.com/spvgen/spvgen/internal/spvtest/passtest"
 	"github.com/spvgen/spvgen/ir"
@@ -120,6 +123,22 @@ func TestScatterOutOfBounds(t *testing.T) {
 		tmtensor.Lower(module)
 		_, err := interp.Run(context.Background(), module.Lookup("main"), parseAll(t, "1x2xf32 1x1xi64="+index+" 5xf32"), nil)
 		assert.ErrorContains(t, err, "an index of the scatter is out of bounds")
+	}
+}
+
+func TestScatterOutOfBoundsTouchesNoOtherMemory(t *testing.T) {
+	device := devices.Soft(t, soft.Options{Sanitize: true})
+	for _, body := range []string{subtract, overwrite} {
+		source := function("scatter unique_indices(false)", "1x2xf32 1x1xi64", "5xf32", body)
+		p, err := e2e.Compile(t, source, compiler.Options{Target: device.Target()})
+		require.NoError(t, err)
+		executable, err := device.Load(p)
+		require.NoError(t, err)
+		defer executable.Close()
+		for _, index := range []string{"-1", "4", "900"} {
+			_, err = executable.Call(t.Context(), parseAll(t, "1x2xf32 1x1xi64="+index+" 5xf32")...)
+			assert.ErrorContains(t, err, "an index of the scatter is out of bounds")
+		}
 	}
 }
 
