@@ -57,6 +57,10 @@ func TestBuffersOverTheBindingRange(t *testing.T) {
 			%r = linalg.matmul ins(%a, %b : tensor<3x50xf32>, tensor<50x41xf32>) outs(%c : tensor<3x41xf32>) -> tensor<3x41xf32>
 			return %r : tensor<3x41xf32>
 		}`, nil},
+		"depth of a product of narrow integers": {`func.func @main(%a: tensor<17x32xi16>, %b: tensor<32x96xi16>, %c: tensor<17x96xi16>) -> tensor<17x96xi16> {
+			%r = linalg.matmul ins(%a, %b : tensor<17x32xi16>, tensor<32x96xi16>) outs(%c : tensor<17x96xi16>) -> tensor<17x96xi16>
+			return %r : tensor<17x96xi16>
+		}`, nil},
 		"transposed bytes": {`func.func @main(%a: memref<71x67xi8>, %b: memref<67x71xi8>) {
 			linalg.transpose ins(%a : memref<71x67xi8>) outs(%b : memref<67x71xi8>) permutation = [1, 0]
 			return

@@ -34,7 +34,12 @@ func splitLargeBuffers(l launch.Launch, t *target.Target) {
 		b.dropTexelView()
 		for _, a := range b.accesses {
 			for _, part := range withinWindows(a) {
-				part.Op.ReplaceWith(chooseWindow(ir.Before(part.Op), part, part.Index(), windows)...)
+				at := ir.Before(part.Op)
+				results := chooseWindow(at, part, part.Index(), windows)
+				if part.Op.Is(vector.Load) {
+					results = []*ir.Value{vector.NewFromElements(at, results...)}
+				}
+				part.Op.ReplaceWith(results...)
 			}
 		}
 	}
@@ -73,11 +78,20 @@ func withinWindows(a launch.Access) (parts []launch.Access) {
 }
 
 // chooseWindow builds the access at index, counted from the start of the first window, and returns its results.
+// It returns a vector as its elements, since one of a narrow type cannot pass through control flow.
 func chooseWindow(b *ir.Builder, a launch.Access, index *ir.Value, windows []*ir.Value) []*ir.Value {
 	first := func(b *ir.Builder) []*ir.Value {
 		copied := launch.Access{Op: b.Clone(a.Op, ir.Mapping{}), Operand: a.Operand}
 		copied.Redirect(windows[0], index)
-		return copied.Op.Results()
+		if !a.Op.Is(vector.Load) {
+			return copied.Op.Results()
+		}
+		loaded := copied.Op.Result(0)
+		elements := make([]*ir.Value, loaded.Type().NumElements())
+		for i := range elements {
+			elements[i] = vector.NewExtract(b, loaded, i)
+		}
+		return elements
 	}
 	if len(windows) == 1 {
 		return first(b)
