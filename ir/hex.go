@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/spvgen/spvgen/internal/parallel"
+	"github.com/spvgen/spvgen/internal/prefault"
 )
 
 // hexJobBytes is how much a thread decodes at a time.
@@ -16,7 +17,9 @@ func decodeHex(digits []byte) (data []byte, ok bool) {
 	data = make([]byte, len(digits)/2)
 	var failed atomic.Bool
 	parallel.Ranges(len(data), hexJobBytes, func(lo, hi int) {
-		if !decodeWords(data[lo:hi], digits[2*lo:2*hi]) {
+		prefault.ForWriting(data[lo:hi])
+		n, valid := decodeVectors(data[lo:hi], digits[2*lo:2*hi])
+		if !valid || !decodeWords(data[lo+n:hi], digits[2*(lo+n):2*hi]) {
 			failed.Store(true)
 		}
 	})

@@ -10,8 +10,10 @@ import (
 
 func TestDecodeHexJudgesEveryByteInEveryPlace(t *testing.T) {
 	for c := range 256 {
-		for at := range 18 {
-			digits := []byte("09afAF5c7E31b2D4e6")
+		// Two vectors, two words and a rest.
+		sample := hex.EncodeToString([]byte("The quick brown fox jumps over the lazy dog, 0123456789 times!\xfe\xab")) + "09afAF5c7E31b2D4e6"
+		for at := range len(sample) {
+			digits := []byte(sample)
 			digits[at] = byte(c)
 			want, err := hex.DecodeString(string(digits))
 			got, ok := decodeHex(digits)

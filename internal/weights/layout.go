@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/spvgen/spvgen/internal/parallel"
+	"github.com/spvgen/spvgen/internal/prefault"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -79,11 +80,14 @@ func gather[T any](l Layout, to, from []T) {
 		columns = width
 	}
 	parallel.Ranges(len(to)/width, max(blockRows, jobElements/width), func(lo, hi int) {
+		prefault.ForWriting(to[lo*width : hi*width])
 		var starts [blockRows]int
+		next := l.cursorAt(lo)
 		for ; lo < hi; lo += blockRows {
 			rows := starts[:min(blockRows, hi-lo)]
 			for i := range rows {
-				rows[i] = l.rowStart(lo + i)
+				rows[i] = next.start
+				next.advance()
 			}
 			for column := 0; column < width; column += columns {
 				for i, start := range rows {
@@ -95,13 +99,31 @@ func gather[T any](l Layout, to, from []T) {
 	})
 }
 
-func (l Layout) rowStart(row int) int {
-	start := int(l.Offset)
-	for d := len(l.Sizes) - 2; d >= 0; d-- {
-		start += row % int(l.Sizes[d]) * int(l.Strides[d])
+// cursor steps through the rows of a layout without dividing, since a row may be only a few elements.
+type cursor struct {
+	Layout
+	index []int64 // in each dimension but the last
+	start int
+}
+
+func (l Layout) cursorAt(row int) cursor {
+	c := cursor{l, make([]int64, len(l.Sizes)-1), int(l.Offset)}
+	for d := range slices.Backward(c.index) {
+		c.index[d] = int64(row) % l.Sizes[d]
+		c.start += int(c.index[d] * l.Strides[d])
 		row /= int(l.Sizes[d])
 	}
-	return start
+	return c
+}
+
+func (c *cursor) advance() {
+	for d := len(c.index) - 1; d >= 0; d-- {
+		c.start += int(c.Strides[d])
+		if c.index[d]++; c.index[d] < c.Sizes[d] {
+			return
+		}
+		c.index[d], c.start = 0, c.start-int(c.Sizes[d]*c.Strides[d])
+	}
 }
 
 func gatherRun[T any](to, from []T, at, step int) {
