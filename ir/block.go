@@ -3,7 +3,7 @@ package ir
 import (
 	"iter"
 	"slices"
-	"sync"
+	"sync/atomic"
 )
 
 // Region is a list of blocks inside an op. Control enters at the first.
@@ -48,6 +48,8 @@ type Block struct {
 	first, last *Op
 	size        int
 	numbered    bool
+	// listed holds the ops of a long block until it next changes. Following their links waits for memory at every op.
+	listed atomic.Pointer[[]*Op]
 }
 
 // NewBlock returns an empty block that is in no region.
@@ -91,28 +93,46 @@ func (b *Block) First() *Op { return b.first }
 // Last returns the last op, which in a finished block is its terminator.
 func (b *Block) Last() *Op { return b.last }
 
-// opLists spares each walk over a long block an allocation.
-var opLists = sync.Pool{New: func() any { return new([]*Op) }}
-
 // Ops yields the ops that b has when the loop starts, less those that have left it since.
 func (b *Block) Ops() iter.Seq[*Op] {
 	return func(yield func(*Op) bool) {
-		var room [16]*Op
-		ops := room[:0]
-		if b.size > len(room) {
-			list := opLists.Get().(*[]*Op)
-			defer opLists.Put(list)
-			*list = slices.Grow((*list)[:0], b.size)
-			ops = *list
-		}
-		for op := b.first; op != nil; op = op.next {
-			ops = append(ops, op)
-		}
-		for _, op := range ops {
+		var room [shortBlock]*Op
+		for _, op := range b.list(room[:0]) {
 			if op.block == b && !yield(op) {
 				return
 			}
 		}
+	}
+}
+
+// shortBlock is the number of ops that a loop lists on its stack.
+const shortBlock = 32
+
+// list returns the ops that b has now, in room if they fit. The slice must not be changed.
+func (b *Block) list(room []*Op) []*Op {
+	if b.size <= cap(room) {
+		return b.appendOps(room)
+	}
+	ops := b.listed.Load()
+	if ops == nil {
+		ops = new(b.appendOps(make([]*Op, 0, b.size)))
+		b.listed.Store(ops)
+	}
+	return *ops
+}
+
+func (b *Block) appendOps(ops []*Op) []*Op {
+	for op := b.first; op != nil; op = op.next {
+		ops = append(ops, op)
+	}
+	return ops
+}
+
+// resize notes that an op has come or gone.
+func (b *Block) resize(by int) {
+	b.size += by
+	if b.listed.Load() != nil { // a load is much cheaper than a store
+		b.listed.Store(nil)
 	}
 }
 
@@ -122,7 +142,7 @@ func (b *Block) Insert(op, before *Op) {
 		return
 	}
 	op.Detach()
-	b.size++
+	b.resize(1)
 	op.block, op.next, op.prev = b, before, b.last
 	if before != nil {
 		op.prev, before.prev = before.prev, op

@@ -8,47 +8,72 @@ import (
 // Op is an operation. Its operands and attributes are those of MLIR's generic form.
 type Op struct {
 	Def *OpDef
+
+	// What a walk reads comes first, in one cache line.
+	block      *Block
+	prev, next *Op
+	regions    []*Region
+	order      int
+
+	operands []*Use
+	results  []*Value
+	attrs    []NamedAttr // sorted by name; replaced, never changed, so that clones can share it
+
 	Loc Loc
 	// Successors are the blocks to which a terminator may branch. The values
 	// that it passes to them are among its operands.
 	Successors []*Block
-
-	operands   []*Use
-	results    []*Value
-	attrs      []NamedAttr // sorted by name; replaced, never changed, so that clones can share it
-	regions    []*Region
-	block      *Block
-	prev, next *Op
-	order      int
 }
 
 // NewOp returns an op that is in no block. It has no regions yet.
 func NewOp(def *OpDef, loc Loc, results []*Type, operands ...*Value) *Op {
-	if len(results) == 1 && len(operands) <= 2 {
-		return newSmallOp(def, loc, results[0], operands)
+	op := allocateOp(results, len(operands))
+	op.Def, op.Loc = def, loc
+	for i, v := range operands {
+		op.operands[i].Set(v)
 	}
-	op := &Op{Def: def, Loc: loc}
-	op.AddResults(results...)
-	op.AddArgs(operands...)
 	return op
 }
 
-// newSmallOp makes the commonest shape of op in one allocation rather than five.
-func newSmallOp(def *OpDef, loc Loc, t *Type, operands []*Value) *Op {
-	all := new(struct {
-		op       Op
-		result   Value
-		results  [1]*Value
-		uses     [2]Use
-		operands [2]*Use
+// allocateOp returns an op whose n operands are not set. The commonest shapes take one allocation rather than five.
+func allocateOp(results []*Type, n int) *Op {
+	switch {
+	case len(results) != 1 || n > 3:
+		op := &Op{}
+		op.AddResults(results...)
+		op.addUses(n)
+		return op
+	case n == 0:
+		return new(smallOp).link(results[0], nil, nil)
+	case n == 3:
+		room := new(struct {
+			smallOp
+			uses [3]Use
+			list [3]*Use
+		})
+		return room.link(results[0], room.uses[:], room.list[:])
+	}
+	room := new(struct {
+		smallOp
+		uses [2]Use
+		list [2]*Use
 	})
-	op, n := &all.op, len(operands)
-	op.Def, op.Loc, op.results, op.operands = def, loc, all.results[:], all.operands[:n:n]
-	all.result.typ, all.result.op, all.results[0] = t, op, &all.result
-	for i, v := range operands {
-		use := &all.uses[i]
-		use.Op, use.Index, all.operands[i] = op, i, use
-		use.Set(v)
+	return room.link(results[0], room.uses[:], room.list[:n:n])
+}
+
+// smallOp is an op together with its only result.
+type smallOp struct {
+	op      Op
+	result  Value
+	results [1]*Value
+}
+
+func (s *smallOp) link(t *Type, uses []Use, operands []*Use) *Op {
+	op := &s.op
+	op.results, op.operands = s.results[:], operands
+	s.result.typ, s.result.op, s.results[0] = t, op, &s.result
+	for i := range operands {
+		uses[i].Op, uses[i].Index, operands[i] = op, i, &uses[i]
 	}
 	return op
 }
@@ -87,9 +112,18 @@ func (op *Op) SetArg(i int, v *Value) { op.operands[i].Set(v) }
 
 // AddArgs appends operands.
 func (op *Op) AddArgs(values ...*Value) {
+	first := len(op.operands)
+	op.addUses(len(values))
+	for i, v := range values {
+		op.operands[first+i].Set(v)
+	}
+}
+
+// addUses appends n operands that are not set.
+func (op *Op) addUses(n int) {
 	var uses []Use
 	// An op's first few uses share an allocation with their list.
-	switch n := len(values); {
+	switch {
 	case n == 0:
 		return
 	case op.operands == nil && n == 1:
@@ -107,10 +141,9 @@ func (op *Op) AddArgs(values ...*Value) {
 	default:
 		uses, op.operands = make([]Use, n), slices.Grow(op.operands, n)
 	}
-	for i, v := range values {
+	for i := range uses {
 		use := &uses[i]
 		use.Op, use.Index = op, len(op.operands)
-		use.Set(v)
 		op.operands = append(op.operands, use)
 	}
 }
@@ -290,7 +323,7 @@ func (op *Op) Detach() {
 	} else {
 		b.last = op.prev
 	}
-	b.size--
+	b.resize(-1)
 	op.block, op.prev, op.next = nil, nil, nil
 }
 

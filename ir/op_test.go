@@ -95,3 +95,27 @@ func TestEqualArraysAreOneAttribute(t *testing.T) {
 	}
 	assert.Same(t, first, ir.Array(ir.I32, 1, 0))
 }
+
+func TestOpsFollowsChangesToALongBlock(t *testing.T) {
+	def, block := &ir.OpDef{Name: "test.op"}, ir.NewBlock()
+	var want []*ir.Op
+	for range 100 {
+		want = append(want, ir.AtEnd(block, ir.Loc{}).New(def, nil))
+	}
+	require.True(t, slices.Equal(want, slices.Collect(block.Ops())))
+
+	want[99].MoveBefore(want[0])
+	want = slices.Concat(want[99:], want[:99])
+	var seen []*ir.Op
+	var added *ir.Op
+	for op := range block.Ops() {
+		if seen = append(seen, op); op == want[0] {
+			want[50].Erase()
+			added = ir.AtEnd(block, ir.Loc{}).New(def, nil)
+			require.Len(t, slices.Collect(block.Ops()), 100, "an inner loop sees the changes")
+		}
+	}
+	want = slices.Delete(want, 50, 51)
+	require.True(t, slices.Equal(want, seen))
+	require.True(t, slices.Equal(append(want, added), slices.Collect(block.Ops())))
+}

@@ -114,7 +114,7 @@ func (m Mapping) SetAll(from, to []*Value) {
 func (op *Op) Clone(m Mapping) *Op {
 	if len(op.regions) == 0 {
 		c := op.cloneShape(m, nil, nil)
-		c.AddArgs(m.GetAll(op.Args())...)
+		c.copyArgs(op, m)
 		return c
 	}
 	// Operands come last: with several blocks, a use may be listed before its definition.
@@ -122,17 +122,26 @@ func (op *Op) Clone(m Mapping) *Op {
 	blocks := map[*Block]*Block{}
 	c := op.cloneShape(m, blocks, &pairs)
 	for _, pair := range pairs {
-		pair[1].AddArgs(m.GetAll(pair[0].Args())...)
+		pair[1].copyArgs(pair[0], m)
 	}
 	return c
 }
 
-func (op *Op) cloneShape(m Mapping, blocks map[*Block]*Block, pairs *[][2]*Op) *Op {
-	c := &Op{Def: op.Def, Loc: op.Loc, attrs: op.attrs}
-	for i, v := range op.results {
-		c.AddResults(v.typ)
-		m[v] = c.results[i]
+func (op *Op) copyArgs(from *Op, m Mapping) {
+	for i, u := range from.operands {
+		op.operands[i].Set(m.Get(u.value))
 	}
+}
+
+// cloneShape copies op but leaves all operands unset.
+func (op *Op) cloneShape(m Mapping, blocks map[*Block]*Block, pairs *[][2]*Op) *Op {
+	types := make([]*Type, 0, 4)
+	for _, v := range op.results {
+		types = append(types, v.typ)
+	}
+	c := allocateOp(types, len(op.operands))
+	c.Def, c.Loc, c.attrs = op.Def, op.Loc, op.attrs
+	m.SetAll(op.results, c.results)
 	for _, b := range op.Successors {
 		if copied, ok := blocks[b]; ok {
 			b = copied

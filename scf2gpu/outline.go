@@ -20,24 +20,25 @@ import (
 // body uses: flat buffers and scalars, if accesses have been flattened. Launches with equal bodies share one.
 func Outline(module *ir.Op) (err error) {
 	defer pass.Recover("outline", &err)
-	o := outliner{module: module, known: map[string]*ir.Op{}, names: map[string]bool{}}
+	o := outliner{module: module, known: map[kernelKey]*ir.Op{}, names: map[string]bool{}}
 	functions := slices.Collect(module.Body(0).Ops())
 	if slices.ContainsFunc(functions, func(op *ir.Op) bool { return !op.Has(ir.Isolated) && op.Attr("sym_name") == nil }) {
 		functions = []*ir.Op{module} // its ops share values
 	}
-	var prints rewrite.Fingerprints
 	isolated := make([][]isolatedLaunch, len(functions))
 	err = parallel.Each(len(functions), func(i int) (err error) {
 		defer pass.Recover("outline", &err)
 		for _, l := range launch.All(functions[i]) {
-			isolated[i] = append(isolated[i], isolate(l, &prints))
+			isolated[i] = append(isolated[i], isolate(l))
 		}
 		return nil
 	})
 	if err != nil {
 		return err
 	}
-	for _, l := range slices.Concat(isolated...) {
+	launches := slices.Concat(isolated...)
+	addFingerprints(launches)
+	for _, l := range launches {
 		o.outline(l)
 	}
 	for _, fn := range functions {
@@ -48,7 +49,7 @@ func Outline(module *ir.Op) (err error) {
 
 type outliner struct {
 	module, kernels *ir.Op
-	known           map[string]*ir.Op // the kernel with each fingerprint
+	known           map[kernelKey]*ir.Op
 	names           map[string]bool
 }
 
@@ -57,10 +58,29 @@ type isolatedLaunch struct {
 	launch.Launch
 	fn   *ir.Op
 	args []*ir.Value
-	key  string // the fingerprint of fn
+	key  kernelKey
 }
 
-func isolate(l launch.Launch, prints *rewrite.Fingerprints) isolatedLaunch {
+// kernelKey is the same for equal kernels only.
+type kernelKey struct {
+	ops         int
+	fingerprint string // empty if no other kernel has as many ops
+}
+
+func addFingerprints(launches []isolatedLaunch) {
+	withOps := map[int]int{}
+	for _, l := range launches {
+		withOps[l.key.ops]++
+	}
+	var prints rewrite.Fingerprints
+	parallel.Ranges(len(launches), 1, func(i, _ int) {
+		if l := &launches[i]; withOps[l.key.ops] > 1 {
+			l.key.fingerprint = prints.Of(l.fn)
+		}
+	})
+}
+
+func isolate(l launch.Launch) isolatedLaunch {
 	if usesFlatBuffers(l) {
 		bindBuffers(l)
 	}
@@ -79,14 +99,16 @@ func isolate(l launch.Launch, prints *rewrite.Fingerprints) isolatedLaunch {
 	b := ir.AtEnd(body, l.Loc)
 	launch.MoveFrom(b, l.Body(0).First())
 	b.New(gpu.Return, nil)
+	ops := 0
 	for op := range fn.Walk() {
+		ops++
 		for i := range op.NumArgs() {
 			if param, ok := params[op.Arg(i)]; ok {
 				op.SetArg(i, param)
 			}
 		}
 	}
-	return isolatedLaunch{l, fn, args, prints.Of(fn)}
+	return isolatedLaunch{l, fn, args, kernelKey{ops: ops}}
 }
 
 func (o *outliner) outline(l isolatedLaunch) {

@@ -218,25 +218,39 @@ func (s *Stage) Harmless() bool {
 }
 
 // Accesses returns the operands of all stages that have linear addresses.
-func (k *Kernel) Accesses() (all []*Access) {
+func (k *Kernel) Accesses() []*Access {
+	n := 0
 	for _, s := range k.Stages {
-		all = append(all, s.Accesses()...)
+		n += len(s.Loads) + len(s.Operands)
+	}
+	all := make([]*Access, 0, n)
+	for _, s := range k.Stages {
+		all = appendPresent(all, s.Loads, s.Operands)
 	}
 	return all
 }
 
 // Accesses returns the operands that have linear addresses.
-func (s *Stage) Accesses() []*Access { return present(slices.Concat(s.Loads, s.Operands)) }
+func (s *Stage) Accesses() []*Access {
+	return appendPresent(make([]*Access, 0, len(s.Loads)+len(s.Operands)), s.Loads, s.Operands)
+}
 
-func present(list []*Access) []*Access {
-	return slices.DeleteFunc(slices.Clone(list), func(a *Access) bool { return a == nil })
+func appendPresent(all []*Access, lists ...[]*Access) []*Access {
+	for _, list := range lists {
+		for _, a := range list {
+			if a != nil {
+				all = append(all, a)
+			}
+		}
+	}
+	return all
 }
 
 // functions returns all that is a function of the loops.
 func (k *Kernel) functions() []*Access {
 	all := k.Accesses()
 	for _, s := range k.Stages {
-		all = append(all, present(s.Indices)...)
+		all = appendPresent(all, s.Indices)
 	}
 	return all
 }

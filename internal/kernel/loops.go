@@ -68,7 +68,7 @@ func (k *Kernel) splitLoop(loop int, size linear.Expr) bool {
 // needsIndex reports whether a body asks for the value of a loop, whose factors must then stay constant.
 func (k *Kernel) needsIndex(loop int) bool {
 	return slices.ContainsFunc(k.Stages, func(s *Stage) bool {
-		return slices.ContainsFunc(present(s.Indices), func(index *Access) bool { return index.Uses(loop) })
+		return slices.ContainsFunc(s.Indices, func(index *Access) bool { return index != nil && index.Uses(loop) })
 	})
 }
 

@@ -1,27 +1,28 @@
 package rewrite
 
 import (
+	"hash/maphash"
 	"slices"
 
 	"github.com/spvgen/spvgen/ir"
 )
 
 // CSE replaces each pure op that has no regions by an equal one that dominates it.
-func CSE(root *ir.Op) { (&cse{latest: map[opKey]int32{}}).regions(root) }
+func CSE(root *ir.Op) { newCSE().regions(root) }
 
-// opKey holds enough of an op to make collisions rare.
+// opKey holds enough of an op to make collisions rare. It is plain memory, which is hashed in one step.
 type opKey struct {
 	def      *ir.OpDef
 	result   *ir.Type
 	operands [3]*ir.Value
-	attr     ir.Attr
-	// owner is set for an op whose value depends on the op around it.
-	owner *ir.Op
+	attr     uint64
+	owner    *ir.Op
 }
 
 type cse struct {
-	// The ops with one key form a chain from the latest back. A link is a position in known, counted from 1.
-	latest map[opKey]int32
+	seed maphash.Seed
+	// The ops with one hash form a chain from the latest back. A link is a position in known, counted from 1.
+	latest map[uint32]int32
 	known  []knownOp
 	// inScope holds the positions in known of the ops that dominate the current one.
 	inScope []int
@@ -33,9 +34,11 @@ type knownOp struct {
 	earlier int32
 }
 
+func newCSE() *cse { return &cse{seed: maphash.MakeSeed(), latest: map[uint32]int32{}} }
+
 func (c *cse) regions(op *ir.Op) {
 	if op.Has(ir.Isolated) {
-		c = &cse{latest: map[opKey]int32{}}
+		c = newCSE()
 	}
 	for _, r := range op.Regions() {
 		for _, block := range r.Blocks() {
@@ -59,29 +62,50 @@ func (c *cse) visit(op *ir.Op) {
 	if op.NumResults() == 0 || op.Effects() != ir.Pure {
 		return
 	}
-	key := opKey{def: op.Def, result: op.Result(0).Type()}
-	if op.NumArgs() == 0 && op.Name() == "linalg.index" {
-		key.owner = op.Parent()
-	}
-	for i := range min(op.NumArgs(), len(key.operands)) {
-		key.operands[i] = op.Arg(i)
-	}
-	if attrs := op.Attrs(); len(attrs) > 0 {
-		key.attr = attrs[len(attrs)-1].Value
-	}
+	key := c.hash(op)
 	// Blocks end in the reverse of the order that they start in, so the ops out of scope are all at the head of a chain.
 	head := c.latest[key]
 	for head != 0 && c.known[head-1].op == nil {
 		head = c.known[head-1].earlier
 	}
 	for link := head; link != 0; link = c.known[link-1].earlier {
-		other := c.known[link-1].op
-		if slices.Equal(op.Attrs(), other.Attrs()) && slices.Equal(op.Args(), other.Args()) &&
-			slices.Equal(ir.TypesOf(op.Results()), ir.TypesOf(other.Results())) {
+		if other := c.known[link-1].op; equal(op, other) {
 			op.ReplaceWith(other.Results()...)
 			return
 		}
 	}
 	c.inScope, c.known = append(c.inScope, len(c.known)), append(c.known, knownOp{op, head})
 	c.latest[key] = int32(len(c.known))
+}
+
+func (c *cse) hash(op *ir.Op) uint32 {
+	key := opKey{def: op.Def, result: op.Result(0).Type(), owner: owner(op)}
+	for i := range min(op.NumArgs(), len(key.operands)) {
+		key.operands[i] = op.Arg(i)
+	}
+	if attrs := op.Attrs(); len(attrs) > 0 {
+		key.attr = maphash.Comparable(c.seed, attrs[len(attrs)-1].Value)
+	}
+	return uint32(maphash.Comparable(c.seed, key))
+}
+
+// owner returns the op around op if op's value depends on it.
+func owner(op *ir.Op) *ir.Op {
+	if op.NumArgs() == 0 && op.Name() == "linalg.index" {
+		return op.Parent()
+	}
+	return nil
+}
+
+func equal(op, other *ir.Op) bool {
+	if op.Def != other.Def || op.NumArgs() != other.NumArgs() || owner(op) != owner(other) {
+		return false
+	}
+	for i := range op.NumArgs() {
+		if op.Arg(i) != other.Arg(i) {
+			return false
+		}
+	}
+	return slices.Equal(op.Attrs(), other.Attrs()) &&
+		slices.EqualFunc(op.Results(), other.Results(), func(v, w *ir.Value) bool { return v.Type() == w.Type() })
 }
