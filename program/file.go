@@ -12,6 +12,7 @@ import (
 	"io/fs"
 	"runtime"
 	"strings"
+	"sync"
 
 	"github.com/spvgen/spvgen/internal/atomicfile"
 	"github.com/spvgen/spvgen/internal/infile"
@@ -39,9 +40,7 @@ type planHeader struct {
 	Format    string `json:"format"`
 	Version   int    `json:"version"`
 	SPIRVHash string `json:"spirv_sha256"`
-	// The data file has either checksum. Only the second is written: over a model's weights it is some thirty times as fast.
-	DataHash string `json:"data_sha256,omitempty"`
-	DataCRC  string `json:"data_crc32c,omitempty"`
+	DataCRC   string `json:"data_crc32c,omitempty"` // over a model's weights, some thirty times as fast as SHA-256
 }
 
 type planFile struct {
@@ -61,34 +60,33 @@ type storedGlobal struct {
 // Encode returns the files of the program. The same program always gives the same bytes.
 func (p *Program) Encode() (Files, error) {
 	defer runtime.KeepAlive(p) // its globals may lie in a mapped file
-	files, data, err := p.encode()
+	if err := p.Validate(); err != nil {
+		return Files{}, err
+	}
+	globals, data := storeGlobals(p.Globals)
+	files, err := p.encode(globals, data)
 	if len(data) > 0 {
 		files.Data = bytes.Join(data, nil)
 	}
 	return files, err
 }
 
-// encode leaves the data file in pieces, which share the memory of the globals.
-func (p *Program) encode() (files Files, data [][]byte, err error) {
-	if err := p.Validate(); err != nil {
-		return Files{}, nil, err
-	}
+// encode returns the module and the plan, given what storeGlobals returned.
+func (p *Program) encode(globals []storedGlobal, data [][]byte) (Files, error) {
 	words := p.SPIRV
 	if len(words) == 0 {
 		words = emptyModule()
 	}
-	files.SPIRV = spvbin.Bytes(words)
-	plan := planFile{Program: p}
-	plan.Globals, data = storeGlobals(p.Globals)
-	plan.planHeader = planHeader{Format: formatName, Version: formatVersion, SPIRVHash: hash(files.SPIRV), DataCRC: checksum(data...)}
-	compact, err := json.Marshal(plan)
+	module := spvbin.Bytes(words)
+	header := planHeader{Format: formatName, Version: formatVersion, SPIRVHash: hash(module), DataCRC: checksum(data...)}
+	compact, err := json.Marshal(planFile{header, globals, p})
 	if err != nil {
-		return Files{}, nil, err
+		return Files{}, err
 	}
-	files.Plan = layOutJSON(compact)
-	return files, data, nil
+	return Files{SPIRV: module, Plan: layOutJSON(compact)}, nil
 }
 
+// storeGlobals leaves the data file in pieces, which share the memory of the globals.
 func storeGlobals(globals []Global) (stored []storedGlobal, data [][]byte) {
 	size, padding := 0, make([]byte, dataAlignment)
 	for _, g := range globals {
@@ -165,9 +163,9 @@ func (h planHeader) check(files Files) error {
 		return fmt.Errorf("the plan has version %d, and this build reads version %d; compile the program again, or update spvgen", h.Version, formatVersion)
 	case h.SPIRVHash != hash(files.SPIRV):
 		return errors.New("the plan was written for another .spv file; compile the program again")
-	case h.DataHash+h.DataCRC != "" && len(files.Data) == 0:
+	case h.DataCRC != "" && len(files.Data) == 0:
 		return errors.New("the plan's .data file, which holds its constants, is missing")
-	case h.DataHash != "" && h.DataHash != hash(files.Data), h.DataCRC != "" && h.DataCRC != checksum(files.Data):
+	case h.DataCRC != "" && h.DataCRC != checksum(files.Data):
 		return errors.New("the plan was written for another .data file; compile the program again")
 	}
 	return nil
@@ -195,22 +193,31 @@ func dataPath(spvPath string) string { return strings.TrimSuffix(spvPath, ".spv"
 // If it fails, the old files are left whole.
 func (p *Program) Save(spvPath string) error {
 	defer runtime.KeepAlive(p) // its globals may lie in a mapped file
-	files, data, err := p.encode()
-	if err != nil {
+	if err := p.Validate(); err != nil {
 		return err
 	}
-	outputs := []atomicfile.File{atomicfile.Bytes(spvPath, files.SPIRV)}
+	globals, data := storeGlobals(p.Globals)
+	encoded := sync.OnceValues(func() (Files, error) { return p.encode(globals, data) })
+	var outputs []atomicfile.File
 	if len(data) > 0 {
-		outputs = append(outputs, atomicfile.File{Path: dataPath(spvPath), Write: func(w io.Writer) error {
-			for _, piece := range data {
-				if _, err := w.Write(piece); err != nil {
-					return err
-				}
-			}
-			return nil
-		}})
+		// The checksums and the plan are worked out while the data is written.
+		var group sync.WaitGroup
+		group.Go(func() { _, _ = encoded() }) // the files below report its error
+		defer group.Wait()
+		outputs = append(outputs, atomicfile.Bytes(dataPath(spvPath), data...))
 	}
-	return atomicfile.Write(append(outputs, atomicfile.Bytes(PlanPath(spvPath), files.Plan))...)
+	part := func(path string, of func(Files) []byte) atomicfile.File {
+		return atomicfile.File{Path: path, Write: func(w io.Writer) error {
+			files, err := encoded()
+			if err == nil {
+				_, err = w.Write(of(files))
+			}
+			return err
+		}}
+	}
+	return atomicfile.Write(append(outputs,
+		part(spvPath, func(f Files) []byte { return f.SPIRV }),
+		part(PlanPath(spvPath), func(f Files) []byte { return f.Plan }))...)
 }
 
 // Load reads the files that Save wrote. A large .data file is mapped rather than read: it may be replaced, but not

@@ -18,11 +18,15 @@ type File struct {
 	Write func(io.Writer) error
 }
 
-// Bytes returns the File with the given content.
-func Bytes(path string, data []byte) File {
+// Bytes returns the File whose content is the pieces in a row.
+func Bytes(path string, pieces ...[]byte) File {
 	return File{path, func(w io.Writer) error {
-		_, err := w.Write(data)
-		return err
+		for _, piece := range pieces {
+			if _, err := w.Write(piece); err != nil {
+				return err
+			}
+		}
+		return nil
 	}}
 }
 
