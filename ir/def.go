@@ -36,8 +36,6 @@ const (
 )
 
 // ScalarFunc computes one scalar from up to three. All are given as bits; see [Type.IntBits].
-//
-// Unstable: this serves the definitions of ops, and may change in any release.
 type ScalarFunc func(x, y, z uint64) uint64
 
 // OpDef says all that is known about one kind of op.
@@ -71,8 +69,6 @@ type ScalarFunc func(x, y, z uint64) uint64
 //	                     printed if its first directive has something to show
 //
 // An op whose form is too irregular for that has Parse and Print instead. One with neither has only the generic form.
-//
-// Unstable: the fields may change in any release. A definition is stable as the identity of an op, as in [Op.Is].
 type OpDef struct {
 	Name     string
 	Operands string
@@ -105,8 +101,6 @@ type OpDef struct {
 }
 
 // Field is a directive of an op's own.
-//
-// Unstable: this serves the definitions of ops, and may change in any release.
 type Field struct {
 	// Attrs names the attributes that the field shows.
 	Attrs []string
@@ -115,8 +109,6 @@ type Field struct {
 }
 
 // Dialect extends the parser.
-//
-// Unstable: this serves the definitions of ops, and may change in any release.
 type Dialect struct {
 	// Op is asked for the ops that have not been defined, and may return nil.
 	// It lets a large dialect call [Define] on demand.
@@ -129,8 +121,6 @@ type Dialect struct {
 var defs, dialects sync.Map
 
 // Define registers an op and returns its definition. If the name is taken, it returns the earlier definition.
-//
-// Unstable: this serves the definitions of ops, and may change in any release.
 func Define(def OpDef) *OpDef {
 	def.compiled = sync.OnceValue(def.compile)
 	known, _ := defs.LoadOrStore(def.Name, &def)
@@ -138,8 +128,6 @@ func Define(def OpDef) *OpDef {
 }
 
 // DefineDialect registers the hooks of a dialect. The types of other dialects are refused.
-//
-// Unstable: this serves the definitions of ops, and may change in any release.
 func DefineDialect(name string, d Dialect) { dialects.Store(name, d) }
 
 func dialectOf(name string) (Dialect, bool) {

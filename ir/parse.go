@@ -18,8 +18,6 @@ const (
 
 // Parser reads MLIR text. An [OpDef] uses it to read a custom form.
 // Its methods stop at the first error, by a panic that [Parse] turns into its result.
-//
-// Unstable: this serves the definitions of ops, and may change in any release.
 type Parser struct {
 	src          *source
 	text         []byte
@@ -214,8 +212,6 @@ func (p *Parser) genericForm(op *Op) {
 }
 
 // Param is a block argument that an op's custom form declares outside the region.
-//
-// Unstable: this serves the definitions of ops, and may change in any release.
 type Param struct {
 	Ref  Ref
 	Type *Type

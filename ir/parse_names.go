@@ -1,8 +1,6 @@
 package ir
 
 // Ref is the name of a value, read before its type is known.
-//
-// Unstable: this serves the definitions of ops, and may change in any release.
 type Ref struct {
 	name  string
 	index int

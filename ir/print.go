@@ -9,8 +9,6 @@ import (
 )
 
 // Printer writes MLIR text. An [OpDef] uses it to write a custom form, which starts right after the op's name.
-//
-// Unstable: this serves the definitions of ops, and may change in any release.
 type Printer struct {
 	out       strings.Builder
 	generic   bool
@@ -169,13 +167,9 @@ func partition(entries []NamedAttr, names []string) (others, named []NamedAttr) 
 }
 
 // RegionStyle says what a custom form leaves out of a region.
-//
-// Unstable: this serves the definitions of ops, and may change in any release.
 type RegionStyle uint8
 
 // The parts that can be left out.
-//
-// Unstable: this serves the definitions of ops, and may change in any release.
 const (
 	// HideArgs leaves out the entry block's label and arguments.
 	HideArgs RegionStyle = 1 << iota

@@ -157,8 +157,6 @@ func join[T any](list []T, text func(T) string) string {
 
 // DialectType returns the type spelled text, such as "!spirv.ptr<f32, Function>".
 // The spelling is the type's identity; the data given first stays with it.
-//
-// Unstable: this serves the definitions of ops, and may change in any release.
 func DialectType(text string, data any) *Type {
 	return internType(&Type{text: text, data: data})
 }

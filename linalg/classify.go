@@ -76,8 +76,6 @@ func (s *Structured) sumsProducts() bool {
 
 // Combiner returns op and x if the body updates an output as op(output, x), where op is associative and
 // commutative and nothing else depends on the output. Such a reduction may run in any order. Otherwise it returns nil.
-//
-// Unstable: this serves the compiler, and may change in any release.
 func (s *Structured) Combiner(output int) (op *ir.OpDef, x *ir.Value) {
 	body := s.Body()
 	use, yielded := body.Arg(len(s.Inputs)+output).OnlyUse(), body.Last().Arg(output)

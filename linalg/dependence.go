@@ -10,8 +10,6 @@ import (
 
 // Independent reports whether, in an op on memrefs, each point of the parallel loops has output elements
 // of its own, which no other point reads and which the reduction loops do not move.
-//
-// Unstable: this serves the compiler, and may change in any release.
 func (s *Structured) Independent() bool {
 	for loop, it := range s.Iterators {
 		if it == Parallel && !s.separates(loop) || it == Reduction && s.movesOutput(loop) {

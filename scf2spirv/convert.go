@@ -28,8 +28,6 @@ func Convert(fn *ir.Op, t *target.Target) (kernel *Kernel, err error) {
 
 // ExtraTrips bounds the loop trips that converting op adds to each run of it, not counting the ops
 // in its regions. For an atomic it is an estimate, since other subgroups can force any number of retries.
-//
-// Unstable: this serves the compiler, and may change in any release.
 func ExtraTrips(op *ir.Op, t *target.Target) int {
 	if emulate.Retries(op, t) {
 		const unknownSubgroupSize = 8 // that of the devices that have a loop budget

@@ -91,9 +91,6 @@ type Faults struct {
 }
 
 // Costs say which of several correct ways is the fast one.
-//
-// Unstable: the fields follow the cost model, and may change in any release. Take them from a preset or a device.
-// A file with other fields still loads, and may give slower kernels, but never wrong ones.
 type Costs struct {
 	// CPU is set where the invocations of a subgroup are the SIMD lanes of a processor core.
 	CPU bool `json:"cpu"`
@@ -110,8 +107,6 @@ type Costs struct {
 }
 
 // Prices are the times that a subgroup takes for things, with one multiply-add as the unit.
-//
-// Unstable: see [Costs].
 type Prices struct {
 	// Loads of one 32-bit element, of four, and of four through a texel view.
 	Load       float64 `json:"load"`

@@ -54,12 +54,13 @@ func missing(lines, sorted []string) string {
 	return text.String()
 }
 
-// passLines lists the passes that work alone, which are the first section of opt's help, and their options.
+// passLines lists the passes in opt's help, and their options.
 func passLines() (lines []string) {
-	_, help, _ := strings.Cut(toolbox.Help(), "Passes:\n")
-	section, _, _ := strings.Cut(help, "\n\n")
 	var pass string
-	for line := range strings.Lines(section) {
+	for line := range strings.Lines(toolbox.Help()) {
+		if !strings.HasPrefix(line, " ") {
+			continue
+		}
 		word := strings.Fields(line)[0]
 		if name, ok := strings.CutPrefix(word, "--"); ok {
 			pass = "pass " + name

@@ -29,8 +29,7 @@ type listed struct {
 }
 
 // List returns a line for each exported constant, variable, function, type, field and method.
-// The names of parameters are left out, since no caller depends on them. So is a declaration whose comment has
-// a paragraph that starts with "Unstable:"; of such a type, only the fields and methods are.
+// The names of parameters are left out, since no caller depends on them.
 func List(t testing.TB) (lines []string) {
 	var public []listed
 	// Listing needs no C compiler, so it can take in the package that is behind a tag.
@@ -48,12 +47,12 @@ func List(t testing.TB) (lines []string) {
 	for _, p := range public {
 		var syntax []*ast.File
 		for _, name := range append(p.GoFiles, p.CgoFiles...) {
-			file, err := parser.ParseFile(files, filepath.Join(p.Dir, name), nil, parser.SkipObjectResolution|parser.ParseComments)
+			file, err := parser.ParseFile(files, filepath.Join(p.Dir, name), nil, parser.SkipObjectResolution)
 			require.NoError(t, err)
 			syntax = append(syntax, file)
 		}
 		pkg, _ := config.Check(p.ImportPath, files, syntax, nil)
-		for _, line := range describe(pkg, unstableNames(syntax)) {
+		for _, line := range describe(pkg) {
 			require.NotContains(t, line, "invalid type", p.ImportPath)
 			lines = append(lines, strings.TrimPrefix(p.ImportPath, module+"/")+": "+line)
 		}
@@ -87,48 +86,19 @@ func compiledPackages(t testing.TB, files *token.FileSet, packages []listed) typ
 	return importer.ForCompiler(files, "gc", func(path string) (io.ReadCloser, error) { return os.Open(archives[path]) })
 }
 
-// unstableNames returns the places of the names that are declared to be unstable.
-func unstableNames(syntax []*ast.File) map[token.Pos]bool {
-	names := map[token.Pos]bool{}
-	marked := func(doc *ast.CommentGroup) bool { return strings.Contains(doc.Text(), "\n\nUnstable: ") }
-	for _, file := range syntax {
-		ast.Inspect(file, func(node ast.Node) bool {
-			switch node := node.(type) {
-			case *ast.FuncDecl:
-				names[node.Name.Pos()] = marked(node.Doc)
-				return false
-			case *ast.GenDecl:
-				return marked(node.Doc)
-			case *ast.Ident:
-				names[node.Pos()] = true
-			}
-			return true
-		})
-	}
-	return names
-}
-
 // describer gathers the lines of one package.
 type describer struct {
-	pkg      *types.Package
-	unstable map[token.Pos]bool
-	lines    []string
+	pkg   *types.Package
+	lines []string
 }
 
-func describe(pkg *types.Package, unstable map[token.Pos]bool) []string {
-	d := &describer{pkg: pkg, unstable: unstable}
+func describe(pkg *types.Package) []string {
+	d := &describer{pkg: pkg}
 	for _, name := range pkg.Scope().Names() {
 		if !token.IsExported(name) {
 			continue
 		}
-		object := pkg.Scope().Lookup(name)
-		if unstable[object.Pos()] {
-			if _, isType := object.(*types.TypeName); isType {
-				d.add("type %s", name)
-			}
-			continue
-		}
-		switch object := object.(type) {
+		switch object := pkg.Scope().Lookup(name).(type) {
 		case *types.Const:
 			d.add("const %s %s = %s", name, d.text(object.Type()), object.Val().ExactString())
 		case *types.Var:
@@ -175,7 +145,7 @@ func (d *describer) named(name string, t types.Type) {
 		if onValue.Lookup(method.Pkg(), method.Name()) == nil {
 			receiver = "*" + name
 		}
-		if method.Exported() && !d.unstable[method.Pos()] {
+		if method.Exported() {
 			d.add("method (%s) %s%s", receiver, method.Name(), d.signature(method.Signature()))
 		}
 	}
