@@ -15,8 +15,8 @@ import (
 	"github.com/spvgen/spvgen/target"
 )
 
-// maxWords is far above what a small program needs, and far below what takes a driver a minute to compile.
-const maxWords = 100_000
+// maxInstructions is far above what a small kernel needs, and far below what takes a driver a minute to compile.
+const maxInstructions = 18_000
 
 // TestRegressions runs the reduced forms of random programs that have failed. A line "// inputs: ..." may give their arguments.
 func TestRegressions(t *testing.T) {
@@ -30,7 +30,7 @@ func TestRegressions(t *testing.T) {
 			for _, device := range []*target.Target{target.SwiftShader(), target.Lavapipe()} {
 				p, err := e2e.Compile(t, string(text), compiler.Options{Target: device})
 				require.NoError(t, err)
-				assert.Less(t, len(p.SPIRV), maxWords, device.Name)
+				assert.Less(t, e2e.MostInAKernel(p), maxInstructions, device.Name)
 			}
 			e2e.Check(t, string(text), strings.Fields(conformance.Case{Text: text}.Directive("inputs"))...)
 		})

@@ -20,6 +20,7 @@ import (
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/internal/spvtest/e2e"
 	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/spirv/spec"
 	"github.com/spvgen/spvgen/target"
 )
 
@@ -178,13 +179,7 @@ func.func @main(%x: memref<?x?x?xf32>, %y: memref<?x?x?xf32>) {
   return
 }`, compiler.Options{Target: target.SwiftShader()})
 	require.NoError(t, err)
-	const selectionMerge = 3<<16 | 247
-	conditions := 0
-	for _, word := range p.SPIRV {
-		if word == selectionMerge {
-			conditions++
-		}
-	}
+	conditions := e2e.MostInAKernel(p, spec.OpSelectionMerge)
 	require.Positive(t, conditions)
 	require.LessOrEqual(t, conditions, 20)
 }
