@@ -41,11 +41,9 @@ func fitLoopBudget(l launch.Launch, t *target.Target) []launch.Launch {
 			versions = append(versions, l)
 		}
 	}
-	if makeResumable(l, t, budget) {
-		watchRetries(l, t)
-	} else {
-		detectCut(l, t)
-	}
+	// A resumable kernel is watched too, since its count of trips rests on how the driver runs it.
+	makeResumable(l, t, budget)
+	detectCut(l, t)
 	return versions
 }
 

@@ -49,8 +49,8 @@ type extent struct {
 }
 
 // makeResumable rewrites l so that each launch stays within budget, and has the host repeat it until
-// all invocations have finished. It reports false, and leaves the kernel alone, if that cannot be done.
-func makeResumable(l launch.Launch, t *target.Target, budget int64) bool {
+// all invocations have finished. It leaves the kernel alone if that cannot be done.
+func makeResumable(l launch.Launch, t *target.Target, budget int64) {
 	r := &resumer{counter: counter{l, t}, long: map[*ir.Op]*extent{}}
 	lanes := int64(t.SubgroupSize)
 	if lanes == 0 {
@@ -74,10 +74,10 @@ func makeResumable(l launch.Launch, t *target.Target, budget int64) bool {
 	case r.isUniform():
 		share = budget
 	case together:
-		return false
+		return
 	}
 	if overhead > share*3/4 {
-		return false
+		return
 	}
 
 	fixed := r.hoistInvariants()
@@ -95,7 +95,6 @@ func makeResumable(l launch.Launch, t *target.Target, budget int64) bool {
 	r.keepInVariables()
 	r.relaunch(entry)
 	l.SetAttr(launch.NameAttr, ir.StringAttr(l.KernelName()+"_resumable"))
-	return true
 }
 
 // findLongLoops records the long loops inside op: those that may take more than short trips, or hold

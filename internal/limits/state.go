@@ -15,6 +15,8 @@ import (
 const (
 	// finished is the position of an invocation that has nothing left to do.
 	finished = 1 << 30
+	// header is the words of the state buffer that all invocations have in common.
+	header = 2
 	// maxStateWords bounds the buffer that stopped invocations are saved in.
 	maxStateWords = 4 << 20
 	// maxUnrolled is the longest array that is saved without a loop.
@@ -60,7 +62,10 @@ func (r *resumer) slotsOf(array *ir.Value) int64 {
 //	  do { state[0] = 0; launch } while state[0] != 0
 //	}
 //
-// After that flag, the buffer holds for each invocation its position and then its arrays.
+// After that flag and a word for the start, the buffer holds for each invocation its position and then its arrays.
+//
+// llvmpipe also runs the unused lanes of a subgroup, which load zeros, and charges their trips to the others.
+// So every position comes from a load, and is saved xor finished: zero then means that there is nothing to do.
 func (r *resumer) relaunch(entry *ir.Op) {
 	r.arrays = slices.DeleteFunc(r.arrays, func(v *ir.Value) bool { return v == r.at || v == r.fuel })
 	words := int64(1)
@@ -72,7 +77,8 @@ func (r *resumer) relaunch(entry *ir.Op) {
 	perGroup := words * r.Invocations()
 	room := min(maxStateWords, r.target.MaxBindingBytes/8)
 	slice := host.Const(min(max(room/perGroup, 1), int64(r.target.MaxWorkgroupCount[0])))
-	state := host.Alloc(ir.I32, host.Add(host.Mul(host.Min(total, slice), host.Const(perGroup)), one))
+	state := host.Alloc(ir.I32, host.Add(host.Mul(host.Min(total, slice), host.Const(perGroup)), host.Const(header)))
+	memref.NewStore(host.Builder, arith.Int(host.Builder, ir.I32, finished), state, one)
 
 	host, firstGroup := launch.For(host.Builder, zero, total, slice)
 	groups := host.Min(host.Sub(total, firstGroup), slice)
@@ -86,9 +92,9 @@ func (r *resumer) relaunch(entry *ir.Op) {
 	regrid(r.Launch, []*ir.Value{groups, one, one}, func(m launch.Math) *ir.Value { return m.Add(r.BlockIDs()[0], firstGroup) })
 
 	m := launch.Math{Builder: ir.After(entry)}
-	base := m.Add(m.Mul(invocationNumber(m, r.Launch), m.Const(words)), one)
-	saved := loadWords(m, state, base, ir.Index)
-	store(m, arith.Choose(m.Builder, arith.Compare(m.Builder, arith.EQ, fresh, one), zero, saved), r.at)
+	base := m.Add(m.Mul(invocationNumber(m, r.Launch), m.Const(words)), m.Const(header))
+	saved := loadWords(m, state, arith.Choose(m.Builder, arith.Compare(m.Builder, arith.EQ, fresh, one), one, base), ir.Index)
+	store(m, arith.Binary(m.Builder, arith.XOrI, saved, m.Const(finished)), r.at)
 	resumes := arith.Binary(m.Builder, arith.AndI, r.position(m, arith.NE, 0), r.position(m, arith.NE, finished))
 	m = launch.If(m.Builder, resumes)
 	r.eachSlot(m, base, func(m launch.Math, array, index, word *ir.Value) {
@@ -98,7 +104,7 @@ func (r *resumer) relaunch(entry *ir.Op) {
 
 	m = r.End()
 	stopped := r.position(m, arith.SLT, 0)
-	storeWords(m, arith.Choose(m.Builder, stopped, m.Sub(zero, load(m, r.at, ir.Index)), m.Const(finished)), state, base)
+	storeWords(m, arith.Choose(m.Builder, stopped, m.Sub(m.Const(finished), load(m, r.at, ir.Index)), zero), state, base)
 	m = launch.If(m.Builder, stopped)
 	memref.NewAtomicRMW(m.Builder, "ori", arith.Int(m.Builder, ir.I32, 1), state, zero)
 	r.share(m)
