@@ -22,6 +22,8 @@ Row = dict[str, Any]
 IREE_FLAGS = ["--iree-hal-target-device=vulkan", "--iree-opt-level=O3"]
 IREE_TARGETS = ["llvmpipe", "vp_android_baseline_2022", "valhall4", "adreno", "rdna3", "ampere"]
 
+COMPILE_ROUNDS = 3
+
 # A target is timed again if its first trial took at most this many times the CPU time of the best.
 CONTENDER = 1.15
 
@@ -67,7 +69,18 @@ class Bench:
     recompile: bool
     compiled_now: set[Path] = field(default_factory=set)
 
-    def compile(self, command: Sequence[object]) -> Row:
+    def compile(self, command: Sequence[object], rounds: int) -> Row:
+        """Returns the round with the median time."""
+        rows = []
+        for _ in range(rounds):
+            # Replacing a large file takes longer than writing one.
+            output = Path(str(command[command.index("-o") + 1]))
+            for suffix in (output.suffix, ".data"):
+                output.with_suffix(suffix).unlink(missing_ok=True)
+            rows.append(self.compile_once(command))
+        return sorted(rows, key=lambda row: row["compile_s"])[rounds // 2]
+
+    def compile_once(self, command: Sequence[object]) -> Row:
         """Measures a whole process. It asks GNU time, as costs.compile_memory does."""
         with tempfile.TemporaryDirectory() as folder:
             report, log = Path(folder) / "report", Path(folder) / "log"
@@ -108,7 +121,7 @@ class Bench:
             binary, target = folder / "model.spv", folder / "target.json"
             devices = json.loads(tools.call([self.spvgen, "devices", "--json"], self.device.env))
             target.write_text(json.dumps(next(each for each in devices if each["name"] == self.device.name)))
-            row = self.compile([self.spvgen, "compile", case.source, "--target", target, "-o", binary])
+            row = self.compile([self.spvgen, "compile", case.source, "--target", target, "-o", binary], COMPILE_ROUNDS)
             arguments = [binary, "--device", self.device.kind, *(f"--input=@{path}" for path in case.inputs)]
             # The driver's shader cache is empty for the first process, and spares the second its set-up.
             env = costs.caches(self.device, folder / "cache", mesa=True)
@@ -165,9 +178,11 @@ class Bench:
         if not self.has_outcome(record) or force and binary not in self.compiled_now:
             binary.parent.mkdir(parents=True, exist_ok=True)
             command = [iree_compile(), *IREE_FLAGS, f"--iree-vulkan-target={target}", case.source, "-o", binary]
-            row = attempt(lambda: self.compile(command))
+            rounds = COMPILE_ROUNDS if force else 1
+            row = attempt(lambda: self.compile(command, rounds))
             if "i64" in row.get("failure", ""):
-                row = {**attempt(lambda: self.compile([*command, "--iree-input-demote-i64-to-i32"])), "i32": True}
+                narrow = [*command, "--iree-input-demote-i64-to-i32"]
+                row = {**attempt(lambda: self.compile(narrow, rounds)), "i32": True}
             write_row(record, row)
             self.compiled_now.add(binary)
         return {**read_row(record), "compile_cached": binary not in self.compiled_now}

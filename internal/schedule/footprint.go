@@ -41,6 +41,9 @@ type level struct {
 // prefetched is how many rows a processor can read ahead in at once.
 const prefetched = 8
 
+// longRun is the length beyond which the runs of neighbouring lanes are separate streams to a processor.
+const longRun = 64
+
 // aliasing divides the lengths of rows that compete for the same places in a cache. A line that is written in parts is then lost between them.
 const aliasing = 256
 
@@ -161,6 +164,8 @@ func (m *model) footprint(o *operand, sh *shape) footprint {
 		f.jumps = f.rows * laneRows
 	} else if o.streamed && (f.rows/runs*laneRows > prefetched || laneRows > 1 && m.target.CPU) {
 		f.jumps = f.rows * laneRows / 8
+	} else if o.streamed && sh.rows && m.target.CPU && f.span > longRun {
+		f.jumps = f.elements / longRun
 	}
 	if o.Write && m.target.CPU && f.span+laneSpan < 16 && len(o.levels) > 1 && o.levels[1].factor%aliasing == 0 {
 		f.jumps += f.rows * laneRows / 4
