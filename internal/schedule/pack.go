@@ -7,6 +7,9 @@ import (
 	"github.com/spvgen/spvgen/internal/weights"
 )
 
+// maxGrowth bounds what the partial tiles at its edges may add to a packed operand.
+const maxGrowth = 1.03
+
 // packable reports whether an operand is a matrix or a filter that is known when compiling.
 func packable(k *kernel.Kernel, a *kernel.Access) bool {
 	for loop, l := range k.Loops {
@@ -21,21 +24,22 @@ func packable(k *kernel.Kernel, a *kernel.Access) bool {
 
 // Packs reports whether the kernel reads an operand from a copy that keeps each tile's elements together.
 func (s *Schedule) Packs(k *kernel.Kernel, a *kernel.Access) bool {
-	return s.packsWhole(k, a) && packable(k, a)
+	return packable(k, a) && s.packsWhole(k, a)
 }
 
-// packsWhole reports whether packing would make the tiles of an operand whole vectors.
+// packsWhole reports whether packing would make the tiles of an operand whole vectors, at little cost in memory.
 func (s *Schedule) packsWhole(k *kernel.Kernel, a *kernel.Access) bool {
 	if !s.Pack || s.Rows(k) || s.Align {
 		return false
 	}
-	elements := int64(1)
-	for loop := range k.Loops {
-		if a.Uses(loop) {
-			elements *= s.Consecutive(k, loop)
+	elements, growth := int64(1), 1.0
+	for loop, l := range k.Loops {
+		if n := s.Consecutive(k, loop); a.Uses(loop) {
+			elements *= n
+			growth *= float64(ceilDiv(l.Size.C, n)*n) / float64(l.Size.C)
 		}
 	}
-	return elements%VectorWidth == 0
+	return elements%VectorWidth == 0 && growth <= maxGrowth
 }
 
 // Consecutive returns how many neighbouring points of a loop a lane loads for at once.
