@@ -34,7 +34,7 @@ func (s *Schedule) packsWhole(k *kernel.Kernel, a *kernel.Access) bool {
 	}
 	elements, growth := int64(1), 1.0
 	for loop, l := range k.Loops {
-		if n := s.Consecutive(k, loop); a.Uses(loop) {
+		if n := max(s.Consecutive(k, loop), 1); a.Uses(loop) {
 			elements *= n
 			growth *= float64(ceilDiv(l.Size.C, n)*n) / float64(l.Size.C)
 		}
