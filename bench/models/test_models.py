@@ -46,7 +46,7 @@ class Models(unittest.TestCase):
 
     def test_a_failure_gives_its_cause_and_no_ratio(self) -> None:
         with self.assertRaisesRegex(Failure, "^does not compile: no such op$"):
-            self.bench.compile(["sh", "-c", "echo '/a/b.mlir:1:1: error: no such op' >&2; exit 1"])
+            self.bench.compile_once(["sh", "-c", "echo '/a/b.mlir:1:1: error: no such op' >&2; exit 1"])
         theirs = {"failure": "too large", "targets": {"a": "too large", "b": "too large"}}
         with contextlib.redirect_stdout(io.StringIO()) as printed:
             ours = {"run_ms": 2, "compile_s": 1, "start_to_result_s": 3}
