@@ -3,6 +3,7 @@
 package gldevice
 
 import (
+	"bytes"
 	"unsafe"
 
 	"github.com/go-gl/gl/v4.5-core/gl"
@@ -32,13 +33,17 @@ func (b *backend) NewBuffer(size int64, _ bool) (hal.Buffer, error) {
 }
 
 func (b *buffer) Write(offset int64, data []byte) error {
-	return b.transfer(gl.NamedBufferSubData, offset, data)
+	return b.transfer(gl.NamedBufferSubData, offset, bytes.Clone(data))
 }
 
 func (b *buffer) Read(offset int64, data []byte) error {
-	return b.transfer(gl.GetNamedBufferSubData, offset, data)
+	own := make([]byte, len(data))
+	err := b.transfer(gl.GetNamedBufferSubData, offset, own)
+	copy(data, own)
+	return err
 }
 
+// transfer needs data to be an allocation of its own: cgo panics on a part of an object that also holds pointers.
 func (b *buffer) transfer(move func(name uint32, offset, size int, data unsafe.Pointer), offset int64, data []byte) error {
 	if len(data) == 0 {
 		return nil
