@@ -56,15 +56,12 @@ type Access struct {
 	InBounds bool
 	// Load is the op, for a load in a body. Its address may leave the root where its value is unused, and must be clamped.
 	Load *ir.Op
-	// whole is set if each subscript is a loop of its own.
-	whole bool
+	// Whole is set if each subscript is a loop of its own.
+	Whole bool
 }
 
 // Uses reports whether the address moves with a loop.
 func (a *Access) Uses(loop int) bool { return !a.Strides[loop].Is(0) }
-
-// Whole reports whether each subscript is a loop of its own.
-func (a *Access) Whole() bool { return a.whole }
 
 func (a *Access) sameAddress(b *Access) bool {
 	return a.Offset.Equal(b.Offset) && slices.EqualFunc(a.Strides, b.Strides, linear.Expr.Equal)
@@ -122,7 +119,7 @@ func (s *Stage) addOperand(i int, views *view.Cache) {
 	v := views.Of(operand)
 	a := &Access{Operand: operand, Root: v.Root, Offset: v.Offset, Strides: make([]linear.Expr, len(s.Iterators)),
 		Read: s.Reads(i), Write: output}
-	a.whole = projects(s.Maps[i], operand.Type().Shape())
+	a.Whole = projects(s.Maps[i], operand.Type().Shape())
 	for d, e := range s.Maps[i].Results {
 		weights, constant, ok := e.Linear(len(s.Iterators))
 		if !ok {
@@ -139,7 +136,7 @@ func (s *Stage) addOperand(i int, views *view.Cache) {
 			a.Strides[loop] = a.Strides[loop].Add(v.Strides[d].Scale(w))
 		}
 	}
-	a.InBounds = a.whole && isWholeRoot(operand) || a.within(s.StaticRanges())
+	a.InBounds = a.Whole && isWholeRoot(operand) || a.within(s.StaticRanges())
 	s.Operands[i] = a
 }
 

@@ -95,7 +95,7 @@ func merge(k, next *Kernel) *Kernel {
 // refine splits one loop of either kernel where the other walks the same buffer with more loops.
 func refine(k, next *Kernel) bool {
 	for _, l := range links(k, next) {
-		if !l.old.whole || !l.new.whole {
+		if !l.old.Whole || !l.new.Whole {
 			continue
 		}
 		for i, old := range k.Loops {
@@ -115,7 +115,7 @@ func matchLoops(k, next *Kernel) []int {
 	for _, l := range links(k, next) {
 		// Loops that span the same dimension of one memref have the same size, whatever their expressions.
 		// Equal factors show that both have been collapsed with the same static dimensions.
-		sameShape := l.old.Operand == l.new.Operand && l.old.whole && l.new.whole
+		sameShape := l.old.Operand == l.new.Operand && l.old.Whole && l.new.Whole
 		for j, loop := range next.Loops {
 			for i, old := range k.Loops {
 				dynamic := !old.Size.IsConst() && !loop.Size.IsConst() && sameShape && old.Size.Step() == loop.Size.Step()

@@ -11,10 +11,13 @@ import (
 
 // Chain makes attention one kernel where the model finds that faster. It has been measured on CPU devices only, so GPUs do without.
 func Chain(root *ir.Op, t *target.Target) {
+	if !t.CPU {
+		return
+	}
 	known := map[string]bool{}
 	kernel.Chain(root, func(whole *kernel.Kernel, parts []*kernel.Kernel) bool {
 		key := whole.Signature()
-		if _, ok := known[key]; !ok && t.CPU {
+		if _, ok := known[key]; !ok {
 			together, apart := leastCost(whole, t), 0.0
 			for i := 0; i < len(parts) && together < hopeless; i++ {
 				apart += leastCost(parts[i], t)

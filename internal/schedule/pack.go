@@ -18,7 +18,7 @@ func packable(k *kernel.Kernel, a *kernel.Access) bool {
 		}
 	}
 	others := slices.ContainsFunc(k.Accesses(), func(b *kernel.Access) bool { return b != a && b.Root == a.Root })
-	return a.Whole() && a.InBounds && a.Offset.IsConst() && Vectorizable(a.Root.Type().Elem()) && !others &&
+	return a.Whole && a.InBounds && a.Offset.IsConst() && Vectorizable(a.Root.Type().Elem()) && !others &&
 		slices.ContainsFunc(k.Inner(), a.Uses) && slices.ContainsFunc(k.Outer(), a.Uses) && weights.IsConstant(a.Root)
 }
 
