@@ -69,4 +69,4 @@ SYSTEMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64 windo
 
 # Archives and their checksums, in dist/.
 dist:
-	go run ./internal/dist -version $(VERSION) $(SYSTEMS)
+	go run ./internal/tools/dist -version $(VERSION) $(SYSTEMS)

@@ -8,8 +8,8 @@ package spvgen
 import (
 	"github.com/spvgen/spvgen/driver"
 	"github.com/spvgen/spvgen/internal/compiler"
-	"github.com/spvgen/spvgen/internal/toolbox"
-	"github.com/spvgen/spvgen/internal/tune"
+	"github.com/spvgen/spvgen/internal/tools/toolbox"
+	"github.com/spvgen/spvgen/internal/tools/tune"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/target"

@@ -9,7 +9,7 @@ import (
 	"os"
 	"strings"
 
-	"github.com/spvgen/spvgen/internal/infile"
+	"github.com/spvgen/spvgen/internal/sys/infile"
 )
 
 // maxDeflation is the most that deflate can shrink data by.

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spvgen/spvgen/internal/infile"
+	"github.com/spvgen/spvgen/internal/sys/infile"
 )
 
 const (

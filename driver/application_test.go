@@ -14,7 +14,7 @@ import (
 	"github.com/spvgen/spvgen/driver/internal/vk"
 	"github.com/spvgen/spvgen/driver/vulkan"
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
-	"github.com/spvgen/spvgen/internal/testenv"
+	"github.com/spvgen/spvgen/internal/spvtest/testenv"
 )
 
 const (

@@ -16,7 +16,7 @@ import (
 
 	"github.com/spvgen/spvgen/driver"
 	"github.com/spvgen/spvgen/driver/internal/vk"
-	"github.com/spvgen/spvgen/internal/testenv"
+	"github.com/spvgen/spvgen/internal/spvtest/testenv"
 )
 
 var soak = flag.Bool("soak", false, "look for leaks over 100,000 calls and 1,000 cycles")

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/spvgen/spvgen/array"
-	"github.com/spvgen/spvgen/internal/hostprint"
+	"github.com/spvgen/spvgen/internal/sys/hostprint"
 	"github.com/spvgen/spvgen/program"
 )
 

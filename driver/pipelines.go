@@ -5,8 +5,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/spvgen/spvgen/internal/parallel"
-	"github.com/spvgen/spvgen/internal/progress"
+	"github.com/spvgen/spvgen/internal/sys/parallel"
+	"github.com/spvgen/spvgen/internal/sys/progress"
 )
 
 // buildPipelines compiles those of the kernels that have no pipeline yet.

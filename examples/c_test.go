@@ -13,10 +13,10 @@ import (
 
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/internal/compiler"
-	"github.com/spvgen/spvgen/internal/outputs"
 	"github.com/spvgen/spvgen/internal/spvtest"
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
-	"github.com/spvgen/spvgen/internal/testenv"
+	"github.com/spvgen/spvgen/internal/spvtest/testenv"
+	"github.com/spvgen/spvgen/internal/tools/outputs"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/target"
 )

@@ -5,8 +5,8 @@ import (
 	"encoding/hex"
 	"sync/atomic"
 
-	"github.com/spvgen/spvgen/internal/parallel"
-	"github.com/spvgen/spvgen/internal/prefault"
+	"github.com/spvgen/spvgen/internal/sys/parallel"
+	"github.com/spvgen/spvgen/internal/sys/prefault"
 )
 
 // hexJobBytes is how much a thread decodes at a time.

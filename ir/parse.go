@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spvgen/spvgen/internal/infile"
+	"github.com/spvgen/spvgen/internal/sys/infile"
 )
 
 // Limits on the text, which docs/limits.md states.

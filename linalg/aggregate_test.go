@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvgen/spvgen/array"
-	"github.com/spvgen/spvgen/internal/interp"
+	"github.com/spvgen/spvgen/internal/core/interp"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )

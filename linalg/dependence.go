@@ -3,8 +3,8 @@ package linalg
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
-	"github.com/spvgen/spvgen/internal/view"
 	"github.com/spvgen/spvgen/ir"
 )
 

@@ -3,9 +3,9 @@ package linalg
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
-	"github.com/spvgen/spvgen/internal/linear"
-	"github.com/spvgen/spvgen/internal/rewrite"
 	"github.com/spvgen/spvgen/ir"
 )
 

@@ -3,11 +3,11 @@ package linalg
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/pass"
+	"github.com/spvgen/spvgen/internal/core/rewrite"
+	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
-	"github.com/spvgen/spvgen/internal/pass"
-	"github.com/spvgen/spvgen/internal/rewrite"
-	"github.com/spvgen/spvgen/internal/view"
 	"github.com/spvgen/spvgen/ir"
 )
 

@@ -3,11 +3,11 @@ package linalg
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
-	"github.com/spvgen/spvgen/internal/linear"
 	"github.com/spvgen/spvgen/ir"
 )
 

@@ -3,7 +3,7 @@ package linalg
 import (
 	"slices"
 
-	"github.com/spvgen/spvgen/internal/view"
+	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/ir"
 )
 

@@ -14,9 +14,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/spvgen/spvgen/internal/atomicfile"
-	"github.com/spvgen/spvgen/internal/infile"
-	"github.com/spvgen/spvgen/internal/spvbin"
+	"github.com/spvgen/spvgen/internal/spv/spvbin"
+	"github.com/spvgen/spvgen/internal/sys/atomicfile"
+	"github.com/spvgen/spvgen/internal/sys/infile"
 )
 
 const (

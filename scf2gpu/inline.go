@@ -3,12 +3,12 @@ package scf2gpu
 import (
 	"slices"
 
-	"github.com/spvgen/spvgen/internal/build"
+	"github.com/spvgen/spvgen/internal/core/build"
+	"github.com/spvgen/spvgen/internal/core/pass"
+	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
-	"github.com/spvgen/spvgen/internal/launch"
-	"github.com/spvgen/spvgen/internal/pass"
 	"github.com/spvgen/spvgen/ir"
 )
 

@@ -3,13 +3,13 @@ package scf2gpu
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/pass"
+	"github.com/spvgen/spvgen/internal/device/emulate"
+	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
-	"github.com/spvgen/spvgen/internal/emulate"
-	"github.com/spvgen/spvgen/internal/launch"
-	"github.com/spvgen/spvgen/internal/pass"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/target"
 )

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
-	"github.com/spvgen/spvgen/internal/launch"
 	"github.com/spvgen/spvgen/ir"
 )
 

@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spvgen/spvgen/internal/core/pass"
+	"github.com/spvgen/spvgen/internal/core/rewrite"
+	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
-	"github.com/spvgen/spvgen/internal/launch"
-	"github.com/spvgen/spvgen/internal/parallel"
-	"github.com/spvgen/spvgen/internal/pass"
-	"github.com/spvgen/spvgen/internal/rewrite"
+	"github.com/spvgen/spvgen/internal/sys/parallel"
 	"github.com/spvgen/spvgen/ir"
 )
 

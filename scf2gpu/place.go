@@ -3,6 +3,8 @@ package scf2gpu
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/device/hostop"
+	"github.com/spvgen/spvgen/internal/device/limits"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/cf"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
@@ -10,8 +12,6 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
-	"github.com/spvgen/spvgen/internal/hostop"
-	"github.com/spvgen/spvgen/internal/limits"
 	"github.com/spvgen/spvgen/ir"
 )
 

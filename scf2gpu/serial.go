@@ -3,12 +3,12 @@ package scf2gpu
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/rewrite"
+	"github.com/spvgen/spvgen/internal/device/hostop"
+	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
-	"github.com/spvgen/spvgen/internal/hostop"
-	"github.com/spvgen/spvgen/internal/launch"
-	"github.com/spvgen/spvgen/internal/rewrite"
 	"github.com/spvgen/spvgen/ir"
 )
 

@@ -1,10 +1,10 @@
 package scf2spirv
 
 import (
+	"github.com/spvgen/spvgen/internal/device/formula"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
-	"github.com/spvgen/spvgen/internal/formula"
 	"github.com/spvgen/spvgen/ir"
 )
 

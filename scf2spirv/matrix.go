@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
-	"github.com/spvgen/spvgen/internal/spvop"
+	"github.com/spvgen/spvgen/internal/spv/spvop"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/spirv"
 	"github.com/spvgen/spvgen/spirv/spec"

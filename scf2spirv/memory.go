@@ -3,11 +3,11 @@ package scf2spirv
 import (
 	"fmt"
 
+	"github.com/spvgen/spvgen/internal/device/emulate"
+	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
-	"github.com/spvgen/spvgen/internal/emulate"
-	"github.com/spvgen/spvgen/internal/launch"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/spirv"
 	"github.com/spvgen/spvgen/spirv/spec"

@@ -3,10 +3,10 @@ package scf2spirv
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/device/formula"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
-	"github.com/spvgen/spvgen/internal/formula"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/target"
 )

@@ -3,7 +3,7 @@ package spirv
 import (
 	"slices"
 
-	"github.com/spvgen/spvgen/internal/spvop"
+	"github.com/spvgen/spvgen/internal/spv/spvop"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/spirv/spec"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spvgen/spvgen/internal/spvop"
+	"github.com/spvgen/spvgen/internal/spv/spvop"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/spirv/spec"
 )

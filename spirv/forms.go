@@ -3,7 +3,7 @@ package spirv
 import (
 	"strings"
 
-	"github.com/spvgen/spvgen/internal/spvop"
+	"github.com/spvgen/spvgen/internal/spv/spvop"
 )
 
 // regular is the form of the ops that upstream lacks: spirv.Any %v : (vector<2xi1>) -> i1.

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/spvgen/spvgen/internal/spvbin"
-	"github.com/spvgen/spvgen/internal/spvop"
+	"github.com/spvgen/spvgen/internal/spv/spvbin"
+	"github.com/spvgen/spvgen/internal/spv/spvop"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/spirv/spec"
 )

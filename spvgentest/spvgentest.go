@@ -11,7 +11,7 @@ import (
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver"
 	"github.com/spvgen/spvgen/driver/vulkan"
-	"github.com/spvgen/spvgen/internal/testenv"
+	"github.com/spvgen/spvgen/internal/spvtest/testenv"
 )
 
 // SwiftShader opens the SwiftShader device until the end of the test.

@@ -8,7 +8,7 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/spvgen/spvgen/internal/infile"
+	"github.com/spvgen/spvgen/internal/sys/infile"
 )
 
 // Load returns the preset with the given name, or else reads a file written by

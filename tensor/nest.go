@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/array"
-	"github.com/spvgen/spvgen/internal/build"
+	"github.com/spvgen/spvgen/internal/core/build"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	tensorop "github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"

@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/spvgen/spvgen/driver"
-	"github.com/spvgen/spvgen/internal/kernel"
-	"github.com/spvgen/spvgen/internal/tune"
+	"github.com/spvgen/spvgen/internal/codegen/kernel"
+	"github.com/spvgen/spvgen/internal/tools/tune"
 	"github.com/spvgen/spvgen/ir"
 )
 

@@ -16,8 +16,8 @@ import (
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver"
 	"github.com/spvgen/spvgen/internal/compiler"
-	"github.com/spvgen/spvgen/internal/outputs"
-	"github.com/spvgen/spvgen/internal/tune"
+	"github.com/spvgen/spvgen/internal/tools/outputs"
+	"github.com/spvgen/spvgen/internal/tools/tune"
 	"github.com/spvgen/spvgen/ir"
 )
 

@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvgen/spvgen/internal/spvtest/exports"
-	"github.com/spvgen/spvgen/internal/toolbox"
+	"github.com/spvgen/spvgen/internal/tools/toolbox"
 )
 
 const apiListing = "../../api.txt"

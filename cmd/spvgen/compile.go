@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spvgen/spvgen/internal/compiler"
-	"github.com/spvgen/spvgen/internal/infile"
-	"github.com/spvgen/spvgen/internal/tune"
+	"github.com/spvgen/spvgen/internal/sys/infile"
+	"github.com/spvgen/spvgen/internal/tools/tune"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/target"
 )

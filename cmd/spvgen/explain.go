@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/spvgen/spvgen/internal/explain"
+	"github.com/spvgen/spvgen/internal/tools/explain"
 	"github.com/spvgen/spvgen/target"
 )
 

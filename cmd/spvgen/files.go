@@ -4,8 +4,8 @@ import (
 	"encoding/json"
 	"os"
 
-	"github.com/spvgen/spvgen/internal/atomicfile"
-	"github.com/spvgen/spvgen/internal/infile"
+	"github.com/spvgen/spvgen/internal/sys/atomicfile"
+	"github.com/spvgen/spvgen/internal/sys/infile"
 )
 
 // standardStream is the path that stands for standard input or output.

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spvgen/spvgen/driver"
-	"github.com/spvgen/spvgen/internal/atomicfile"
-	"github.com/spvgen/spvgen/internal/progress"
+	"github.com/spvgen/spvgen/internal/sys/atomicfile"
+	"github.com/spvgen/spvgen/internal/sys/progress"
 	"github.com/spvgen/spvgen/ir"
 )
 

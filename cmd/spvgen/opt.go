@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/spvgen/spvgen/internal/toolbox"
+	"github.com/spvgen/spvgen/internal/tools/toolbox"
 	"github.com/spvgen/spvgen/target"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/spvgen/spvgen/internal/atomicfile"
-	"github.com/spvgen/spvgen/internal/outputs"
+	"github.com/spvgen/spvgen/internal/sys/atomicfile"
+	"github.com/spvgen/spvgen/internal/tools/outputs"
 )
 
 type runFlags struct {

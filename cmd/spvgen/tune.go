@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/spvgen/spvgen/internal/progress"
-	"github.com/spvgen/spvgen/internal/tune"
+	"github.com/spvgen/spvgen/internal/sys/progress"
+	"github.com/spvgen/spvgen/internal/tools/tune"
 )
 
 type tuneFlags struct {

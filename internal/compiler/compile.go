@@ -4,11 +4,11 @@ package compiler
 import (
 	"slices"
 
-	"github.com/spvgen/spvgen/internal/kernel"
-	"github.com/spvgen/spvgen/internal/pass"
-	"github.com/spvgen/spvgen/internal/plan"
-	"github.com/spvgen/spvgen/internal/progress"
-	"github.com/spvgen/spvgen/internal/view"
+	"github.com/spvgen/spvgen/internal/codegen/kernel"
+	"github.com/spvgen/spvgen/internal/core/pass"
+	"github.com/spvgen/spvgen/internal/core/view"
+	"github.com/spvgen/spvgen/internal/device/plan"
+	"github.com/spvgen/spvgen/internal/sys/progress"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/target"

@@ -1,9 +1,9 @@
 package compiler
 
 import (
-	"github.com/spvgen/spvgen/internal/pass"
-	"github.com/spvgen/spvgen/internal/share"
-	"github.com/spvgen/spvgen/internal/weights"
+	"github.com/spvgen/spvgen/internal/codegen/share"
+	"github.com/spvgen/spvgen/internal/core/pass"
+	"github.com/spvgen/spvgen/internal/core/weights"
 	"github.com/spvgen/spvgen/ir"
 )
 

@@ -13,7 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/spvgen/spvgen/internal/testenv"
+	"github.com/spvgen/spvgen/internal/spvtest/testenv"
 )
 
 // Tool returns the path of a program that the test needs.

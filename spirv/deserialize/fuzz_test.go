@@ -9,7 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/spvgen/spvgen/internal/spvbin"
+	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/spirv/deserialize"
 	"github.com/spvgen/spvgen/spirv/serialize"

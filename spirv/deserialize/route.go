@@ -3,7 +3,7 @@ package deserialize
 import (
 	"slices"
 
-	"github.com/spvgen/spvgen/internal/spvbin"
+	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/ir"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spvgen/spvgen/internal/spvbin"
-	"github.com/spvgen/spvgen/internal/spvop"
+	"github.com/spvgen/spvgen/internal/spv/spvbin"
+	"github.com/spvgen/spvgen/internal/spv/spvop"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/spirv/spec"
 )

@@ -1,7 +1,7 @@
 package serialize
 
 import (
-	"github.com/spvgen/spvgen/internal/spvbin"
+	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/spirv"
 	"github.com/spvgen/spvgen/spirv/spec"

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/spvgen/spvgen/internal/spvbin"
+	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/spirv/spec"
 )
 

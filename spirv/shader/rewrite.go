@@ -3,7 +3,7 @@ package shader
 import (
 	"slices"
 
-	"github.com/spvgen/spvgen/internal/spvbin"
+	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/spirv/deserialize"
 	"github.com/spvgen/spvgen/spirv/serialize"

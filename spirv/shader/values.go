@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/spvgen/spvgen/array"
-	"github.com/spvgen/spvgen/internal/spvbin"
+	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/spirv/spec"
 )
 

@@ -11,7 +11,7 @@ import (
 	"github.com/spvgen/spvgen/driver/internal/executor/machine"
 	"github.com/spvgen/spvgen/driver/internal/executor/translate"
 	"github.com/spvgen/spvgen/driver/internal/hal"
-	"github.com/spvgen/spvgen/internal/spvbin"
+	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/target"
 )

@@ -10,7 +10,7 @@ import (
 	"unsafe"
 
 	"github.com/spvgen/spvgen/driver/internal/vk"
-	"github.com/spvgen/spvgen/internal/atomicfile"
+	"github.com/spvgen/spvgen/internal/sys/atomicfile"
 )
 
 // maxCacheBytes is the size past which the cache starts afresh.

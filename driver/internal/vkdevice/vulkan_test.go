@@ -14,7 +14,7 @@ import (
 	"github.com/spvgen/spvgen/driver/internal/hal"
 	"github.com/spvgen/spvgen/driver/internal/vkdevice"
 	"github.com/spvgen/spvgen/internal/spvtest"
-	"github.com/spvgen/spvgen/internal/testenv"
+	"github.com/spvgen/spvgen/internal/spvtest/testenv"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/target"
 )

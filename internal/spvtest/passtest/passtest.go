@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/internal/core/interp"
 	_ "github.com/spvgen/spvgen/internal/dialect/all" // Test programs use any dialect.
-	"github.com/spvgen/spvgen/internal/interp"
 	"github.com/spvgen/spvgen/ir"
 )
 

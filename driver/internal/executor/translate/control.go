@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/driver/internal/executor/code"
-	"github.com/spvgen/spvgen/internal/spvbin"
+	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/spirv/spec"
 )
 

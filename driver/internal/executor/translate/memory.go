@@ -7,7 +7,7 @@ import (
 
 	"github.com/spvgen/spvgen/driver/internal/executor/alu"
 	"github.com/spvgen/spvgen/driver/internal/executor/code"
-	"github.com/spvgen/spvgen/internal/spvbin"
+	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/spirv/spec"
 )
 

@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"github.com/spvgen/spvgen/driver/internal/executor/code"
-	"github.com/spvgen/spvgen/internal/spvbin"
+	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/spirv/spec"
 )
 

@@ -1,0 +1,46 @@
+package kernel_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/spvtest/e2e"
+	"github.com/spvgen/spvgen/target"
+)
+
+func countKernels(t *testing.T, path string) (source string, kernels int) {
+	text, err := os.ReadFile(path)
+	require.NoError(t, err)
+	p, err := e2e.Compile(t, string(text), compiler.Options{Target: target.SwiftShader()})
+	require.NoError(t, err)
+	return string(text), len(p.Kernels)
+}
+
+func TestGrouping(t *testing.T) {
+	paths, err := filepath.Glob("testdata/*.mlir")
+	require.NoError(t, err)
+	require.NotEmpty(t, paths)
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			source, got := countKernels(t, path)
+			var want int
+			_, err := fmt.Sscanf(source, "// kernels: %d", &want)
+			require.NoError(t, err)
+			assert.Equal(t, want, got)
+			e2e.Check(t, source)
+		})
+	}
+}
+
+func TestBenchmarksAreOneKernelEach(t *testing.T) {
+	for _, name := range []string{"matmul", "matmul_odd", "matvec", "conv2d", "softmax", "layernorm", "gelu"} {
+		_, kernels := countKernels(t, "../../../bench/baselines/"+name+".mlir")
+		assert.Equal(t, 1, kernels, name)
+	}
+}

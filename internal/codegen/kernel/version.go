@@ -1,0 +1,131 @@
+package kernel
+
+import (
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/view"
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/ir"
+)
+
+// wholeAttr marks a view that is known to have just the elements of its root.
+const wholeAttr = "spvgen.whole"
+
+// Version gives each kernel with rows of dynamic length a copy for when they are whole vectors of the given width,
+// which can use wide accesses. The host chooses at each launch:
+//
+//	scf.if (n % 4 == 0) { the ops, on views whose rows have 4 * (n / 4) elements } else { the ops }
+func Version(root *ir.Op, width int64) {
+	views := view.NewCache()
+	for _, k := range All(root, views) {
+		if sizes := k.misaligning(width); len(sizes) > 0 {
+			k.version(views, sizes, width)
+		}
+	}
+}
+
+// misaligning returns the values that keep the rows of k from being whole vectors, or nil if more than their remainders does.
+func (k *Kernel) misaligning(width int64) (values []*ir.Value) {
+	var lengths []linear.Expr
+	for _, a := range k.Accesses() {
+		along := slices.IndexFunc(a.Strides, func(stride linear.Expr) bool { return stride.Is(1) })
+		if along < 0 || a.Root.Type().Elem().Width() != 32 || !k.Contiguous(along) {
+			continue
+		}
+		// One long row has but one ragged end.
+		if rows := slices.DeleteFunc(slices.Clone(a.Strides), linear.Expr.IsConst); len(rows) > 0 {
+			lengths = append(append(lengths, rows...), k.Loops[along].Size)
+		}
+	}
+	for _, length := range lengths {
+		if !length.IsConst() && length.C%width != 0 {
+			return nil
+		}
+		for _, t := range length.Terms {
+			if t.K%width != 0 && !slices.Contains(values, t.V) {
+				values = append(values, t.V)
+			}
+		}
+	}
+	return values
+}
+
+func (k *Kernel) version(views *view.Cache, sizes []*ir.Value, width int64) {
+	b := ir.Before(k.Stages[0].Op)
+	rests, rounded := sizes[0], map[*ir.Value]linear.Expr{}
+	for i, size := range sizes {
+		if rounded[size] = linear.Atom(arith.Binary(b, arith.DivSI, size, arith.Idx(b, width))).Scale(width); i > 0 {
+			rests = arith.Binary(b, arith.OrI, rests, size)
+		}
+	}
+	for k.spread(views, rounded) {
+	}
+	whole := arith.Compare(b, arith.EQ, arith.Binary(b, arith.AndI, rests, arith.Idx(b, width-1)), arith.Idx(b, 0))
+	choice := scf.NewIf(b, whole, func(b *ir.Builder) []*ir.Value {
+		operands := k.viewsWith(b, views, rounded)
+		for _, s := range k.Stages {
+			clone := b.Clone(s.Op, ir.Mapping{})
+			for i, v := range s.Op.Args() {
+				if operands[v] != nil {
+					clone.SetArg(i, operands[v])
+				}
+			}
+		}
+		return nil
+	}, func(*ir.Builder) []*ir.Value { return nil })
+	for _, s := range k.Stages {
+		s.Op.MoveBefore(choice.Body(1).Last())
+	}
+}
+
+// spread gives the replacement of a size to the sizes that must equal it, since one loop runs over both. It reports whether it found any.
+func (k *Kernel) spread(views *view.Cache, values map[*ir.Value]linear.Expr) bool {
+	known := len(values)
+	for _, s := range k.Stages {
+		sizes := make([][]*ir.Value, len(s.Iterators))
+		for i, m := range s.Maps {
+			for d, e := range m.Results {
+				size := views.Of(s.Op.Arg(i)).Sizes[d]
+				if loop, ok := e.AsDim(); ok && !size.IsConst() && size.Equal(linear.Atom(size.Terms[0].V)) {
+					sizes[loop] = append(sizes[loop], size.Terms[0].V)
+				}
+			}
+		}
+		for _, equal := range sizes {
+			if at := slices.IndexFunc(equal, func(v *ir.Value) bool { return !values[v].IsConst() }); at >= 0 {
+				for _, v := range equal {
+					values[v] = values[equal[at]]
+				}
+			}
+		}
+	}
+	return len(values) > known
+}
+
+// viewsWith returns each memref operand anew, with some values in its sizes and strides replaced.
+// It has its own copy of each temporary, so that the buffer is still private to one kernel.
+func (k *Kernel) viewsWith(b *ir.Builder, views *view.Cache, values map[*ir.Value]linear.Expr) map[*ir.Value]*ir.Value {
+	operands, private := map[*ir.Value]*ir.Value{}, map[*ir.Value]*ir.Value{}
+	for _, a := range k.Accesses() {
+		if private[a.Root] == nil && k.Temporary(a.Root) {
+			private[a.Root] = b.Clone(a.Root.Op(), ir.Mapping{}).Result(0)
+		}
+	}
+	for _, s := range k.Stages {
+		for _, operand := range s.Op.Args() {
+			if !operand.Type().IsMemRef() || operands[operand] != nil {
+				continue
+			}
+			v := views.Of(operand).With(values)
+			if private[v.Root] != nil {
+				v.Root = private[v.Root]
+			}
+			if operands[operand] = v.Emit(b, operand.Type()); isWholeRoot(operand) {
+				operands[operand].Op().SetAttr(wholeAttr, ir.UnitAttr{})
+			}
+		}
+	}
+	return operands
+}

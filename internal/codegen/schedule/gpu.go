@@ -1,0 +1,258 @@
+package schedule
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/codegen/kernel"
+	"github.com/spvgen/spvgen/target"
+)
+
+// The rules here follow what is known of good GPU kernels. Nothing in them has been timed.
+
+const (
+	// fullLanes is the workgroup size that lets several workgroups share a multiprocessor.
+	fullLanes = 256
+	// guessedGPUSize stands in for a dynamic size: work for a GPU is taken to be large.
+	guessedGPUSize = 1024
+	// leastSide and leastDepth are the sizes below which a product reuses too little to pay for its barriers.
+	leastSide, leastDepth = 16, 8
+)
+
+// gpu chooses the schedule of a kernel by rule.
+type gpu struct {
+	k      *kernel.Kernel
+	target *target.Target
+	lanes  int64
+	// modest is set where the limits are those of the smallest devices, which get small tiles and little code.
+	modest bool
+}
+
+func newGPU(k *kernel.Kernel, t *target.Target) gpu {
+	lanes := floorPower(int64(min(fullLanes, t.MaxWorkgroupInvocations, t.MaxWorkgroupSize[0])))
+	return gpu{k, t, lanes, lanes < fullLanes}
+}
+
+func floorPower(n int64) int64 { return 1 << (bits.Len64(uint64(max(n, 1))) - 1) }
+
+func ceilPower(n int64) int64 { return floorPower(2*n - 1) }
+
+// byRule returns the schedule for a GPU, or nil for a CPU or a kernel that is left to the model.
+func byRule(k *kernel.Kernel, t *target.Target) *Schedule {
+	if t.CPU {
+		return nil
+	}
+	g := newGPU(k, t)
+	for _, rule := range []func() *Schedule{g.product, g.rows, g.elementwise} {
+		if s := rule(); s != nil && s.Check(k, t) == nil {
+			return s
+		}
+	}
+	return nil
+}
+
+func (g gpu) points(loops ...int) int64 { return int64(min(g.k.Points(loops, guessedGPUSize), 1<<40)) }
+
+func (g gpu) plain(lanes int64, across []int) *Schedule {
+	return &Schedule{Tile: slices.Repeat([]int64{1}, len(g.k.Loops)), Lanes: lanes, Across: across, Run: 1, Share: -1, Steps: 1}
+}
+
+// wide reports whether some access moves along a loop in aligned vectors.
+func (g gpu) wide(loop int) bool {
+	return slices.ContainsFunc(g.k.Accesses(), func(a *kernel.Access) bool {
+		return Vectorizable(a.Root.Type().Elem()) && (len(a.Strides) == 1 && a.Strides[0].Is(1) && a.Offset.MultipleOf(VectorWidth) ||
+			inVectors(g.k, a, loop, VectorWidth))
+	})
+}
+
+// elementwise gives neighbouring lanes neighbouring vectors. A transposed operand makes the tile square, so that it is read in vectors too.
+func (g gpu) elementwise() *Schedule {
+	outer := g.k.Outer()
+	if len(outer) < len(g.k.Loops) || len(outer) == 0 || !g.k.Contiguous(outer[len(outer)-1]) {
+		return nil
+	}
+	s, points := g.plain(g.lanes, outer), int64(1)
+	for _, loop := range slices.Backward(outer) {
+		if g.wide(loop) && points < VectorWidth*VectorWidth {
+			s.Tile[loop], points = VectorWidth, points*VectorWidth
+		}
+	}
+	s.Lanes = min(s.Lanes, max(ceilPower(g.points(outer...)/points), gpuLanes))
+	return s
+}
+
+// rows gives each contiguous row to a workgroup. A row that fits stays in registers from stage to stage.
+func (g gpu) rows() *Schedule {
+	inner := g.k.Inner()
+	if len(inner) == 0 {
+		return nil
+	}
+	loop, least := inner[len(inner)-1], int64(max(g.target.SubgroupSize, 8))
+	if g.target.SubgroupSize == 0 {
+		least = gpuLanes
+	}
+	length := g.points(loop)
+	if length < least || !g.k.Contiguous(loop) || slices.ContainsFunc(g.k.Outer(), g.k.Contiguous) {
+		return nil
+	}
+	// Each lane wants several loads in flight, unless the rows are too few to fill the device that way.
+	run, loads, held := int64(1), int64(4), int64(32)
+	if g.modest {
+		loads, held = 2, 8
+	}
+	if g.wide(loop) {
+		run = VectorWidth
+	}
+	lanes := length / (run * loads)
+	if g.points(g.k.Outer()...) < int64(Prices(g.target).Groups) {
+		lanes = length / run
+	}
+	s := g.plain(min(max(ceilPower(lanes), least), g.lanes), []int{loop})
+	s.Run, s.Tile[loop] = run, run*loads
+	if whole := ceilDiv(length, run*s.Lanes) * run; whole <= held && g.k.Loops[loop].Size.IsConst() {
+		s.Tile[loop] = whole
+	}
+	return s
+}
+
+func ceilDiv(x, y int64) int64 { return (x + y - 1) / y }
+
+// product takes the largest block that wastes little at the edges and leaves a workgroup for each multiprocessor.
+func (g gpu) product() (best *Schedule) {
+	p := g.k.Product()
+	if p == nil || g.points(p.Depth...) < leastDepth ||
+		min(g.points(p.Factors[kernel.Rows].Loops...), g.points(p.Factors[kernel.Columns].Loops...)) < leastSide {
+		return nil
+	}
+	least := math.Inf(1)
+	for _, b := range g.blocks(p) {
+		s := g.blocked(p, b)
+		if s.Check(g.k, g.target) != nil {
+			s.Block.Double = false
+		}
+		if cost := g.blockCost(p, &s.Block); cost < least && s.Check(g.k, g.target) == nil {
+			best, least = s, cost
+		}
+	}
+	return best
+}
+
+// blocks returns the blocks that are worth a try.
+func (g gpu) blocks(p *kernel.Product) (blocks []Block) {
+	type pair = [2]int64
+	if g.modest {
+		for _, workers := range []pair{{8, 16}, {16, 8}, {8, 8}} {
+			blocks = append(blocks, Block{Workers: workers, Fragments: pair{1, 1}, Depth: 8, Unroll: 2})
+		}
+		return blocks
+	}
+	layouts := [][2]pair{{{16, 16}, {2, 2}}, {{16, 8}, {2, 2}}, {{8, 16}, {2, 2}}, {{16, 16}, {1, 1}},
+		{{32, 4}, {1, 1}}, {{4, 32}, {1, 1}}, {{8, 8}, {1, 1}}}
+	for _, l := range layouts {
+		// A deeper panel would take the registers that let two such workgroups run together.
+		depth := 16 / l[1][0]
+		blocks = append(blocks, Block{Workers: l[0], Fragments: l[1], Depth: depth, Unroll: depth, Double: true})
+	}
+	layouts = [][2]pair{{{2, 4}, {4, 2}}, {{2, 2}, {4, 2}}, {{2, 2}, {2, 2}}, {{2, 2}, {1, 1}}}
+	for _, m := range matrixShapes(p, g.target) {
+		for _, l := range layouts {
+			blocks = append(blocks, Block{Workers: l[0], Fragments: l[1], Depth: 2 * m.K, Unroll: 2 * m.K, Double: true, Matrix: m})
+		}
+	}
+	return blocks
+}
+
+func (g gpu) blocked(p *kernel.Product, b Block) *Schedule {
+	s := g.plain(b.lanes(g.target), nil)
+	s.Block = b
+	for side, f := range p.Factors {
+		// A loop is padded to whole tiles, which a short one cannot afford.
+		size := g.points(f.Fastest())
+		if (size%VectorWidth == 0 || size >= 64 || len(f.Loops) == 1) && (side == kernel.Columns || !b.Cooperative()) {
+			s.Tile[f.Fastest()] = VectorWidth
+		}
+	}
+	return s
+}
+
+func (g gpu) blockCount(p *kernel.Product, extents [2]int64) float64 {
+	count := float64(g.points(p.Batch...))
+	for side, f := range p.Factors {
+		count *= float64(ceilDiv(g.points(f.Loops...), extents[side]))
+	}
+	return count
+}
+
+// blockCost estimates the time for one step of the depth: the multiply-adds, and the traffic that small blocks add.
+func (g gpu) blockCost(p *kernel.Product, b *Block) float64 {
+	const loadCost, matrixGain = 32, 8
+	rows, columns := b.Extent(kernel.Rows), b.Extent(kernel.Columns)
+	work := float64(rows*columns + loadCost*(rows+columns))
+	if b.Cooperative() {
+		work /= matrixGain
+	}
+	return work * max(g.blockCount(p, [2]int64{rows, columns}), float64(Prices(g.target).Groups)/2)
+}
+
+// DepthParts returns into how many parts to cut the depth of a product whose blocks are too few for a GPU.
+func DepthParts(k *kernel.Kernel, t *target.Target) int64 {
+	const leastPart, usualExtent = 256, 64
+	g, p := newGPU(k, t), k.Product()
+	if t.CPU || slices.ContainsFunc(k.Loops, func(l kernel.Loop) bool { return !l.Size.IsConst() }) || g.product() == nil {
+		return 1
+	}
+	idle := int64(float64(Prices(t).Groups) / g.blockCount(p, [2]int64{usualExtent, usualExtent}))
+	// Fewer parts do not pay for the second kernel.
+	if parts := floorPower(min(idle, g.points(p.Depth...)/leastPart)); parts >= 4 {
+		return parts
+	}
+	return 1
+}
+
+// gpuSeeds puts the schedule by rule before the model's seeds.
+func gpuSeeds(k *kernel.Kernel, t *target.Target, seeds []*Schedule) []*Schedule {
+	if s := byRule(k, t); s != nil {
+		return slices.Insert(seeds, 0, s)
+	}
+	return seeds
+}
+
+// blockNeighbours returns the valid schedules whose block differs from that of s in one choice.
+func blockNeighbours(k *kernel.Kernel, t *target.Target, s *Schedule) (near []*Schedule) {
+	g, p := newGPU(k, t), k.Product()
+	var blocks []Block
+	vary := func(change func(b *Block)) {
+		blocks = append(blocks, s.Block)
+		change(&blocks[len(blocks)-1])
+	}
+	for _, scale := range []func(int64) int64{func(n int64) int64 { return n * 2 }, func(n int64) int64 { return n / 2 }} {
+		vary(func(b *Block) { b.Depth, b.Unroll = scale(b.Depth), scale(b.Unroll) })
+		vary(func(b *Block) { b.Unroll = scale(b.Unroll) })
+		for side := range p.Factors {
+			vary(func(b *Block) { b.Fragments[side] = scale(b.Fragments[side]) })
+			vary(func(b *Block) { b.Workers[side] = scale(b.Workers[side]) })
+		}
+	}
+	vary(func(b *Block) { b.Double = !b.Double })
+	for _, b := range append(blocks, g.blocks(p)...) {
+		isKnown := func(c *Schedule) bool { return c.Block == b }
+		if c := g.blocked(p, b); b != s.Block && !slices.ContainsFunc(near, isKnown) && c.Check(k, t) == nil {
+			near = append(near, c)
+		}
+	}
+	return near
+}
+
+// resized returns s with half and with twice the lanes, which only a GPU has a choice of.
+func resized(t *target.Target, s *Schedule) (near []*Schedule) {
+	if t.CPU || s.Lanes == 1 {
+		return nil
+	}
+	for _, lanes := range []int64{s.Lanes / 2, s.Lanes * 2} {
+		c := s.clone()
+		c.Lanes = lanes
+		near = append(near, c)
+	}
+	return near
+}

@@ -1,0 +1,101 @@
+package tile
+
+import (
+	"github.com/spvgen/spvgen/internal/codegen/kernel"
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/math"
+	"github.com/spvgen/spvgen/ir"
+)
+
+// yieldTerms makes the body of an associative reduction yield its terms, so that those of a tile can be combined
+// in the cheapest way. It leaves a sum of products to multiply-adds if the tile has enough sums to keep them from waiting on each other.
+func (e *emitter) yieldTerms(stage *kernel.Stage) bool {
+	const enoughSums = 4
+	sums := int64(1)
+	for _, loop := range e.k.Outer() {
+		sums *= e.s.Tile[loop]
+	}
+	if !stage.Reduces || stage.Combiners == nil {
+		return false
+	}
+	var terms []*ir.Value
+	for i := range stage.Outputs {
+		_, term := stage.Combiner(i)
+		if terms = append(terms, term); term.DefinedBy(arith.MulF) != nil && (sums >= enoughSums || !e.target.CPU) {
+			return false
+		}
+	}
+	yield := stage.Body().Last()
+	combined := yield.Args()
+	yield.SetArgs(terms...)
+	for _, v := range combined {
+		v.Op().Erase()
+	}
+	return true
+}
+
+// combineAll reduces values by an associative op.
+func (e *emitter) combineAll(combine *ir.OpDef, values []*ir.Value) *ir.Value {
+	switch b := e.b(); {
+	case combine != arith.MaximumF && combine != arith.MinimumF || values[0].Type() != ir.F32 || len(values) <= 2:
+		return tree(b, combine, values)
+	case e.target.Prices.Select > 2:
+		// There an integer maximum is a comparison and a select.
+		return extremeOfFloats(b, combine == arith.MaximumF, values)
+	default:
+		return extreme(b, combine == arith.MaximumF, values)
+	}
+}
+
+func unary(b *ir.Builder, def *ir.OpDef, t *ir.Type, values []*ir.Value) (results []*ir.Value) {
+	for _, v := range values {
+		results = append(results, b.Value(def, t, v))
+	}
+	return results
+}
+
+// extremeOfFloats is [extreme] in four instructions for each value, none of them a select. The built-in gives the magnitude,
+// a maximum is negative only if all values are, and the sum of the magnitudes is NaN only if one of them is.
+func extremeOfFloats(b *ir.Builder, greatest bool, values []*ir.Value) *ir.Value {
+	pick, signs := arith.MinNumF, arith.OrI
+	if greatest {
+		pick, signs = arith.MaxNumF, arith.AndI
+	}
+	found := values[0]
+	for _, v := range values[1:] {
+		found = arith.Binary(b, pick, found, v)
+		found.Op().SetAttr("fastmath", ir.DialectAttr{Name: "arith.fastmath", Body: "nnan,nsz"})
+	}
+	sign := b.Value(arith.Bitcast, ir.F32, tree(b, signs, unary(b, arith.Bitcast, ir.I32, values)))
+	sum := tree(b, arith.AddF, unary(b, math.AbsF, ir.F32, values))
+	return arith.Choose(b, arith.CompareF(b, arith.UNO, sum, sum), sum, arith.Binary(b, math.CopySign, found, sign))
+}
+
+// tree combines pairwise, which waits less on each result than a chain does, and rounds less.
+func tree(b *ir.Builder, combine *ir.OpDef, values []*ir.Value) *ir.Value {
+	if len(values) == 1 {
+		return values[0]
+	}
+	half := len(values) / 2
+	return arith.Binary(b, combine, tree(b, combine, values[:half]), tree(b, combine, values[half:]))
+}
+
+// extreme returns the IEEE maximum or minimum of f32 values with three integer instructions for each,
+// a third of what comparing them with care for NaN and signed zeros takes.
+//
+// As signed integers, the greatest is the most positive float or a positive NaN, if there is any. As unsigned integers,
+// the greatest is likewise the most negative float, and the least is the one nearest zero if all have one sign.
+func extreme(b *ir.Builder, greatest bool, values []*ir.Value) *ir.Value {
+	bits := unary(b, arith.Bitcast, ir.I32, values)
+	positive, negative, nearZero := tree(b, arith.MaxSI, bits), tree(b, arith.MaxUI, bits), tree(b, arith.MinUI, bits)
+	const infinity, minusInfinity = 0x7F800000, 0xFF800000
+	zero := arith.Int(b, ir.I32, 0)
+	if greatest {
+		found := arith.Choose(b, arith.Compare(b, arith.SGE, positive, zero), positive, nearZero)
+		isNaN := arith.Compare(b, arith.UGT, negative, arith.Int(b, ir.I32, minusInfinity))
+		return b.Value(arith.Bitcast, ir.F32, arith.Choose(b, isNaN, negative, found))
+	}
+	found := arith.Choose(b, arith.Compare(b, arith.SLT, negative, zero), negative, nearZero)
+	isNaN := arith.Compare(b, arith.SGT, positive, arith.Int(b, ir.I32, infinity))
+	return b.Value(arith.Bitcast, ir.F32, arith.Choose(b, isNaN, positive, found))
+}

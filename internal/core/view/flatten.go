@@ -1,0 +1,91 @@
+package view
+
+import (
+	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/rewrite"
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/ir"
+)
+
+// Flatten makes every load and store under root address the flat view of its buffer.
+// A view with any other use becomes one memref.reinterpret_cast of its root.
+//
+//	%v = memref.subview %a[1, 2] [7, 9] [1, 1] : memref<21x31xf32> to ...
+//	%x = memref.load %v[%i, %j]    =>    %x = memref.load %flat[%i * 31 + %j + 33]
+func Flatten(root *ir.Op) {
+	c := NewCache()
+	var ops []*ir.Op
+	for op := range root.Walk() {
+		ops = append(ops, op)
+	}
+	// The cache holds the sizes that it reads, so the ops that it replaces stay until the end.
+	for _, op := range ops {
+		b := ir.Before(op)
+		switch op.Name() {
+		case "memref.load", "memref.generic_atomic_rmw", "vector.load", "gpu.subgroup_mma_load_matrix":
+			c.flattenAccess(b, op, 0)
+		case "memref.store", "memref.atomic_rmw", "vector.store", "gpu.subgroup_mma_store_matrix":
+			c.flattenAccess(b, op, 1)
+		case "memref.prefetch":
+			op.Erase()
+		case "memref.rank":
+			op.Result(0).ReplaceUses(arith.Idx(b, int64(len(c.Of(op.Arg(0)).Sizes))))
+		case "memref.dim":
+			op.Result(0).ReplaceUses(pick(b, c.Of(op.Arg(0)).Sizes, op.Arg(1)))
+		case "memref.extract_strided_metadata":
+			v := c.Of(op.Arg(0))
+			for i, e := range append(append([]linear.Expr{v.Offset}, v.Sizes...), v.Strides...) {
+				op.Result(1 + i).ReplaceUses(e.Emit(b))
+			}
+		default:
+			if op.NumResults() == 0 || source(op.Result(0)) == nil {
+				c.simplifyOperands(b, op)
+			}
+		}
+	}
+	rewrite.RemoveDead(root)
+}
+
+// flattenAccess rewrites an op whose operands from position at on are a memref and its indices.
+func (c *Cache) flattenAccess(b *ir.Builder, op *ir.Op, at int) {
+	args := op.Args()
+	v := c.Of(args[at])
+	if len(v.Sizes) == 1 && v.Offset.Is(0) && v.Strides[0].Is(1) {
+		op.SetArg(at, c.Flat(v.Root))
+		return
+	}
+	address := v.Address(b, linear.OfAll(args[at+1:]))
+	op.SetArgs(append(args[:at], c.Flat(v.Root), address.Emit(b))...)
+}
+
+func pick(b *ir.Builder, sizes []linear.Expr, index *ir.Value) *ir.Value {
+	if d, ok := index.ConstantInt(); ok && d >= 0 && int(d) < len(sizes) {
+		return sizes[d].Emit(b)
+	}
+	size := arith.Idx(b, 0)
+	for d, e := range sizes {
+		size = arith.Choose(b, arith.Compare(b, arith.EQ, index, arith.Idx(b, int64(d))), e.Emit(b), size)
+	}
+	return size
+}
+
+func (c *Cache) simplifyOperands(b *ir.Builder, op *ir.Op) {
+	for i, operand := range op.Args() {
+		if !operand.Type().IsMemRef() {
+			continue
+		}
+		ranked := operand
+		for ranked.Op().Is(memref.Cast) {
+			ranked = ranked.Op().Arg(0)
+		}
+		if source(ranked) == nil {
+			continue
+		}
+		simple := c.Of(ranked).Emit(b, ranked.Type())
+		if ranked.Type() != operand.Type() {
+			simple = b.Value(memref.Cast, operand.Type(), simple)
+		}
+		op.SetArg(i, simple)
+	}
+}

@@ -1,0 +1,105 @@
+package emulate
+
+import (
+	"github.com/spvgen/spvgen/internal/device/formula"
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/gpu"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/ir"
+)
+
+// Narrow keeps the bits of each narrow value at the low end of an i32 or i64, whose other bits may
+// hold anything. Narrow values remain only between a load or store and its cast.
+func Narrow(fn *ir.Op) {
+	b := formula.In(fn)
+	split := func(t *ir.Type) []*ir.Type {
+		if IsNarrow(t) {
+			return []*ir.Type{container(t)}
+		}
+		return nil
+	}
+	convert := func(op *ir.Op, args [][]val) []val {
+		switch op.Def {
+		case arith.Constant:
+			c := op.Attr("value").(ir.ScalarAttr)
+			return []val{b.Const(container(c.Type), c.Bits)}
+		case gpu.SubgroupMmaConstantMatrix:
+			return []val{b.Of(b.Value(op.Def, op.Result(0).Type(), args[0][0].Value))}
+		case memref.Load:
+			return []val{b.Of(memref.NewLoad(b.Builder, op.Arg(0), op.Arg(1))).Unsigned(ir.I32)}
+		case memref.Store:
+			memref.NewStore(b.Builder, args[0][0].Unsigned(op.Arg(0).Type()).Value, op.Arg(1), op.Arg(2))
+			return nil
+		}
+		if len(args) != 1 || op.NumResults() != 1 {
+			panic(unsupported(op))
+		}
+		return []val{narrowCast(op, args[0][0])}
+	}
+	(&retyper{b: b, split: split, convert: convert}).run(fn)
+}
+
+func narrowCast(op *ir.Op, x val) val {
+	from, to := op.Arg(0).Type(), op.Result(0).Type()
+	held := to
+	if IsNarrow(to) {
+		held = container(to)
+	}
+	switch op.Def {
+	case arith.Bitcast:
+		return x
+	case arith.TruncI:
+		return x.Unsigned(held)
+	case arith.ExtUI:
+		return x.And(from.IntBits(-1)).Unsigned(held)
+	case arith.ExtSI:
+		spare := x.Type().Width() - from.Width()
+		return x.Shl(spare).Sar(spare).Signed(held)
+	case arith.ExtF:
+		if from == ir.BF16 {
+			return x.Shl(16).As(ir.F32).Cast(arith.ExtF, to)
+		}
+		return fromF16(x).Cast(arith.ExtF, to)
+	case arith.TruncF:
+		if from == ir.F64 {
+			x = roundToOdd(x)
+		}
+		if to == ir.BF16 {
+			return x.IsNaN().Select(x.Bits().Shr(16).Or(0x40), shiftToNearest(x.Bits(), 16))
+		}
+		return toF16(x)
+	}
+	panic(unsupported(op))
+}
+
+// rebias is the difference between the exponent fields of equal f32 and f16 numbers.
+const rebias = (127 - 15) << 23
+
+func fromF16(bits val) val {
+	magnitude := bits.And(0x7FFF)
+	normal := magnitude.Shl(13).Add(magnitude.Less(0x7C00).Select(rebias, bits.Like(2*rebias)))
+	denormal := magnitude.Signed(ir.F32).Mul(0x1p-24).Bits()
+	return magnitude.Less(0x400).Select(denormal, normal).Or(bits.And(0x8000).Shl(16)).As(ir.F32)
+}
+
+func toF16(x val) val {
+	magnitude := x.Bits().And(0x7FFFFFFF)
+	normal := shiftToNearest(magnitude.Sub(rebias), 13).Min(0x7C00)
+	// Beside 0.5, the last place of an f32 is that of a denormal f16, so the addition does the rounding.
+	denormal := x.Abs().Add(0.5).Bits().And(0x7FF)
+	bits := magnitude.Less(rebias+1<<23).Select(denormal, normal)
+	return magnitude.Greater(0x7F800000).Select(0x7E00, bits).Or(x.Bits().Shr(16).And(0x8000))
+}
+
+// shiftToNearest is x >> n, rounded to the nearest with ties to even.
+func shiftToNearest(x val, n int) val {
+	return x.Add(1<<(n-1) - 1).Add(x.Shr(n).And(1)).Shr(n)
+}
+
+// roundToOdd turns an f64 into an f32 that rounds to 16 bits as it would itself.
+func roundToOdd(x val) val {
+	nearest := x.Cast(arith.TruncF, ir.F32)
+	back := nearest.Cast(arith.ExtF, ir.F64)
+	toward := nearest.Bits().Sub(back.Abs().Greater(x.Abs()).Unsigned(ir.I32))
+	return toward.Or(back.NotEq(x).Unsigned(ir.I32)).As(ir.F32)
+}

@@ -1,0 +1,162 @@
+package limits
+
+import (
+	"fmt"
+
+	"github.com/spvgen/spvgen/internal/device/emulate"
+	"github.com/spvgen/spvgen/internal/device/launch"
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/scf2spirv"
+	"github.com/spvgen/spvgen/target"
+)
+
+// manyTrips is where counts of trips saturate.
+const manyTrips = 1 << 30
+
+// fitLoopBudget keeps l from running into the target's loop budget, and returns the launches that stand
+// for it. If the host can bound the trips only at run time, it chooses between l and a slow copy.
+func fitLoopBudget(l launch.Launch, t *target.Target) []launch.Launch {
+	if t.LoopBudget == 0 {
+		return []launch.Launch{l}
+	}
+	// The margin is for the loops of atomics, whose trips are only estimated.
+	budget := int64(t.LoopBudget - t.LoopBudget/16)
+	trips := counter{l, t}.inside(l.Op)
+	versions := []launch.Launch{l}
+	if trips != nil {
+		n, static := trips.ConstantInt()
+		if static && n <= budget {
+			watchRetries(l, t)
+			return versions
+		}
+		if !static {
+			host := l.Host()
+			nothing := func(*ir.Builder) []*ir.Value { return nil }
+			choice := scf.NewIf(host.Builder, arith.Compare(host.Builder, arith.SLE, trips, host.Const(budget)), nothing, nothing)
+			l.MoveBefore(choice.Body(0).Last())
+			l = launch.Launch{Op: ir.Before(choice.Body(1).Last()).Clone(l.Op, ir.Mapping{})}
+			watchRetries(versions[0], t)
+			versions = append(versions, l)
+		}
+	}
+	// A resumable kernel is watched too, since its count of trips rests on how the driver runs it.
+	makeResumable(l, t, budget)
+	detectCut(l, t)
+	return versions
+}
+
+// watchRetries makes l detect a cut if it has an atomic that retries, since nothing bounds how often.
+func watchRetries(l launch.Launch, t *target.Target) {
+	for op := range l.Walk() {
+		if emulate.Retries(op, t) {
+			detectCut(l, t)
+			return
+		}
+	}
+}
+
+// counter bounds, on the host, the loop trips that a subgroup of a launch is charged with. Its lanes
+// take both sides of a condition, and pass once through a loop even if none of them is active.
+type counter struct {
+	launch.Launch
+	target *target.Target
+}
+
+func isLoop(op *ir.Op) bool { return op.Is(scf.For, scf.While) }
+
+// children yields the ops directly inside op.
+func children(op *ir.Op, yield func(*ir.Op)) {
+	for _, region := range op.Regions() {
+		for _, block := range region.Blocks() {
+			for inner := range block.Ops() {
+				yield(inner)
+			}
+		}
+	}
+}
+
+// inside returns the trips of one pass through the regions of op, or nil if they have no bound.
+func (c counter) inside(op *ir.Op) *ir.Value {
+	var extra int64
+	var parts []*ir.Value
+	children(op, func(inner *ir.Op) {
+		extra += int64(scf2spirv.ExtraTrips(inner, c.target))
+		if len(inner.Regions()) > 0 {
+			parts = append(parts, c.of(inner))
+		}
+	})
+	host := c.Host()
+	sum := host.Const(extra)
+	for _, part := range parts {
+		if part == nil {
+			return nil
+		}
+		sum = host.Add(sum, part)
+	}
+	return sum
+}
+
+// of returns the trips of op, which has regions, or nil.
+func (c counter) of(op *ir.Op) *ir.Value {
+	if op.Is(scf.While) {
+		return nil
+	}
+	body := c.inside(op)
+	if body == nil || !op.Is(scf.For) {
+		return body
+	}
+	trips, host := c.iterations(op), c.Host()
+	if trips == nil {
+		return nil
+	}
+	many := host.Const(manyTrips)
+	all := host.Mul(host.Min(trips, many), host.Min(host.Add(body, host.Const(1)), many))
+	return host.Min(host.Add(all, host.Const(c.idle(op))), many)
+}
+
+func (c counter) iterations(loop *ir.Op) *ir.Value {
+	lo, hi, step := loop.Arg(0), loop.Arg(1), loop.Arg(2)
+	if loop.Attr("unsignedCmp") != nil && (!signed(lo).Bounds().NonNegative() || !signed(hi).Bounds().NonNegative()) {
+		return nil
+	}
+	span, host := upperBound(c.Launch, signed(hi).Sub(signed(lo))), c.Host()
+	if span == nil {
+		return nil
+	}
+	least := host.Const(1)
+	if n, ok := step.ConstantInt(); ok {
+		least = host.Const(max(n, 1))
+	} else if step.Type() == ir.Index && !step.DefinedIn(c.Op) {
+		least = host.Max(step, least)
+	}
+	return host.Trips(host.Const(0), span, least)
+}
+
+// idle returns the trips of a pass through op in which no lane is active.
+func (c counter) idle(op *ir.Op) (trips int64) {
+	for inner := range op.Walk() {
+		if isLoop(inner) {
+			trips++
+		}
+		trips += int64(scf2spirv.ExtraTrips(inner, c.target))
+	}
+	return trips
+}
+
+// detectCut makes l fail the call if its loops were cut short. Once the budget is spent every loop ends
+// after one trip, so a last loop of a few trips finds out. Its bound and its result are opaque to the driver.
+func detectCut(l launch.Launch, t *target.Target) {
+	text := fmt.Sprintf("this kernel needs more than the %d loop iterations after which %s ends loops early, "+
+		"and it cannot be resumed; give each invocation less work, or use Mesa 26 or SwiftShader", t.LoopBudget, t.Name)
+	status, code := l.Status(text, l.Loc)
+	b := l.End().Builder
+	number := func(n int64) *ir.Value { return arith.Int(b, ir.I32, n) }
+	// The status is never negative.
+	hi := arith.Binary(b, arith.OrI, arith.Binary(b, arith.ShRUI, readStatus(b, status), number(29)), number(3))
+	probe := scf.NewFor(b, number(0), hi, number(1), []*ir.Value{number(2)}, func(b *ir.Builder, _ *ir.Value, x []*ir.Value) []*ir.Value {
+		return []*ir.Value{arith.Binary(b, arith.MulI, x[0], x[0])}
+	})
+	report(launch.If(b, arith.Compare(b, arith.NE, probe.Result(0), number(256))).Builder, status, code)
+}

@@ -1,0 +1,55 @@
+package limits
+
+import (
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/device/launch"
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/gpu"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/target"
+)
+
+// fitWorkgroup deals with workgroups that are too large for t, or whose size is not constant. If nothing
+// in the kernel depends on how invocations are grouped, it groups them anew.
+func fitWorkgroup(l launch.Launch, t *target.Target) {
+	fits, room := true, int64(t.MaxWorkgroupInvocations)
+	for axis, v := range l.Threads() {
+		n, _ := v.ConstantInt()
+		fits = fits && n >= 1 && n <= min(room, int64(t.MaxWorkgroupSize[axis]))
+		room /= max(n, 1)
+	}
+	if fits {
+		return
+	}
+	if seesWorkgroup(l) {
+		panic(l.Errorf("has workgroups of %v, and %s allows %v (maxComputeWorkGroupSize) with %d invocations in all",
+			l.WorkgroupSize(), t.Name, t.MaxWorkgroupSize, t.MaxWorkgroupInvocations))
+	}
+	host, sizes := l.Host(), slices.Concat(l.Threads(), l.Grid())
+	one, size := host.Const(1), host.Const(int64(min(launch.GroupSize, t.MaxWorkgroupInvocations, t.MaxWorkgroupSize[0])))
+	total, first := count(l, sizes), l.Body(0).First()
+	id := renumber(l, slices.Concat(l.ThreadIDs(), l.BlockIDs()), sizes, func(m launch.Math) *ir.Value {
+		return m.Add(m.Mul(l.BlockIDs()[0], size), l.ThreadIDs()[0])
+	})
+	l.SetSizes([]*ir.Value{host.CeilDiv(total, size), one, one}, []*ir.Value{size, one, one})
+	guardFrom(first, id, total)
+}
+
+// seesWorkgroup reports whether the invocations of l share memory, wait for each other or ask about subgroups.
+func seesWorkgroup(l launch.Launch) bool {
+	for op := range l.Walk() {
+		if op.Def.Dialect() == "gpu" && !op.Is(gpu.Launch, gpu.Terminator) ||
+			op.Is(memref.Alloc, memref.Alloca) && launch.IsShared(op.Result(0).Type()) {
+			return true
+		}
+	}
+	return false
+}
+
+// guardFrom makes first and the ops that follow it run only where id is below total.
+func guardFrom(first *ir.Op, id, total *ir.Value) {
+	b := ir.Before(first)
+	launch.MoveFrom(launch.If(b, arith.Compare(b, arith.ULT, id, total)).Builder, first)
+}

@@ -1,0 +1,110 @@
+package bufferize
+
+import (
+	"github.com/spvgen/spvgen/internal/core/build"
+	"github.com/spvgen/spvgen/internal/dialect/bufferization"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/linalg"
+)
+
+// This file holds the ops by which a program itself goes between tensors and memrefs.
+
+func (c *converter) allocTensor(b *ir.Builder, op *ir.Op) {
+	if from := op.Group("copy"); len(from) > 0 {
+		c.place(op.Result(0), c.copyOf(b, c.tensors[from[0]]).written())
+		return
+	}
+	c.place(op.Result(0), undefined(newBuffer(b, op.Result(0).Type(), op.Group("dynamic_sizes"))))
+}
+
+// toTensor takes a snapshot, unless the memref does not change any more.
+func (c *converter) toTensor(b *ir.Builder, op *ir.Op) {
+	buffer := op.Arg(0)
+	p := &placement{buffer: buffer, memories: []*memory{{}}}
+	if _, _, strided := buffer.Type().Strides(); !buffer.Type().IsUnranked() && (!strided || c.changesAfter(buffer, op)) {
+		p = c.copyOf(b, p)
+	}
+	c.place(op.Result(0), p)
+}
+
+func isView(op *ir.Op) bool {
+	return op.Is(memref.Cast, memref.SubView, memref.ExpandShape, memref.CollapseShape, memref.ReinterpretCast, memref.Transpose)
+}
+
+// changesAfter reports whether anything may write the memory of buffer once op has run.
+func (c *converter) changesAfter(buffer *ir.Value, op *ir.Op) bool {
+	for isView(buffer.Op()) {
+		buffer = buffer.Op().Arg(0)
+	}
+	switch def := buffer.Op(); {
+	case def.Is(memref.GetGlobal):
+		return !c.globals.isConstant(def)
+	case def == nil && buffer.Block().Parent().Has(ir.Isolated), def.Is(memref.Alloc, memref.Alloca):
+		// What precedes the op, or the outermost op around it, cannot run again on this memory.
+		return mayWrite(buffer, buffer.Block().Ancestor(op))
+	}
+	return true
+}
+
+// mayWrite reports whether buffer or a view of it may be written in or after the op from, or at all if that is nil.
+func mayWrite(buffer *ir.Value, from *ir.Op) bool {
+	for use := range buffer.Uses() {
+		user := use.Op
+		s, structured := linalg.AsStructured(user)
+		switch {
+		case user.Is(memref.Load, memref.Dim, memref.Dealloc, bufferization.ToTensor):
+		case structured && use.Index < len(s.Inputs), user.Is(memref.Copy) && use.Index == 0:
+		case isView(user):
+			if mayWrite(user.Result(0), from) {
+				return true
+			}
+		case structured, user.Is(memref.Store, memref.Copy):
+			if from == nil {
+				return true
+			}
+			if at := from.Block().Ancestor(user); at == nil || !at.Before(from) {
+				return true
+			}
+		default:
+			return true
+		}
+	}
+	return false
+}
+
+// toBuffer hands memory to ops whose reads and writes are not followed, so no tensor op may write it afterwards.
+func (c *converter) toBuffer(b *ir.Builder, op *ir.Op) {
+	result, p := op.Result(0), c.tensors[op.Arg(0)]
+	if op.Attr("read_only") == nil && mayWrite(result, nil) {
+		p = c.writable(b, op, 0)
+	}
+	p = c.root(b, p)
+	for _, m := range p.memories {
+		m.writable = false
+	}
+	if !acceptsRowMajor(result.Type()) {
+		view := newStrided(b, result.Type(), p.buffer)
+		build.Copy(b, p.buffer, view)
+		result.ReplaceUses(view)
+		return
+	}
+	// A buffer that was a tensor until its type was changed in place needs a cast even to its own type.
+	if c.isTensor(p.buffer) {
+		result.ReplaceUses(b.Value(memref.Cast, result.Type(), p.buffer))
+		return
+	}
+	result.ReplaceUses(castTo(b, p.buffer, result.Type()))
+}
+
+func (c *converter) materialize(b *ir.Builder, op *ir.Op) {
+	source := c.tensors[op.Arg(0)]
+	if op.NumResults() == 0 {
+		build.Copy(b, source.buffer, op.Arg(1))
+		return
+	}
+	// A tensor has no identity, so the result is just the source.
+	t := source.buffer.Type()
+	shaped := t.WithShape(op.Result(0).Type().Shape()...).WithLayout(t.Layout())
+	c.place(op.Result(0), source.viewedAs(castTo(b, source.buffer, shaped)).written())
+}

@@ -1,0 +1,122 @@
+package bufferize
+
+import (
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/core/build"
+	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/dialect/shaped"
+	"github.com/spvgen/spvgen/internal/dialect/tensor"
+	"github.com/spvgen/spvgen/ir"
+)
+
+// sameSlice reports whether two ops name the same elements in the same shape.
+func sameSlice(x, y *ir.Op) bool {
+	for _, part := range [...]string{"offsets", "sizes", "strides"} {
+		if !slices.EqualFunc(linear.Mixed(x, part), linear.Mixed(y, part), linear.Expr.Equal) {
+			return false
+		}
+	}
+	return slices.Equal(sliceShape(x), sliceShape(y))
+}
+
+// sliceShape returns the shape of the small tensor of an op that extracts or inserts it.
+func sliceShape(op *ir.Op) []int64 {
+	if op.Is(tensor.ExtractSlice) {
+		return op.Result(0).Type().Shape()
+	}
+	return op.Arg(0).Type().Shape()
+}
+
+// subView returns the part of buffer that a slice op names.
+func subView(b *ir.Builder, buffer *ir.Value, slice *ir.Op) *ir.Value {
+	return memref.NewSubView(b, buffer, shaped.SliceOf(slice), sliceShape(slice))
+}
+
+// sliceOf returns the placement of the part of v that a slice op names.
+func (c *converter) sliceOf(b *ir.Builder, v *ir.Value, slice *ir.Op) *placement {
+	whole := c.tensors[v]
+	p := whole.viewedAs(subView(b, whole.buffer, slice))
+	p.within = &window{of: v, slice: slice, view: p.buffer, outer: whole.within}
+	return p
+}
+
+func (c *converter) insertSlice(b *ir.Builder, op *ir.Op) {
+	source, dest := c.tensors[op.Arg(0)], c.tensors[op.Arg(1)]
+	if source.fills(op.Arg(1), op) || source.undefined {
+		c.place(op.Result(0), dest.written())
+		return
+	}
+	if !c.canWrite(dest, op, func(int) bool { return true }) {
+		dest = c.copyOf(b, dest)
+	} else if source.overlaps(dest) {
+		source = c.copyOf(b, source)
+	}
+	build.Copy(b, source.buffer, subView(b, dest.buffer, op))
+	c.place(op.Result(0), dest.written())
+}
+
+// cast keeps the ranked buffer behind an unranked tensor.
+func (c *converter) cast(b *ir.Builder, op *ir.Op) {
+	p, to := c.tensors[op.Arg(0)], op.Result(0).Type()
+	if from := p.buffer.Type(); !to.IsUnranked() {
+		if !from.IsUnranked() && !slices.EqualFunc(from.Shape(), to.Shape(), shaped.Agree) {
+			panic(op.Errorf("cannot make a %v of a tensor whose shape is that of %v", to, from))
+		}
+		p = p.viewedAs(castTo(b, p.buffer, from.WithShape(to.Shape()...).WithLayout(from.Layout())))
+	}
+	c.place(op.Result(0), p)
+}
+
+func (c *converter) reshape(b *ir.Builder, op *ir.Op) {
+	p, t := c.tensors[op.Arg(0)], bufferType(op.Result(0).Type())
+	def, reshapeStrides := memref.CollapseShape, collapsedStrides
+	if op.Is(tensor.ExpandShape) {
+		def, reshapeStrides = memref.ExpandShape, expandedStrides
+	}
+	if from := p.buffer.Type(); from.Layout() != nil {
+		strides, offset, _ := from.Strides()
+		if strides, ok := reshapeStrides(from.Shape(), t.Shape(), strides, shaped.Groups(op)); ok {
+			t = t.WithLayout(ir.Strided(strides, offset))
+		} else {
+			p = c.copyOf(b, p)
+		}
+	}
+	reshaped := b.New(def, []*ir.Type{t}, append([]*ir.Value{p.buffer}, op.Args()[1:]...)...)
+	for _, attr := range op.Attrs() {
+		reshaped.SetAttr(attr.Name, attr.Value)
+	}
+	c.place(op.Result(0), p.viewedAs(reshaped.Result(0)))
+}
+
+func expandedStrides(_, to, strides []int64, groups [][]int) ([]int64, bool) {
+	result := slices.Repeat([]int64{1}, len(to))
+	for i, group := range groups {
+		stride := strides[i]
+		for _, dim := range slices.Backward(group) {
+			result[dim], stride = stride, shaped.Mul(stride, to[dim])
+		}
+	}
+	return result, true
+}
+
+// collapsedStrides fails unless each group of dimensions is known to be contiguous.
+func collapsedStrides(from, _, strides []int64, groups [][]int) ([]int64, bool) {
+	var result []int64
+	for _, group := range groups {
+		for len(group) > 1 && from[group[len(group)-1]] == 1 {
+			group = group[:len(group)-1]
+		}
+		last := group[len(group)-1]
+		next := shaped.Mul(strides[last], from[last])
+		for _, dim := range slices.Backward(group[:len(group)-1]) {
+			if next == ir.Dynamic || from[dim] != 1 && strides[dim] != next {
+				return nil, false
+			}
+			next = shaped.Mul(next, from[dim])
+		}
+		result = append(result, strides[last])
+	}
+	return result, true
+}

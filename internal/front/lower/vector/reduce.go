@@ -1,0 +1,126 @@
+package vector
+
+import (
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/vector"
+	"github.com/spvgen/spvgen/ir"
+)
+
+func combiner(op *ir.Op) *ir.OpDef {
+	return vector.Combiner(vector.Kind(op), op.Result(0).Type().Elem())
+}
+
+// combined describes a result whose dimensions are the kept ones of a space. Each
+// element starts as that of acc, and takes in term along the other dimensions where mask holds.
+func (l *lowering) combined(op *ir.Op, space []int64, kept []int, acc, mask *ir.Value, term element) element {
+	var dropped []int
+	var shape []int64
+	for d, n := range space {
+		if !slices.Contains(kept, d) {
+			dropped, shape = append(dropped, d), append(shape, n)
+		}
+	}
+	return func(b *ir.Builder, at point) *ir.Value {
+		var start *ir.Value
+		switch identity := arith.Identity(combiner(op), op.Result(0).Type().Elem()); {
+		case acc != nil:
+			start = l.read(b, acc, at)
+		case identity != nil:
+			start = arith.Const(b, identity)
+		case mask == nil:
+			// A minimum or maximum of indices has no identity, but may take in an element twice.
+			start = term(b, make(point, len(space)))
+		default:
+			panic(op.Errorf("needs an accumulator under a mask"))
+		}
+		return l.accumulate(b, shape, start, func(b *ir.Builder, inner point, sum *ir.Value) *ir.Value {
+			all := make(point, len(space))
+			for i, d := range kept {
+				all[d] = at[i]
+			}
+			for i, d := range dropped {
+				all[d] = inner[i]
+			}
+			return l.maskAt(b, mask, all).choose(b, arith.Binary(b, combiner(op), sum, term(b, all)), sum)
+		})
+	}
+}
+
+func (l *lowering) reduced(op *ir.Op, mask *ir.Value) element {
+	source := op.Arg(0)
+	var acc *ir.Value
+	if op.NumArgs() > 1 {
+		acc = op.Arg(1)
+	}
+	var kept []int
+	for d := range source.Type().Rank() {
+		if op.Is(vector.MultiDimReduction) && !slices.Contains(ir.Ints(op.Attr("reduction_dims")), int64(d)) {
+			kept = append(kept, d)
+		}
+	}
+	return l.combined(op, source.Type().Shape(), kept, acc, mask, func(b *ir.Builder, at point) *ir.Value { return l.read(b, source, at) })
+}
+
+func (l *lowering) contracted(op *ir.Op, mask *ir.Value) element {
+	maps, space := vector.ContractionLoops(op)
+	var dims [3][]int
+	for i, m := range maps {
+		dims[i], _ = m.Projected()
+	}
+	return l.combined(op, space, dims[2], op.Arg(2), mask, func(b *ir.Builder, at point) *ir.Value {
+		return product(b, op, l.read(b, op.Arg(0), subset(at, dims[0])), l.read(b, op.Arg(1), subset(at, dims[1])))
+	})
+}
+
+// product multiplies in the element type of op's result.
+func product(b *ir.Builder, op *ir.Op, x, y *ir.Value) *ir.Value {
+	t := op.Result(0).Type().Elem()
+	widen := func(v *ir.Value) *ir.Value {
+		switch from := v.Type(); {
+		case from == t:
+			return v
+		case from.Width() < t.Width() && from.IsFloat() && t.IsFloat():
+			return b.Value(arith.ExtF, t, v)
+		case from.Width() < t.Width() && from.IsInt() && t.IsInt():
+			return b.Value(arith.ExtSI, t, v)
+		}
+		panic(op.Errorf("cannot accumulate %v in %v", v.Type(), t))
+	}
+	return arith.Binary(b, vector.Combiner("mul", t), widen(x), widen(y))
+}
+
+func (l *lowering) outerProduct(op *ir.Op, mask *ir.Value) element {
+	term := func(b *ir.Builder, at point) *ir.Value {
+		return product(b, op, l.read(b, op.Arg(0), at[:1]), l.read(b, op.Arg(1), at[1:]))
+	}
+	if op.NumArgs() == 2 {
+		return term
+	}
+	t := op.Result(0).Type()
+	return l.combined(op, t.Shape(), []int{0, 1}[:t.Rank()], op.Arg(2), mask, term)
+}
+
+func (l *lowering) scanned(result *ir.Value) element {
+	op := result.Op()
+	source, dim, inclusive := op.Arg(0), int(op.IntAttr("reduction_dim")), op.IntAttr("inclusive") != 0
+	steps := source.Type().Shape()[dim] - 1
+	return func(b *ir.Builder, at point) *ir.Value {
+		taken, others := linear.Const(steps), at
+		if result.Index() == 0 {
+			taken, others = at[dim], slices.Concat(at[:dim], at[dim+1:])
+		}
+		along := func(b *ir.Builder, i linear.Expr) *ir.Value {
+			return l.read(b, source, slices.Concat(others[:dim], point{i}, others[dim:]))
+		}
+		start, skip := l.read(b, op.Arg(1), others), int64(0)
+		if inclusive {
+			start, skip = along(b, linear.Const(0)), 1
+		}
+		return l.accumulate(b, []int64{steps}, start, func(b *ir.Builder, i point, sum *ir.Value) *ir.Value {
+			return less(b, i[0], taken).choose(b, arith.Binary(b, combiner(op), sum, along(b, i[0].Plus(skip))), sum)
+		})
+	}
+}

@@ -1,0 +1,112 @@
+package loops
+
+import (
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/rewrite"
+	"github.com/spvgen/spvgen/internal/dialect/affine"
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/ir"
+)
+
+// maxPeelDepth bounds growth: each level that is peeled doubles the code inside it.
+const maxPeelDepth = 8
+
+// Peel splits each scf.for whose last step may be partial into a loop of whole steps and a loop for the rest,
+// and resolves the minima that cut a step short. With skipPartial it leaves the loops inside a rest alone.
+// With front it splits off the first trip instead.
+func Peel(root *ir.Op, front, skipPartial bool) {
+	peeler{front, skipPartial}.inside(root, 0)
+	rewrite.Apply(root)
+}
+
+type peeler struct{ front, skipPartial bool }
+
+func (p peeler) inside(parent *ir.Op, depth int) {
+	for _, region := range parent.Regions() {
+		for _, block := range region.Blocks() {
+			for _, op := range slices.Collect(block.Ops()) {
+				p.visit(op, depth)
+			}
+		}
+	}
+}
+
+func (p peeler) visit(op *ir.Op, depth int) {
+	var whole, partial *ir.Op
+	switch {
+	case !op.Is(scf.For) || op.Attr("unsignedCmp") != nil || depth == maxPeelDepth:
+	case p.front:
+		whole, partial = peelFront(op)
+	default:
+		whole, partial = peelBack(op)
+	}
+	if whole == nil {
+		p.inside(op, depth)
+		return
+	}
+	p.inside(whole, depth+1)
+	if !p.skipPartial {
+		p.inside(partial, depth+1)
+	}
+}
+
+func peelFront(loop *ir.Op) (rest, first *ir.Op) {
+	b, lo, hi, step := ir.Before(loop), loop.Arg(0), loop.Arg(1), loop.Arg(2)
+	if linear.Of(hi).Sub(linear.Of(lo)).Sub(linear.Of(step)).Bounds().Hi <= 0 {
+		return nil, nil
+	}
+	return split(loop, arith.Binary(b, arith.MinSI, arith.Binary(b, arith.AddI, lo, step), hi)), loop
+}
+
+func peelBack(loop *ir.Op) (whole, rest *ir.Op) {
+	b, lo, hi, step := ir.Before(loop), loop.Arg(0), loop.Arg(1), loop.Arg(2)
+	if divides(step, lo, hi) {
+		return nil, nil
+	}
+	// If hi is below lo, the point lies between them, and neither loop runs.
+	surplus := arith.Binary(b, arith.RemSI, arith.Binary(b, arith.SubI, hi, lo), step)
+	rest = split(loop, arith.Binary(b, arith.SubI, hi, surplus))
+	resolveMinima(loop, hi, true)
+	resolveMinima(rest, hi, false)
+	return loop, rest
+}
+
+// split ends loop at a point, and returns a copy that goes on from there.
+func split(loop *ir.Op, point *ir.Value) *ir.Op {
+	rest := ir.After(loop).Clone(loop, ir.Mapping{})
+	for i, v := range loop.Results() {
+		v.ReplaceUses(rest.Result(i))
+		rest.SetArg(3+i, v)
+	}
+	loop.SetArg(1, point)
+	rest.SetArg(0, point)
+	return rest
+}
+
+// resolveMinima replaces min(step, end - iv) by the step in a loop of whole steps, and else by what is left.
+func resolveMinima(loop *ir.Op, end *ir.Value, whole bool) {
+	step, left := linear.Of(loop.Arg(2)), linear.Of(end).Sub(linear.Atom(loop.Body(0).Arg(0)))
+	for op := range loop.Walk() {
+		b := ir.Before(op)
+		var sides []linear.Expr
+		if op.Is(arith.MinSI) && op.Result(0).Type() == ir.Index {
+			sides = linear.OfAll(op.Args())
+		} else if op.Is(affine.Min) {
+			bound := affine.Applied(op)
+			for _, e := range bound.Exprs {
+				sides = append(sides, linear.Affine(b, e, linear.OfAll(bound.Dims), linear.OfAll(bound.Symbols)))
+			}
+		}
+		if len(sides) != 2 || !slices.ContainsFunc(sides, step.Equal) || !slices.ContainsFunc(sides, left.Equal) {
+			continue
+		}
+		if whole {
+			op.ReplaceWith(loop.Arg(2))
+		} else {
+			op.ReplaceWith(left.Emit(b))
+		}
+	}
+}

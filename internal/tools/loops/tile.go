@@ -1,0 +1,93 @@
+// Package loops holds the transforms of scf loops that a user can ask for. The compiler itself tiles linalg ops instead.
+package loops
+
+import (
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/device/launch"
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/gpu"
+	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/ir"
+)
+
+// TileParallel splits each innermost scf.parallel that has no results and no mapping into a loop over tiles and a loop
+// over the points of one. Missing sizes are 1. With guard, the inner bounds are always whole and an scf.if skips the surplus.
+func TileParallel(root *ir.Op, sizes []int64, guard bool) {
+	for op := range root.WalkPost() {
+		if op.Is(scf.Parallel) && op.NumResults() == 0 && op.Attr("mapping") == nil && !HoldsParallel(op) {
+			tileParallel(op, sizes, guard)
+		}
+	}
+}
+
+// HoldsParallel reports whether there is an scf.parallel inside loop.
+func HoldsParallel(loop *ir.Op) bool {
+	for op := range loop.Walk() {
+		if op != loop && op.Is(scf.Parallel) {
+			return true
+		}
+	}
+	return false
+}
+
+func tileParallel(op *ir.Op, sizes []int64, guard bool) {
+	m, rank := launch.Math{Builder: ir.Before(op)}, len(op.Body(0).Args())
+	bounds := slices.Collect(slices.Chunk(op.Args(), rank))
+	lo, hi, step := bounds[0], bounds[1], bounds[2]
+	strides, ragged := make([]*ir.Value, rank), make([]bool, rank)
+	for d := range rank {
+		if strides[d] = step[d]; d < len(sizes) && sizes[d] > 1 {
+			strides[d] = m.Mul(step[d], m.Const(sizes[d]))
+			ragged[d] = !divides(strides[d], lo[d], hi[d])
+		}
+	}
+	zeros := slices.Repeat([]*ir.Value{m.Const(0)}, rank)
+	scf.NewParallel(m.Builder, lo, hi, strides, func(b *ir.Builder, origins []*ir.Value) {
+		m, extents := launch.Math{Builder: b}, slices.Clone(strides)
+		for d := range rank {
+			if ragged[d] && !guard {
+				extents[d] = m.Min(m.Sub(hi[d], origins[d]), strides[d])
+			}
+		}
+		scf.NewParallel(b, zeros, extents, step, func(b *ir.Builder, offsets []*ir.Value) {
+			at := make([]*ir.Value, rank)
+			for d := range rank {
+				if at[d] = arith.Binary(b, arith.AddI, origins[d], offsets[d]); ragged[d] && guard {
+					b = launch.If(b, arith.Compare(b, arith.SLT, at[d], hi[d])).Builder
+				}
+			}
+			b.MoveBody(op.Body(0), at...)
+		})
+	})
+	op.Erase()
+}
+
+// divides reports whether a range is known to be a whole number of steps.
+func divides(step, lo, hi *ir.Value) bool {
+	n, constant := step.ConstantInt()
+	return constant && n > 0 && (n == 1 || linear.Of(hi).Sub(linear.Of(lo)).MultipleOf(n))
+}
+
+// MapNest maps the dimensions of an scf.parallel to the axes of the grid, and those of the loops just inside it
+// to the axes of a workgroup. Any others are sequential. x goes to the first dimension, or else to the last.
+func MapNest(loop *ir.Op, innermostFirst bool) {
+	mapLevel(loop, innermostFirst, "block_", "thread_")
+}
+
+func mapLevel(loop *ir.Op, innermostFirst bool, levels ...string) {
+	mapping := slices.Repeat([]ir.Attr{gpu.LoopMapping("sequential")}, len(loop.Body(0).Args()))
+	for d, axis := range []string{"x", "y", "z"}[:min(3, len(mapping))] {
+		mapping[d] = gpu.LoopMapping(levels[0] + axis)
+	}
+	if innermostFirst {
+		slices.Reverse(mapping)
+	}
+	loop.SetAttr("mapping", ir.List(mapping...))
+	for op := range loop.Body(0).Ops() {
+		if op.Is(scf.Parallel) && op.Attr("mapping") == nil && len(levels) > 1 {
+			mapLevel(op, innermostFirst, levels[1:]...)
+		}
+	}
+}
