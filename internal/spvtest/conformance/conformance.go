@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -17,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/internal/spvtest"
 )
 
 // Case is one program, whose entry is @main.
@@ -27,8 +27,7 @@ type Case struct {
 
 // Each runs a subtest for each case whose name, GROUP/NAME, matches a glob pattern.
 func Each(t *testing.T, pattern string, test func(t *testing.T, c Case)) {
-	_, here, _, _ := runtime.Caller(0)
-	root := filepath.Join(filepath.Dir(here), "../../../shaders/testdata/conformance")
+	root := spvtest.Path("shaders/testdata/conformance")
 	paths, err := filepath.Glob(filepath.Join(root, pattern+".mlir"))
 	require.NoError(t, err)
 	require.NotEmpty(t, paths)

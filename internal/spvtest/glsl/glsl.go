@@ -4,7 +4,6 @@ package glsl
 import (
 	"os"
 	"path/filepath"
-	"runtime"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -12,10 +11,7 @@ import (
 	"github.com/spvgen/spvgen/internal/spvtest"
 )
 
-func folder() string {
-	_, self, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(self), "../../../shaders/testdata/glsl")
-}
+func folder() string { return spvtest.Path("shaders/testdata/glsl") }
 
 // Names lists the shaders whose file names match a pattern.
 func Names(t testing.TB, pattern string) []string {

@@ -1,0 +1,41 @@
+package spvgen_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+// below lists, for each group in internal/, the other groups that its packages may import.
+var below = map[string][]string{
+	"sys":      {},
+	"dialect":  {},
+	"spv":      {"sys"},
+	"core":     {"sys", "dialect"},
+	"front":    {"sys", "dialect", "core"},
+	"device":   {"sys", "dialect", "core", "spv"},
+	"codegen":  {"sys", "dialect", "core", "device"},
+	"compiler": {"sys", "dialect", "core", "front", "codegen", "device"},
+	"tools":    {"sys", "dialect", "core", "spv", "front", "codegen", "device", "compiler"},
+	"spvtest":  {"sys", "dialect", "core", "spv", "front", "codegen", "device", "compiler", "tools"},
+}
+
+func TestImportsPointDown(t *testing.T) {
+	group := func(path string) (string, bool) {
+		rest, ok := strings.CutPrefix(path, "github.com/spvgen/spvgen/internal/")
+		name, _, _ := strings.Cut(rest, "/")
+		return name, ok
+	}
+	for line := range strings.Lines(goTool(t, ".", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./internal/...")) {
+		paths := strings.Fields(line)
+		from, _ := group(paths[0])
+		assert.Contains(t, below, from, "%s is in no group", paths[0])
+		for _, path := range paths[1:] {
+			if to, ok := group(path); ok && to != from {
+				assert.True(t, slices.Contains(below[from], to), "%s must not import %s", paths[0], path)
+			}
+		}
+	}
+}
