@@ -44,21 +44,20 @@ var instructions = map[*ir.OpDef]instruction{
 	math.CtPop:       {op: spec.OpBitCount},
 	arith.Select:     {op: spec.OpSelect},
 
-	arith.AddF:     {op: spec.OpFAdd, strict: true},
-	arith.SubF:     {op: spec.OpFSub, strict: true},
-	arith.MulF:     {op: spec.OpFMul, strict: true},
-	arith.DivF:     {op: spec.OpFDiv, strict: true},
-	math.Fma:       {gl: spec.GLFma, strict: true},
-	arith.NegF:     {op: spec.OpFNegate},
-	arith.MaxNumF:  {gl: spec.GLFMax},
-	arith.MinNumF:  {gl: spec.GLFMin},
-	math.AbsF:      {gl: spec.GLFAbs},
-	math.Floor:     {gl: spec.GLFloor},
-	math.Ceil:      {gl: spec.GLCeil},
-	math.RoundEven: {gl: spec.GLRoundEven},
-	math.Sqrt:      {gl: spec.GLSqrt},
-	math.Rsqrt:     {gl: spec.GLInverseSqrt},
-	math.Exp2:      {gl: spec.GLExp2},
+	arith.AddF:    {op: spec.OpFAdd, strict: true},
+	arith.SubF:    {op: spec.OpFSub, strict: true},
+	arith.MulF:    {op: spec.OpFMul, strict: true},
+	arith.DivF:    {op: spec.OpFDiv, strict: true},
+	math.Fma:      {gl: spec.GLFma, strict: true},
+	arith.NegF:    {op: spec.OpFNegate},
+	arith.MaxNumF: {gl: spec.GLFMax},
+	arith.MinNumF: {gl: spec.GLFMin},
+	math.AbsF:     {gl: spec.GLFAbs},
+	math.Floor:    {gl: spec.GLFloor},
+	math.Ceil:     {gl: spec.GLCeil},
+	math.Sqrt:     {gl: spec.GLSqrt},
+	math.Rsqrt:    {gl: spec.GLInverseSqrt},
+	math.Exp2:     {gl: spec.GLExp2},
 
 	arith.ExtF:   {op: spec.OpFConvert},
 	arith.TruncF: {op: spec.OpFConvert, strict: true},
@@ -108,9 +107,15 @@ func (c *converter) instruction(op *ir.Op, inst instruction) {
 		result = c.emit(inst.op, t, args...)
 	}
 	if inst.strict && !mathlib.Allows(op, "contract") && !mathlib.Allows(op, "reassoc") {
-		result.Op().SetAttr("no_contraction", ir.UnitAttr{})
+		strict(result)
 	}
 	c.define(op, result)
+}
+
+// strict forbids the driver to merge the instruction that gives v with its neighbours.
+func strict(v *ir.Value) *ir.Value {
+	v.Op().SetAttr("no_contraction", ir.UnitAttr{})
+	return v
 }
 
 func (c *converter) noteFloat(t *ir.Type) {
@@ -139,6 +144,8 @@ func (c *converter) scalarOp(op *ir.Op) bool {
 		c.bind(op.Results(), []*ir.Value{c.member(both, 0), c.member(both, 1)})
 	case math.Trunc:
 		c.define(op, c.truncate(c.arg(op, 0)))
+	case math.RoundEven:
+		c.define(op, c.roundEven(c.arg(op, 0)))
 	case math.CountLeadingZeros:
 		top := c.emitGL(spec.GLFindUMsb, ir.I32, c.arg(op, 0))
 		c.define(op, c.emit(spec.OpISub, ir.I32, c.word(31), top))
@@ -149,16 +156,6 @@ func (c *converter) scalarOp(op *ir.Op) bool {
 		return false
 	}
 	return true
-}
-
-// truncate uses the built-in only where its speed shows, since MLIR's spirv dialect lacks it.
-func (c *converter) truncate(x *ir.Value) *ir.Value {
-	t := x.Type()
-	if c.noteFloat(t); c.target.CPU {
-		return c.emitGL(spec.GLTrunc, t, x)
-	}
-	negative := c.emit(spec.OpFOrdLessThan, ir.I1, x, c.constant(ir.FloatAttr(t, 0)))
-	return c.emit(spec.OpSelect, t, negative, c.emitGL(spec.GLCeil, t, x), c.emitGL(spec.GLFloor, t, x))
 }
 
 func (c *converter) compareFloats(p arith.FloatPredicate, x, y *ir.Value) *ir.Value {
@@ -185,10 +182,7 @@ func (c *converter) cast(def *ir.OpDef, x *ir.Value, to *ir.Type) *ir.Value {
 	case def == arith.Bitcast:
 		return c.emit(spec.OpBitcast, to, x)
 	case def == arith.UIToFP && from == ir.I32 && to == ir.F32:
-		// Some drivers round twice above 2^31. Here only the sum rounds.
-		high := c.emit(spec.OpConvertSToF, to, c.emit(spec.OpShiftRightLogical, from, x, c.word(16)))
-		low := c.emit(spec.OpConvertSToF, to, c.emit(spec.OpBitwiseAnd, from, x, c.word(0xFFFF)))
-		return c.emitGL(spec.GLFma, to, high, c.constant(ir.FloatAttr(to, 1<<16)), low)
+		return c.unsignedToF32(x)
 	case def == arith.UIToFP:
 		return c.emit(spec.OpConvertUToF, to, x)
 	case to == ir.I1:
@@ -201,7 +195,7 @@ func (c *converter) cast(def *ir.OpDef, x *ir.Value, to *ir.Type) *ir.Value {
 		}
 		return c.emit(spec.OpSelect, to, x, c.constant(truth), c.constant(ir.IntAttr(to, 0)))
 	case def == arith.ExtSI:
-		return c.emit(spec.OpSConvert, to, x)
+		return c.extendSign(x, to)
 	}
 	return c.emit(spec.OpUConvert, to, x)
 }

@@ -40,7 +40,7 @@ func compareBeforeExtending(b *ir.Builder, op *ir.Op) bool {
 }
 
 // compareIntegerBeforeExtending compares a value that was extended to i64 with a constant in the value's own type.
-// Besides being cheaper, this avoids a fault of Mesa 22, which gives the wrong answer for the wide comparison.
+// That is cheaper, above all where i64 is emulated.
 func compareIntegerBeforeExtending(b *ir.Builder, op *ir.Op) bool {
 	side := 0
 	if op.Arg(0).Constant() != nil {
