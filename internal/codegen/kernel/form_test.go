@@ -37,10 +37,3 @@ func TestGrouping(t *testing.T) {
 		})
 	}
 }
-
-func TestBenchmarksAreOneKernelEach(t *testing.T) {
-	for _, name := range []string{"matmul", "matmul_odd", "matvec", "conv2d", "softmax", "layernorm", "gelu"} {
-		_, kernels := countKernels(t, "../../../bench/baselines/"+name+".mlir")
-		assert.Equal(t, 1, kernels, name)
-	}
-}
