@@ -44,6 +44,9 @@ type Stage struct {
 	Inner, Reduces bool
 	// Combiners has the associative op that updates each output. It is nil if the reduction must run in order.
 	Combiners []*ir.OpDef
+
+	// agreed pairs dynamic sizes that differ in form but must be equal, since one of the op's loops runs over both.
+	agreed [][2]linear.Expr
 }
 
 // Access is the address of an operand's element in its root, as a linear function of the kernel's loops.
@@ -81,6 +84,7 @@ func New(op *ir.Op, views *view.Cache) *Kernel {
 	}
 	for i := range s.Maps {
 		stage.addOperand(i, views)
+		stage.noteSizes(i, k.Loops, views)
 	}
 	if slices.Contains(stage.Operands[len(s.Inputs):], nil) || !stage.scanBody(views) {
 		return nil

@@ -113,14 +113,10 @@ func refine(k, next *Kernel) bool {
 func matchLoops(k, next *Kernel) []int {
 	match := slices.Repeat([]int{-1}, len(next.Loops))
 	for _, l := range links(k, next) {
-		// Loops that span the same dimension of one memref have the same size, whatever their expressions.
-		// Equal factors show that both have been collapsed with the same static dimensions.
-		sameShape := l.old.Operand == l.new.Operand && l.old.Whole && l.new.Whole
 		for j, loop := range next.Loops {
 			for i, old := range k.Loops {
-				dynamic := !old.Size.IsConst() && !loop.Size.IsConst() && sameShape && old.Size.Step() == loop.Size.Step()
 				if match[j] < 0 && !slices.Contains(match, i) && l.old.Uses(i) &&
-					l.old.Strides[i].Equal(l.new.Strides[j]) && (dynamic || old.Size.Equal(loop.Size)) {
+					l.old.Strides[i].Equal(l.new.Strides[j]) && equalSizes(old.Size, loop.Size, k, next) {
 					match[j] = i
 				}
 			}

@@ -85,3 +85,27 @@ func.func @main(%x: tensor<4xf32>, %y: tensor<12xf32>) -> tensor<12xf32> {
 	_, err = executable.Call(t.Context(), args...)
 	require.ErrorContains(t, err, "out of bounds")
 }
+
+func TestLoopsWithEqualStridesMayHaveOtherSizes(t *testing.T) {
+	e2e.Check(t, `
+#id = affine_map<(i, j) -> (i, j)>
+func.func @main(%a: tensor<?x?xf32>, %v: tensor<?xf32>, %b: tensor<?x?xf32>) -> (tensor<?x?xf32>, tensor<?x?xf32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %v, %c0 : tensor<?xf32>
+  %e = tensor.empty(%n, %c1) : tensor<?x?xf32>
+  %t = linalg.generic {indexing_maps = [#id, affine_map<(i, j) -> (j, i)>], iterator_types = ["parallel", "parallel"]} ins(%a : tensor<?x?xf32>) outs(%e : tensor<?x?xf32>) {
+  ^bb0(%x: f32, %o: f32):
+    %y = math.absf %x : f32
+    linalg.yield %y : f32
+  } -> tensor<?x?xf32>
+  %s = linalg.generic {indexing_maps = [#id, #id, affine_map<(i, j) -> (i)>, #id], iterator_types = ["parallel", "parallel"]}
+      ins(%b, %t, %v : tensor<?x?xf32>, tensor<?x?xf32>, tensor<?xf32>) outs(%e : tensor<?x?xf32>) {
+  ^bb0(%z: f32, %x: f32, %y: f32, %o: f32):
+    %p = arith.addf %x, %y : f32
+    %q = arith.addf %p, %z : f32
+    linalg.yield %q : f32
+  } -> tensor<?x?xf32>
+  return %t, %s : tensor<?x?xf32>, tensor<?x?xf32>
+}`, "1x4xf32=1,2,3,4", "4xf32=10,20,30,40", "4x1xf32=0")
+}
