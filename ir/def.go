@@ -7,7 +7,7 @@ import (
 )
 
 // Traits are facts about every op of a definition.
-type Traits uint16
+type Traits uint32
 
 // The traits. An op with none of the first three may have any effect.
 const (
@@ -33,6 +33,14 @@ const (
 	Commutative
 	// Elementwise: on vectors and tensors the op applies to each element.
 	Elementwise
+	// ViewLike: the first result shows elements of the first operand, a tensor or memref, without copying them.
+	ViewLike
+	// Indexed: the op reads or writes a memref at one position, whose indices are the operands after the memref.
+	Indexed
+	// Divides: the op is undefined if its second operand, an integer, is zero.
+	Divides
+	// Positional: the result depends on the op that holds this one.
+	Positional
 )
 
 // ScalarFunc computes one scalar from up to three. All are given as bits; see [Type.IntBits].

@@ -3,8 +3,10 @@ package linalg
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -41,27 +43,42 @@ func (s *Structured) readsOwnOutput(views *view.Cache) bool {
 	for loop := range s.Iterators {
 		elementwise = elementwise && s.separates(loop)
 	}
-	captures := s.Op.Captures()
+	touched := s.touched()
+	for op := range s.Op.Walk() {
+		if op.Is(memref.GetGlobal) {
+			touched = append(touched, op.Result(0))
+		}
+		if op.Is(memref.Store, vector.Store) {
+			if root := view.Root(op.Arg(1)); !root.DefinedIn(s.Op) || !root.Op().Is(memref.Alloc, memref.Alloca) {
+				return true
+			}
+		}
+	}
 	for o, out := range s.Outputs {
 		o += len(s.Inputs)
-		sameRoot := func(v *ir.Value) bool { return v.Type().IsMemRef() && view.Root(v) == view.Root(out) }
-		for i, v := range slices.Concat(s.Operands(), captures) {
-			if i == o || !sameRoot(v) || i < len(s.Inputs) && !s.Reads(i) {
+		if view.Repeats(out.Type()) {
+			return true
+		}
+		for i, v := range touched {
+			if i == o || !v.Type().IsMemRef() || i < len(s.Inputs) && !s.Reads(i) || !view.MayOverlap(v, out) {
 				continue
 			}
-			inPlace := elementwise && i < len(s.Inputs) && s.Maps[i] == s.Maps[o] && views.Of(v).Equal(views.Of(out))
+			inPlace := elementwise && i < len(s.Inputs) && s.Maps[i] == s.Maps[o] && samePlaces(v, out, s.Maps[o], views)
 			if !inPlace && !views.Of(v).Disjoint(views.Of(out)) {
 				return true
 			}
 		}
 	}
-	for op := range s.Op.Walk() {
-		if !op.Is(memref.Store) {
-			continue
-		}
-		if root := view.Root(op.Arg(1)); !root.DefinedIn(s.Op) || root.Op().Is(memref.GetGlobal) {
-			return true
-		}
-	}
 	return false
+}
+
+// samePlaces reports whether two operands with the map m have each element at the same address, should they be in one buffer.
+func samePlaces(x, y *ir.Value, m *ir.AffineMap, views *view.Cache) bool {
+	// Through such a map they have the same sizes, however those are computed.
+	_, sameShape := m.Projected()
+	if sameShape && x.Type().Layout() == nil && y.Type().Layout() == nil {
+		return true
+	}
+	v, w := views.Of(x), views.Of(y)
+	return v.Offset.Equal(w.Offset) && slices.EqualFunc(v.Strides, w.Strides, linear.Expr.Equal)
 }

@@ -15,7 +15,7 @@ import (
 func FuseElementwise(root *ir.Op) {
 	rewrite.Apply(root,
 		rewrite.On(Generic, "forget-unread-init", forgetUnreadInit),
-		rewrite.On(Generic, "fuse-producer", fuseProducer),
+		rewrite.On(Generic, "fuse-producers", fuseProducers),
 		rewrite.On(Generic, "sink-init", sinkInit))
 }
 
@@ -77,14 +77,54 @@ const maxFusedOperands = 12
 // maxFusedOps bounds the body that is copied at each step of a long chain.
 const maxFusedOps = 128
 
-func fuseProducer(b *ir.Builder, op *ir.Op) bool {
+// maxMapTerms bounds a subscript, which may double with each permutation that is folded into it.
+const maxMapTerms = 64
+
+// fuseProducers folds into op all that it can. That may leave a producer with one reader less, so those are tried again at once:
+// a chain in which each op reads the two before it can only be fused from its end.
+func fuseProducers(_ *ir.Builder, op *ir.Op) (changed bool) {
+	for work := []*ir.Op{op}; len(work) > 0; {
+		op, work = work[len(work)-1], work[:len(work)-1]
+		if !op.Is(Generic) || op.Block() == nil {
+			continue
+		}
+		fused := fuseProducer(op)
+		if fused == nil {
+			continue
+		}
+		for _, v := range fused.Group("inputs") {
+			work = append(work, v.Op())
+		}
+		work, changed = append(work, fused), true
+	}
+	return changed
+}
+
+// fuseProducer folds one producer into op, and returns the op that replaces it, or nil.
+func fuseProducer(op *ir.Op) *ir.Op {
 	c, _ := AsStructured(op)
 	for i, in := range c.Inputs {
-		if p := producerOf(in); p != nil && worthFusing(p, c, i) && fuse(b, p, c, i) {
-			return true
+		if p := producerOf(in); p != nil && worthFusing(p, c, i) {
+			if fused := fuse(ir.Before(op), p, c, i); fused != nil {
+				return fused
+			}
 		}
 	}
-	return false
+	return nil
+}
+
+func countOps(root *ir.Op) (n int) {
+	for range root.Walk() {
+		n++
+	}
+	return n
+}
+
+func countTerms(e *ir.AffineExpr) int {
+	if e.L == nil {
+		return 1
+	}
+	return countTerms(e.L) + countTerms(e.R)
 }
 
 func worthFusing(p, c *Structured, operand int) bool {
@@ -104,16 +144,12 @@ func worthFusing(p, c *Structured, operand int) bool {
 			return false
 		}
 	}
-	size := 0
-	for range p.Op.Walk() {
-		size++
-	}
 	// Each element must be read once, or its computation would be repeated.
 	dims, ok := c.Maps[operand].Projected()
 	for loop, n := range c.StaticRanges() {
 		ok = ok && (n == 1 || slices.Contains(dims, loop))
 	}
-	return ok && size <= maxFusedOps
+	return ok && countOps(p.Op) <= maxFusedOps && countOps(c.Op) <= 2*maxFusedOps
 }
 
 // operandList collects inputs, each with its map, once.
@@ -132,8 +168,8 @@ func (l *operandList) add(v *ir.Value, m *ir.AffineMap) int {
 	return len(l.values) - 1
 }
 
-// fuse replaces c by a generic that computes its input in place of reading it from p.
-func fuse(b *ir.Builder, p, c *Structured, operand int) bool {
+// fuse replaces c by a generic that computes its input in place of reading it from p, and returns that, or nil.
+func fuse(b *ir.Builder, p, c *Structured, operand int) *ir.Op {
 	// toProducer gives p's loops in terms of c's.
 	order, _ := p.Maps[len(p.Inputs)].Projected()
 	loops := make([]*ir.AffineExpr, len(order))
@@ -154,15 +190,15 @@ func fuse(b *ir.Builder, p, c *Structured, operand int) bool {
 			continue
 		}
 		composed := p.Maps[i].Compose(toProducer)
-		if gainsRange(p.Maps[i], composed) {
-			return false
+		if gainsRange(p.Maps[i], composed) || slices.ContainsFunc(composed.Results, func(e *ir.AffineExpr) bool { return countTerms(e) > maxMapTerms }) {
+			return nil
 		}
 		fromP[i] = ins.add(v, composed)
 	}
-	if !definesLoops(slices.Concat(ins.maps, c.Maps[len(c.Inputs):])) {
+	if !definesLoops(len(c.Iterators), slices.Concat(ins.maps, c.Maps[len(c.Inputs):])) {
 		// An empty tensor of the same shape still gives the loops their ranges.
 		if p.Outputs[0].DefinedBy(tensor.Empty) == nil {
-			return false
+			return nil
 		}
 		ins.add(p.Outputs[0], c.Maps[operand])
 	}
@@ -186,7 +222,7 @@ func fuse(b *ir.Builder, p, c *Structured, operand int) bool {
 	if p.Op.Unused() {
 		p.Op.Erase()
 	}
-	return true
+	return fused
 }
 
 // gainsRange reports whether composing m with another map has left a bare loop where there was a sum, as in (i + j) with j = 0.
@@ -212,8 +248,8 @@ func indexAt(b *ir.Builder, e *ir.AffineExpr, loops int) *ir.Value {
 }
 
 // definesLoops reports whether every loop is a whole result of some map, and so has a range.
-func definesLoops(maps []*ir.AffineMap) bool {
-	defined := make([]bool, maps[0].Dims)
+func definesLoops(loops int, maps []*ir.AffineMap) bool {
+	defined := make([]bool, loops)
 	for _, m := range maps {
 		for _, e := range m.Results {
 			if d, ok := e.AsDim(); ok {

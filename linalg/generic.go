@@ -62,7 +62,7 @@ var Yield = ir.Define(ir.OpDef{
 var Index = ir.Define(ir.OpDef{
 	Name:    "linalg.index",
 	Results: "result:index",
-	Traits:  ir.NoEffects,
+	Traits:  ir.NoEffects | ir.Positional,
 	Syntax:  "{int dim i64} {attrs} : {type result}",
 	Check: func(op *ir.Op) error {
 		s, ok := AsStructured(op.Parent())

@@ -7,7 +7,6 @@ import (
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
-	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -80,7 +79,7 @@ func (s *Structured) access(i int) (reads, writes bool) {
 // flows returns the dependences of s on the ops that made its tensors.
 func (s *Structured) flows() (found []Dependence) {
 	for i, v := range s.touched() {
-		for v.Op().Is(tensor.ExtractSlice, tensor.Cast, tensor.ExpandShape, tensor.CollapseShape) {
+		for v.Type().IsTensor() && view.IsView(v) {
 			v = v.Op().Arg(0)
 		}
 		p, ok := AsStructured(v.Op())
@@ -121,7 +120,7 @@ func mayShare(x, y *ir.Value, views *view.Cache) bool {
 		return false
 	}
 	if view.Root(x) != view.Root(y) {
-		return view.MayOverlap(view.Root(x), view.Root(y))
+		return view.MayOverlap(x, y)
 	}
 	return x == y || !views.Of(x).Disjoint(views.Of(y))
 }

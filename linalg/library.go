@@ -59,8 +59,7 @@ func declare(user *ir.Op, name string, t *ir.Type) error {
 
 // libraryName returns the name of the function that stands for op, or "".
 func libraryName(op *ir.Op) string {
-	switch op.Name() {
-	case "linalg.generic", "linalg.map", "linalg.reduce", "linalg.transpose", "linalg.broadcast":
+	if op.Is(Generic) || op.Is(shapeOps...) {
 		return op.StringAttr("library_call")
 	}
 	parts := []string{strings.ReplaceAll(op.Name(), ".", "_")}

@@ -19,12 +19,12 @@ type shapeOp struct {
 	maps func(dims []int, in, out int) (inMap, outMap *ir.AffineMap)
 }
 
-var (
-	_ = shapeOp{"linalg.map", "", true, mapMaps}.define()
-	_ = shapeOp{"linalg.reduce", "dimensions", true, reduceMaps}.define()
-	_ = shapeOp{"linalg.broadcast", "dimensions", false, broadcastMaps}.define()
-	_ = shapeOp{"linalg.transpose", "permutation", false, transposeMaps}.define()
-)
+var shapeOps = []*ir.OpDef{
+	shapeOp{"linalg.map", "", true, mapMaps}.define(),
+	shapeOp{"linalg.reduce", "dimensions", true, reduceMaps}.define(),
+	shapeOp{"linalg.broadcast", "dimensions", false, broadcastMaps}.define(),
+	shapeOp{"linalg.transpose", "permutation", false, transposeMaps}.define(),
+}
 
 func mapMaps(_ []int, _, out int) (inMap, outMap *ir.AffineMap) {
 	return ir.IdentityMap(out), ir.IdentityMap(out)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/math"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
@@ -191,7 +192,7 @@ func (v *vectorizer) widen(b *ir.Builder, op *ir.Op, values ir.Mapping, reduces 
 	args := values.GetAll(op.Args())
 	wide := slices.ContainsFunc(args, func(x *ir.Value) bool { return x.Type().IsVector() })
 	// MLIR's way to LLVM computes a vector's expm1 as exp(x) - 1, which cancels near zero. Scalars can go to libm.
-	if wide && op.Name() == "math.expm1" {
+	if wide && op.Is(math.ExpM1) {
 		values[op.Result(0)] = v.gather(b, func(lane int64) *ir.Value {
 			return b.Clone(op, ir.Mapping{op.Arg(0): vector.NewExtract(b, args[0], int(lane))}).Result(0)
 		})

@@ -7,11 +7,11 @@ import (
 
 	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
+	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
-	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/internal/sys/parallel"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -81,6 +81,7 @@ func addFingerprints(launches []isolatedLaunch) {
 }
 
 func isolate(l launch.Launch) isolatedLaunch {
+	aliased := bindsBufferTwice(l)
 	if usesFlatBuffers(l) {
 		bindBuffers(l)
 	}
@@ -92,6 +93,9 @@ func isolate(l launch.Launch) isolatedLaunch {
 	fn := gpu.NewFunc(ir.AtEnd(ir.NewBlock(), l.Loc), "", ir.TypesOf(args))
 	if !slices.ContainsFunc(l.Threads(), func(v *ir.Value) bool { return v.Constant() == nil }) {
 		fn.SetAttr(gpu.KnownBlockSize, ir.Array(ir.I32, l.WorkgroupSize()...))
+	}
+	if aliased {
+		fn.SetAttr(launch.AliasedAttr, ir.UnitAttr{})
 	}
 	body := fn.Body(0)
 	params := ir.Mapping{}
@@ -151,13 +155,31 @@ func unique(base string, taken func(name string) bool) string {
 	return name
 }
 
+// bindsBufferTwice reports whether a buffer that l writes may also reach it as another argument.
+func bindsBufferTwice(l launch.Launch) bool {
+	var roots []*ir.Value
+	written := map[*ir.Value]bool{}
+	for _, a := range launch.Accesses(l.Op) {
+		// The parts that the compiler cuts a buffer into do not overlap.
+		root, _ := view.Owner(a.Root())
+		if root.DefinedIn(l.Op) || root.Op().Is(memref.View) {
+			continue
+		}
+		if !slices.Contains(roots, root) {
+			roots = append(roots, root)
+		}
+		written[root] = written[root] || !a.Op.Has(ir.ReadOnly)
+	}
+	return slices.ContainsFunc(roots, func(x *ir.Value) bool {
+		return written[x] && slices.ContainsFunc(roots, func(y *ir.Value) bool { return x != y && view.MayOverlap(x, y) })
+	})
+}
+
 // usesFlatBuffers reports whether l reaches the host's buffers only by one index into a flat view.
 func usesFlatBuffers(l launch.Launch) bool {
 	for _, a := range launch.Accesses(l.Op) {
 		t := a.Op.Arg(a.Operand).Type()
-		indexed := a.Op.Is(memref.Load, memref.Store, memref.AtomicRMW, memref.GenericAtomicRMW, vector.Load, vector.Store) ||
-			a.Op.Def.Dialect() == "gpu"
-		if !a.Root().DefinedIn(l.Op) && (!indexed || t.Rank() > 1 || t.Layout() != nil) {
+		if !a.Root().DefinedIn(l.Op) && (!a.Op.Has(ir.Indexed) || t.Rank() > 1 || t.Layout() != nil) {
 			return false
 		}
 	}

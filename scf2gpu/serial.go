@@ -120,7 +120,7 @@ func (p *placement) formRuns(block *ir.Block) []launch.Launch {
 }
 
 func isMovable(op *ir.Op) bool {
-	return hostop.IsScalar(op) || hostop.IsView(op) || op.Has(ir.ConstantLike) ||
+	return hostop.IsScalar(op) || op.Has(ir.ViewLike) || op.Has(ir.ConstantLike) ||
 		op.Is(memref.Dim, memref.Alloc, memref.Alloca, memref.GetGlobal)
 }
 

@@ -91,7 +91,7 @@ func (c *cse) hash(op *ir.Op) uint32 {
 
 // owner returns the op around op if op's value depends on it.
 func owner(op *ir.Op) *ir.Op {
-	if op.NumArgs() == 0 && op.Name() == "linalg.index" {
+	if op.Has(ir.Positional) {
 		return op.Parent()
 	}
 	return nil

@@ -2,6 +2,7 @@
 package rewrite
 
 import (
+	"math"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
@@ -22,6 +23,7 @@ func On(def *ir.OpDef, name string, run func(b *ir.Builder, op *ir.Op) bool) Pat
 }
 
 // maxSweeps stops patterns that undo each other. One sweep handles a whole chain of ops, so few are needed.
+// A sweep that leaves fewer ops than ever is progress, and starts the count anew.
 const maxSweeps = 1000
 
 // Apply folds the ops under root and applies the first pattern that fits each, until nothing changes. It removes dead ops.
@@ -30,13 +32,16 @@ func Apply(root *ir.Op, patterns ...Pattern) {
 	for _, p := range patterns {
 		byDef[p.def] = append(byDef[p.def], p)
 	}
+	fewest := math.MaxInt
 	for sweep, last := 0, "start"; last != ""; sweep++ {
 		if sweep == maxSweeps {
 			panic("pattern " + last + " never settles")
 		}
 		last = ""
 		RemoveDead(root)
+		ops := 0
 		for op := range root.WalkPost() {
+			ops++
 			if op == root || op.Block() == nil {
 				continue
 			}
@@ -50,6 +55,9 @@ func Apply(root *ir.Op, patterns ...Pattern) {
 					break
 				}
 			}
+		}
+		if ops < fewest {
+			fewest, sweep = ops, 0
 		}
 	}
 }

@@ -1,6 +1,8 @@
 package view
 
 import (
+	"slices"
+
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
@@ -22,18 +24,16 @@ func Flatten(root *ir.Op) {
 	// The cache holds the sizes that it reads, so the ops that it replaces stay until the end.
 	for _, op := range ops {
 		b := ir.Before(op)
-		switch op.Name() {
-		case "memref.load", "memref.generic_atomic_rmw", "vector.load", "gpu.subgroup_mma_load_matrix":
-			c.flattenAccess(b, op, 0)
-		case "memref.store", "memref.atomic_rmw", "vector.store", "gpu.subgroup_mma_store_matrix":
-			c.flattenAccess(b, op, 1)
-		case "memref.prefetch":
+		switch {
+		case op.Has(ir.Indexed):
+			c.flattenAccess(b, op)
+		case op.Is(memref.Prefetch):
 			op.Erase()
-		case "memref.rank":
+		case op.Is(memref.Rank):
 			op.Result(0).ReplaceUses(arith.Idx(b, int64(len(c.Of(op.Arg(0)).Sizes))))
-		case "memref.dim":
+		case op.Is(memref.Dim):
 			op.Result(0).ReplaceUses(pick(b, c.Of(op.Arg(0)).Sizes, op.Arg(1)))
-		case "memref.extract_strided_metadata":
+		case op.Is(memref.ExtractStridedMetadata):
 			v := c.Of(op.Arg(0))
 			for i, e := range append(append([]linear.Expr{v.Offset}, v.Sizes...), v.Strides...) {
 				op.Result(1 + i).ReplaceUses(e.Emit(b))
@@ -47,9 +47,9 @@ func Flatten(root *ir.Op) {
 	rewrite.RemoveDead(root)
 }
 
-// flattenAccess rewrites an op whose operands from position at on are a memref and its indices.
-func (c *Cache) flattenAccess(b *ir.Builder, op *ir.Op, at int) {
+func (c *Cache) flattenAccess(b *ir.Builder, op *ir.Op) {
 	args := op.Args()
+	at := slices.IndexFunc(args, func(v *ir.Value) bool { return v.Type().IsMemRef() })
 	v := c.Of(args[at])
 	if len(v.Sizes) == 1 && v.Offset.Is(0) && v.Strides[0].Is(1) {
 		op.SetArg(at, c.Flat(v.Root))

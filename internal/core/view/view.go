@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
-	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/ir"
@@ -45,29 +44,13 @@ func (v View) Equal(w View) bool {
 		slices.EqualFunc(v.Sizes, w.Sizes, linear.Expr.Equal) && slices.EqualFunc(v.Strides, w.Strides, linear.Expr.Equal)
 }
 
-// Disjoint reports whether two views of one root are known to lie in separate ranges of it.
-func (v View) Disjoint(w View) bool { return v.below(w) || w.below(v) }
+// IsView reports whether v shows elements of the first operand of its op.
+func IsView(v *ir.Value) bool { return v.Op() != nil && v.Index() == 0 && v.Op().Has(ir.ViewLike) }
 
-func (v View) below(w View) bool {
-	gap := w.Offset.Sub(v.Offset)
-	for d, size := range v.Sizes {
-		if !v.Strides[d].IsConst() || v.Strides[d].C < 0 {
-			return false
-		}
-		gap = gap.Sub(size.Plus(-1).Scale(v.Strides[d].C))
-	}
-	backwards := func(stride linear.Expr) bool { return !stride.Bounds().NonNegative() }
-	return gap.Bounds().Lo > 0 && !slices.ContainsFunc(w.Strides, backwards)
-}
-
-// source returns the memref that v is a view of, or nil.
+// source returns the memref that v is a view of, or nil. A view with elements of another type is a root.
 func source(v *ir.Value) *ir.Value {
-	if op := v.Op(); op != nil && v.Index() == 0 && op.Attr(rootAttr) == nil {
-		switch op.Name() {
-		case "memref.subview", "memref.cast", "memref.collapse_shape", "memref.expand_shape", "memref.reinterpret_cast",
-			"memref.transpose", "memref.assume_alignment", "memref.memory_space_cast", "memref.extract_strided_metadata", "memref.reshape":
-			return op.Arg(0)
-		}
+	if op := v.Op(); IsView(v) && v.Type().IsMemRef() && op.Attr(rootAttr) == nil && !op.Is(memref.View) {
+		return op.Arg(0)
 	}
 	return nil
 }
@@ -78,36 +61,6 @@ func Root(v *ir.Value) *ir.Value {
 		v = s
 	}
 	return v
-}
-
-// MayOverlap reports whether two roots may be the same buffer.
-func MayOverlap(x, y *ir.Value) bool {
-	x, _ = Owner(x)
-	if y, _ = Owner(y); x == y {
-		return true
-	}
-	if gx, gy := x.DefinedBy(memref.GetGlobal), y.DefinedBy(memref.GetGlobal); gx != nil && gy != nil {
-		return gx.Attr("name") == gy.Attr("name")
-	}
-	return x.Type().Elem() == y.Type().Elem() && (carried(x) && !allocatedAfter(y, x) || carried(y) && !allocatedAfter(x, y))
-}
-
-// allocatedAfter reports whether x is a new buffer, made when y exists already.
-func allocatedAfter(x, y *ir.Value) bool {
-	if !x.Op().Is(memref.Alloc, memref.Alloca) {
-		return false
-	}
-	later := y.Block().Ancestor(x.Op())
-	return later != nil && (y.Op() == nil || y.Op().Before(later))
-}
-
-// carried reports whether a root comes through control flow, and so stands for other roots.
-func carried(root *ir.Value) bool {
-	op := root.Op()
-	if op == nil {
-		op = root.Block().Parent()
-	}
-	return op.Def.Dialect() == "scf" || op.Is(arith.Select)
 }
 
 // Of returns the view v. What must be computed is emitted with b.
@@ -214,7 +167,7 @@ func (v View) Emit(b *ir.Builder, t *ir.Type) *ir.Value {
 
 func ofRoot(b *ir.Builder, root *ir.Value) View {
 	t := root.Type()
-	if t.IsUnranked() || root.Op() != nil && root.Op().Name() == "memref.view" {
+	if t.IsUnranked() || root.Op().Is(memref.View) {
 		panic(b.Loc.Errorf("a buffer of type %v cannot be addressed: its rank or element type is only known at run time", t))
 	}
 	var given []*ir.Value
@@ -253,14 +206,14 @@ func rowMajor(b *ir.Builder, sizes []linear.Expr, stride linear.Expr) []linear.E
 // derive returns the view v, given that of its source.
 func derive(b *ir.Builder, v *ir.Value, from View) View {
 	op, t, to := v.Op(), v.Type(), from
-	switch op.Name() {
-	case "memref.subview":
+	switch op.Def {
+	case memref.SubView:
 		to = subview(b, op, from)
-	case "memref.reinterpret_cast":
+	case memref.ReinterpretCast:
 		to = View{from.Root, linear.Mixed(op, "offsets")[0], linear.Mixed(op, "sizes"), linear.Mixed(op, "strides")}
-	case "memref.extract_strided_metadata":
+	case memref.ExtractStridedMetadata:
 		to = View{Root: from.Root}
-	case "memref.collapse_shape":
+	case memref.CollapseShape:
 		to.Sizes, to.Strides = nil, nil
 		for _, group := range shaped.Groups(op) {
 			// The stride of a dimension of size 1 means nothing.
@@ -271,7 +224,7 @@ func derive(b *ir.Builder, v *ir.Value, from View) View {
 			to.Sizes = append(to.Sizes, linear.Product(b, from.Sizes[group[0]:last+1]))
 			to.Strides = append(to.Strides, from.Strides[last])
 		}
-	case "memref.expand_shape":
+	case memref.ExpandShape:
 		to.Sizes, to.Strides = linear.Mixed(op, "output_shape"), nil
 		for d, group := range shaped.Groups(op) {
 			to.Strides = append(to.Strides, rowMajor(b, to.Sizes[group[0]:][:len(group)], from.Strides[d])...)
@@ -279,13 +232,13 @@ func derive(b *ir.Builder, v *ir.Value, from View) View {
 		if to.Strides == nil {
 			to.Strides = rowMajor(b, to.Sizes, linear.Const(1))
 		}
-	case "memref.transpose":
+	case memref.Transpose:
 		to.Sizes, to.Strides = nil, nil
 		order, _ := op.Attr("permutation").(*ir.AffineMap).Projected()
 		for _, d := range order {
 			to.Sizes, to.Strides = append(to.Sizes, from.Sizes[d]), append(to.Strides, from.Strides[d])
 		}
-	case "memref.reshape":
+	case memref.Reshape:
 		if !t.IsStatic() {
 			panic(op.Errorf("is only supported with a static result"))
 		}

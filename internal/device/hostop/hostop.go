@@ -4,7 +4,6 @@ package hostop
 
 import (
 	"github.com/spvgen/spvgen/internal/dialect/arith"
-	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
 )
@@ -46,14 +45,9 @@ func IsScalar(op *ir.Op) bool {
 
 // MayFail reports whether op divides by something that may be zero, which on the host is an error.
 func MayFail(op *ir.Op) bool {
-	if !op.Is(arith.DivSI, arith.DivUI, arith.RemSI, arith.RemUI, arith.CeilDivSI, arith.CeilDivUI, arith.FloorDivSI) {
+	if !op.Has(ir.Divides) {
 		return false
 	}
 	divisor, _ := op.Arg(1).ConstantInt()
 	return divisor == 0
-}
-
-// IsView reports whether op's result is another view of its first operand.
-func IsView(op *ir.Op) bool {
-	return op.Is(memref.ReinterpretCast, memref.Cast, memref.View, memref.SubView)
 }

@@ -16,6 +16,9 @@ const NameAttr = "spvgen.name"
 // InBoundsAttr marks a load or store that cannot leave its buffer, whatever the data.
 const InBoundsAttr = "spvgen.in_bounds"
 
+// AliasedAttr marks a gpu.func that may get one buffer as two arguments, and write to it.
+const AliasedAttr = "spvgen.aliased"
+
 // GroupSize is the number of invocations for a workgroup where nothing asks for another.
 const GroupSize = 64
 

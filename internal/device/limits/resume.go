@@ -3,7 +3,6 @@ package limits
 import (
 	"slices"
 
-	"github.com/spvgen/spvgen/internal/device/hostop"
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
@@ -148,7 +147,7 @@ func (r *resumer) hoistInvariants() *ir.Op {
 		switch {
 		case r.long[op] != nil:
 			children(op, visit)
-		case op != last && (op.Is(memref.Alloca) || (plain || hostop.IsView(op)) && !slices.ContainsFunc(op.Args(), changes)):
+		case op != last && (op.Is(memref.Alloca) || (plain || op.Has(ir.ViewLike)) && !slices.ContainsFunc(op.Args(), changes)):
 			if op.Is(memref.Alloca) {
 				r.arrays = append(r.arrays, op.Result(0))
 			}

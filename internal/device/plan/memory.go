@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/spvgen/spvgen/internal/device/hostop"
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
@@ -95,7 +94,7 @@ func lifetime(buffer *ir.Value) (first, last *ir.Op, escapes bool) {
 			if last.Before(user) {
 				last = user
 			}
-			if hostop.IsView(u.Op) {
+			if u.Op.Has(ir.ViewLike) {
 				views = append(views, u.Op.Result(0))
 				continue
 			}

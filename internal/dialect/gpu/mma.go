@@ -42,7 +42,7 @@ var SubgroupMmaLoadMatrix = ir.Define(ir.OpDef{
 	Name:     "gpu.subgroup_mma_load_matrix",
 	Operands: "srcMemref:memref indices:index...",
 	Results:  "res:any",
-	Traits:   ir.ReadOnly,
+	Traits:   ir.ReadOnly | ir.Indexed,
 	Props:    []string{"leadDimension", "transpose"},
 	Syntax:   "{srcMemref}[{indices}] {attrs} : {type srcMemref} -> {type res}",
 	Check:    func(op *ir.Op) error { return checkMatrixAccess(op, op.Result(0), op.Arg(0)) },
@@ -52,6 +52,7 @@ var SubgroupMmaLoadMatrix = ir.Define(ir.OpDef{
 var SubgroupMmaStoreMatrix = ir.Define(ir.OpDef{
 	Name:     "gpu.subgroup_mma_store_matrix",
 	Operands: "src:any dstMemref:memref indices:index...",
+	Traits:   ir.Indexed,
 	Props:    []string{"leadDimension", "transpose"},
 	Syntax:   "{src}, {dstMemref}[{indices}] {attrs} : {type src}, {type dstMemref}",
 	Check:    func(op *ir.Op) error { return checkMatrixAccess(op, op.Arg(0), op.Arg(1)) },

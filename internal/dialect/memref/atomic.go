@@ -26,6 +26,7 @@ var AtomicRMW = ir.Define(ir.OpDef{
 	Name:     "memref.atomic_rmw",
 	Operands: "value:elem(memref) memref:memref indices:index...",
 	Results:  "result:elem(memref)",
+	Traits:   ir.Indexed,
 	Syntax:   "{enum kind " + AtomicKinds + "} {value}, {memref}[{indices}] {attrs} : ({type value}, {type memref}) -> {type result}",
 	Check: func(op *ir.Op) error {
 		t, def := op.Arg(0).Type(), Combiner(op.IntAttr("kind"))
@@ -49,7 +50,7 @@ var GenericAtomicRMW = ir.Define(ir.OpDef{
 	Operands: "memref:memref indices:index...",
 	Results:  "result:elem(memref)",
 	Regions:  1,
-	Traits:   ir.SingleBlock,
+	Traits:   ir.SingleBlock | ir.Indexed,
 	Syntax:   "{memref}[{indices}] : {type memref} {region} {attrs}",
 	Check: func(op *ir.Op) error {
 		ts := ir.TypesOf(op.Results())

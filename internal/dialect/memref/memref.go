@@ -87,7 +87,7 @@ var Load = ir.Define(ir.OpDef{
 	Name:     "memref.load",
 	Operands: "memref:memref indices:index...",
 	Results:  "result:elem(memref)",
-	Traits:   ir.ReadOnly,
+	Traits:   ir.ReadOnly | ir.Indexed,
 	Syntax:   "{memref}[{indices}] {attrs} : {type memref}",
 	Props:    []string{"nontemporal", "alignment"},
 	Check:    indexed(0),
@@ -97,6 +97,7 @@ var Load = ir.Define(ir.OpDef{
 var Store = ir.Define(ir.OpDef{
 	Name:     "memref.store",
 	Operands: "value:elem(memref) memref:memref indices:index...",
+	Traits:   ir.Indexed,
 	Syntax:   "{value}, {memref}[{indices}] {attrs} : {type memref}",
 	Props:    []string{"nontemporal", "alignment"},
 	Check:    indexed(1),
@@ -172,7 +173,7 @@ var ExtractStridedMetadata = ir.Define(ir.OpDef{
 	Name:     "memref.extract_strided_metadata",
 	Operands: "source:memref",
 	Results:  "results:any...",
-	Traits:   ir.NoEffects,
+	Traits:   ir.NoEffects | ir.ViewLike,
 	Syntax:   "{source} : {type source} -> {type results} {attrs}",
 	Check: func(op *ir.Op) error {
 		t := op.Arg(0).Type()

@@ -13,7 +13,7 @@ var Cast = ir.Define(ir.OpDef{
 	Name:     "memref.cast",
 	Operands: "source:memref",
 	Results:  "dest:memref",
-	Traits:   ir.NoEffects,
+	Traits:   ir.NoEffects | ir.ViewLike,
 	Syntax:   "{source} {attrs} : {type source} to {type dest}",
 	Fold:     shaped.FoldCast,
 	Check: func(op *ir.Op) error {
@@ -50,7 +50,7 @@ var MemorySpaceCast = ir.Define(ir.OpDef{
 	Name:     "memref.memory_space_cast",
 	Operands: "source:memref",
 	Results:  "dest:memref",
-	Traits:   ir.NoEffects,
+	Traits:   ir.NoEffects | ir.ViewLike,
 	Syntax:   "{source} {attrs} : {type source} to {type dest}",
 	Fold:     shaped.FoldCast,
 	Check: func(op *ir.Op) error {
@@ -66,7 +66,7 @@ var AssumeAlignment = ir.Define(ir.OpDef{
 	Name:     "memref.assume_alignment",
 	Operands: "memref:memref",
 	Results:  "result:same(memref)",
-	Traits:   ir.NoEffects,
+	Traits:   ir.NoEffects | ir.ViewLike,
 	Syntax:   "{memref}, {int alignment i32} {attrs} : {type memref}",
 	Fold:     func(op *ir.Op) *ir.Value { return op.Arg(0) },
 })
@@ -76,7 +76,7 @@ var SubView = ir.Define(ir.OpDef{
 	Name:     "memref.subview",
 	Operands: "source:memref" + shaped.SliceOperands,
 	Results:  "result:memref",
-	Traits:   ir.NoEffects,
+	Traits:   ir.NoEffects | ir.ViewLike,
 	Syntax:   "{source}" + shaped.SliceSyntax + " {attrs} : {type source} to {type result}",
 	Check: func(op *ir.Op) error {
 		s, from, to := shaped.SliceOf(op), op.Arg(0).Type(), op.Result(0).Type()
@@ -126,7 +126,7 @@ var ReinterpretCast = ir.Define(ir.OpDef{
 	Name:     "memref.reinterpret_cast",
 	Operands: "source:memref" + shaped.SliceOperands,
 	Results:  "result:memref",
-	Traits:   ir.NoEffects,
+	Traits:   ir.NoEffects | ir.ViewLike,
 	Syntax: "{source} to offset: {mixed offsets static_offsets}, sizes: {mixed sizes static_sizes}, " +
 		"strides: {mixed strides static_strides} {attrs} : {type source} to {type result}",
 	Check: func(op *ir.Op) error {
@@ -153,7 +153,7 @@ var Transpose = ir.Define(ir.OpDef{
 	Name:     "memref.transpose",
 	Operands: "in:memref",
 	Results:  "result:memref",
-	Traits:   ir.NoEffects,
+	Traits:   ir.NoEffects | ir.ViewLike,
 	Syntax:   "{in} {permutation} {attrs} : {type in} to {type result}",
 	Fields:   map[string]ir.Field{"permutation": {Attrs: []string{"permutation"}, Parse: parsePermutation, Print: printPermutation}},
 	Check: func(op *ir.Op) error {
@@ -190,7 +190,7 @@ var View = ir.Define(ir.OpDef{
 	Name:     "memref.view",
 	Operands: "source:memref byte_shift:index sizes:index...",
 	Results:  "result:memref",
-	Traits:   ir.NoEffects,
+	Traits:   ir.NoEffects | ir.ViewLike,
 	Syntax:   "{source}[{byte_shift}][{sizes}] {attrs} : {type source} to {type result}",
 	Check: func(op *ir.Op) error {
 		from, to := op.Arg(0).Type(), op.Result(0).Type()
@@ -206,7 +206,7 @@ var Reshape = ir.Define(ir.OpDef{
 	Name:     "memref.reshape",
 	Operands: "source:memref shape:memref",
 	Results:  "result:memref",
-	Traits:   ir.ReadOnly,
+	Traits:   ir.ReadOnly | ir.ViewLike,
 	Syntax:   "{source}({shape}) {attrs} : {functype}",
 	Check: func(op *ir.Op) error {
 		if op.Arg(0).Type().Layout() != nil || op.Result(0).Type().Layout() != nil {

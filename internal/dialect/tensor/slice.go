@@ -13,7 +13,7 @@ var ExtractSlice = ir.Define(ir.OpDef{
 	Name:     "tensor.extract_slice",
 	Operands: "source:tensor" + shaped.SliceOperands,
 	Results:  "result:tensor",
-	Traits:   ir.NoEffects,
+	Traits:   ir.NoEffects | ir.ViewLike,
 	Syntax:   "{source}" + shaped.SliceSyntax + " {attrs} : {type source} to {type result}",
 	Check:    func(op *ir.Op) error { return shaped.SliceOf(op).Check(op.Arg(0).Type(), op.Result(0).Type()) },
 	Fold: func(op *ir.Op) *ir.Value {

@@ -134,18 +134,18 @@ var Insert = ir.Define(ir.OpDef{
 
 // Cast changes which sizes a type states, and Bitcast the type of the elements.
 var (
-	Cast    = cast("tensor.cast", shaped.Compatible)
-	Bitcast = cast("tensor.bitcast", func(from, to *ir.Type) bool {
+	Cast    = cast("tensor.cast", ir.ViewLike, shaped.Compatible)
+	Bitcast = cast("tensor.bitcast", 0, func(from, to *ir.Type) bool {
 		return from.Elem().IsScalar() && from.Elem().Width() == to.Elem().Width() && shaped.Compatible(from.WithElem(to.Elem()), to)
 	})
 )
 
-func cast(name string, allows func(from, to *ir.Type) bool) *ir.OpDef {
+func cast(name string, traits ir.Traits, allows func(from, to *ir.Type) bool) *ir.OpDef {
 	return ir.Define(ir.OpDef{
 		Name:     name,
 		Operands: "source:tensor",
 		Results:  "dest:tensor",
-		Traits:   ir.NoEffects,
+		Traits:   ir.NoEffects | traits,
 		Syntax:   "{source} {attrs} : {type source} to {type dest}",
 		Fold:     shaped.FoldCast,
 		Check: func(op *ir.Op) error {

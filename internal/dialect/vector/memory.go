@@ -12,7 +12,7 @@ var Load = ir.Define(ir.OpDef{
 	Name:     "vector.load",
 	Operands: "base:memref indices:index...",
 	Results:  "result:vector",
-	Traits:   ir.ReadOnly,
+	Traits:   ir.ReadOnly | ir.Indexed,
 	Props:    []string{"alignment", "nontemporal"},
 	Syntax:   "{base}[{indices}] {attrs} : {type base}, {type result}",
 	Check:    func(op *ir.Op) error { return checkAccess(op, "indices", op.Result(0).Type()) },
@@ -22,6 +22,7 @@ var Load = ir.Define(ir.OpDef{
 var Store = ir.Define(ir.OpDef{
 	Name:     "vector.store",
 	Operands: "valueToStore:vector base:memref indices:index...",
+	Traits:   ir.Indexed,
 	Props:    []string{"alignment", "nontemporal"},
 	Syntax:   "{valueToStore}, {base}[{indices}] {attrs} : {type base}, {type valueToStore}",
 	Check:    func(op *ir.Op) error { return checkAccess(op, "indices", op.Arg(0).Type()) },

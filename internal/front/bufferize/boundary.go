@@ -2,6 +2,7 @@ package bufferize
 
 import (
 	"github.com/spvgen/spvgen/internal/core/build"
+	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/bufferization"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/ir"
@@ -28,13 +29,9 @@ func (c *converter) toTensor(b *ir.Builder, op *ir.Op) {
 	c.place(op.Result(0), p)
 }
 
-func isView(op *ir.Op) bool {
-	return op.Is(memref.Cast, memref.SubView, memref.ExpandShape, memref.CollapseShape, memref.ReinterpretCast, memref.Transpose)
-}
-
 // changesAfter reports whether anything may write the memory of buffer once op has run.
 func (c *converter) changesAfter(buffer *ir.Value, op *ir.Op) bool {
-	for isView(buffer.Op()) {
+	for view.IsView(buffer) {
 		buffer = buffer.Op().Arg(0)
 	}
 	switch def := buffer.Op(); {
@@ -55,7 +52,7 @@ func mayWrite(buffer *ir.Value, from *ir.Op) bool {
 		switch {
 		case user.Is(memref.Load, memref.Dim, memref.Dealloc, bufferization.ToTensor):
 		case structured && use.Index < len(s.Inputs), user.Is(memref.Copy) && use.Index == 0:
-		case isView(user):
+		case user.Has(ir.ViewLike):
 			if mayWrite(user.Result(0), from) {
 				return true
 			}
@@ -84,9 +81,9 @@ func (c *converter) toBuffer(b *ir.Builder, op *ir.Op) {
 		m.writable = false
 	}
 	if !acceptsRowMajor(result.Type()) {
-		view := newStrided(b, result.Type(), p.buffer)
-		build.Copy(b, p.buffer, view)
-		result.ReplaceUses(view)
+		strided := newStrided(b, result.Type(), p.buffer)
+		build.Copy(b, p.buffer, strided)
+		result.ReplaceUses(strided)
 		return
 	}
 	// A buffer that was a tensor until its type was changed in place needs a cast even to its own type.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
+	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/bufferization"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
@@ -225,11 +226,10 @@ func (c *converter) returns(op *ir.Op) {
 
 // origin returns the op that made the tensor of which v is a view.
 func origin(v *ir.Value) *ir.Op {
-	op := v.Op()
-	for op.Is(tensor.Cast, tensor.ExtractSlice, tensor.ExpandShape, tensor.CollapseShape) {
-		op = op.Arg(0).Op()
+	for view.IsView(v) {
+		v = v.Op().Arg(0)
 	}
-	return op
+	return v.Op()
 }
 
 // call relies on what [converter.function] promises: arguments are only read, and results are new.

@@ -132,7 +132,7 @@ func distribute(choice *ir.Op) {
 			}
 		}
 		b := ir.Before(user)
-		if !isView(user) {
+		if !user.Has(ir.ViewLike) || user.NumResults() > 1 {
 			user.ReplaceWith(scf.NewIf(b, cond, side(1), side(2)).Results()...)
 			continue
 		}

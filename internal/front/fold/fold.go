@@ -7,6 +7,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/cf"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
@@ -119,7 +120,7 @@ func (f *folder) recipeOf(op *ir.Op) (r recipe, ok bool) {
 // workOf counts the scalar ops of a generic, if it has no loop and no effect but failing.
 func workOf(generic *ir.Op) (work float64, ok bool) {
 	for op := range generic.Walk() {
-		if len(op.Regions()) > 0 && op != generic && !op.Is(scf.If) || len(op.Regions()) == 0 && op.Effects() != ir.Pure && op.Name() != "cf.assert" {
+		if len(op.Regions()) > 0 && op != generic && !op.Is(scf.If) || len(op.Regions()) == 0 && op.Effects() != ir.Pure && !op.Is(cf.Assert) {
 			return 0, false
 		}
 		work++

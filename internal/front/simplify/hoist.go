@@ -37,12 +37,9 @@ func speculatable(op *ir.Op) bool {
 	if op.NumResults() == 0 || op.Result(0).Type().IsTensor() {
 		return false
 	}
-	switch op.Name() {
-	case "arith.divsi", "arith.divui", "arith.remsi", "arith.remui", "arith.ceildivsi", "arith.ceildivui", "arith.floordivsi":
+	if op.Has(ir.Divides) {
 		divisor, _ := op.Arg(1).ConstantInt()
 		return divisor > 0
-	case "affine.apply", "affine.min", "affine.max":
-		return true
 	}
-	return op.Def.Eval != nil || op.Has(ir.ConstantLike)
+	return op.Def.Eval != nil || op.Has(ir.ConstantLike) || op.Is(affine.Apply, affine.Min, affine.Max)
 }
