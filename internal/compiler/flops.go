@@ -11,6 +11,9 @@ import (
 // A math function counts as one.
 func countFlops(c *pass.Context, module *ir.Op) error {
 	entry, flops := module.Lookup(c.Entry), 0.0
+	if entry == nil {
+		return module.Loc.Errorf("there is no entry function to count in; run --inline first")
+	}
 	for op := range entry.Walk() {
 		s, ok := linalg.AsStructured(op)
 		if !ok {
