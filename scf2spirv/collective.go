@@ -1,9 +1,11 @@
 package scf2spirv
 
 import (
+	"cmp"
 	"math/bits"
 	"strings"
 
+	"github.com/spvgen/spvgen/internal/device/emulate"
 	"github.com/spvgen/spvgen/internal/device/formula"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
@@ -113,41 +115,62 @@ func reduceSubgroup(b *formula.Builder, op *ir.Op, t *target.Target) val {
 	return ordered(key).As(ir.F32).Cast(arith.TruncF, xt)
 }
 
-// butterfly reduces by shuffles. Unless the active lanes fit a word as a mask, every lane must take part.
+// maxLanes is the largest subgroup that Vulkan allows.
+const maxLanes = 128
+
+// butterfly reduces by shuffles, and leaves out inactive lanes. Before each step, the active lanes
+// of the other half of a block all hold that half's result, so any one of them serves.
 func butterfly(op *ir.Op, x val, t *target.Target) val {
-	b, stride := x.B, max(op.IntAttr("cluster_stride"), 1)
-	end := op.IntAttr("cluster_size") * stride
-	if end == 0 {
-		end = int64(t.SubgroupSize)
+	const word = 32
+	b, stride, lanes := x.B, max(op.IntAttr("cluster_stride"), 1), int64(cmp.Or(t.SubgroupSize, maxLanes))
+	span, _ := gpu.Span(op)
+	if span > lanes {
+		panic(op.Errorf("has a cluster of %d lanes, and the subgroups of %s have %d", span, t.Name, lanes))
 	}
-	if end == 0 || t.SubgroupSize != 0 && end > int64(t.SubgroupSize) {
-		panic(op.Errorf("on %v needs subgroups of a known size that hold its cluster", x.Type()))
+	lane := subgroupValue(b, gpu.LaneID)
+	var active []val // a bit for each lane
+	for first := int64(0); first < lanes; first += word {
+		bit := lane.Sub(first).Below(word).Select(lane.Like(1).Shl(lane.And(word-1)), 0)
+		active = append(active, b.Of(gpu.NewSubgroupReduce(b.Builder, "or", bit.Value)))
 	}
-	if t.SubgroupArithmetic && t.SubgroupSize != 0 && t.SubgroupSize <= 32 {
-		return activeButterfly(op, x, stride, end, t.SubgroupSize)
-	}
-	for offset := stride; offset < end; offset *= 2 {
-		other := gpu.NewShuffle(b.Builder, "xor", x.Value, b.Const(ir.I32, offset).Value, b.Const(ir.I32, end).Value)
-		x = combine(op, x, b.Of(other))
+	half := int64(1) // the bits of a half that starts a word
+	for offset := stride; offset < cmp.Or(span, lanes); offset *= 2 {
+		source := lane
+		for part := int64(0); part < offset; part += max(word, stride) {
+			first, others := lane.Xor(offset).And(^(offset - stride)).Add(part), active[0]
+			for i := 1; i < len(active); i++ {
+				others = first.Below(i*word).Select(others, active[i])
+			}
+			others = others.And(lane.Like(half).Shl(first.And(word - 1)))
+			source = others.Eq(0).Select(source, first.And(-word).Add(others.Unary(math.CountTrailingZeros)))
+		}
+		other := gpu.NewShuffle(b.Builder, "idx", x.Value, source.Value, lane.Like(lanes).Value)
+		x = source.Eq(lane).Select(x, combine(op, x, b.Of(other)))
+		if offset < word {
+			half |= half << offset
+		}
 	}
 	return x
 }
 
-// activeButterfly is a butterfly that leaves out inactive lanes. Before each step, the active lanes
-// of the other half of a block all hold that half's result, so the first of them serves.
-func activeButterfly(op *ir.Op, x val, stride, end int64, lanes int) val {
-	b := x.B
-	lane := b.Of(b.Value(gpu.LaneID, ir.Index)).Cast(arith.IndexCast, ir.I32)
-	active := b.Of(gpu.NewSubgroupReduce(b.Builder, "or", lane.Like(1).Shl(lane).Value))
-	half := int64(1)
-	for offset := stride; offset < end; offset *= 2 {
-		first := lane.Xor(offset).And(^(offset - stride))
-		others := active.And(lane.Like(half).Shl(first))
-		alone := others.Eq(0)
-		source := alone.Select(lane, others.Unary(math.CountTrailingZeros))
-		other := gpu.NewShuffle(b.Builder, "idx", x.Value, source.Value, lane.Like(lanes).Value)
-		x = alone.Select(x, combine(op, x, b.Of(other)))
-		half |= half << offset
+func subgroupValue(b *formula.Builder, id *ir.OpDef) val {
+	return b.Of(b.Value(id, ir.Index)).Signed(ir.I32)
+}
+
+// isSwap reports whether a shuffle only trades values between pairs of lanes within its width, which takes one instruction.
+func isSwap(op *ir.Op) bool {
+	offset, known := op.Arg(1).ConstantInt()
+	width, _ := op.Arg(2).ConstantInt()
+	return gpu.ShuffleMode(op) == "xor" && known && 0 <= offset && offset < width && width&(width-1) == 0 && op.Result(1).Unused()
+}
+
+// shuffleByIndex expands any shuffle to a read from a lane that exists.
+func shuffleByIndex(b *formula.Builder, op *ir.Op, size [3]int, t *target.Target) {
+	lanes := subgroupValue(b, gpu.SubgroupSize)
+	if n := size[0] * size[1] * size[2]; t.SubgroupSize != 0 && n%t.SubgroupSize != 0 {
+		lanes = subgroupValue(b, gpu.SubgroupID).Mul(t.SubgroupSize).From(n).Min(lanes)
 	}
-	return x
+	emulate.Shuffle(op, subgroupValue(b, gpu.LaneID), lanes, func(source val) val {
+		return b.Of(gpu.NewShuffle(b.Builder, "idx", op.Arg(0), source.Value, op.Arg(2)))
+	})
 }

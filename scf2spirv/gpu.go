@@ -96,33 +96,19 @@ func (c *converter) inSubgroup(inst spec.Op, args ...*ir.Value) *ir.Value {
 	return result
 }
 
+// shuffle converts what [shuffleByIndex] leaves: a swap, or a read from a lane of the subgroup.
 func (c *converter) shuffle(op *ir.Op) {
 	c.require(op, c.target.SubgroupShuffle, "subgroup shuffles")
-	value, offset, mode := c.arg(op, 0), c.arg(op, 1), gpu.ShuffleMode(op)
+	width, _ := gpu.Span(op)
+	c.require(op, c.target.SubgroupSize == 0 || width <= int64(c.target.SubgroupSize), "wider subgroups")
+	value, offset := c.arg(op, 0), c.arg(op, 1)
 	known, _ := offset.ConstantInt()
 	switch {
-	case mode != "xor":
-		c.define(op, c.inSubgroup(spec.OpGroupNonUniformShuffle, value, c.sourceLane(mode, offset)))
+	case gpu.ShuffleMode(op) != "xor":
+		c.define(op, c.inSubgroup(spec.OpGroupNonUniformShuffle, value, offset))
 	case c.target.QuadSwaps && c.target.SubgroupQuad && known >= 1 && known <= 3:
 		c.define(op, c.inSubgroup(spec.OpGroupNonUniformQuadSwap, value, c.word(known-1)))
 	default:
 		c.define(op, c.inSubgroup(spec.OpGroupNonUniformShuffleXor, value, offset))
 	}
-	if valid := op.Result(1); !valid.Unused() {
-		c.scalars[valid] = c.emit(spec.OpULessThan, ir.I1, c.sourceLane(mode, offset), c.arg(op, 2))
-	}
-}
-
-// sourceLane returns the lane that a shuffle reads from.
-func (c *converter) sourceLane(mode string, offset *ir.Value) *ir.Value {
-	inst := spec.OpBitwiseXor
-	switch mode {
-	case "idx":
-		return offset
-	case "up":
-		inst = spec.OpISub
-	case "down":
-		inst = spec.OpIAdd
-	}
-	return c.emit(inst, ir.I32, c.builtIn(spec.BuiltInSubgroupLocalInvocationId, ir.I32), offset)
 }

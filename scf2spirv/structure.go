@@ -16,6 +16,8 @@ func isCompound(op *ir.Op) bool {
 	switch op.Def {
 	case gpu.AllReduce:
 		return true
+	case gpu.Shuffle:
+		return !isSwap(op)
 	case gpu.SubgroupReduce:
 		_, direct := reduction(op)
 		return !direct
@@ -51,6 +53,8 @@ func simplifyStructure(fn *ir.Op, t *target.Target) {
 			op.ReplaceWith(allReduce(b, op, workgroupSize(fn), t).Value)
 		case gpu.SubgroupReduce:
 			op.ReplaceWith(reduceSubgroup(b, op, t).Value)
+		case gpu.Shuffle:
+			shuffleByIndex(b, op, workgroupSize(fn), t)
 		case scf.While:
 			carryResults(b, op)
 		default:

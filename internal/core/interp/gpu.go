@@ -51,6 +51,7 @@ type launch struct {
 	// sizes has x, y and z of the grid, then of a workgroup.
 	sizes   []int64
 	blockID [3]int64
+	lanes   int64 // of a subgroup
 	// invocations are those of one workgroup. If they never meet, the first stands for each in turn.
 	invocations []*invocation
 	meets       bool
@@ -79,7 +80,8 @@ func (m *machine) launch(op *ir.Op) step {
 	}
 	grid, workgroup := gpu.Sizes(op)
 	sizes := m.indices(slices.Concat(grid[:], workgroup[:]))
-	l.shared = sharedBuffers(l.kernel)
+	subgroupSize, _ := m.ctx.Value(subgroupSizeKey{}).(int)
+	l.lanes, l.shared = gpu.Lanes(l.kernel, subgroupSize), sharedBuffers(l.kernel)
 	l.addInvocation()
 	return func() {
 		l.sizes = sizes()

@@ -1,6 +1,7 @@
 package interp
 
 import (
+	"context"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
@@ -8,8 +9,12 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-// subgroupSize is the interpreter's own. A device may have another, which a portable kernel does not depend on.
-const subgroupSize = 32
+type subgroupSizeKey struct{}
+
+// WithSubgroupSize makes kernels run as on a device whose subgroups have that size; see [gpu.Lanes].
+func WithSubgroupSize(ctx context.Context, size int) context.Context {
+	return context.WithValue(ctx, subgroupSizeKey{}, size)
+}
 
 func init() {
 	register(map[*ir.OpDef]handler{
@@ -18,10 +23,10 @@ func init() {
 		gpu.GridDim:      kernelID(func(in *invocation, axis int) int64 { return in.sizes[axis] }),
 		gpu.BlockDim:     kernelID(func(in *invocation, axis int) int64 { return in.sizes[3+axis] }),
 		gpu.GlobalID:     kernelID(func(in *invocation, axis int) int64 { return in.blockID[axis]*in.sizes[3+axis] + in.threadID()[axis] }),
-		gpu.LaneID:       kernelID(func(in *invocation, _ int) int64 { return in.number % subgroupSize }),
-		gpu.SubgroupID:   kernelID(func(in *invocation, _ int) int64 { return in.number / subgroupSize }),
-		gpu.SubgroupSize: kernelID(func(*invocation, int) int64 { return subgroupSize }),
-		gpu.NumSubgroups: kernelID(func(in *invocation, _ int) int64 { return (in.workgroupSize() + subgroupSize - 1) / subgroupSize }),
+		gpu.LaneID:       kernelID(func(in *invocation, _ int) int64 { return in.number % in.lanes }),
+		gpu.SubgroupID:   kernelID(func(in *invocation, _ int) int64 { return in.number / in.lanes }),
+		gpu.SubgroupSize: kernelID(func(in *invocation, _ int) int64 { return in.lanes }),
+		gpu.NumSubgroups: kernelID(func(in *invocation, _ int) int64 { return (in.workgroupSize() + in.lanes - 1) / in.lanes }),
 
 		gpu.Barrier:        (*machine).wait,
 		gpu.Shuffle:        (*machine).wait,
@@ -69,7 +74,7 @@ func (l *launch) meet(all []*invocation) []*invocation {
 	}
 	if first != nil {
 		waiting = slices.DeleteFunc(waiting, func(in *invocation) bool {
-			return in.waitsAt != first.waitsAt || in.number/subgroupSize != first.number/subgroupSize
+			return in.waitsAt != first.waitsAt || in.number/l.lanes != first.number/l.lanes
 		})
 	}
 	op := waiting[0].waitsAt
@@ -95,17 +100,23 @@ func comesBefore(op, other *ir.Op) bool {
 	return false
 }
 
-// shuffleLanes treats each run of width lanes as a subgroup of its own.
+// shuffleLanes treats each run of width lanes as a subgroup of its own, though only the first has valid results.
 func shuffleLanes(op *ir.Op, group []*invocation) {
 	for _, in := range group {
 		args, results := in.machine.cells(op.Args()), in.machine.cells(op.Results())
 		offset, width := ir.I32.IntValue(args[1].bits), max(ir.I32.IntValue(args[2].bits), 1)
-		lane := in.number % subgroupSize % width
+		if width > in.lanes {
+			panic(op.Errorf("has the width %d, which is more than the subgroup size %d", width, in.lanes))
+		}
+		lane := in.number % in.lanes % width
 		from := map[string]int64{"xor": lane ^ offset, "up": lane - offset, "down": lane + offset, "idx": offset}[gpu.ShuffleMode(op)]
 		i := slices.IndexFunc(group, func(other *invocation) bool { return other.number == in.number-lane+from })
 		*results[0], results[1].bits = *args[0], 0
 		if 0 <= from && from < width && i >= 0 {
-			*results[0], results[1].bits = *group[i].machine.cell(op.Arg(0)), 1
+			*results[0] = *group[i].machine.cell(op.Arg(0))
+			if in.number%in.lanes < width {
+				results[1].bits = 1
+			}
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 func Fit(root *ir.Op, t *target.Target) {
 	for _, l := range launch.All(root) {
 		fitWorkgroup(l, t)
+		fitSubgroups(l, t)
 		placePrivateArrays(l)
 		reportAsserts(l)
 		limitTexelViews(l, t)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/ub"
@@ -64,6 +65,8 @@ func (l *lowering) replace(b *ir.Builder, op *ir.Op, mask *ir.Value) {
 	switch op.Def {
 	case vector.Mask:
 		l.masked(b, op)
+	case gpu.Shuffle, gpu.SubgroupReduce, gpu.AllReduce:
+		l.collective(b, op)
 	case vector.Print:
 		l.print(b, op)
 	case vector.FromElements:
