@@ -60,7 +60,7 @@ cross:
 	GOOS=darwin GOARCH=arm64 go build ./driver/internal/vk
 	GOOS=windows GOARCH=amd64 go build ./driver/internal/vk
 
-# Adds new exported names, commands and flags to api.txt. It refuses a removal or a change unless BREAK=1.
+# Adds the manual's new Go names, commands, flags and passes to api.txt. It refuses a removal or a change unless BREAK=1.
 api:
 	go test ./cmd/spvgen -run '^TestAPI$$' -count 1 -update-api $(if $(BREAK),-break-api)
 

@@ -70,11 +70,12 @@ func TestTheManualQuotesCodeThatIsRun(t *testing.T) {
 	unindent := func(text string) string { return regexp.MustCompile(`(?m)^[ \t]+`).ReplaceAllString(text, "") }
 	var code strings.Builder
 	for _, path := range []string{
-		"example_test.go", "tensor/example_test.go", "examples/quickstart/main.go", "examples/aot/main.go", "examples/aot/main_test.go",
+		"example_test.go", "module_example_test.go", "tensor/example_test.go",
+		"examples/quickstart/main.go", "examples/aot/main.go", "examples/aot/main_test.go",
 	} {
 		code.WriteString(unindent(readFile(t, path)))
 	}
-	blocks := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(readFile(t, "docs/library.md"), -1)
+	blocks := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(readFile(t, "docs/library.md")+readFile(t, "docs/modules.md"), -1)
 	require.NotEmpty(t, blocks)
 	for _, block := range blocks {
 		assert.True(t, strings.Contains(code.String(), unindent(block[1])), "no example has\n%s", block[1])

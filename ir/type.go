@@ -6,6 +6,8 @@
 //
 // Types and attributes are immutable, compare with ==, and may be shared by
 // goroutines. A tree of ops belongs to one goroutine at a time.
+//
+// docs/packages.md lists the names that users may rely on. The rest serve the compiler.
 package ir
 
 import (

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -23,10 +24,10 @@ var (
 	breakAPI  = flag.Bool("break-api", false, "with -update-api, also drop the lines that no longer hold")
 )
 
-// TestAPI compares the exported Go names, the commands, the flags and the passes with their listing.
+// TestAPI compares the commands, the flags, and the Go names and passes that the manual shows with their listing.
 func TestAPI(t *testing.T) {
-	current := append(exports.List(t), commandLines(rootCommand())...)
-	current = append(current, passLines()...)
+	current := append(exports.List(t, manual(t, "packages.md")), commandLines(rootCommand())...)
+	current = append(current, passLines(manual(t, "passes.md"))...)
 	slices.Sort(current)
 	text, err := os.ReadFile(apiListing)
 	require.NoError(t, err)
@@ -54,18 +55,26 @@ func missing(lines, sorted []string) string {
 	return text.String()
 }
 
-// passLines lists the passes in opt's help, and their options.
-func passLines() (lines []string) {
-	var pass string
+func manual(t *testing.T, page string) string {
+	text, err := os.ReadFile("../../docs/" + page)
+	require.NoError(t, err)
+	return string(text)
+}
+
+// passLines lists the passes in opt's help that have a row in a table of page, and their options.
+func passLines(page string) (lines []string) {
+	var pass, row string
 	for line := range strings.Lines(toolbox.Help()) {
 		if !strings.HasPrefix(line, " ") {
 			continue
 		}
 		word := strings.Fields(line)[0]
 		if name, ok := strings.CutPrefix(word, "--"); ok {
-			pass = "pass " + name
-			lines = append(lines, pass)
-		} else {
+			pass, row = "pass "+name, regexp.MustCompile("(?m)^\\|[^|\n]*`"+name+"`.*").FindString(page)
+			if row != "" {
+				lines = append(lines, pass)
+			}
+		} else if row != "" {
 			option, _, _ := strings.Cut(word, "=")
 			lines = append(lines, pass+": "+option)
 		}

@@ -1,4 +1,4 @@
-// Package exports lists what the module's public packages export.
+// Package exports lists the Go names that the manual promises.
 package exports
 
 import (
@@ -28,9 +28,10 @@ type listed struct {
 	GoFiles, CgoFiles             []string
 }
 
-// List returns a line for each exported constant, variable, function, type, field and method.
+// List returns a line for each constant, variable, function, type, field and method that the tables of page name.
 // The names of parameters are left out, since no caller depends on them.
-func List(t testing.TB) (lines []string) {
+func List(t testing.TB, page string) (lines []string) {
+	promised := readPromises(page)
 	var public []listed
 	// Listing needs no C compiler, so it can take in the package that is behind a tag.
 	for _, p := range goList(t, "CGO_ENABLED=1", "-tags", "opengl", module+"/...") {
@@ -52,11 +53,13 @@ func List(t testing.TB) (lines []string) {
 			syntax = append(syntax, file)
 		}
 		pkg, _ := config.Check(p.ImportPath, files, syntax, nil)
-		for _, line := range describe(pkg) {
+		short := strings.TrimPrefix(strings.TrimPrefix(p.ImportPath, "github.com/spvgen/"), "spvgen/")
+		for _, line := range describe(pkg, func(owner, name string) bool { return promised.has(short, owner, name) }) {
 			require.NotContains(t, line, "invalid type", p.ImportPath)
 			lines = append(lines, strings.TrimPrefix(p.ImportPath, module+"/")+": "+line)
 		}
 	}
+	require.Empty(t, promised.unmet(), "the manual names these, but the code lacks them")
 	return lines
 }
 
@@ -90,12 +93,14 @@ func compiledPackages(t testing.TB, files *token.FileSet, packages []listed) typ
 type describer struct {
 	pkg   *types.Package
 	lines []string
+	// wanted takes a name, and the type that it is a member of, if any.
+	wanted func(owner, name string) bool
 }
 
-func describe(pkg *types.Package) []string {
-	d := &describer{pkg: pkg}
+func describe(pkg *types.Package, wanted func(owner, name string) bool) []string {
+	d := &describer{pkg: pkg, wanted: wanted}
 	for _, name := range pkg.Scope().Names() {
-		if !token.IsExported(name) {
+		if !token.IsExported(name) || !wanted("", name) {
 			continue
 		}
 		switch object := pkg.Scope().Lookup(name).(type) {
@@ -145,21 +150,21 @@ func (d *describer) named(name string, t types.Type) {
 		if onValue.Lookup(method.Pkg(), method.Name()) == nil {
 			receiver = "*" + name
 		}
-		if method.Exported() {
+		if method.Exported() && d.wanted(name, method.Name()) {
 			d.add("method (%s) %s%s", receiver, method.Name(), d.signature(method.Signature()))
 		}
 	}
 }
 
-// fields includes tags, which spell the file formats.
+// fields includes tags, which spell what commands print as JSON.
 func (d *describer) fields(owner string, s *types.Struct) {
 	for i := range s.NumFields() {
 		field := s.Field(i)
 		inner, isStruct := field.Type().Underlying().(*types.Struct)
 		switch {
-		case field.Exported():
+		case field.Exported() && d.wanted(owner, field.Name()):
 			d.add("field %s.%s %s", owner, field.Name(), strings.TrimSpace(d.text(field.Type())+" "+s.Tag(i)))
-		case field.Embedded() && isStruct:
+		case !field.Exported() && field.Embedded() && isStruct:
 			d.fields(owner, inner)
 		}
 	}
