@@ -8,14 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"io"
 	"io/fs"
 	"runtime"
 	"strings"
-	"sync"
 
 	"github.com/spvgen/spvgen/internal/spv/spvbin"
-	"github.com/spvgen/spvgen/internal/sys/atomicfile"
 	"github.com/spvgen/spvgen/internal/sys/infile"
 )
 
@@ -187,45 +184,15 @@ func (s storedGlobal) data(file []byte) ([]byte, error) {
 // PlanPath returns the path of the plan that goes with a .spv file.
 func PlanPath(spvPath string) string { return strings.TrimSuffix(spvPath, ".spv") + ".json" }
 
-func dataPath(spvPath string) string { return strings.TrimSuffix(spvPath, ".spv") + ".data" }
-
-// Save writes the module to spvPath, with the plan and any large constants beside it.
-// If it fails, the old files are left whole.
-func (p *Program) Save(spvPath string) error {
-	defer runtime.KeepAlive(p) // its globals may lie in a mapped file
-	if err := p.Validate(); err != nil {
-		return err
-	}
-	globals, data := storeGlobals(p.Globals)
-	encoded := sync.OnceValues(func() (Files, error) { return p.encode(globals, data) })
-	var outputs []atomicfile.File
-	if len(data) > 0 {
-		// The checksums and the plan are worked out while the data is written.
-		var group sync.WaitGroup
-		group.Go(func() { _, _ = encoded() }) // the files below report its error
-		defer group.Wait()
-		outputs = append(outputs, atomicfile.Bytes(dataPath(spvPath), data...))
-	}
-	part := func(path string, of func(Files) []byte) atomicfile.File {
-		return atomicfile.File{Path: path, Write: func(w io.Writer) error {
-			files, err := encoded()
-			if err == nil {
-				_, err = w.Write(of(files))
-			}
-			return err
-		}}
-	}
-	return atomicfile.Write(append(outputs,
-		part(spvPath, func(f Files) []byte { return f.SPIRV }),
-		part(PlanPath(spvPath), func(f Files) []byte { return f.Plan }))...)
-}
+// DataPath returns the path of the large constants that go with a .spv file.
+func DataPath(spvPath string) string { return strings.TrimSuffix(spvPath, ".spv") + ".data" }
 
 // Load reads the files that Save wrote. A large .data file is mapped rather than read: it may be replaced, but not
 // changed in place, and the Data of a global is valid only while the program's Globals are reachable.
 func Load(spvPath string) (*Program, error) {
 	release := func() {}
 	p, err := load(func(name string) (content []byte, err error) {
-		if name != dataPath(spvPath) {
+		if name != DataPath(spvPath) {
 			return infile.Read(name, infile.MaxSmall)
 		}
 		content, release, err = infile.Map(name)
@@ -253,7 +220,7 @@ func load(read func(name string) ([]byte, error), spvPath string) (*Program, err
 	if files.Plan, err = read(PlanPath(spvPath)); err != nil {
 		return nil, fmt.Errorf("%s needs its launch plan: %w", spvPath, err)
 	}
-	if files.Data, err = read(dataPath(spvPath)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	if files.Data, err = read(DataPath(spvPath)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
 	p, err := Decode(files)

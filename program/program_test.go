@@ -66,7 +66,7 @@ func TestSaveAndLoad(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, sample(), p)
 
-	require.NoError(t, os.Remove(dataPath(path)))
+	require.NoError(t, os.Remove(DataPath(path)))
 	_, err = Load(path)
 	assert.ErrorContains(t, err, "out.json: the plan's .data file, which holds its constants, is missing")
 }
@@ -157,4 +157,16 @@ func TestCheckArgs(t *testing.T) {
 	assert.NoError(t, p.CheckArgs(args))
 	assert.EqualError(t, p.CheckArgs(nil), "@main(tensor<?xf32>) needs 1 input(s), and got 0")
 	assert.ErrorContains(t, p.CheckArgs([]*array.Array{array.FromBits(array.F32, 0)}), "is tensor<?xf32>, but the input is f32")
+}
+
+func TestSaveLosesNoFile(t *testing.T) {
+	for name, want := range map[string]string{"a.json": "not a launch plan", "a.data": "not the data", "a.mlir": "it is the source"} {
+		t.Chdir(t.TempDir())
+		require.NoError(t, os.WriteFile(name, []byte("{}"), 0o600))
+		require.NoError(t, os.Symlink("a.mlir", "a.spv"))
+		assert.ErrorContains(t, sample().Save("a.spv"), want)
+		content, err := os.ReadFile(name)
+		require.NoError(t, err)
+		assert.Equal(t, "{}", string(content))
+	}
 }

@@ -2,13 +2,14 @@ package main
 
 import (
 	"fmt"
-	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/spvgen/spvgen/internal/compiler"
 	"github.com/spvgen/spvgen/internal/sys/infile"
 	"github.com/spvgen/spvgen/internal/tools/tune"
+	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/target"
 )
@@ -44,12 +45,21 @@ func (f *compileFlags) options(t *target.Target) (compiler.Options, error) {
 	return options, nil
 }
 
-func (f *compileFlags) compile(name string, source []byte, t *target.Target) (*program.Program, error) {
+// files returns the paths that the flags and a --target have the compiler read.
+func (f *compileFlags) files(targetName string) []string {
+	if slices.ContainsFunc(target.Presets(), func(t *target.Target) bool { return t.Name == targetName }) {
+		return []string{f.tuning}
+	}
+	return []string{f.tuning, targetName}
+}
+
+// compile uses up the module.
+func (f *compileFlags) compile(module *ir.Op, t *target.Target) (*program.Program, error) {
 	options, err := f.options(t)
 	if err != nil {
 		return nil, err
 	}
-	return compiler.CompileText(name, source, options)
+	return compiler.Compile(module, options)
 }
 
 func registerTarget(cmd *cobra.Command, name *string) {
@@ -65,7 +75,7 @@ func compileCommand() *cobra.Command {
 		Short: "Compile a function to SPIR-V and a launch plan",
 		Args:  oneFile,
 		RunE: action(func(_ *cobra.Command, args []string) error {
-			if err := checkKept(output, args[0], targetName, flags.tuning); err != nil {
+			if err := checkProgramOutput(output, append(flags.files(targetName), args[0])); err != nil {
 				return err
 			}
 			t, err := target.Load(targetName)
@@ -76,11 +86,15 @@ func compileCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			p, err := flags.compile(name, source, t)
+			module, err := ir.Parse(name, source)
 			if err != nil {
 				return err
 			}
-			if output != standardStream && !isStream(output) {
+			p, err := flags.compile(module, t)
+			if err != nil {
+				return err
+			}
+			if !isStream(output) {
 				return p.Save(output)
 			}
 			files, err := p.Encode()
@@ -97,24 +111,13 @@ func compileCommand() *cobra.Command {
 	return cmd
 }
 
-// checkKept refuses to write a module, or the plan beside it, over one of the inputs.
-func checkKept(output string, inputs ...string) error {
-	for _, path := range []string{output, program.PlanPath(output)} {
-		old, err := os.Stat(path)
-		if err != nil || !old.Mode().IsRegular() {
-			continue
-		}
-		for _, input := range inputs {
-			if info, err := os.Stat(input); err == nil && os.SameFile(old, info) {
-				return fmt.Errorf("-o %s would overwrite the input %s", output, input)
-			}
-		}
+// checkProgramOutput is checkOutputs for a module and the files beside it.
+func checkProgramOutput(output string, inputs []string) error {
+	if err := checkOutputs(inputs, output); err != nil || isStream(output) {
+		return err
 	}
-	return nil
-}
-
-// isStream reports whether a path is a device or a pipe, such as /dev/null, which has nothing beside it.
-func isStream(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && !info.Mode().IsRegular()
+	if input := inputAt(program.PlanPath(output), inputs); input != "" {
+		return fmt.Errorf("-o %s would overwrite the input %s", output, input)
+	}
+	return program.CheckSave(output)
 }

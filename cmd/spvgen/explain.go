@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spvgen/spvgen/internal/tools/explain"
+	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/target"
 )
 
@@ -15,6 +16,9 @@ func explainCommand() *cobra.Command {
 		Short: "Show how a function is compiled, as one web page",
 		Args:  oneFile,
 		RunE: action(func(_ *cobra.Command, args []string) error {
+			if err := checkOutputs(append(flags.files(targetName), args[0]), output); err != nil {
+				return err
+			}
 			t, err := target.Load(targetName)
 			if err != nil {
 				return err
@@ -27,7 +31,11 @@ func explainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			page, err := explain.Page(name, source, options)
+			module, err := ir.Parse(name, source)
+			if err != nil {
+				return err
+			}
+			page, err := explain.Page(module, explain.Source{Name: name, Text: source}, options)
 			if err != nil {
 				return err
 			}

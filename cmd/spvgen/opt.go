@@ -104,6 +104,10 @@ func spellAsFlags(cmd *cobra.Command, args []string) ([]string, error) {
 }
 
 func (f *optFlags) run(path string) error {
+	// The source is not among the inputs to keep, since rewriting it is a use of opt.
+	if err := checkOutputs(f.files(f.target), f.output); err != nil {
+		return err
+	}
 	t, err := target.Load(f.target)
 	if err != nil {
 		return err

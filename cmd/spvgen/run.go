@@ -26,7 +26,13 @@ func runCommand() *cobra.Command {
 		Short: "Run a function from MLIR, or from a compiled .spv",
 		Args:  oneFile,
 		RunE: action(func(cmd *cobra.Command, args []string) error {
-			return flags.withSession(args[0], func(s *session) error { return flags.run(cmd.Context(), s) })
+			if flags.outputDir != "" {
+				if err := checkFolder(flags.outputDir); err != nil {
+					return err
+				}
+			}
+			flags.keepModule = flags.check
+			return flags.withSession(args[0], func(s *session) error { return flags.run(cmd.Context(), s, flags.files(args[0])) })
 		}),
 	}
 	flags.register(cmd)
@@ -37,13 +43,23 @@ func runCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *runFlags) run(ctx context.Context, s *session) (err error) {
+func (f *runFlags) run(ctx context.Context, s *session, inputs []string) (err error) {
+	// In a folder that is still to be made, nothing can be lost.
+	if _, err := os.Stat(filepath.Clean(f.outputDir)); f.outputDir != "" && err == nil {
+		var paths []string
+		for _, name := range outputs.Names(s.program) {
+			paths = append(paths, outputPath(f.outputDir, name))
+		}
+		if err := checkOutputs(inputs, paths...); err != nil {
+			return err
+		}
+	}
 	var want []outputs.Output
 	if f.check {
-		if s.source == nil {
+		if s.module == nil {
 			return errors.New("--check needs the MLIR source, not a .spv file")
 		}
-		if want, err = outputs.Reference(ctx, s.name, s.source, s.program, s.args); err != nil {
+		if want, err = outputs.Interpret(ctx, s.module, s.program, s.args); err != nil {
 			return err
 		}
 	}
@@ -86,13 +102,15 @@ func printOutputs(list []outputs.Output) error {
 	return writeOutput(standardStream, text)
 }
 
+func outputPath(dir, name string) string { return filepath.Join(dir, name+".npy") }
+
 func saveOutputs(dir string, list []outputs.Output) error {
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Clean(dir), 0o777); err != nil {
 		return err
 	}
 	files := make([]atomicfile.File, len(list))
 	for i, o := range list {
-		files[i] = atomicfile.File{Path: filepath.Join(dir, o.Name+".npy"), Write: o.WriteNPY}
+		files[i] = atomicfile.File{Path: outputPath(dir, o.Name), Write: o.WriteNPY}
 	}
 	return atomicfile.Write(files...)
 }

@@ -30,6 +30,8 @@ type sessionFlags struct {
 	// Only run has these.
 	target   string
 	sanitize bool
+	// keepModule is set by a command that needs the module after compiling it. That also keeps its weights in memory.
+	keepModule bool
 }
 
 func (f *sessionFlags) register(cmd *cobra.Command) {
@@ -39,10 +41,28 @@ func (f *sessionFlags) register(cmd *cobra.Command) {
 		"the `value` of the next argument: @a.npy, @all.npz, @all.npz:NAME, 2x2xf32=1,2,3,4, f32=0.5, or 8x8xf32 for random (default all random)")
 }
 
+// files returns every path that a session on the file at path reads.
+func (f *sessionFlags) files(path string) []string {
+	files := append(f.compileFlags.files(f.target), path)
+	if strings.HasSuffix(path, ".spv") {
+		files = append(files, program.PlanPath(path), program.DataPath(path))
+	}
+	for _, input := range f.inputs {
+		if file, ok := strings.CutPrefix(input, "@"); ok {
+			if archive, _, ok := strings.Cut(file, ".npz:"); ok {
+				file = archive + ".npz"
+			}
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
 // session is a program that is loaded on a device, and its arguments.
 type session struct {
 	name    string
 	source  []byte         // nil for a program that was already compiled
+	module  *ir.Op         // as it was before compiling, if keepModule is set
 	shader  *shader.Shader // set for a shader from another compiler
 	warning string         // printed once the work has succeeded
 
@@ -100,7 +120,14 @@ func (f *sessionFlags) prepare(s *session) (err error) {
 	}
 	if s.program == nil {
 		start := time.Now()
-		if s.program, err = f.compile(s.name, s.source, s.target); err != nil {
+		module, err := ir.Parse(s.name, s.source)
+		if err != nil {
+			return err
+		}
+		if f.keepModule {
+			s.module = module.Clone(ir.Mapping{})
+		}
+		if s.program, err = f.compile(module, s.target); err != nil {
 			return err
 		}
 		s.compileTime = time.Since(start)

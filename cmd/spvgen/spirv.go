@@ -27,6 +27,9 @@ func serializeCommand() *cobra.Command {
 }
 
 func serializeFile(path, output string) error {
+	if err := checkOutputs([]string{path}, output); err != nil {
+		return err
+	}
 	name, source, err := readInput(path)
 	if err != nil {
 		return err
@@ -62,6 +65,9 @@ func deserializeCommand() *cobra.Command {
 		Short: "Read any SPIR-V binary into the spirv dialect",
 		Args:  oneFile,
 		RunE: action(func(_ *cobra.Command, args []string) error {
+			if err := checkOutputs(args, output); err != nil {
+				return err
+			}
 			name, data, err := readInput(args[0])
 			if err != nil {
 				return err

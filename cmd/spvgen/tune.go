@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/spvgen/spvgen/internal/sys/infile"
 	"github.com/spvgen/spvgen/internal/sys/progress"
 	"github.com/spvgen/spvgen/internal/tools/tune"
 )
@@ -28,7 +30,11 @@ func tuneCommand() *cobra.Command {
 		Short: "Search for faster schedules on a device, and write them to a tuning file",
 		Args:  oneFile,
 		RunE: action(func(cmd *cobra.Command, args []string) error {
-			return flags.withSession(args[0], func(s *session) error { return flags.tune(cmd, s, args[0]) })
+			output, err := flags.chooseOutput(args[0])
+			if err != nil {
+				return err
+			}
+			return flags.withSession(args[0], func(s *session) error { return flags.tune(cmd, s, output) })
 		}),
 	}
 	flags.register(cmd)
@@ -38,7 +44,26 @@ func tuneCommand() *cobra.Command {
 	return cmd
 }
 
-func (f *tuneFlags) tune(cmd *cobra.Command, s *session, path string) error {
+// chooseOutput returns the path to write to, once it is known that nothing is lost there.
+func (f *tuneFlags) chooseOutput(path string) (string, error) {
+	if f.output != "" || path == standardStream {
+		output := cmp.Or(f.output, standardStream)
+		return output, checkOutputs(f.files(path), output)
+	}
+	output := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) + ".tuning.json"
+	err := checkOutputs(f.files(path), output)
+	if err == nil && infile.HasContent(output) {
+		if _, err = (&compileFlags{tuning: output}).options(nil); err != nil {
+			err = fmt.Errorf("will not replace %w", err)
+		}
+	}
+	if err != nil {
+		return "", fmt.Errorf("%w; name another output with -o", err)
+	}
+	return output, nil
+}
+
+func (f *tuneFlags) tune(cmd *cobra.Command, s *session, output string) error {
 	if s.source == nil || f.level == 0 {
 		return fmt.Errorf("tune needs the MLIR source, and a level above -O0")
 	}
@@ -54,12 +79,6 @@ func (f *tuneFlags) tune(cmd *cobra.Command, s *session, path string) error {
 	search.bar.Clear()
 	if err != nil {
 		return err
-	}
-	output := f.output
-	if output == "" && path == standardStream {
-		output = standardStream
-	} else if output == "" {
-		output = strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) + ".tuning.json"
 	}
 	text, err := json.MarshalIndent(file, "", " ")
 	if err == nil {

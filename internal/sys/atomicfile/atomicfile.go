@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -31,7 +30,7 @@ func Bytes(path string, pieces ...[]byte) File {
 }
 
 // Write writes each file beside its path, and renames them only once all are complete.
-// A path that is a device or a pipe is written in place.
+// It follows links, and refuses a read-only file. A stream is written in place.
 func Write(files ...File) error {
 	var b batch
 	if exitOnInterrupt {
@@ -57,22 +56,13 @@ type staged struct {
 	path      string
 }
 
-func (b *batch) stage(file File) error {
-	path, mode := file.Path, fs.FileMode(0o666)
-	if info, err := os.Stat(path); err == nil {
-		if !info.Mode().IsRegular() {
-			f, err := os.OpenFile(path, os.O_WRONLY, 0)
-			if err != nil {
-				return err
-			}
-			return fill(f, file)
-		}
-		mode = info.Mode().Perm()
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return err
-		}
+func (b *batch) stage(file File) (err error) {
+	var f *os.File
+	if IsStream(file.Path) {
+		f, err = os.OpenFile(file.Path, os.O_WRONLY|os.O_APPEND, 0)
+	} else {
+		f, err = b.create(file.Path)
 	}
-	f, err := b.create(path, mode)
 	if err != nil {
 		return err
 	}
@@ -80,15 +70,30 @@ func (b *batch) stage(file File) error {
 }
 
 // create makes the temporary file for a path.
-func (b *batch) create(path string, mode fs.FileMode) (*os.File, error) {
+func (b *batch) create(path string) (*os.File, error) {
+	path, mode, err := destination(path)
+	if err != nil {
+		return nil, err
+	}
+	folder, name := filepath.Split(path)
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	name := filepath.Join(filepath.Dir(path), fmt.Sprintf(".spvgen-%016x.tmp", rand.Uint64()))
-	f, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	for _, other := range b.pending {
+		if otherFolder, otherName := filepath.Split(other.path); name == otherName && sameFolder(folder, otherFolder) {
+			return nil, fmt.Errorf("it leads to %s, which is another output", other.path)
+		}
+	}
+	f, err := os.OpenFile(fmt.Sprintf("%s.spvgen-%016x.tmp", folder, rand.Uint64()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err == nil {
 		b.pending = append(b.pending, staged{f, path})
 	}
 	return f, err
+}
+
+func sameFolder(a, b string) bool {
+	first, firstErr := os.Stat(a + ".")
+	second, secondErr := os.Stat(b + ".")
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 func (b *batch) commit() error {

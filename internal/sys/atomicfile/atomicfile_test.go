@@ -40,3 +40,12 @@ func TestLinksAreFollowed(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "new", string(content))
 }
+
+func TestLinksToMissingFiles(t *testing.T) {
+	dir := t.TempDir()
+	file, link := filepath.Join(dir, "file"), filepath.Join(dir, "link")
+	require.NoError(t, os.Symlink("file", link))
+	assert.ErrorContains(t, Write(Bytes(file, nil), Bytes(link, nil)), "which is another output")
+	require.NoError(t, Write(Bytes(link, nil)))
+	assert.FileExists(t, file)
+}

@@ -4,12 +4,12 @@ package infile
 
 import (
 	"bytes"
-	"encoding/binary"
 	"fmt"
 	"io"
 	"os"
-	"unicode/utf16"
-	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Limits on the size of a file, in bytes. docs/limits.md states them.
@@ -64,31 +64,17 @@ func ReadOpen(f *os.File, limit int64) ([]byte, error) {
 	return data, CheckSize(f.Name(), int64(len(data)), limit)
 }
 
-// Text returns text as UTF-8 with no byte order mark. Only UTF-16, known by its mark, is copied.
-func Text(data []byte) []byte {
-	switch {
-	case bytes.HasPrefix(data, []byte("\xFF\xFE")):
-		return fromUTF16(data[2:], binary.LittleEndian)
-	case bytes.HasPrefix(data, []byte("\xFE\xFF")):
-		return fromUTF16(data[2:], binary.BigEndian)
-	}
-	return bytes.TrimPrefix(data, []byte("\ufeff"))
+// HasContent reports whether path is a regular file that is not empty.
+func HasContent(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular() && info.Size() > 0
 }
 
-func fromUTF16(data []byte, order binary.ByteOrder) []byte {
-	text := make([]byte, 0, len(data)/2)
-	for len(data) >= 2 {
-		r := rune(order.Uint16(data))
-		data = data[2:]
-		if utf16.IsSurrogate(r) && len(data) >= 2 {
-			if pair := utf16.DecodeRune(r, rune(order.Uint16(data))); pair != utf8.RuneError {
-				r, data = pair, data[2:]
-			}
-		}
-		text = utf8.AppendRune(text, r)
+// Text returns text as UTF-8 with no byte order mark.
+func Text(data []byte) []byte {
+	if len(data) == 0 || data[0] < 0xFE {
+		return bytes.TrimPrefix(data, []byte("\ufeff")) // UTF-8 is not copied: it may be gigabytes of mapped weights
 	}
-	if len(data) > 0 {
-		text = utf8.AppendRune(text, utf8.RuneError)
-	}
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // bad units become U+FFFD, not errors
 	return text
 }

@@ -41,7 +41,7 @@ func TestLicencesAreGathered(t *testing.T) {
 	t.Chdir("../../..")
 	m, err := build{goos: "linux", goarch: "arm64"}.licences()
 	require.NoError(t, err)
-	for _, name := range []string{"Go ", "github.com/ebitengine/purego v", "github.com/spf13/cobra v"} {
+	for _, name := range []string{"Go ", "github.com/ebitengine/purego v", "github.com/spf13/cobra v", "golang.org/x/text v"} {
 		assert.Contains(t, string(m.data), "==== "+name)
 	}
 	assert.NotContains(t, string(m.data), "testify")

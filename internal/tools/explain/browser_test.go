@@ -17,7 +17,6 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/spvgen/spvgen/internal/compiler"
 	"github.com/spvgen/spvgen/internal/spvtest"
 )
 
@@ -26,7 +25,7 @@ func TestPageInBrowser(t *testing.T) {
 	source := strings.Replace(block(t), "The second layer.", hostile+`"`, 1)
 	source = strings.Replace(source, "@main", `@"`+hostile+`"`, 1)
 	const name = `"><img src=x onerror="window.ran = 1">.mlir`
-	page, err := Page(name, []byte(source), compiler.Options{})
+	page, err := pageOf(t, name, source)
 	require.NoError(t, err)
 	b := openPage(t, page)
 

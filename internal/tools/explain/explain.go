@@ -44,23 +44,25 @@ type report struct {
 	functions map[string]*spvbin.Func
 }
 
-// Page compiles a source, whose name is for errors and the title, and returns the page.
-func Page(name string, source []byte, options compiler.Options) ([]byte, error) {
-	r, err := observe(name, source, options, pageLimits)
+// Source is what a page shows as the origin of a module. The lines in the module's locations are those of Text.
+type Source struct {
+	Name string
+	Text []byte // may be empty
+}
+
+// Page compiles a module, which it uses up, and returns the page.
+func Page(module *ir.Op, source Source, options compiler.Options) ([]byte, error) {
+	r, err := observe(module, source, options, pageLimits)
 	if err != nil {
 		return nil, err
 	}
 	return r.page(), nil
 }
 
-func observe(name string, source []byte, options compiler.Options, bounds limits) (_ *report, err error) {
+func observe(module *ir.Op, source Source, options compiler.Options, bounds limits) (_ *report, err error) {
 	defer pass.Recover("explain", &err)
-	module, err := ir.Parse(name, source)
-	if err != nil {
-		return nil, err
-	}
-	r := &report{limits: bounds, name: name, noOpt: options.NoOpt}
-	r.source = list(infile.Text(source), bounds.lineBytes, bounds.sourceBytes)
+	r := &report{limits: bounds, name: source.Name, noOpt: options.NoOpt}
+	r.source = list(infile.Text(source.Text), bounds.lineBytes, bounds.sourceBytes)
 	r.source.keep(bounds.sourceLines)
 
 	origins := newTracer(module, r.source.lines)

@@ -21,9 +21,19 @@ func block(t *testing.T) string {
 	return string(source)
 }
 
+func parse(t *testing.T, name, source string) *ir.Op {
+	module, err := ir.Parse(name, []byte(source))
+	require.NoError(t, err)
+	return module
+}
+
+func pageOf(t *testing.T, name, source string) ([]byte, error) {
+	return Page(parse(t, name, source), Source{name, []byte(source)}, compiler.Options{})
+}
+
 func explain(t *testing.T, source string, options compiler.Options) *report {
 	t.Helper()
-	r, err := observe("test.mlir", []byte(source), options, pageLimits)
+	r, err := observe(parse(t, "test.mlir", source), Source{"test.mlir", []byte(source)}, options, pageLimits)
 	require.NoError(t, err)
 	return r
 }
@@ -226,7 +236,7 @@ func.func @main(%%a: !v) -> !v {
 }
 
 func TestWeightsAreElided(t *testing.T) {
-	page, err := Page("w.mlir", []byte(withWeights(1<<16, "ABCDEF3F")), compiler.Options{})
+	page, err := pageOf(t, "w.mlir", withWeights(1<<16, "ABCDEF3F"))
 	require.NoError(t, err)
 	assert.Less(t, strings.Count(string(page), "ABCDEF3F"), 40)
 	assert.Contains(t, string(page), "KiB cut⟩")
@@ -267,7 +277,7 @@ func TestUnchangedPassesAreFolded(t *testing.T) {
 
 func TestCutsAreAnnounced(t *testing.T) {
 	small := limits{lineBytes: 60, sourceBytes: 1000, sourceLines: 10, passBytes: 500, irBytes: 2000, steps: 3, blocks: 2, allBlocks: 100}
-	r, err := observe("test.mlir", []byte(block(t)), compiler.Options{NoOpt: true}, small)
+	r, err := observe(parse(t, "test.mlir", block(t)), Source{"test.mlir", []byte(block(t))}, compiler.Options{NoOpt: true}, small)
 	require.NoError(t, err)
 	page := string(r.page())
 	for _, notice := range []string{`first 10 of 25 lines`, `first 3 of \d+ steps`, `first 2 of \d+ blocks`, `first \d of \d+ lines`} {
@@ -279,13 +289,19 @@ func TestCutsAreAnnounced(t *testing.T) {
 }
 
 func TestProgramWithNoKernel(t *testing.T) {
-	page, err := Page("id.mlir", []byte("func.func @main(%a: i32) -> i32 { return %a : i32 }"), compiler.Options{})
+	page, err := pageOf(t, "id.mlir", "func.func @main(%a: i32) -> i32 { return %a : i32 }")
 	require.NoError(t, err)
 	assert.Contains(t, string(page), "0 kernels")
 }
 
 func TestErrorsNameThePlace(t *testing.T) {
-	_, err := Page("bad.mlir", []byte("func.func @main() {\n  return %a : i32\n}"), compiler.Options{})
+	_, err := pageOf(t, "bad.mlir", "func.func @main() {\n  call @f() : () -> ()\n  return\n}\nfunc.func private @f()")
 	require.IsType(t, &ir.Error{}, err)
 	assert.Contains(t, err.Error(), "bad.mlir:2:")
+}
+
+func TestModuleWithoutText(t *testing.T) {
+	page, err := Page(parse(t, "block.go", block(t)), Source{Name: "built"}, compiler.Options{})
+	require.NoError(t, err)
+	assert.Contains(t, string(page), "linalg.matmul")
 }

@@ -20,6 +20,14 @@ type Output struct {
 	*array.Array
 }
 
+// Names returns the names of the outputs of p.
+func Names(p *program.Program) (names []string) {
+	for _, o := range Of(p, make([]*array.Array, len(p.Args)), make([]*array.Array, len(p.Results))) {
+		names = append(names, o.Name)
+	}
+	return names
+}
+
 // Of lists the outputs of a call of p.
 func Of(p *program.Program, args, results []*array.Array) []Output {
 	var list []Output
@@ -43,12 +51,17 @@ func CloneAll(args []*array.Array) []*array.Array {
 	return copies
 }
 
-// Reference interprets the function that p was compiled from. It leaves args as they are.
+// Reference is Interpret for MLIR text.
 func Reference(ctx context.Context, name string, source []byte, p *program.Program, args []*array.Array) ([]Output, error) {
 	module, err := ir.Parse(name, source)
 	if err != nil {
 		return nil, err
 	}
+	return Interpret(ctx, module, p, args)
+}
+
+// Interpret runs the function of module that p was compiled from in the reference interpreter. It leaves args as they are.
+func Interpret(ctx context.Context, module *ir.Op, p *program.Program, args []*array.Array) ([]Output, error) {
 	args = CloneAll(args)
 	results, err := interp.Run(ctx, module.Lookup(p.Entry), args, nil)
 	if err != nil {
