@@ -205,7 +205,9 @@ type AffineMap struct {
 // Map returns (d0, ...)[s0, ...] -> (results).
 func Map(dims, symbols int, results ...*AffineExpr) *AffineMap {
 	text := "affine_map<" + domainText(dims, symbols) + " -> (" + join(results, (*AffineExpr).String) + ")>"
-	return intern(&AffineMap{spelled{text}, dims, symbols, slices.Clip(slices.Clone(results))})
+	return affines.intern(text, func() *AffineMap {
+		return &AffineMap{spelled{text}, dims, symbols, slices.Clip(slices.Clone(results))}
+	})
 }
 
 // Projection returns the map from dims dimensions to the chosen ones.
@@ -291,5 +293,5 @@ func Set(dims, symbols int, constraints ...Constraint) *AffineSet {
 		}
 		return c.Expr.String() + " >= 0"
 	}) + ")>"
-	return intern(&AffineSet{spelled{text}, dims, symbols, slices.Clone(constraints)})
+	return sets.intern(text, func() *AffineSet { return &AffineSet{spelled{text}, dims, symbols, slices.Clone(constraints)} })
 }

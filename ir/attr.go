@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"sync/atomic"
 )
 
@@ -119,13 +118,6 @@ type spelled struct{ text string }
 
 func (s *spelled) String() string { return s.text }
 
-var attrs sync.Map // text -> Attr
-
-func intern[T Attr](a T) T {
-	known, _ := attrs.LoadOrStore(a.String(), a)
-	return known.(T)
-}
-
 // ListAttr is [a, b, ...]. Make one with [List].
 type ListAttr struct {
 	spelled
@@ -138,7 +130,8 @@ func List[T Attr](elems ...T) *ListAttr {
 	for i, e := range elems {
 		list[i] = e
 	}
-	return intern(&ListAttr{spelled{"[" + join(list, terse) + "]"}, list})
+	text := "[" + join(list, terse) + "]"
+	return lists.intern(text, func() *ListAttr { return &ListAttr{spelled{text}, list} })
 }
 
 // DictAttr is {name = a, ...}. Make one with [Dict].
@@ -150,7 +143,8 @@ type DictAttr struct {
 // Dict returns the dictionary of entries, sorted by name.
 func Dict(entries ...NamedAttr) *DictAttr {
 	entries = slices.SortedFunc(slices.Values(entries), func(a, b NamedAttr) int { return strings.Compare(a.Name, b.Name) })
-	return intern(&DictAttr{spelled{dictText(entries)}, entries})
+	text := dictText(entries)
+	return dicts.intern(text, func() *DictAttr { return &DictAttr{spelled{text}, entries} })
 }
 
 // Get returns the entry called name, or nil.
@@ -205,7 +199,8 @@ func internArray(elem *Type, values []int64) *ArrayAttr {
 	if len(values) > 0 {
 		text += ": " + join(values, func(v int64) string { return elem.literal(uint64(v)) })
 	}
-	return intern(&ArrayAttr{spelled{text + ">"}, elem, values})
+	text += ">"
+	return arrays.intern(text, func() *ArrayAttr { return &ArrayAttr{spelled{text}, elem, values} })
 }
 
 // StridedAttr is the memref layout strided<[...], offset: n>. Make one with [Strided].
@@ -221,7 +216,8 @@ func Strided(strides []int64, offset int64) *StridedAttr {
 	if offset != 0 {
 		text += ", offset: " + sizeText(offset)
 	}
-	return intern(&StridedAttr{spelled{text + ">"}, slices.Clone(strides), offset})
+	text += ">"
+	return layouts.intern(text, func() *StridedAttr { return &StridedAttr{spelled{text}, slices.Clone(strides), offset} })
 }
 
 // Ints returns the integers in an array, a list of integers or a small dense attribute, and nil for anything else.

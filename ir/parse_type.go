@@ -37,8 +37,10 @@ func (p *Parser) Type() *Type {
 
 // scalarType returns the type called name, or nil.
 func scalarType(name string) *Type {
-	if known, ok := types.Load(name); ok && known.(*Type).IsScalar() {
-		return known.(*Type)
+	for _, common := range [...]*Type{F32, Index, I32, I64, I1, I8, I16, F16, BF16, F64} {
+		if common.text == name {
+			return common
+		}
 	}
 	for sign, prefix := range []string{"i", "si", "ui"} {
 		if digits, ok := strings.CutPrefix(name, prefix); ok {

@@ -14,7 +14,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 )
 
 // Dynamic stands for a size, stride or offset that is only known at run time.
@@ -60,7 +59,7 @@ type Type struct {
 
 // The common scalar types.
 var (
-	Index = internType(&Type{kind: indexKind, width: 64, text: "index"})
+	Index = internType(Type{kind: indexKind, width: 64, text: "index"})
 	I1    = IntType(1, Signless)
 	I8    = IntType(8, Signless)
 	I16   = IntType(16, Signless)
@@ -72,25 +71,22 @@ var (
 	F64   = floatType("f64", 64)
 )
 
-var types sync.Map // text -> *Type
-
-func internType(t *Type) *Type {
-	known, ok := types.Load(t.text)
-	if !ok {
-		t.shape = slices.Clip(slices.Clone(t.shape))
-		known, _ = types.LoadOrStore(t.text, t)
-	}
-	return known.(*Type)
+func internType(t Type) *Type {
+	return types.intern(t.text, func() *Type {
+		fresh := t
+		fresh.shape = slices.Clip(slices.Clone(t.shape))
+		return &fresh
+	})
 }
 
 func floatType(name string, width int) *Type {
-	return internType(&Type{kind: floatKind, width: width, text: name})
+	return internType(Type{kind: floatKind, width: width, text: name})
 }
 
 // IntType returns the integer type of a width in bits.
 func IntType(width int, sign Signedness) *Type {
 	text := [...]string{"i", "si", "ui"}[sign] + strconv.Itoa(width)
-	return internType(&Type{kind: intKind, width: width, sign: sign, text: text})
+	return internType(Type{kind: intKind, width: width, sign: sign, text: text})
 }
 
 // VectorType returns vector<shape x elem>.
@@ -126,7 +122,7 @@ func shaped(t Type) *Type {
 	}
 	s.WriteByte('>')
 	t.text = s.String()
-	return internType(&t)
+	return internType(t)
 }
 
 func sizeText(n int64) string {
@@ -139,7 +135,7 @@ func sizeText(n int64) string {
 // FuncType returns (ins) -> outs.
 func FuncType(ins, outs []*Type) *Type {
 	text := "(" + join(ins, (*Type).String) + ") -> " + resultsText(outs)
-	return internType(&Type{kind: funcKind, ins: slices.Clone(ins), outs: slices.Clone(outs), text: text})
+	return internType(Type{kind: funcKind, ins: slices.Clone(ins), outs: slices.Clone(outs), text: text})
 }
 
 func resultsText(ts []*Type) string {
@@ -158,9 +154,9 @@ func join[T any](list []T, text func(T) string) string {
 }
 
 // DialectType returns the type spelled text, such as "!spirv.ptr<f32, Function>".
-// The spelling is the type's identity; the data given first stays with it.
+// The spelling is the type's identity; the data given first stays with it for as long as it is in use.
 func DialectType(text string, data any) *Type {
-	return internType(&Type{text: text, data: data})
+	return internType(Type{text: text, data: data})
 }
 
 func (t *Type) String() string { return t.text }
