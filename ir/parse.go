@@ -173,20 +173,6 @@ func definitionFor(loc Loc, name string) *OpDef {
 	return def
 }
 
-func loweringHint(name string) string {
-	dialect, _, _ := strings.Cut(name, ".")
-	switch dialect {
-	case "tosa":
-		return "; lower tosa to linalg first: mlir-opt --pass-pipeline=" +
-			"'builtin.module(func.func(tosa-to-linalg-named,tosa-to-linalg,tosa-to-tensor,tosa-to-arith))'"
-	case "torch", "torch_c":
-		return `; lower torch to linalg first: export with torch-mlir's output_type="linalg-on-tensors"`
-	case "stablehlo", "mhlo", "chlo":
-		return "; lower it to linalg first: stablehlo-opt --stablehlo-legalize-to-linalg"
-	}
-	return ""
-}
-
 func (p *Parser) genericForm(op *Op) {
 	p.Expect("(")
 	refs := p.Refs()
