@@ -15,7 +15,9 @@ import (
 
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver"
+	"github.com/spvgen/spvgen/internal/compiler"
 	"github.com/spvgen/spvgen/internal/core/interp"
+	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/device/plan"
 	_ "github.com/spvgen/spvgen/internal/dialect/all"
@@ -75,6 +77,9 @@ func (s source) compile(t *testing.T, to *target.Target, seen func(module *ir.Op
 		}
 		require.NoError(t, ir.Verify(module))
 		seen(module)
+	}
+	if err := pass.Run(&pass.Context{Target: to, Verify: true}, module, compiler.Converting()...); err != nil {
+		return nil, err
 	}
 	return plan.Build(module, module.Lookup("main"), to)
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/device/emulate"
+	"github.com/spvgen/spvgen/internal/device/legal"
 	"github.com/spvgen/spvgen/internal/device/mathlib"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
@@ -20,10 +21,23 @@ import (
 // known_block_size, or else 1. Convert only reads fn, so several calls may run at once.
 func Convert(fn *ir.Op, t *target.Target) (kernel *Kernel, err error) {
 	defer pass.Recover("scf2spirv", &err)
-	if !fn.Is(gpu.Func) || len(fn.Region(0).Blocks()) != 1 {
-		return nil, fn.Errorf("is not a gpu.func of one block")
+	fn = fn.Clone(ir.Mapping{})
+	if err := Prepare(fn, t); err != nil {
+		return nil, err
 	}
-	return newConverter(legalize(fn, t), t).run(), nil
+	for _, step := range legal.All() {
+		step.Run(fn, t)
+	}
+	return Emit(fn, t)
+}
+
+// Emit is the last step of [Convert], for the compiler's table of passes.
+func Emit(fn *ir.Op, t *target.Target) (kernel *Kernel, err error) {
+	defer pass.Recover("convert-to-spirv", &err)
+	legal.MustBeDone(fn)
+	source := legal.Open(fn)
+	defer source.Close()
+	return newConverter(source, t).run(), nil
 }
 
 // ExtraTrips bounds the loop trips that converting op adds to each run of it, not counting the ops
@@ -41,9 +55,10 @@ func ExtraTrips(op *ir.Op, t *target.Target) int {
 
 // converter builds the module of one kernel, in one walk over its legal form.
 type converter struct {
-	source
-	target *target.Target
-	kernel *Kernel
+	fn        *ir.Op
+	highWords map[*ir.Value]*ir.Value
+	target    *target.Target
+	kernel    *Kernel
 
 	// b is where the next instruction goes. The prologue holds those that are needed once.
 	b, prologue *ir.Builder
@@ -66,12 +81,17 @@ type converter struct {
 	usesF32, usesF64 bool
 }
 
-func newConverter(s source, t *target.Target) *converter {
+func newConverter(source legal.Kernel, t *target.Target) *converter {
+	size := 0
+	for range source.Func.Walk() {
+		size++
+	}
 	return &converter{
-		source:    s,
+		fn:        source.Func,
+		highWords: source.HighWords,
 		target:    t,
-		kernel:    &Kernel{Module: spirv.NewModule(s.fn.Loc)},
-		scalars:   make(map[*ir.Value]*ir.Value, s.size),
+		kernel:    &Kernel{Module: spirv.NewModule(source.Func.Loc)},
+		scalars:   make(map[*ir.Value]*ir.Value, size),
 		vectors:   map[*ir.Value][]*ir.Value{},
 		buffers:   map[*ir.Value]*buffer{},
 		constants: map[ir.ScalarAttr]*ir.Value{},

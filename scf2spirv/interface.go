@@ -10,8 +10,8 @@ import (
 )
 
 // arguments returns those of the function's own type, without the high words.
-func (s source) arguments() []*ir.Value {
-	return s.fn.Body(0).Args()[:len(gpu.FuncType(s.fn).Inputs())]
+func (c *converter) arguments() []*ir.Value {
+	return c.fn.Body(0).Args()[:len(gpu.FuncType(c.fn).Inputs())]
 }
 
 // declareArguments makes the buffers known and loads the scalars. It returns the variable that holds

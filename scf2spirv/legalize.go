@@ -1,11 +1,12 @@
 package scf2spirv
 
 import (
-	"github.com/spvgen/spvgen/internal/core/rewrite"
+	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/device/emulate"
-	"github.com/spvgen/spvgen/internal/device/formula"
+	"github.com/spvgen/spvgen/internal/device/legal"
 	"github.com/spvgen/spvgen/internal/device/mathlib"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/builtin"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
@@ -13,52 +14,40 @@ import (
 	"github.com/spvgen/spvgen/target"
 )
 
-// source is a kernel whose every op the converter knows.
-type source struct {
-	fn *ir.Op
-	// highWords gives the extra argument that holds the upper half of a 64-bit one.
-	highWords map[*ir.Value]*ir.Value
-	size      int // about the number of values
-}
-
-// needs lists the rewriting that a kernel calls for. Most call for none, and are then not even copied.
+// needs lists the rewriting that a kernel calls for.
 type needs struct {
 	flatten, structure, memory, types, math bool
 }
 
-// legalize returns fn, or a rewritten copy of it.
-func legalize(fn *ir.Op, t *target.Target) source {
-	n, size := survey(fn, t)
-	s := source{fn: fn, size: size}
-	if n == (needs{}) {
-		return s
+// Prepare is the first step of [Convert], for the compiler's table of passes. It checks the types in the gpu.func fn,
+// flattens its buffers, simplifies its loops and reductions, and notes which emulation it needs.
+func Prepare(fn *ir.Op, t *target.Target) (err error) {
+	defer pass.Recover("prepare-kernels", &err)
+	if !fn.Is(gpu.Func) || len(fn.Region(0).Blocks()) != 1 {
+		return fn.Errorf("is not a gpu.func of one block")
 	}
-	s.fn = fn.Clone(make(ir.Mapping, size))
+	n := survey(fn, t)
 	if n.flatten {
-		flatten(s.fn)
+		flatten(fn)
 	}
 	if n.structure {
-		simplifyStructure(s.fn, t)
+		simplifyStructure(fn, t)
 	}
-	if n.memory || n.types {
-		emulate.Memory(s.fn, t)
+	legal.Kernel{Func: fn}.Close()
+	switch {
+	case n.types:
+		legal.Ask(fn, legal.All()...)
+	case n.memory:
+		legal.Ask(fn, legal.Memory, legal.Math)
+	case n.math || n.structure:
+		legal.Ask(fn, legal.Math)
+	default:
+		legal.Ask(fn)
 	}
-	if n.types {
-		s.highWords = passAsWords(s.fn)
-		rewrite.Apply(s.fn)
-		emulate.Promote(s.fn)
-	}
-	mathlib.Expand(s.fn, t)
-	if n.types {
-		emulate.Narrow(s.fn)
-		if !t.Int64 {
-			emulate.Wide(s.fn)
-		}
-	}
-	return s
+	return nil
 }
 
-func survey(fn *ir.Op, t *target.Target) (n needs, size int) {
+func survey(fn *ir.Op, t *target.Target) (n needs) {
 	_, shared, private := gpu.Params(fn)
 	n.flatten = len(shared)+len(private) > 0
 	note := func(op *ir.Op, v *ir.Value) {
@@ -80,7 +69,6 @@ func survey(fn *ir.Op, t *target.Target) (n needs, size int) {
 		}
 	}
 	for op := range fn.WalkPost() {
-		size++
 		if op.Is(arith.Constant) && op.Unused() {
 			continue
 		}
@@ -92,6 +80,9 @@ func survey(fn *ir.Op, t *target.Target) (n needs, size int) {
 				note(op, v)
 			}
 		}
+		if op.Is(builtin.UnrealizedConversionCast) {
+			panic(op.Errorf("is not supported in a kernel"))
+		}
 		if op.Has(ir.Elementwise) && !op.Result(0).Type().IsScalar() {
 			panic(op.Errorf("must work on scalars in a kernel, not on %v", op.Result(0).Type()))
 		}
@@ -100,7 +91,7 @@ func survey(fn *ir.Op, t *target.Target) (n needs, size int) {
 		n.memory = n.memory || op.Is(memref.AtomicRMW, memref.GenericAtomicRMW)
 		n.structure = n.structure || isCompound(op)
 	}
-	return n, size
+	return n
 }
 
 // isOddlyTyped reports whether a compound op expands to arithmetic on i1 or to an array of index.
@@ -115,33 +106,4 @@ func checkType(op *ir.Op, elem *ir.Type, t *target.Target) {
 	case !arith.Computable(elem):
 		panic(op.Errorf("has the type %v, which is not supported in a kernel", elem))
 	}
-}
-
-// passAsWords turns each scalar argument of an emulated type into one or two i32.
-func passAsWords(fn *ir.Op) map[*ir.Value]*ir.Value {
-	body := fn.Body(0)
-	highWords := map[*ir.Value]*ir.Value{}
-	for _, arg := range body.Args() {
-		t := arg.Type()
-		if !t.IsScalar() || t == ir.Index || t.Width() == 32 || arg.Unused() {
-			continue
-		}
-		var uses []*ir.Use
-		for use := range arg.Uses() {
-			uses = append(uses, use)
-		}
-		arg.SetType(ir.I32)
-		b := formula.In(fn)
-		b.Before(body.First())
-		bits := b.Of(arg)
-		if t.Width() > 32 {
-			highWords[arg] = body.AddArg(ir.I32)
-			bits = formula.Join(bits, b.Of(highWords[arg]))
-		}
-		value := bits.Unsigned(ir.IntType(t.Width(), ir.Signless)).As(t)
-		for _, use := range uses {
-			use.Set(value.Value)
-		}
-	}
-	return highWords
 }

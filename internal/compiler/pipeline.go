@@ -9,6 +9,8 @@ import (
 	"github.com/spvgen/spvgen/internal/codegen/tile"
 	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/core/view"
+	"github.com/spvgen/spvgen/internal/device/convert"
+	"github.com/spvgen/spvgen/internal/device/legal"
 	"github.com/spvgen/spvgen/internal/front/bufferize"
 	"github.com/spvgen/spvgen/internal/front/fold"
 	"github.com/spvgen/spvgen/internal/front/lower"
@@ -24,9 +26,9 @@ import (
 
 var clean = pass.Pass{Name: "clean", Help: "canonicalize and cse", Run: pass.Simple(simplify.Clean)}
 
-// pipeline returns the passes from a parsed module to outlined kernels.
+// pipeline returns the passes from a parsed module to kernels in the spirv dialect.
 func pipeline() []pass.Pass {
-	return slices.Concat(normalizing(), scheduling(), outlining())
+	return slices.Concat(normalizing(), scheduling(), outlining(), Converting())
 }
 
 // normalizing leaves one function, in which every linalg op is a generic on buffers.
@@ -91,7 +93,22 @@ func outlining() []pass.Pass {
 	})
 }
 
-// Passes returns the passes from a parsed module to outlined kernels, in order.
+// Converting returns the last passes, which add a spirv.module for each outlined kernel.
+func Converting() []pass.Pass {
+	step := func(s legal.Step, help string) pass.Pass {
+		return pass.Pass{Name: s.Name, Help: help, Run: convert.Each(s)}
+	}
+	return []pass.Pass{
+		{Name: "prepare-kernels", Help: "check the types in kernels, and simplify their loops and reductions", Run: targeted(convert.Prepare)},
+		step(legal.Memory, "access buffers and scalar arguments in the types, and with the atomics, that the device has"),
+		step(legal.Promote, "compute ops on narrow types in wider ones"),
+		step(legal.Math, "expand the arith and math ops that drivers lack"),
+		step(legal.Types, "hold narrow values in words, and i64 in two where the device lacks it"),
+		{Name: "convert-to-spirv", Help: "add a spirv.module for each kernel, working round the faults of drivers", Run: targeted(convert.ToSPIRV)},
+	}
+}
+
+// Passes returns the passes from a parsed module to kernels in the spirv dialect, in order.
 func Passes() []pass.Pass { return pipeline() }
 
 func targeted(run func(*ir.Op, *target.Target) error) func(*pass.Context, *ir.Op) error {

@@ -13,8 +13,8 @@ import (
 	"github.com/spvgen/spvgen/target"
 )
 
-// Build compiles the kernels that the function entry launches, and writes the function as a plan.
-// The module must have been outlined. The bodies of its kernels are used up.
+// Build serializes the kernels that the function entry launches, and writes the function as a plan.
+// The module must have been through all the passes.
 func Build(module, entry *ir.Op, t *target.Target) (_ *program.Program, err error) {
 	defer pass.Recover("plan", &err)
 	p := &program.Program{
@@ -28,7 +28,7 @@ func Build(module, entry *ir.Op, t *target.Target) (_ *program.Program, err erro
 	p.Args = typesOf(entry, signature.Inputs())
 	p.Results = typesOf(entry, signature.Outputs())
 
-	kernels, err := compileKernels(entry, p)
+	kernels, err := serializeKernels(module, entry, p)
 	if err != nil {
 		return nil, err
 	}

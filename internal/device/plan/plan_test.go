@@ -1,4 +1,4 @@
-package plan
+package plan_test
 
 import (
 	"context"
@@ -9,6 +9,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/core/pass"
+	"github.com/spvgen/spvgen/internal/device/plan"
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
@@ -18,7 +21,8 @@ import (
 func build(t *testing.T, text string) (*program.Program, error) {
 	module, err := ir.Parse("test", []byte(text))
 	require.NoError(t, err)
-	return Build(module, module.Lookup("main"), target.Portable())
+	require.NoError(t, pass.Run(&pass.Context{Target: target.Portable()}, module, compiler.Converting()...))
+	return plan.Build(module, module.Lookup("main"), target.Portable())
 }
 
 func TestHostArithmeticAndPrinting(t *testing.T) {

@@ -18,7 +18,8 @@ func TestRandomProgramsThroughPipeline(t *testing.T) {
 		if _, err := compiler.Compile(module.Clone(ir.Mapping{}), options); err != nil {
 			return err
 		}
-		return pass.Run(&options, module, compiler.Passes()...) // Compile would use up the kernels
+		all := compiler.Passes()
+		return pass.Run(&options, module, all[:len(all)-len(compiler.Converting())]...) // the interpreter cannot run what these leave
 	}
 	for seed := range uint64(*programs / 10) {
 		passtest.Preserves(t, randomProgram(seed), compile, randomInputs...)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/compiler"
 	"github.com/spvgen/spvgen/internal/core/pass"
+	"github.com/spvgen/spvgen/internal/device/convert"
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
@@ -16,7 +17,6 @@ import (
 	"github.com/spvgen/spvgen/internal/tools/loops"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/scf2gpu"
-	"github.com/spvgen/spvgen/scf2spirv"
 	"github.com/spvgen/spvgen/spirv"
 )
 
@@ -93,6 +93,7 @@ func gpuToSPIRV(c *pass.Context, module *ir.Op, s settings) error {
 }
 
 // addSPIRV compiles a copy of module, and adds the SPIR-V of its kernels. The host code needs their sources, so those stay.
+// Each step of the copy is shown and timed like a pass.
 func addSPIRV(c *pass.Context, module *ir.Op, _ settings) error {
 	scratch := module.Clone(ir.Mapping{})
 	for op := range scratch.Walk() {
@@ -105,26 +106,19 @@ func addSPIRV(c *pass.Context, module *ir.Op, _ settings) error {
 		return err
 	}
 	plain := *c
-	plain.NoOpt = true
+	plain.NoOpt, plain.Verify = true, false
 	// The first passes choose and measure one entry function, where this takes all.
 	passes := slices.DeleteFunc(compiler.Passes(), func(p pass.Pass) bool { return p.Name == "inline" || p.Name == "count-flops" })
-	if err := quietly(&plain, scratch, passes...); err != nil {
+	if err := pass.Run(&plain, scratch, passes...); err != nil {
 		return err
 	}
-	for op := range scratch.Walk() {
-		if !isKernel(op) {
-			continue
-		}
-		kernel, err := scf2spirv.Convert(op, c.Target)
-		if err != nil {
+	converted := convert.Modules(scratch)
+	for _, op := range converted {
+		if _, err := convert.Take(op); err != nil {
 			return err
 		}
-		name := "__spv__" + kernel.Name
-		if old := module.Lookup(name); old.Is(spirv.Module) {
-			old.Erase()
-		}
-		module.Body(0).Insert(kernel.Module.SetAttr("sym_name", ir.StringAttr(name)), nil)
 	}
+	convert.Add(module, converted)
 	return nil
 }
 
