@@ -112,6 +112,7 @@ func (c *converter) run() *Kernel {
 	params := c.declareArguments()
 	c.block(c.fn.Body(0))
 	c.b.New(spirv.Inst(spec.OpReturn), nil)
+	c.hideZeros()
 	spirv.NewBranch(c.prologue, body)
 	c.assignBindings(params)
 	rewrite.RemoveDead(c.function)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -65,6 +66,9 @@ func reference(v *ir.Value) func(in [3]uint64) uint64 {
 	}
 	if op.Is(memref.Load) {
 		return func(in [3]uint64) uint64 { return in[op.Arg(0).Index()] }
+	}
+	if op.Is(scf.For) { // it only hands a value on
+		return reference(op.Arg(3))
 	}
 	var args []func([3]uint64) uint64
 	for _, arg := range op.Args() {

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spvgen/spvgen/driver/soft"
+	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -69,6 +71,7 @@ func exactProbes(t *ir.Type) (probes []probe) {
 	}
 	add("x-x", "%r = arith.subf %x, %x : $T", t, nil)
 	add("x+y-y", "%t = arith.addf %x, %y : $T\n%r = arith.subf %t, %y : $T", t, nil)
+	add("x+y-y,contract", "%t = arith.addf %x, %y fastmath<contract> : $T\n%r = arith.subf %t, %y fastmath<contract> : $T", t, nil)
 	add("x*y+z", "%t = arith.mulf %x, %y : $T\n%r = arith.addf %t, %z : $T", t, normalProduct(t))
 	for _, to := range []*ir.Type{ir.I8, ir.I32, ir.I64} {
 		limit := math.Ldexp(1, to.Width())
@@ -95,6 +98,36 @@ func TestExactFloatOps(t *testing.T) {
 	})
 }
 
+func TestFusedMultiplyAdd(t *testing.T) {
+	check := func(t *testing.T, m machine) {
+		for _, in := range floatTypes(m, ir.F16, ir.BF16, ir.F32) {
+			operands := floatOperands(in, 4000)
+			for i, o := range slices.Clone(operands) {
+				// z cancels the product or half of it, so that it may overflow alone; or z breaks a tie.
+				x, y := in.FloatValue(o[0]), in.FloatValue(o[1])
+				short := func(bits uint64) uint64 { return bits &^ (1<<(in.Width()*3/8-1+i%4) - 1) }
+				operands = append(operands, [3]uint64{o[0], o[1], in.FloatBits(-x * y)}, [3]uint64{o[0], o[1], in.FloatBits(-x / 2 * y)},
+					[3]uint64{short(o[0]), short(o[1]), in.FloatBits(x * y * 0x1p-90)}, [3]uint64{o[0], o[1], in.FloatBits(math.Ldexp(x*y, i%64))})
+			}
+			operands = slices.DeleteFunc(operands, func(o [3]uint64) bool {
+				return isDenormal(in, o[2]) || isDenormal(in, in.FloatBits(math.FMA(in.FloatValue(o[0]), in.FloatValue(o[1]), in.FloatValue(o[2]))))
+			})
+			p := probe{name: "fma", text: "%r = math.fma %x, %y, %z : $T", result: in}
+			if in.Width() == 16 {
+				p.ulps = 1
+			}
+			t.Run(in.String(), func(t *testing.T) { m.check(t, in, operands, []probe{p}) })
+		}
+	}
+	onAllTargets(t, check)
+	t.Run("instruction", func(t *testing.T) {
+		device := devices.Soft(t, soft.Options{})
+		fused := *device.Target()
+		fused.FusedMultiplyAdd = true
+		check(t, machine{device, &fused})
+	})
+}
+
 // errorBounds holds the bounds of docs/numerics.md, in ulps.
 var errorBounds = []struct {
 	names    string
@@ -111,7 +144,6 @@ var errorBounds = []struct {
 	{"tan", 5, 6},
 	{"asin acos atan atan2", 4, 4},
 	{"powf fpowi", 4, 6},
-	{"fma", 1, 1},
 }
 
 // trusted reports whether Go's f64 function, which is the reference, is itself accurate at x and y.
@@ -143,9 +175,6 @@ func mathProbes(t *ir.Type) (probes []probe) {
 			switch name {
 			case "atan2", "powf":
 				p.text = strings.Replace(p.text, "%x", "%x, %y", 1)
-			case "fma":
-				p.text = strings.Replace(p.text, "%x", "%x, %y, %z", 1)
-				p.defined = normalProduct(t)
 			case "fpowi":
 				p.text = "%t = arith.fptosi %y : $T to i32\n%r = math.fpowi %x, %t : $T, i32"
 				p.defined = func(_, y uint64) bool { return math.Abs(t.FloatValue(y)) < 1e9 }
@@ -155,9 +184,7 @@ func mathProbes(t *ir.Type) (probes []probe) {
 				p.ulps = row.f32
 			case ir.F64:
 				p.ulps = row.f64
-				if name != "fma" {
-					p.defined = func(x, y uint64) bool { return trusted(name, t.FloatValue(x), t.FloatValue(y)) }
-				}
+				p.defined = func(x, y uint64) bool { return trusted(name, t.FloatValue(x), t.FloatValue(y)) }
 			}
 			probes = append(probes, p)
 		}

@@ -1,6 +1,7 @@
 package scf2spirv
 
 import (
+	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
@@ -99,11 +100,12 @@ func (c *converter) assignBindings(params *ir.Op) {
 }
 
 func (c *converter) decorations(buf *buffer) []string {
-	if !buf.written {
+	aliased := c.fn.Attr(launch.AliasedAttr) != nil
+	if !buf.written && !aliased {
 		return []string{"non_writable"}
 	}
 	var names []string
-	if len(buf.views) > 1 {
+	if aliased || len(buf.views) > 1 {
 		names = append(names, "aliased")
 	}
 	if c.hasBarrier && buf.read {

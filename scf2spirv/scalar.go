@@ -17,7 +17,7 @@ type instruction struct {
 	op      spec.Op
 	gl      spec.GL
 	logical spec.Op // for i1
-	// strict instructions must not be merged with their neighbours, as in (1+y)-y = 1.
+	// strict instructions must not be merged with their neighbours, as in (1+y)-y = 1, or with the opposite cast.
 	strict bool
 }
 
@@ -62,8 +62,8 @@ var instructions = map[*ir.OpDef]instruction{
 	arith.ExtF:   {op: spec.OpFConvert},
 	arith.TruncF: {op: spec.OpFConvert, strict: true},
 	arith.SIToFP: {op: spec.OpConvertSToF},
-	arith.FPToSI: {op: spec.OpConvertFToS},
-	arith.FPToUI: {op: spec.OpConvertFToU},
+	arith.FPToSI: {op: spec.OpConvertFToS, strict: true},
+	arith.FPToUI: {op: spec.OpConvertFToU, strict: true},
 }
 
 var intComparisons = [...]spec.Op{
@@ -106,10 +106,24 @@ func (c *converter) instruction(op *ir.Op, inst instruction) {
 	default:
 		result = c.emit(inst.op, t, args...)
 	}
-	if inst.strict && !mathlib.Allows(op, "contract") && !mathlib.Allows(op, "reassoc") {
+	if inst.strict && !mayContract(op) && !mathlib.Allows(op, "reassoc") {
 		strict(result)
 	}
 	c.define(op, result)
+}
+
+// mayContract reports whether op is a multiply-add that may be fused, or a half of one. No other op with the flag
+// contract goes without NoContraction, since Mesa then also reorders it.
+func mayContract(op *ir.Op) bool {
+	is := func(op *ir.Op, defs ...*ir.OpDef) bool { return op.Is(defs...) && mathlib.Allows(op, "contract") }
+	if is(op, arith.MulF) {
+		for use := range op.Result(0).Uses() {
+			if is(use.Op, arith.AddF, arith.SubF) {
+				return true
+			}
+		}
+	}
+	return is(op, math.Fma) || is(op, arith.AddF, arith.SubF) && (is(op.Arg(0).Op(), arith.MulF) || is(op.Arg(1).Op(), arith.MulF))
 }
 
 // strict forbids the driver to merge the instruction that gives v with its neighbours.

@@ -7,7 +7,6 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/math"
 	"github.com/spvgen/spvgen/ir"
-	"github.com/spvgen/spvgen/target"
 )
 
 // Allows reports whether op has a fastmath flag, such as "nnan".
@@ -30,69 +29,6 @@ func round(x val) val {
 }
 
 func clamp(x, low, high val) val { return maximum(minimum(x, high), low) }
-
-func isZeroConstant(v *ir.Value) bool {
-	c, ok := v.Constant().(ir.ScalarAttr)
-	return ok && c.Float() == 0
-}
-
-func hasZeroFactor(op *ir.Op, _ *target.Target) bool {
-	return (isZeroConstant(op.Arg(0)) || isZeroConstant(op.Arg(1))) && !Allows(op, "nnan")
-}
-
-// timesZero multiplies by a constant zero, which some drivers fold to 0 whatever they are told.
-func timesZero(x, y val) val {
-	if isZeroConstant(x.Value) {
-		x, y = y, x
-	}
-	return isFinite(x).Select(timesSign(y, x), nan)
-}
-
-// clearsSign reports whether a sum or a difference has a constant term of +0, and so is never -0.
-func clearsSign(op *ir.Op, _ *target.Target) bool {
-	is := func(v *ir.Value, negative bool) bool {
-		c, ok := v.Constant().(ir.ScalarAttr)
-		return ok && c.Float() == 0 && gomath.Signbit(c.Float()) == negative
-	}
-	return (is(op.Arg(0), false) || is(op.Arg(1), op.Is(arith.SubF))) && !Allows(op, "nsz") && !Allows(op, "reassoc")
-}
-
-// plusZero adds a constant +0, which some drivers drop whatever they are told.
-func plusZero(x, y val) val {
-	if c, ok := x.Scalar(); ok && c.Bits == 0 {
-		x = y
-	}
-	return x.Eq(0).Select(0, x)
-}
-
-func isTrivialDifference(op *ir.Op, t *target.Target) bool {
-	return clearsSign(op, t) || op.Arg(0) == op.Arg(1) && !Allows(op, "nnan")
-}
-
-// difference expands x - x, which some drivers fold to 0, and the differences that clear the sign.
-func difference(x, y val) val {
-	if x == y {
-		return isFinite(x).Select(x.Like(0), nan)
-	}
-	return plusZero(x, y.Neg())
-}
-
-func mustFuse(op *ir.Op, t *target.Target) bool {
-	return !t.FusedMultiplyAdd && !Allows(op, "contract")
-}
-
-// fusedMultiplyAdd adds back the errors of the product and of the sum.
-func fusedMultiplyAdd(x, y, z val) val {
-	product, productRest := exactProduct(x, y)
-	sum, sumRest := exactSum(product, z)
-	rest := sumRest.Add(productRest)
-	// The low half of a smaller factor is denormal, and a device may flush it.
-	least := pick(x, 0x1p-102, 0x1p-969)
-	reliable := isFinite(rest).And(x.Abs().AtLeast(least)).And(y.Abs().AtLeast(least))
-	sum = reliable.And(rest.NotEq(0)).Select(sum.Add(rest), sum)
-	// A product that only overflowed must not cancel an infinite z.
-	return isInf(z).And(isFinite(x)).And(isFinite(y)).Select(z, sum)
-}
 
 // extremum expands maximumf and minimumf, as cheaply as their operands and flags allow.
 func extremum(op *ir.Op, args []val) []val {

@@ -56,6 +56,15 @@ func unpack(x val) (m, e val) {
 	return m, field.Sub(f.bias + f.fraction)
 }
 
+// normalBits returns the bits of a normal number, and the i32 lift for which that is |x| * 2^lift.
+func normalBits(x val) (bits, lift val) {
+	f := formatOf(x)
+	// A denormal is its own bits, read as an integer, times a power of two.
+	bits = magnitudeBits(x)
+	denormal := bits.Less(f.leadBit())
+	return denormal.Select(bits.Signed(f.float).Bits(), bits), denormal.Select(f.bias+f.fraction-1, x.B.Const(ir.I32, 0))
+}
+
 // twoTo returns 2^k, which must be a normal number.
 func (f format) twoTo(k val) val {
 	return k.Add(f.bias).Unsigned(f.integer).Shl(f.fraction).As(f.float)
@@ -104,11 +113,14 @@ func exactSum(x, y val) (sum, rest val) {
 	return sum, x.Sub(sum.Sub(fromY)).Add(y.Sub(fromY))
 }
 
-// exactProduct returns x * y and the error of its rounding.
-func exactProduct(x, y val) (product, rest val) {
+// exactProduct returns x * y and the error of its rounding, which in f64 may be off in its last bits.
+func exactProduct(x, y val) (product, rest val) { return splitProduct(x, y, 0) }
+
+// splitProduct multiplies the halves of x and y. If it adds half a unit before it cuts them, no bit is lost, but a half may overflow.
+func splitProduct(x, y val, rounding int) (product, rest val) {
 	split := func(v val) (high, low val) {
 		dropped := formatOf(v).fraction/2 + 1
-		high = v.Bits().And(-1 << dropped).As(v.Type())
+		high = v.Bits().Add(rounding).And(-1 << dropped).As(v.Type())
 		return high, v.Sub(high)
 	}
 	xHigh, xLow := split(x)

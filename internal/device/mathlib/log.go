@@ -9,14 +9,10 @@ import (
 // splitLog returns the floats e and f for which |x| is 2^e * (1+f), with 1+f between √½ and √2.
 func splitLog(x val) (e, f val) {
 	ft := formatOf(x)
-	// A denormal is its own bits, read as an integer, times a power of two.
-	bits := magnitudeBits(x)
-	denormal := bits.Less(ft.leadBit())
-	bits = denormal.Select(bits.Signed(ft.float).Bits(), bits)
+	bits, lift := normalBits(x)
 	shift := bits.Sub(ft.float.FloatBits(gomath.Sqrt2 / 2)).Sar(ft.fraction)
 	f = bits.Sub(shift.Shl(ft.fraction)).As(ft.float).Sub(1)
-	k := shift.Signed(ir.I32)
-	return denormal.Select(k.Sub(ft.bias+ft.fraction-1), k).Signed(ft.float), f
+	return shift.Signed(ir.I32).Sub(lift).Signed(ft.float), f
 }
 
 // logTail is 2*atanh(s)/s - 2 for z = s².
@@ -46,7 +42,7 @@ func log2(x val) val {
 	return logLimits(x, logNearOne(f).MulAdd(gomath.Log2E, e))
 }
 
-// extendedLog returns log |x| as a sum of two floats, with about seven more bits than one holds.
+// extendedLog returns log |x| as a sum of two floats, with as many more bits than one holds as an exponent has.
 func extendedLog(x val) (high, low val) {
 	e, f := splitLog(x)
 	d := f.Add(2)
@@ -54,9 +50,27 @@ func extendedLog(x val) (high, low val) {
 	product, productRest := exactProduct(s, d)
 	sRest := f.Sub(product).Sub(productRest).Sub(s.Mul(f.Sub(d.Sub(2)))).Div(d)
 	z := s.Mul(s)
-	tail := s.Mul(logTail(z, pick(x, 5, 12))).Add(sRest.Mul(z.MulAdd(2, 2)))
 	high, low = exactSum(e.Mul(ln2High), s.Add(s))
+	tail := sRest.Mul(z.MulAdd(2, 2))
+	if x.Type() == ir.F32 {
+		tail = s.Mul(logTail(z, 5)).Add(tail)
+	} else {
+		term, rest := atanhTail(s)
+		var lost val
+		high, lost = exactSum(high, term)
+		tail = tail.Add(rest).Add(lost)
+	}
 	return exactSum(high, low.Add(tail).Add(e.Mul(ln2Low)))
+}
+
+// atanhTail returns 2*atanh(s) - 2*s as a sum of two f64.
+func atanhTail(s val) (high, low val) {
+	const twoThirdsRest = 0x1p-53 / 3 // what the nearest f64 lacks
+	z, zRest := exactProduct(s, s)
+	cube, cubeRest := exactProduct(z, s)
+	high, low = exactProduct(cube, s.Like(2.0/3))
+	higher := series(z, 12, func(i int) float64 { return 2 / float64(2*i+5) }).MulAdd(z, twoThirdsRest)
+	return high, low.Add(zRest.MulAdd(s, cubeRest).Mul(2.0 / 3)).Add(cube.Mul(higher))
 }
 
 // log10 works in extended precision, so that powers of ten give whole numbers.
@@ -109,11 +123,14 @@ func smallPower(x val, n float64) (val, bool) {
 	return val{}, false
 }
 
-// power returns |x|^y, with the sign of x where odd holds.
-func power(x, y, odd val) val {
+// power returns |x|^y, with the sign of x where odd holds. The exponent is y plus any corrections, which are small.
+func power(x, y, odd val, corrections ...val) val {
 	a := magnitudeBits(x).As(x.Type())
 	high, low := extendedLog(a)
 	product, rest := exactProduct(logLimits(a, high), y)
+	for _, c := range corrections {
+		rest = high.MulAdd(c, rest)
+	}
 	rest = product.Abs().Less(expLimit(x)).Select(rest.Add(low.Mul(y)), 0)
 	result := expOf(product, rest).value()
 	result = y.Eq(0).Or(a.Eq(1).And(isInf(y))).Or(x.Eq(1)).Select(1, result)
@@ -140,7 +157,10 @@ func powInt(x, n val) val {
 			return result
 		}
 	}
-	return power(x, n.Signed(x.Type()), n.And(1).NotEq(0))
+	// A float cannot hold a large n, but can hold its two parts.
+	const lowBits = 1<<11 - 1
+	y, odd := n.Signed(x.Type()), n.And(1).NotEq(0)
+	return power(x, y, odd, n.And(^lowBits).Signed(x.Type()).Sub(y).Add(n.And(lowBits).Signed(x.Type())))
 }
 
 // cbrt takes a multiple of three out of the exponent, and refines a first guess by Newton's method.

@@ -76,9 +76,6 @@ var rules = map[*ir.OpDef]rule{
 	math.CountTrailingZeros: unary(trailingZeros64).when(isWide),
 	math.CtPop:              unary(countOnes64).when(isWide),
 
-	arith.MulF:     binary(timesZero).when(hasZeroFactor),
-	arith.AddF:     binary(plusZero).when(clearsSign),
-	arith.SubF:     binary(difference).when(isTrivialDifference),
 	arith.RemF:     binary(floatRemainder),
 	arith.MaximumF: {expand: extremum},
 	arith.MinimumF: {expand: extremum},
@@ -137,12 +134,14 @@ func Expand(fn *ir.Op, t *target.Target) {
 		if Expands(op, t) {
 			b.Before(op)
 			args := b.OfAll(op.Args())
-			if t.ExpKeepsNaN && op.Is(math.Exp, math.Exp2) && args[0].Type() == ir.F32 {
-				op.ReplaceWith(formula.Values(bareExp(op, args[0]))...)
-				continue
+			switch inF32 := args[0].Type() == ir.F32; {
+			case inF32 && t.ExpKeepsNaN && op.Is(math.Exp, math.Exp2):
+				op.ReplaceWith(bareExp(op, args[0]).Value)
+			case inF32 && t.Float64 && t.Int64 && op.Is(math.Fma):
+				op.ReplaceWith(fuseInF64(args[0], args[1], args[2]).Value)
+			default:
+				op.ReplaceWith(formula.Values(rules[op.Def].expand(op, args)...)...)
 			}
-			results := rules[op.Def].expand(op, args)
-			op.ReplaceWith(formula.Values(results...)...)
 		}
 	}
 }

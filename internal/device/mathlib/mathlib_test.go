@@ -3,6 +3,8 @@ package mathlib_test
 import (
 	"fmt"
 	"math"
+	"math/big"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -52,5 +54,40 @@ func TestHardArguments(t *testing.T) {
 		require.NoError(t, err)
 		ulps := int64(results[0].Bits(0) - math.Float64bits(test.want))
 		assert.InDelta(t, 0, ulps, 4, "%s%v = %v", test.name, test.args, results[0].Float(0))
+	}
+}
+
+// An error in the logarithm or in the exponent is multiplied by the logarithm of the result.
+func TestPowersNearTheEndsOfTheRange(t *testing.T) {
+	for _, test := range []struct {
+		float        *ir.Type
+		dtype        array.DType
+		reach, width float64
+		ulps         float64
+	}{
+		{ir.F64, array.F64, 700, 0.42, 2}, {ir.F64, array.F64, 700, 1e-14, 2}, {ir.F32, array.F32, 85, 0.42, 4}, {ir.F32, array.F32, 85, 1e-6, 4},
+	} {
+		text := fmt.Sprintf("func.func @f(%%x: %v, %%n: i64) -> %[1]v { %%r = math.fpowi %%x, %%n : %[1]v, i64 return %%r : %[1]v }", test.float)
+		module, err := ir.Parse("a.mlir", []byte(text))
+		require.NoError(t, err)
+		mathlib.Expand(module.Lookup("f"), target.Lavapipe())
+		r := rand.New(rand.NewPCG(1, 2))
+		for range 300 {
+			bits := test.float.FloatBits(1 + test.width*(0.5+r.Float64()/2))
+			x := test.float.FloatValue(bits)
+			n := uint64(test.reach/math.Log(x)) - r.Uint64N(20)
+			want, square := big.NewFloat(1).SetPrec(256), big.NewFloat(x).SetPrec(256)
+			for k := n; k > 0; k >>= 1 {
+				if k&1 == 1 {
+					want.Mul(want, square)
+				}
+				square.Mul(square, square)
+			}
+			args := []*array.Array{array.FromBits(test.dtype, bits), array.FromBits(array.I64, n)}
+			results, err := interp.Run(t.Context(), module.Lookup("f"), args, nil)
+			require.NoError(t, err)
+			nearest, _ := want.Float64()
+			require.InDelta(t, 0, int64(results[0].Bits(0)-test.float.FloatBits(nearest)), test.ulps, "%v to the power %d in %v", x, n, test.float)
+		}
 	}
 }

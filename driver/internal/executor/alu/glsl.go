@@ -80,7 +80,7 @@ func floatGLSL(op spec.GL, width int) Kernel {
 	case spec.GLFma:
 		return func(s Span) {
 			s.map3(func(x, y, z uint64) uint64 {
-				return Encode(math.FMA(Decode(x, width), Decode(y, width), Decode(z, width)), width)
+				return Encode(fma(Decode(x, width), Decode(y, width), Decode(z, width), width), width)
 			})
 		}
 	case spec.GLLdexp:
@@ -130,4 +130,19 @@ var transcendental = map[spec.GL]func(float64) float64{
 	spec.GLSinh: math.Sinh, spec.GLCosh: math.Cosh, spec.GLTanh: math.Tanh,
 	spec.GLAsinh: math.Asinh, spec.GLAcosh: math.Acosh, spec.GLAtanh: math.Atanh,
 	spec.GLExp: math.Exp, spec.GLExp2: math.Exp2, spec.GLLog: math.Log, spec.GLLog2: math.Log2,
+}
+
+// fma returns a float64 that rounds to the given width as the exact x*y + z does.
+func fma(x, y, z float64, width int) float64 {
+	sum := math.FMA(x, y, z)
+	if width == 64 || math.Float64bits(sum)&1 == 1 {
+		return sum
+	}
+	// The product of narrow floats is exact. An odd last bit keeps an inexact sum from looking like a tie.
+	product := float64(x * y)
+	part := sum - product
+	if lost := (product - (sum - part)) + (z - part); math.Abs(lost) > 0 {
+		return math.Nextafter(sum, math.Copysign(math.Inf(1), lost))
+	}
+	return sum
 }
