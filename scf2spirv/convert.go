@@ -7,6 +7,7 @@ import (
 	"github.com/spvgen/spvgen/internal/device/legal"
 	"github.com/spvgen/spvgen/internal/device/mathlib"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/builtin"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
@@ -157,6 +158,8 @@ func (c *converter) op(op *ir.Op) {
 		if !op.Unused() {
 			c.constantOp(op)
 		}
+	case builtin.UnrealizedConversionCast: // of a word to the narrow value that it holds
+		c.define(op, c.arg(op, 0))
 	case memref.Load:
 		c.define(op, c.load(c.buffer(op, 0), op.Arg(1), 0))
 	case memref.Store:

@@ -36,6 +36,7 @@ var (
 		if emulate.Narrow(k.Func); !t.Int64 {
 			emulate.Wide(k.Func)
 		}
+		castMatrixElements(k.Func)
 	}}
 )
 

@@ -35,7 +35,13 @@ func glsl32(op spec.GL) Kernel {
 	switch op {
 	case spec.GLFma:
 		return func(s Span) {
-			s.map3(func(x, y, z uint64) uint64 { return bits32(float32(wide(x)*wide(y) + wide(z))) })
+			s.map3(func(x, y, z uint64) uint64 {
+				sum := wide(x)*wide(y) + wide(z)
+				if math.Float64bits(sum)&(1<<29-1) == 1<<28 { // it looks like a tie
+					sum = fma(wide(x), wide(y), wide(z), 32)
+				}
+				return bits32(float32(sum))
+			})
 		}
 	case spec.GLSqrt:
 		return func(s Span) { s.map1(func(x uint64) uint64 { return bits32(float32(math.Sqrt(wide(x)))) }) }

@@ -63,6 +63,17 @@ func (k Kernel) Close() {
 	}
 }
 
+// castMatrixElements keeps valid the matrices that are filled with a narrow value, which is now held in a word.
+func castMatrixElements(fn *ir.Op) {
+	for op := range fn.Walk() {
+		if op.Is(gpu.SubgroupMmaConstantMatrix) {
+			if elem := gpu.MatrixOf(op.Result(0)).Elem; elem != op.Arg(0).Type() {
+				op.SetArg(0, ir.Before(op).Value(builtin.UnrealizedConversionCast, elem, op.Arg(0)))
+			}
+		}
+	}
+}
+
 // passAsWords turns each scalar argument of an emulated type into one or two i32.
 func (k Kernel) passAsWords() {
 	body := k.Func.Body(0)
