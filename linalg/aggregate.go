@@ -66,24 +66,34 @@ func checkSoftmax(op *ir.Op) error {
 }
 
 // expandSoftmax subtracts the greatest element of each row first, so that no exponential overflows.
+// It sums and divides in f32 at least, since the sum of a long row may not fit in f16.
 func expandSoftmax(b *ir.Builder, op *ir.Op) *ir.Op {
 	in, out, dim := op.Arg(0), op.Arg(1), int(op.IntAttr("dimension"))
 	all, rows := ir.IdentityMap(in.Type().Rank()), mapWithout(in.Type().Rank(), dim)
-	reduce := func(v *ir.Value, def *ir.OpDef, neutral float64) *ir.Value {
-		start := arith.Float(b, v.Type().Elem(), neutral)
-		fill := newSingle(b, nil, newRows(b, v, dim), []*ir.AffineMap{ir.IdentityMap(len(rows.Results))},
+	elem, wide := in.Type().Elem(), in.Type().Elem()
+	if elem.Width() < 32 {
+		wide = ir.F32
+	}
+	reduce := func(v *ir.Value, t *ir.Type, def *ir.OpDef, neutral float64) *ir.Value {
+		start := arith.Float(b, t, neutral)
+		fill := newSingle(b, nil, newRows(b, v, dim, t), []*ir.AffineMap{ir.IdentityMap(len(rows.Results))},
 			func(*ir.Builder, []*ir.Value) *ir.Value { return start })
 		return written(newSingle(b, []*ir.Value{v}, written(fill), []*ir.AffineMap{all, rows},
-			func(b *ir.Builder, args []*ir.Value) *ir.Value { return arith.Binary(b, def, args[1], args[0]) }))
+			func(b *ir.Builder, args []*ir.Value) *ir.Value {
+				return arith.Binary(b, def, args[1], scalars{b: b}.cast(args[0], t))
+			}))
 	}
-	greatest := reduce(in, arith.MaxNumF, math.Inf(-1))
+	greatest := reduce(in, elem, arith.MaxNumF, math.Inf(-1))
 	powers := written(newSingle(b, []*ir.Value{in, greatest}, out, []*ir.AffineMap{all, rows, all},
 		func(b *ir.Builder, args []*ir.Value) *ir.Value {
 			return b.Value(mathops.Exp, args[0].Type(), arith.Binary(b, arith.SubF, args[0], args[1]))
 		}))
-	sums := reduce(powers, arith.AddF, 0)
+	sums := reduce(powers, wide, arith.AddF, 0)
 	last := newSingle(b, []*ir.Value{powers, sums}, out, []*ir.AffineMap{all, rows, all},
-		func(b *ir.Builder, args []*ir.Value) *ir.Value { return arith.Binary(b, arith.DivF, args[0], args[1]) })
+		func(b *ir.Builder, args []*ir.Value) *ir.Value {
+			s := scalars{b: b}
+			return s.cast(arith.Binary(b, arith.DivF, s.cast(args[0], wide), args[1]), elem)
+		})
 	if in.Type().IsMemRef() {
 		b.New(memref.Dealloc, nil, greatest)
 		b.New(memref.Dealloc, nil, sums)
@@ -106,8 +116,8 @@ func written(op *ir.Op) *ir.Value {
 	return op.Arg(op.NumArgs() - 1)
 }
 
-// newRows creates an empty tensor or a buffer in the shape of v without one dimension.
-func newRows(b *ir.Builder, v *ir.Value, dim int) *ir.Value {
+// newRows creates an empty tensor or a buffer of elem, in the shape of v without one dimension.
+func newRows(b *ir.Builder, v *ir.Value, dim int, elem *ir.Type) *ir.Value {
 	t := v.Type()
 	var sizes []*ir.Value
 	for d, n := range t.Shape() {
@@ -117,9 +127,9 @@ func newRows(b *ir.Builder, v *ir.Value, dim int) *ir.Value {
 	}
 	shape := slices.Concat(t.Shape()[:dim], t.Shape()[dim+1:])
 	if t.IsTensor() {
-		return tensor.NewEmpty(b, ir.TensorType(t.Elem(), shape...), sizes...)
+		return tensor.NewEmpty(b, ir.TensorType(elem, shape...), sizes...)
 	}
-	return memref.NewAlloc(b, ir.MemRefType(t.Elem(), shape...), sizes...)
+	return memref.NewAlloc(b, ir.MemRefType(elem, shape...), sizes...)
 }
 
 func dimSize(b *ir.Builder, v *ir.Value, dim int) *ir.Value {

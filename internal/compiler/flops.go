@@ -8,7 +8,7 @@ import (
 )
 
 // countFlops notes on the entry function how many floating-point operations its linalg ops do, if their number is static.
-// A math function counts as one.
+// A math function counts as one, and a change of width as none.
 func countFlops(c *pass.Context, module *ir.Op) error {
 	entry, flops := module.Lookup(c.Entry), 0.0
 	if entry == nil {
@@ -29,7 +29,7 @@ func countFlops(c *pass.Context, module *ir.Op) error {
 			return nil
 		}
 		for inner := range s.Body().Ops() {
-			if inner.Def.Eval != nil && !inner.Is(arith.Select) && inner.Result(0).Type().IsFloat() {
+			if inner.Def.Eval != nil && !inner.Is(arith.Select, arith.ExtF, arith.TruncF) && inner.Result(0).Type().IsFloat() {
 				flops += points
 			}
 		}

@@ -48,6 +48,7 @@ func normalizing() []pass.Pass {
 		{Name: "widen-index", Help: "compute in i64 the indices that may not fit in 32 bits", Run: pass.Simple(lower.WidenIndex)},
 		{Name: "assert-shapes", Help: "check dynamic casts, reshapes and slices at run time", Run: pass.Simple(lower.AssertShapes)},
 		{Name: "linalg-assert-sizes", Help: "check dynamic sizes at run time", Run: pass.Simple(linalg.AssertSizes)},
+		{Name: "widen-sums", Help: "keep sums of f16 and bf16 in f32", Run: pass.Simple(lower.WidenSums)},
 		{Name: "unify-sizes", Help: "give one value to dynamic sizes that are asserted to be equal", Run: pass.Simple(simplify.UnifySizes), Optional: true},
 		clean,
 		{Name: "count-flops", Help: "note the floating-point work, for bench", Run: countFlops},

@@ -3,6 +3,7 @@ package interp
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/sum"
 	"github.com/spvgen/spvgen/internal/dialect/affine"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/ir"
@@ -122,7 +123,7 @@ func (m *machine) affineFor(op *ir.Op) step {
 }
 
 func (m *machine) affineParallel(op *ir.Op) step {
-	body, whole := m.block(op.Body(0)), &block{}
+	body, whole, last := m.block(op.Body(0)), &block{}, []step(nil)
 	for i, v := range op.Results() {
 		if v.Type().IsShaped() {
 			panic(op.Errorf("reduces %v, which the interpreter does not support", v.Type()))
@@ -130,9 +131,14 @@ func (m *machine) affineParallel(op *ir.Op) step {
 		def, identity := affine.Reduction(op, i)
 		combine, result := scalarFunc(op, def, v.Type()), m.cell(v)
 		whole.steps = append(whole.steps, func() { *result = constant(op, identity) })
+		if sum.Type(def, v.Type()) != v.Type() {
+			begin, add, end := m.loopSum(v, op.Body(0).Last().Arg(i))
+			whole.steps, body.steps, last = append(whole.steps, begin), append(body.steps, add), append(last, end)
+			continue
+		}
 		body.steps = append(body.steps, func() { result.bits = combine(result.bits, body.yields[i].bits, 0) })
 	}
-	whole.steps = append(whole.steps, m.affineLoops(op, body.run))
+	whole.steps = slices.Concat(whole.steps, []step{m.affineLoops(op, body.run)}, last)
 	return whole.run
 }
 

@@ -3,6 +3,7 @@ package interp
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/sum"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/builtin"
 	"github.com/spvgen/spvgen/internal/dialect/cf"
@@ -245,7 +246,13 @@ func (m *machine) grid(op *ir.Op, lo, hi, strides []shaped.Mixed, counters []*ce
 
 func (m *machine) parallel(op *ir.Op) step {
 	body, results := m.block(op.Body(0)), m.cells(op.Results())
-	for i, r := range op.Body(0).Last().Regions() {
+	reduce, first, last := op.Body(0).Last(), []step{assign(results, m.cells(op.Group("initVals")))}, []step(nil)
+	for i, r := range reduce.Regions() {
+		if sum.InCombiner(reduce.Body(i)) != nil {
+			begin, add, end := m.loopSum(op.Result(i), reduce.Arg(i))
+			first, body.steps, last = append(first, begin), append(body.steps, add), append(last, end)
+			continue
+		}
 		enter := assign(m.cells(r.Blocks()[0].Args()), []*cell{results[i], body.yields[i]})
 		body.steps = append(body.steps, enter, m.region(r, results[i:i+1]))
 	}
@@ -256,7 +263,7 @@ func (m *machine) parallel(op *ir.Op) step {
 		return list
 	}
 	loop := m.grid(op, group("lowerBound"), group("upperBound"), group("step"), body.args, body.run)
-	return (&block{steps: []step{assign(results, m.cells(op.Group("initVals"))), loop}}).run
+	return (&block{steps: slices.Concat(first, []step{loop}, last)}).run
 }
 
 // forall gives each trip the tensors as they were before the loop, and gathers the slices in copies.

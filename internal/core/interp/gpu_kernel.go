@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/sum"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/ir"
@@ -122,7 +123,12 @@ func shuffleLanes(op *ir.Op, group []*invocation) {
 }
 
 func reduceLanes(op *ir.Op, group []*invocation) {
-	combine := group[0].machine.laneCombiner(op)
+	t := op.Arg(0).Type().Elem()
+	wide := t
+	if sum.AcrossLanes(op) {
+		wide = ir.F32
+	}
+	combine := group[0].machine.laneCombiner(op, wide)
 	size, stride := op.IntAttr("cluster_size"), max(op.IntAttr("cluster_stride"), 1)
 	cluster := func(in *invocation) int64 {
 		if size == 0 {
@@ -132,19 +138,24 @@ func reduceLanes(op *ir.Op, group []*invocation) {
 	}
 	sums := map[int64]cell{}
 	for _, in := range group {
-		value := *in.machine.cell(op.Arg(0))
-		if sum, ok := sums[cluster(in)]; ok {
-			value = combine(sum, value)
+		value := convertCell(op, *in.machine.cell(op.Arg(0)), t, wide)
+		if total, ok := sums[cluster(in)]; ok {
+			value = combine(total, value)
 		}
 		sums[cluster(in)] = value
 	}
 	for _, in := range group {
-		*in.machine.cell(op.Result(0)) = sums[cluster(in)]
+		*in.machine.cell(op.Result(0)) = convertCell(op, sums[cluster(in)], wide, t)
 	}
 }
 
-func (m *machine) laneCombiner(op *ir.Op) func(x, y cell) cell {
-	if gpu.ReduceKind(op) == "" {
+// laneCombiner returns the function that combines two values with elements of type t.
+func (m *machine) laneCombiner(op *ir.Op, t *ir.Type) func(x, y cell) cell {
+	kind := gpu.ReduceKind(op)
+	if sum.AcrossLanes(op) {
+		kind = "add"
+	}
+	if kind == "" {
 		var result cell
 		args, body := m.cells(op.Body(0).Args()), m.region(op.Region(0), []*cell{&result})
 		return func(x, y cell) cell {
@@ -153,8 +164,7 @@ func (m *machine) laneCombiner(op *ir.Op) func(x, y cell) cell {
 			return result
 		}
 	}
-	t := op.Arg(0).Type().Elem()
-	f := scalarFunc(op, vector.Combiner(gpu.ReduceKind(op), t), t)
+	f := scalarFunc(op, vector.Combiner(kind, t), t)
 	return func(x, y cell) cell {
 		if x.view != nil {
 			return cell{view: mapElements(op, t, f, [3]*cell{&x, &y, {}})}

@@ -5,6 +5,7 @@ import (
 	"io"
 	"maps"
 
+	"github.com/spvgen/spvgen/internal/core/sum"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
@@ -38,6 +39,8 @@ type machine struct {
 	functions map[*ir.Op]*function
 	globals   map[*ir.Op]*cell
 	ticks     uint
+	// sums has the ops that add in f32 though their type is narrower.
+	sums map[*ir.Op]*sum.Sum
 	// invocation is nil outside a kernel.
 	invocation *invocation
 }
@@ -89,6 +92,9 @@ func (m *machine) block(source *ir.Block) *block {
 }
 
 func (m *machine) compile(op *ir.Op) step {
+	if s := m.sums[op]; s != nil {
+		return m.addTerm(op, s)
+	}
 	if h := handlers[op.Def]; h != nil {
 		return h(m, op)
 	}

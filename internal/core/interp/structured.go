@@ -3,6 +3,7 @@ package interp
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/sum"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -19,6 +20,8 @@ type nest struct {
 	body              *block
 	operands, results []*cell
 	counters          []counter
+	// sums has an entry for each output.
+	sums []*sum.Sum
 }
 
 // counter is the result of a linalg.index.
@@ -36,10 +39,18 @@ type cursor struct {
 	start int64
 	steps []int64
 	index *ir.AffineMap
+	// whole is set for an output that is a sum of f16 or bf16.
+	whole *unrounded
 }
 
 func (m *machine) structured(s *linalg.Structured) step {
-	n := &nest{machine: m, Structured: s, body: m.block(s.Body()), operands: m.cells(s.Operands()), results: m.cells(s.Op.Results())}
+	n := &nest{machine: m, Structured: s, operands: m.cells(s.Operands()), results: m.cells(s.Op.Results()), sums: sum.InOutputs(s)}
+	for _, found := range n.sums {
+		if found != nil {
+			m.keepInF32(found)
+		}
+	}
+	n.body = m.block(s.Body())
 	var find func(op *ir.Op)
 	find = func(op *ir.Op) {
 		for _, r := range op.Regions() {
@@ -86,6 +97,9 @@ func (n *nest) run() {
 		}
 		if i >= len(n.Inputs) {
 			v.checkWritable(n.Op)
+			if n.sums[i-len(n.Inputs)] != nil {
+				c.whole = &unrounded{n.Op.Arg(i).Type().Elem(), map[int64]uint64{}}
+			}
 			out := c
 			out.cell = n.body.yields[i-len(n.Inputs)]
 			writes = append(writes, &out)
@@ -163,11 +177,17 @@ func (n *nest) loop(ranges []int64, reads, writes []*cursor) {
 		}
 		for left := trips; ; {
 			for _, c := range reads {
-				c.cell.bits = c.get(c.place)
+				if c.cell.bits = c.get(c.place); c.whole != nil {
+					c.cell.bits = c.whole.resume(c.place, c.cell.bits)
+				}
 			}
 			n.body.run()
 			for _, c := range writes {
-				c.set(c.place, c.cell.bits)
+				bits := c.cell.bits
+				if c.whole != nil {
+					bits = c.whole.keep(c.place, bits)
+				}
+				c.set(c.place, bits)
 			}
 			if left--; left == 0 {
 				return

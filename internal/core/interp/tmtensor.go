@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/sum"
 	"github.com/spvgen/spvgen/internal/dialect/tmtensor"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -76,15 +77,15 @@ func (m *machine) attention(op *ir.Op) step {
 				}
 				greatest = max(greatest, scores[j])
 			}
-			weighted, sum := make([]float64, out.sizes[last]), 0.0
+			weighted, total := make([]float64, out.sizes[last]), 0.0
 			for j, score := range scores {
 				power := math.Exp(score - greatest)
-				sum += power
+				total += power
 				for i, v := range value.row(withSize(at, last-1, int64(j)), last) {
 					weighted[i] += power * t.FloatValue(v)
 				}
 			}
-			out.setRow(at, last, func(i int64) uint64 { return t.FloatBits(weighted[i] / max(sum, 1)) })
+			out.setRow(at, last, func(i int64) uint64 { return t.FloatBits(weighted[i] / max(total, 1)) })
 		})
 		return out
 	})
@@ -113,6 +114,12 @@ func masked(op *ir.Op, mask *view, at []int64, score float64) float64 {
 }
 
 func (m *machine) scanRows(op *ir.Op) step {
+	t := op.Arg(0).Type().Elem()
+	wide := t
+	if s := sum.Find(op.Body(0).Arg(0), 0); s != nil {
+		wide = ir.F32
+		m.keepInF32(s)
+	}
 	args, results, combine := m.cells(op.Args()), m.cells(op.Results()), m.scalarBody(op)
 	dim, inclusive := tmtensor.Dimension(op), tmtensor.Flag(op, "inclusive")
 	return func() {
@@ -124,12 +131,15 @@ func (m *machine) scanRows(op *ir.Op) step {
 			if !inclusive {
 				row = slices.Insert(row, 0, last.get(place))
 			}
+			var total uint64
 			out.setRow(at, dim, func(i int64) uint64 {
-				if i > 0 {
-					row[i] = combine(row[i-1], row[i])
+				if i == 0 {
+					total = convertFloat(row[0], t, wide)
+				} else {
+					total = combine(total, row[i])
 				}
-				last.set(place, row[i])
-				return row[i]
+				last.set(place, convertFloat(total, wide, t))
+				return last.get(place)
 			})
 		})
 		results[0].view, results[1].view = out, last

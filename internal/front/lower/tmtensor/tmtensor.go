@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/build"
+	"github.com/spvgen/spvgen/internal/core/sum"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/bufferization"
 	"github.com/spvgen/spvgen/internal/dialect/cf"
@@ -41,7 +42,10 @@ func scan(b *ir.Builder, op *ir.Op) []*ir.Value {
 	assertSizes(b, op.Arg(1), sizesOf(b, in), "output")
 	assertSizes(b, op.Arg(2), rows, "accumulator")
 	out, last := allocLike(b, op.Arg(1), in.Type().Elem()), bufferCopy(b, op.Arg(2))
-	length := tensor.Size(b, in, dim)
+	length, elem, body := tensor.Size(b, in, dim), in.Type().Elem(), op.Body(0)
+	if s := sum.Find(body.Arg(0), 0); s != nil {
+		s.Widen()
+	}
 	inParallel(b, rows, func(b *ir.Builder, row []*ir.Value) {
 		at := func(i *ir.Value) []*ir.Value { return slices.Insert(slices.Clone(row), dim, i) }
 		zero, one := arith.Idx(b, 0), arith.Idx(b, 1)
@@ -51,16 +55,17 @@ func scan(b *ir.Builder, op *ir.Op) []*ir.Value {
 				start = tensor.NewExtract(b, in, at(zero)...)
 			}
 			memref.NewStore(b, start, out, at(zero)...)
-			loop := scf.NewFor(b, one, length, one, []*ir.Value{start}, func(b *ir.Builder, i *ir.Value, sum []*ir.Value) []*ir.Value {
+			start = sum.Convert(b, start, body.Arg(0).Type())
+			loop := scf.NewFor(b, one, length, one, []*ir.Value{start}, func(b *ir.Builder, i *ir.Value, total []*ir.Value) []*ir.Value {
 				from := i
 				if !inclusive {
 					from = arith.Binary(b, arith.SubI, i, one)
 				}
-				next := b.CloneBody(op.Body(0), sum[0], tensor.NewExtract(b, in, at(from)...))
-				memref.NewStore(b, next[0], out, at(i)...)
+				next := b.CloneBody(body, total[0], tensor.NewExtract(b, in, at(from)...))
+				memref.NewStore(b, sum.Convert(b, next[0], elem), out, at(i)...)
 				return next
 			})
-			memref.NewStore(b, loop.Result(0), last, row...)
+			memref.NewStore(b, sum.Convert(b, loop.Result(0), elem), last, row...)
 		})
 	})
 	return []*ir.Value{toTensor(b, out), toTensor(b, last)}

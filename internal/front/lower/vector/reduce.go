@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/sum"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/ir"
@@ -11,6 +12,14 @@ import (
 
 func combiner(op *ir.Op) *ir.OpDef {
 	return vector.Combiner(vector.Kind(op), op.Result(0).Type().Elem())
+}
+
+// accumulated returns the type in which op combines elements.
+func accumulated(op *ir.Op) *ir.Type { return sum.Type(combiner(op), op.Result(0).Type().Elem()) }
+
+// combine takes term into total where active holds.
+func combine(b *ir.Builder, op *ir.Op, active condition, total, term *ir.Value) *ir.Value {
+	return active.choose(b, arith.Binary(b, combiner(op), total, sum.Convert(b, term, total.Type())), total)
 }
 
 // combined describes a result whose dimensions are the kept ones of a space. Each
@@ -36,7 +45,7 @@ func (l *lowering) combined(op *ir.Op, space []int64, kept []int, acc, mask *ir.
 		default:
 			panic(op.Errorf("needs an accumulator under a mask"))
 		}
-		return l.accumulate(b, shape, start, func(b *ir.Builder, inner point, sum *ir.Value) *ir.Value {
+		total := l.accumulate(b, shape, sum.Convert(b, start, accumulated(op)), func(b *ir.Builder, inner point, total *ir.Value) *ir.Value {
 			all := make(point, len(space))
 			for i, d := range kept {
 				all[d] = at[i]
@@ -44,8 +53,9 @@ func (l *lowering) combined(op *ir.Op, space []int64, kept []int, acc, mask *ir.
 			for i, d := range dropped {
 				all[d] = inner[i]
 			}
-			return l.maskAt(b, mask, all).choose(b, arith.Binary(b, combiner(op), sum, term(b, all)), sum)
+			return combine(b, op, l.maskAt(b, mask, all), total, term(b, all))
 		})
+		return sum.Convert(b, total, start.Type())
 	}
 }
 
@@ -71,13 +81,12 @@ func (l *lowering) contracted(op *ir.Op, mask *ir.Value) element {
 		dims[i], _ = m.Projected()
 	}
 	return l.combined(op, space, dims[2], op.Arg(2), mask, func(b *ir.Builder, at point) *ir.Value {
-		return product(b, op, l.read(b, op.Arg(0), subset(at, dims[0])), l.read(b, op.Arg(1), subset(at, dims[1])))
+		return product(b, op, accumulated(op), l.read(b, op.Arg(0), subset(at, dims[0])), l.read(b, op.Arg(1), subset(at, dims[1])))
 	})
 }
 
-// product multiplies in the element type of op's result.
-func product(b *ir.Builder, op *ir.Op, x, y *ir.Value) *ir.Value {
-	t := op.Result(0).Type().Elem()
+// product multiplies in type t.
+func product(b *ir.Builder, op *ir.Op, t *ir.Type, x, y *ir.Value) *ir.Value {
 	widen := func(v *ir.Value) *ir.Value {
 		switch from := v.Type(); {
 		case from == t:
@@ -93,14 +102,16 @@ func product(b *ir.Builder, op *ir.Op, x, y *ir.Value) *ir.Value {
 }
 
 func (l *lowering) outerProduct(op *ir.Op, mask *ir.Value) element {
-	term := func(b *ir.Builder, at point) *ir.Value {
-		return product(b, op, l.read(b, op.Arg(0), at[:1]), l.read(b, op.Arg(1), at[1:]))
-	}
-	if op.NumArgs() == 2 {
-		return term
+	productIn := func(elem *ir.Type) element {
+		return func(b *ir.Builder, at point) *ir.Value {
+			return product(b, op, elem, l.read(b, op.Arg(0), at[:1]), l.read(b, op.Arg(1), at[1:]))
+		}
 	}
 	t := op.Result(0).Type()
-	return l.combined(op, t.Shape(), []int{0, 1}[:t.Rank()], op.Arg(2), mask, term)
+	if op.NumArgs() == 2 {
+		return productIn(t.Elem())
+	}
+	return l.combined(op, t.Shape(), []int{0, 1}[:t.Rank()], op.Arg(2), mask, productIn(accumulated(op)))
 }
 
 func (l *lowering) scanned(result *ir.Value) element {
@@ -119,8 +130,9 @@ func (l *lowering) scanned(result *ir.Value) element {
 		if inclusive {
 			start, skip = along(b, linear.Const(0)), 1
 		}
-		return l.accumulate(b, []int64{steps}, start, func(b *ir.Builder, i point, sum *ir.Value) *ir.Value {
-			return less(b, i[0], taken).choose(b, arith.Binary(b, combiner(op), sum, along(b, i[0].Plus(skip))), sum)
+		total := l.accumulate(b, []int64{steps}, sum.Convert(b, start, accumulated(op)), func(b *ir.Builder, i point, total *ir.Value) *ir.Value {
+			return combine(b, op, less(b, i[0], taken), total, along(b, i[0].Plus(skip)))
 		})
+		return sum.Convert(b, total, start.Type())
 	}
 }
