@@ -33,7 +33,7 @@ func (p *Parser) Attr() Attr {
 		return p.dialectAttr()
 	case p.Accept("unit"):
 		return UnitAttr{}
-	case p.Peek("dense") || p.Peek("dense_resource"):
+	case p.Peek("dense") || p.Peek("dense_resource") || p.Peek("sparse"):
 		return p.DenseOf(nil)
 	case p.Accept("array"):
 		return p.arrayAttr()
@@ -46,8 +46,6 @@ func (p *Parser) Attr() Attr {
 	case p.Peek("loc"):
 		p.SkipLoc()
 		return UnitAttr{}
-	case p.Peek("sparse"):
-		p.Failf("sparse constants are not supported")
 	}
 	return p.Type()
 }
@@ -78,6 +76,15 @@ func (p *Parser) dialectAttr() Attr {
 		panic(loc.Errorf("the alias %s is not defined", name))
 	}
 	return DialectAttr{Name: name[1:]}
+}
+
+// namedAttr reads an attribute that must be #name<...>, or an alias of one.
+func (p *Parser) namedAttr(name string) Attr {
+	loc, a := p.Loc(), p.dialectAttr()
+	if d, ok := a.(DialectAttr); !ok || d.Name != name {
+		panic(loc.Errorf("expected #%s, not %v", name, a))
+	}
+	return a
 }
 
 func (p *Parser) arrayAttr() Attr {
@@ -116,20 +123,24 @@ func (p *Parser) stridedAttr() Attr {
 	return Strided(strides, offset)
 }
 
-// DenseOf reads dense<...> or dense_resource<...> of type t. If t is nil, the type follows in the text.
+// DenseOf reads dense<...>, dense_resource<...> or sparse<...> of type t. If t is nil, the type follows in the text.
 func (p *Parser) DenseOf(t *Type) *DenseAttr {
 	loc, a := p.Loc(), &DenseAttr{Type: t}
-	var literal denseLiteral
-	isResource := p.OneOf("dense", "dense_resource") == 1
+	var literal, indices denseLiteral
+	const resource, sparse = 1, 2
+	form := p.OneOf("dense", "dense_resource", "sparse")
 	p.Expect("<")
 	switch {
-	case isResource:
+	case form == resource:
 		a.Resource = p.Word()
 		p.resources[a.Resource] = append(p.resources[a.Resource], a)
-	case p.Peek(`"`):
-		literal.blob = p.blob(0)
-	case !p.Peek(">"):
-		literal.shape = p.nestedNumbers(&literal.numbers)
+	case p.Peek(">"):
+	case form == sparse:
+		indices = p.denseLiteral()
+		p.Expect(",")
+		fallthrough
+	default:
+		literal = p.denseLiteral()
 	}
 	p.Expect(">")
 	if t == nil {
@@ -143,7 +154,9 @@ func (p *Parser) DenseOf(t *Type) *DenseAttr {
 	if elem.IsFloat() && elem.width != 16 && elem != F32 && elem != F64 {
 		panic(loc.Errorf("constants of %v are not supported", elem))
 	}
-	if !isResource {
+	if form == sparse {
+		a.Data = p.sparseData(loc, a.Type, indices, literal)
+	} else if form != resource {
 		a.Data = p.denseData(loc, a.Type, literal)
 	}
 	return a
@@ -153,6 +166,50 @@ type denseLiteral struct {
 	blob    []byte
 	numbers []number
 	shape   []int64
+}
+
+func (p *Parser) denseLiteral() (literal denseLiteral) {
+	if p.Peek(`"`) {
+		literal.blob = p.blob(0)
+	} else {
+		literal.shape = p.nestedNumbers(&literal.numbers)
+	}
+	return literal
+}
+
+// maxSparseBytes bounds a sparse constant once its zeros are written out.
+const maxSparseBytes = 256 << 20
+
+// sparseData returns the elements of type t that are values at indices, and zero elsewhere.
+func (p *Parser) sparseData(loc Loc, t *Type, indices, values denseLiteral) []byte {
+	size, rank := int64(t.elem.Bytes()), int64(t.Rank())
+	if t.NumElements() > maxSparseBytes/size {
+		panic(loc.Errorf("a sparse constant of type %v is over the limit of %d MiB", t, maxSparseBytes>>20))
+	}
+	count, shape := int64(len(indices.numbers)), indices.shape
+	if len(shape) > 0 {
+		count = shape[0]
+	}
+	if len(shape) != 1 || rank != 1 {
+		shape = []int64{count, rank}
+	}
+	at := DenseAttr{Type: TensorType(I64, shape...)}
+	at.Data = p.denseData(loc, at.Type, indices)
+	given := p.denseData(loc, TensorType(t.elem, count), values)
+	data := make([]byte, t.NumElements()*size)
+	// Of two values for one element, the first counts.
+	for i := count - 1; i >= 0; i-- {
+		position := int64(0)
+		for d, n := range t.shape {
+			index := at.At(int(i*rank) + d).Int()
+			if index < 0 || index >= n {
+				panic(loc.Errorf("sparse index %d is outside dimension %d of %v", index, d, t))
+			}
+			position = position*n + index
+		}
+		copy(data[position*size:][:size], given[i*size%int64(len(given)):])
+	}
+	return data
 }
 
 func (p *Parser) denseData(loc Loc, t *Type, literal denseLiteral) []byte {

@@ -213,6 +213,9 @@ func (s *syntaxParser) parseAttr(e element) Attr {
 	case "enum":
 		return IntAttr(I64, int64(s.OneOf(e.args[1:]...)))
 	case "body":
+		if s.Peek("#") {
+			return s.namedAttr(e.args[1])
+		}
 		return DialectAttr{e.args[1], s.AngleText()}
 	}
 	return s.Attr()

@@ -18,7 +18,14 @@ func (s *Structured) Independent() bool {
 			return false
 		}
 	}
-	return !s.readsOwnOutput(view.NewCache())
+	views := view.NewCache()
+	// A dynamic size may turn out to be a constant. Zero, or less, gives the rows before it one address.
+	for _, v := range s.Operands() {
+		if v.Type().IsMemRef() && !v.Type().IsStatic() && slices.ContainsFunc(views.Of(v).Sizes, func(size linear.Expr) bool { return size.IsConst() && size.C <= 0 }) {
+			return false
+		}
+	}
+	return !s.readsOwnOutput(views)
 }
 
 // separates reports whether loop is parallel and its trips write different elements of every output.
@@ -56,7 +63,7 @@ func (s *Structured) readsOwnOutput(views *view.Cache) bool {
 	}
 	for o, out := range s.Outputs {
 		o += len(s.Inputs)
-		if view.Repeats(out.Type()) {
+		if out.Type().Layout() != nil && view.Repeats(views.Of(out).Type()) {
 			return true
 		}
 		for i, v := range touched {

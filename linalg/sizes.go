@@ -38,7 +38,7 @@ func (s *Structured) assertSizes(b *ir.Builder) {
 			size := shaped.SizeOf(b, s.Op.Arg(i), j)
 			if loop, ok := e.AsDim(); ok {
 				if operand, dim := s.RangeSource(loop); operand != i || dim != j {
-					cf.NewAssert(b, arith.Compare(b, arith.EQ, size, ranges[loop]),
+					cf.NewGuard(b, arith.Compare(b, arith.EQ, size, ranges[loop]),
 						fmt.Sprintf("dimension %d of operand %d differs in size from dimension %d of operand %d", j, i, dim, operand))
 				}
 				continue

@@ -11,7 +11,7 @@ import (
 // Limits on a plan, so that a small file cannot ask for unbounded memory or stack.
 const (
 	maxRegisters = 1 << 22
-	maxDepth     = 256
+	maxDepth     = 1024
 	maxBinding   = 1 << 16
 )
 

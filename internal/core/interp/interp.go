@@ -90,6 +90,9 @@ func bind(c *cell, t *ir.Type, a *array.Array) error {
 // withLayout copies v to a buffer that has the strides and offset which t states.
 func withLayout(v *view, t *ir.Type) (*view, error) {
 	strides, offset, ok := t.Strides()
+	if !ok {
+		return v, nil // no op can see where such a map puts the elements
+	}
 	if offset == ir.Dynamic {
 		offset = 0
 	}

@@ -167,3 +167,12 @@ func checkTargets(op *ir.Op, n int) error {
 	}
 	return nil
 }
+
+// GuardAttr marks an assertion that later kernels rely on to stay inside their buffers.
+// The host checks it before it launches them, even if it must read a value back for that.
+const GuardAttr = "spvgen.guard"
+
+// NewGuard creates a cf.assert with [GuardAttr].
+func NewGuard(b *ir.Builder, cond *ir.Value, message string) *ir.Op {
+	return NewAssert(b, cond, message).SetAttr(GuardAttr, ir.UnitAttr{})
+}

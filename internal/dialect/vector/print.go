@@ -22,7 +22,11 @@ var Print = ir.Define(ir.OpDef{
 			case p.Accept("str"):
 				op.SetAttr("stringLiteral", ir.StringAttr(p.Quoted()))
 			case p.Accept("punctuation"):
-				op.SetAttr("punctuation", punctuationAttr(p.AngleText()))
+				if p.Peek("#") {
+					op.SetAttr("punctuation", p.Attr())
+				} else {
+					op.SetAttr("punctuation", punctuationAttr(p.AngleText()))
+				}
 			default:
 				p.Attrs(op)
 				return

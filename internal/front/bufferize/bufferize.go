@@ -27,6 +27,7 @@ func Run(module *ir.Op) (err error) {
 	defer pass.Recover("bufferize", &err)
 	globals := newGlobals(module)
 	globals.lowerMLProgram()
+	globals.flattenStrided()
 	called := map[ir.Attr]bool{}
 	for op := range module.Walk() {
 		if op.Is(funcs.Call) {
@@ -40,6 +41,9 @@ func Run(module *ir.Op) (err error) {
 		if fn.Body(0) == nil {
 			convertDeclaration(fn)
 			continue
+		}
+		if err := checkElements(fn); err != nil {
+			return err
 		}
 		funcs.KeepSourceType(fn)
 		prepare(fn)
@@ -57,6 +61,21 @@ func Run(module *ir.Op) (err error) {
 			case memref.View:
 				return op.Errorf("is not supported: a buffer has one element type; allocate one of %v, and take a memref.subview",
 					op.Result(0).Type().Elem())
+			}
+		}
+	}
+	return nil
+}
+
+// checkElements refuses the tensors and memrefs whose elements are not numbers.
+func checkElements(fn *ir.Op) error {
+	for op := range fn.Walk() {
+		for _, v := range slices.Concat(op.Results(), op.Args()) {
+			if t := v.Type(); t.IsMemRef() || t.IsTensor() {
+				if number := t.Elem(); number.IsVector() && number.Elem().IsScalar() || number.IsScalar() && number.Width() > 0 {
+					continue
+				}
+				return op.Errorf("has a %v, but a buffer on a device holds only integers and floats", t)
 			}
 		}
 	}

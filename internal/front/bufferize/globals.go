@@ -2,7 +2,9 @@ package bufferize
 
 import (
 	"fmt"
+	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/core/weights"
 	"github.com/spvgen/spvgen/internal/dialect/bufferization"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
@@ -122,4 +124,64 @@ func (g *globals) lowerAccess(op *ir.Op) {
 		op.Result(0).ReplaceUses(memref.NewLoad(b, buffer))
 	}
 	op.Erase()
+}
+
+// maxStridedBytes bounds a global whose strides leave gaps, which are stored too.
+const maxStridedBytes = 1 << 30
+
+// flattenStrided gives each global whose strides are not row-major a flat type, with its elements where the strides put them.
+// Each memref.get_global of it is then followed by a view with the old type.
+func (g *globals) flattenStrided() {
+	changed := false
+	for op := range g.module.Body(0).Ops() {
+		if t, _ := op.Attr("type").(*ir.Type); op.Is(memref.Global) && !acceptsRowMajor(t) {
+			if _, _, strided := t.Strides(); strided {
+				flattenGlobal(op, t)
+				changed = true
+			}
+		}
+	}
+	if !changed {
+		return
+	}
+	for op := range g.module.Walk() {
+		if !op.Is(memref.GetGlobal) {
+			continue
+		}
+		if t, global := op.Result(0).Type(), memref.GlobalOf(op); global.Attr("type") != t {
+			b := ir.Before(op)
+			// All parts of the view are in its type.
+			op.ReplaceWith(view.View{Root: getGlobal(b, global)}.Emit(b, t))
+		}
+	}
+}
+
+func flattenGlobal(op *ir.Op, t *ir.Type) {
+	strides, offset, _ := t.Strides()
+	size, extent := int64(t.Elem().Bytes()), float64(offset)+1
+	for dim, stride := range strides {
+		extent += float64(max(t.Shape()[dim]-1, 0)) * float64(stride)
+	}
+	if slices.Min(append(strides, offset)) < 0 || extent*float64(size) > maxStridedBytes {
+		panic(op.Errorf("needs strides and an offset that are static, not negative, and span at most 1 GiB, unlike those of %v", t))
+	}
+	op.SetAttr("type", t.WithShape(int64(extent)))
+	dense, ok := op.Attr("initial_value").(*ir.DenseAttr)
+	if !ok {
+		return
+	}
+	flat := &ir.DenseAttr{Type: dense.Type.WithShape(int64(extent))}
+	op.SetAttr("initial_value", flat)
+	if dense.Data == nil {
+		flat.Resource = dense.Resource
+		return
+	}
+	flat.Data = make([]byte, int64(extent)*size)
+	for i := range t.NumElements() {
+		address, rest := offset, i
+		for dim, n := range slices.Backward(t.Shape()) {
+			address, rest = address+rest%n*strides[dim], rest/n
+		}
+		copy(flat.Data[address*size:][:size], dense.Data[i*size%int64(len(dense.Data)):])
+	}
 }

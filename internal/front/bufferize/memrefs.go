@@ -30,7 +30,6 @@ func hasLayout(v *ir.Value) bool { return v.Type().IsMemRef() && v.Type().Layout
 
 // finishMemRefs brings all memref ops, the program's own too, to the form that later passes expect.
 func finishMemRefs(fn *ir.Op) {
-	branchOnSelectedBuffers(fn)
 	for op := range fn.Walk() {
 		switch op.Def {
 		case memref.Dealloc, memref.Prefetch:
@@ -58,6 +57,7 @@ func finishMemRefs(fn *ir.Op) {
 		}
 	}
 	splitCarriedViews(fn)
+	branchOnSelectedBuffers(fn)
 }
 
 func lowerCopy(op *ir.Op) {
@@ -115,7 +115,7 @@ func newStrided(b *ir.Builder, t *ir.Type, like *ir.Value) *ir.Value {
 // need other memory to see the layout that they expect, it returns that.
 func makeRowMajor(b *ir.Builder, root *ir.Value) (standIn *ir.Value) {
 	t, uses := root.Type(), slices.Collect(root.Uses())
-	direct := ignoresLayout(root)
+	direct := ignoresLayout(root) && !view.Repeats(t)
 	root.SetType(t.WithLayout(nil))
 	seen := root
 	switch {
@@ -199,7 +199,9 @@ func splitCarriedViews(fn *ir.Op) {
 
 func viewParts(b *ir.Builder, cache *view.Cache, v *ir.Value) []*ir.Value {
 	of := cache.Of(v)
-	root := castTo(b, cache.Flat(of.Root), v.Type().WithShape(ir.Dynamic))
+	// The cast stands beside the root, so that a branch in a kernel chooses between values from outside it.
+	flat := cache.Flat(of.Root)
+	root := castTo(linear.AfterDefinition(flat), flat, v.Type().WithShape(ir.Dynamic))
 	return slices.Concat([]*ir.Value{root, of.Offset.Emit(b)}, linear.EmitAll(b, of.Sizes), linear.EmitAll(b, of.Strides))
 }
 

@@ -3,13 +3,16 @@ package bufferize
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/rewrite"
+	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/linalg"
 )
 
 // branchOnSelectedBuffers removes the choices between memrefs from kernels, which cannot hold a buffer in a variable.
-// Each access branches instead:
+// Each access branches instead. Strided views must have been split, so that only roots are chosen.
 //
 //	%m = arith.select %p, %a, %b
 //	%x = memref.load %m[%i]      =>  %x = scf.if %p { memref.load %a[%i] } else { memref.load %b[%i] }
@@ -22,14 +25,92 @@ func branchOnSelectedBuffers(fn *ir.Op) {
 			numberCarriedBuffers(op)
 		}
 	}
-	var choices []*ir.Op
+	choices := choicesIn(fn)
+	if len(choices) == 0 {
+		return
+	}
+	numbers := numbering{of: ir.Mapping{}, among: map[*ir.Value][]*ir.Value{}}
+	for _, op := range choices {
+		numbers.add(op)
+	}
+	numbers.rebuild()
+	for op := range fn.WalkPost() {
+		// Its accesses have one memref each, while the op would be copied for every combination.
+		if _, ok := linalg.AsStructured(op); ok && len(slices.DeleteFunc(op.Args(), isFixed)) > 2 {
+			linalg.LowerToLoops(op)
+		}
+	}
+	rewrite.RemoveDead(fn)
+	for _, op := range slices.Backward(choicesIn(fn)) {
+		distribute(op)
+	}
+}
+
+func isChoice(op *ir.Op) bool {
+	return op.Is(arith.Select) && op.Result(0).Type().IsMemRef() && inKernel(op)
+}
+
+func isFixed(v *ir.Value) bool { return !isChoice(view.Root(v).Op()) }
+
+func choicesIn(fn *ir.Op) (choices []*ir.Op) {
 	for op := range fn.Walk() {
-		if op.Is(arith.Select) && op.Result(0).Type().IsMemRef() && inKernel(op) {
+		if isChoice(op) {
 			choices = append(choices, op)
 		}
 	}
-	for _, op := range slices.Backward(choices) {
-		distribute(op)
+	return choices
+}
+
+// numbering replaces selects of selects, which may have exponentially many paths to a few memrefs, by a select of numbers.
+type numbering struct {
+	buffers []*ir.Value
+	nested  []*ir.Op
+	// of has the position in buffers that a memref has at run time, and among the buffers that it may be.
+	of    ir.Mapping
+	among map[*ir.Value][]*ir.Value
+}
+
+func (n *numbering) add(choice *ir.Op) {
+	b, result := ir.Before(choice), choice.Result(0)
+	var numbers []*ir.Value
+	for _, v := range choice.Args()[1:] {
+		number, among := n.of[v], n.among[v]
+		if number == nil {
+			if !slices.Contains(n.buffers, v) {
+				n.buffers = append(n.buffers, v)
+			}
+			number, among = n.constant(b, v), []*ir.Value{v}
+		}
+		numbers = append(numbers, number)
+		for _, buffer := range among {
+			if !slices.Contains(n.among[result], buffer) {
+				n.among[result] = append(n.among[result], buffer)
+			}
+		}
+	}
+	if n.of[choice.Arg(1)] != nil || n.of[choice.Arg(2)] != nil {
+		n.nested = append(n.nested, choice)
+	}
+	n.of[result] = arith.Choose(b, choice.Arg(0), numbers[0], numbers[1])
+}
+
+func (n *numbering) constant(b *ir.Builder, buffer *ir.Value) *ir.Value {
+	return arith.Int(b, ir.I32, int64(slices.Index(n.buffers, buffer)))
+}
+
+// rebuild makes each nested select that something else uses ask for one buffer after another.
+func (n *numbering) rebuild() {
+	for _, choice := range slices.Backward(n.nested) {
+		b, result := ir.Before(choice), choice.Result(0)
+		if result.Unused() {
+			choice.Erase()
+			continue
+		}
+		selected := n.among[result][0]
+		for _, buffer := range n.among[result][1:] {
+			selected = arith.Choose(b, arith.Compare(b, arith.EQ, n.of[result], n.constant(b, buffer)), buffer, selected)
+		}
+		choice.ReplaceWith(selected)
 	}
 }
 
@@ -57,12 +138,13 @@ func numberCarriedBuffers(loop *ir.Op) {
 	}
 	receivers = slices.DeleteFunc(receivers, func(v *ir.Value) bool { return !v.Type().IsMemRef() })
 	var buffers []*ir.Value
+	seen := map[*ir.Value]bool{}
 	var collect func(v *ir.Value) bool
 	collect = func(v *ir.Value) bool {
-		switch {
-		case !v.Type().IsMemRef() || slices.Contains(receivers, v) || slices.Contains(buffers, v):
+		if !v.Type().IsMemRef() || slices.Contains(receivers, v) || seen[v] {
 			return true
-		case !v.DefinedIn(loop):
+		}
+		if seen[v] = true; !v.DefinedIn(loop) {
 			buffers = append(buffers, v)
 			return true
 		}
@@ -84,7 +166,7 @@ func numberCarriedBuffers(loop *ir.Op) {
 	for _, op := range senders {
 		for i, v := range op.Args() {
 			if v.Type().IsMemRef() {
-				op.SetArg(i, numberOf(ir.Before(op), v, buffers))
+				op.SetArg(i, numberOf(ir.Before(op), v, buffers, ir.Mapping{}))
 			}
 		}
 	}
@@ -110,12 +192,14 @@ func selectByNumber(b *ir.Builder, v *ir.Value, buffers []*ir.Value) {
 }
 
 // numberOf returns the position in buffers of v, which is one of them or selects among them.
-func numberOf(b *ir.Builder, v *ir.Value, buffers []*ir.Value) *ir.Value {
+func numberOf(b *ir.Builder, v *ir.Value, buffers []*ir.Value, known ir.Mapping) *ir.Value {
 	if i := slices.Index(buffers, v); i >= 0 {
 		return arith.Int(b, ir.I32, int64(i))
 	}
-	choice := v.Op()
-	return arith.Choose(b, choice.Arg(0), numberOf(b, choice.Arg(1), buffers), numberOf(b, choice.Arg(2), buffers))
+	if choice := v.Op(); known[v] == nil {
+		known[v] = arith.Choose(b, choice.Arg(0), numberOf(b, choice.Arg(1), buffers, known), numberOf(b, choice.Arg(2), buffers, known))
+	}
+	return known[v]
 }
 
 // distribute moves a select of memrefs past its users.
@@ -132,13 +216,17 @@ func distribute(choice *ir.Op) {
 			}
 		}
 		b := ir.Before(user)
-		if !user.Has(ir.ViewLike) || user.NumResults() > 1 {
+		if !user.Has(ir.ViewLike) {
 			user.ReplaceWith(scf.NewIf(b, cond, side(1), side(2)).Results()...)
 			continue
 		}
-		view := arith.Choose(b, cond, side(1)(b)[0], side(2)(b)[0])
-		user.ReplaceWith(view)
-		distribute(view.Op())
+		results, others := side(1)(b), side(2)(b)
+		chosen := make([]*ir.Value, len(results))
+		for i, v := range results {
+			chosen[i] = arith.Choose(b, cond, v, others[i])
+		}
+		user.ReplaceWith(chosen...)
+		distribute(chosen[0].Op())
 	}
 	if choice.Unused() {
 		choice.Erase()

@@ -87,8 +87,12 @@ func makeSignless(root *ir.Op) {
 	for op := range root.Walk() {
 		// Printing is the one op that looks at the sign.
 		if op.Is(vector.Print) && op.NumArgs() == 1 {
-			if t := op.Arg(0).Type(); t.Elem().Signedness() == ir.Unsigned && t.Elem().Width() < 64 {
-				op.SetArg(0, ir.Before(op).Value(arith.ExtUI, t.WithElem(ir.I64), op.Arg(0)))
+			if t := op.Arg(0).Type(); t.Elem().Signedness() == ir.Unsigned {
+				widen, wide := arith.ExtUI, ir.I64
+				if t.Elem().Width() == 64 {
+					widen, wide = arith.IndexCastUI, ir.Index // which prints without a sign
+				}
+				op.SetArg(0, ir.Before(op).Value(widen, t.WithElem(wide), op.Arg(0)))
 			}
 		}
 	}

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
@@ -25,21 +26,61 @@ func Branches(root *ir.Op) error {
 		case scf.ExecuteRegion, memref.AllocaScope:
 			op.ReplaceWith(ir.Before(op).MoveBody(op.Body(0))...)
 		case scf.IndexSwitch:
-			op.ReplaceWith(lowerCases(ir.Before(op), op, 0)...)
+			op.ReplaceWith(lowerSwitch(ir.Before(op), op)...)
+		}
+	}
+	return checkNesting(root, 0)
+}
+
+// maxNesting is the parser's limit on regions, which branches and inlined calls must keep to as well.
+const maxNesting = 1000
+
+func checkNesting(op *ir.Op, depth int) error {
+	for _, region := range op.Regions() {
+		if depth > maxNesting {
+			return op.Loc.Errorf("calls and branches nest more than %d deep here", maxNesting)
+		}
+		for _, block := range region.Blocks() {
+			for inner := range block.Ops() {
+				if err := checkNesting(inner, depth+1); err != nil {
+					return err
+				}
+			}
 		}
 	}
 	return nil
 }
 
-// lowerCases emits the cases of a switch from the i-th on.
-func lowerCases(b *ir.Builder, op *ir.Op, i int) []*ir.Value {
-	cases := ir.Ints(op.Attr("cases"))
-	if i == len(cases) {
-		return b.MoveBody(op.Body(0))
+// lowerSwitch emits a binary search for the case, so that a wide switch does not nest deeply.
+func lowerSwitch(b *ir.Builder, op *ir.Op) []*ir.Value {
+	flag, cases, bodies := op.Arg(0), ir.Ints(op.Attr("cases")), map[int64]*ir.Block{}
+	otherwise := func(b *ir.Builder) []*ir.Value { return b.MoveBody(op.Body(0)) }
+	if len(cases) == 0 {
+		return otherwise(b)
 	}
-	return scf.NewIf(b, arith.Compare(b, arith.EQ, op.Arg(0), arith.Idx(b, cases[i])),
-		func(b *ir.Builder) []*ir.Value { return b.MoveBody(op.Body(i + 1)) },
-		func(b *ir.Builder) []*ir.Value { return lowerCases(b, op, i+1) }).Results()
+	for i, n := range slices.Backward(cases) {
+		bodies[n] = op.Body(1 + i)
+	}
+	cases = slices.Sorted(maps.Keys(bodies))
+	listed := arith.Int(b, ir.I1, 0)
+	for first, end := 0, 1; first < len(cases); first, end = end, end+1 {
+		for end < len(cases) && cases[end] == cases[end-1]+1 {
+			end++
+		}
+		place := arith.Binary(b, arith.SubI, flag, arith.Idx(b, cases[first]))
+		listed = either(b, listed, arith.Compare(b, arith.ULT, place, arith.Idx(b, int64(end-first))))
+	}
+	var search func(cases []int64) func(*ir.Builder) []*ir.Value
+	search = func(cases []int64) func(*ir.Builder) []*ir.Value {
+		return func(b *ir.Builder) []*ir.Value {
+			half := len(cases) / 2
+			if half == 0 {
+				return b.MoveBody(bodies[cases[0]])
+			}
+			return scf.NewIf(b, arith.Compare(b, arith.SLT, flag, arith.Idx(b, cases[half])), search(cases[:half]), search(cases[half:])).Results()
+		}
+	}
+	return scf.NewIf(b, listed, search(cases), otherwise).Results()
 }
 
 // structurer rebuilds any graph of blocks as one block.
@@ -130,30 +171,51 @@ func components(roots []*ir.Block, follow func(*ir.Block) bool) [][]*ir.Block {
 // sequence emits items, which are components in topological order.
 func (s *structurer) sequence(b *ir.Builder, items [][]*ir.Block, f flow) flow {
 	for len(items) > 0 {
-		item := items[0]
-		inside, outside := f.split(item)
+		count := leading(items, f)
+		first := slices.Concat(items[:count]...)
+		inside, outside := f.split(first)
 		if len(outside.targets()) == 0 {
-			f, items = s.component(b, item, inside), items[1:]
+			f, items = s.component(b, first, inside), items[1:]
 			continue
 		}
 		var then, otherwise [][]*ir.Block
-		then, otherwise, items = s.partition(items, outside)
-		f = choose(b, f.anyOf(b, item),
+		then, otherwise, items = s.partition(items, count, outside)
+		f = choose(b, f.anyOf(b, first),
 			func(b *ir.Builder) flow { return s.sequence(b, then, inside) },
 			func(b *ir.Builder) flow { return s.sequence(b, otherwise, outside) })
 	}
 	return f
 }
 
-// partition sorts items into the first with those reached only through it, those that it cannot reach, and the rest.
+// leading returns how many of items the next scf.if asks for: one, or half of those that a wide switch may have gone to.
+func leading(items [][]*ir.Block, f flow) int {
+	const fewTargets = 8
+	targets := f.targets()
+	if len(targets) <= fewTargets {
+		return 1
+	}
+	var ends []int
+	for i, item := range items {
+		if slices.ContainsFunc(item, func(block *ir.Block) bool { return slices.Contains(targets, block) }) {
+			ends = append(ends, i+1)
+		}
+	}
+	if len(ends) <= fewTargets {
+		return 1
+	}
+	return ends[len(ends)/2]
+}
+
+// partition sorts items into the first count with those reached only through them, those that they cannot reach, and the rest.
 // elsewhere has the other blocks to which control may have come.
-func (s *structurer) partition(items [][]*ir.Block, elsewhere flow) (then, otherwise, rest [][]*ir.Block) {
+func (s *structurer) partition(items [][]*ir.Block, count int, elsewhere flow) (then, otherwise, rest [][]*ir.Block) {
 	const viaFirst, viaOthers = 1, 2
 	via := map[*ir.Block]int{}
+	others := elsewhere.targets()
 	for i, item := range items {
 		ways := 0
 		for _, block := range item {
-			if slices.Contains(elsewhere.targets(), block) {
+			if slices.Contains(others, block) {
 				ways |= viaOthers
 			}
 			for _, pred := range s.preds[block] {
@@ -161,7 +223,7 @@ func (s *structurer) partition(items [][]*ir.Block, elsewhere flow) (then, other
 			}
 		}
 		switch {
-		case i == 0 || ways == viaFirst:
+		case i < count || ways == viaFirst:
 			ways, then = viaFirst, append(then, item)
 		case ways == viaOthers:
 			otherwise = append(otherwise, item)

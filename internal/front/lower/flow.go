@@ -45,7 +45,7 @@ func (f flow) with(values []*ir.Value) flow { return flow{f.slots, values} }
 func (f flow) filter(keep func(slot) bool) (kept flow) {
 	for i, key := range f.slots {
 		if keep(key) {
-			kept.set(key, f.values[i])
+			kept.slots, kept.values = append(kept.slots, key), append(kept.values, f.values[i])
 		}
 	}
 	return kept

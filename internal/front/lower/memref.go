@@ -48,5 +48,6 @@ func lowerDynamicReshape(op *ir.Op) {
 		Sizes:   shaped.Join(t.Shape(), sizes),
 		Strides: shaped.Join(staticStrides, strides),
 	}
+	assertCount(b, op.Arg(0), whole.Sizes)
 	op.ReplaceWith(whole.New(b, memref.ReinterpretCast, []*ir.Type{t}, op.Arg(0)).Result(0))
 }

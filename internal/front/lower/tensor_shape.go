@@ -29,7 +29,7 @@ func lowerConcat(b *ir.Builder, op *ir.Op) []*ir.Value {
 	})...)
 	for i, piece := range pieces {
 		for dim := range t.Rank() {
-			if dim != axis && runsOnce(op) {
+			if dim != axis {
 				assertSize(b, piece, dim, tensor.Size(b, result, dim), fmt.Sprintf("operand %d differs in size in dimension %d", i, dim))
 			}
 		}

@@ -14,7 +14,7 @@ func controlPatterns() []rewrite.Pattern {
 		rewrite.On(scf.If, "decided-if", decidedIf),
 		rewrite.On(scf.For, "short-for", shortFor),
 		rewrite.On(scf.For, "unchanged-carried-value", unchangedCarried),
-		rewrite.On(cf.Assert, "true-assert", trueAssert),
+		rewrite.On(cf.Assert, "proved-assert", provedAssert),
 	}
 }
 
@@ -71,12 +71,4 @@ func unchangedCarried(_ *ir.Builder, op *ir.Op) (changed bool) {
 		changed = true
 	}
 	return changed
-}
-
-func trueAssert(_ *ir.Builder, op *ir.Op) bool {
-	cond, _ := op.Arg(0).ConstantInt()
-	if cond != 0 {
-		op.Erase()
-	}
-	return cond != 0
 }

@@ -1,0 +1,101 @@
+package simplify
+
+import (
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/ir"
+)
+
+// provedAssert removes an assertion that follows from the bounds of the loops around it, as that on the tile
+// [%i, %i + min(32, %n - %i)) of %n elements does.
+func provedAssert(_ *ir.Builder, op *ir.Op) bool {
+	p := prover{steps: 256}
+	if !p.holds(op.Arg(0)) {
+		return false
+	}
+	op.Erase()
+	return true
+}
+
+// prover gives up after some steps.
+type prover struct{ steps int }
+
+func (p *prover) holds(cond *ir.Value) bool {
+	op := cond.Op()
+	if n, ok := cond.ConstantInt(); ok {
+		return n != 0
+	}
+	switch p.steps--; {
+	case p.steps < 0:
+		return false
+	case op.Is(arith.AndI):
+		return p.holds(op.Arg(0)) && p.holds(op.Arg(1))
+	case op.Is(arith.OrI):
+		return p.holds(op.Arg(0)) || p.holds(op.Arg(1))
+	case !op.Is(arith.CmpI) || op.Arg(0).Type() != ir.Index:
+		return false
+	}
+	x, y := linear.Of(op.Arg(0)), linear.Of(op.Arg(1))
+	switch arith.Predicate(op.IntAttr("predicate")) {
+	case arith.EQ:
+		return x.Equal(y)
+	case arith.ULT:
+		return p.atMost(linear.Const(0), x) && p.atMost(x.Plus(1), y)
+	case arith.ULE:
+		return p.atMost(linear.Const(0), x) && p.atMost(x, y)
+	}
+	return false
+}
+
+// isExact reports whether e is so small that the sums made of it cannot wrap.
+func isExact(e linear.Expr) bool { return e.Bounds().Within(-1<<48, 1<<48) }
+
+// atMost reports whether x <= y. It replaces one value after another by what bounds it, the innermost first.
+func (p *prover) atMost(x, y linear.Expr) bool {
+	if p.steps--; p.steps < 0 || !isExact(x) || !isExact(y) {
+		return false
+	}
+	gap := x.Sub(y)
+	if gap.Bounds().Hi <= 0 {
+		return true
+	}
+	terms := slices.Clone(gap.Terms)
+	slices.SortStableFunc(terms, func(s, t linear.Term) int { return linear.Depth(t.V) - linear.Depth(s.V) })
+	return slices.ContainsFunc(terms, func(t linear.Term) bool {
+		with := func(bound linear.Expr) bool {
+			return isExact(bound) && p.atMost(gap.With(map[*ir.Value]linear.Expr{t.V: bound}), linear.Const(0))
+		}
+		op := t.V.Op()
+		switch {
+		case op.Is(arith.MinSI) && t.K > 0, op.Is(arith.MaxSI) && t.K < 0:
+			return with(linear.Of(op.Arg(0))) || with(linear.Of(op.Arg(1)))
+		case op.Is(arith.MinSI, arith.MaxSI):
+			return with(linear.Of(op.Arg(0))) && with(linear.Of(op.Arg(1)))
+		}
+		first, last, ok := counts(t.V)
+		return ok && (t.K > 0 && with(last) || t.K < 0 && with(first))
+	})
+}
+
+// counts returns the first value of an induction variable, and one that its last does not exceed.
+func counts(v *ir.Value) (first, last linear.Expr, ok bool) {
+	var lo, hi, step linear.Expr
+	switch loop, i := v.Block().Parent(), v.Index(); {
+	case v.Op() != nil:
+		return first, last, false
+	case loop.Is(scf.For) && i == 0 && loop.Attr("unsignedCmp") == nil:
+		lo, hi, step = linear.Of(loop.Arg(0)), linear.Of(loop.Arg(1)), linear.Of(loop.Arg(2))
+	case loop.Is(scf.Parallel):
+		rank := len(v.Block().Args())
+		lo, hi, step = linear.Of(loop.Arg(i)), linear.Of(loop.Arg(rank+i)), linear.Of(loop.Arg(2*rank+i))
+	default:
+		return first, last, false
+	}
+	if length := hi.Sub(lo); length.IsConst() && length.C > 0 && step.IsConst() && step.C > 0 {
+		return lo, lo.Plus((length.C - 1) / step.C * step.C), true
+	}
+	return lo, hi.Plus(-1), true
+}
