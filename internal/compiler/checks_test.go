@@ -88,7 +88,8 @@ func TestTilesOfALoopNeedNoCheck(t *testing.T) {
 	func.func @main(%m: memref<100xf32>, %x: f32) {
 		%c0 = arith.constant 0 : index
 		%n = memref.dim %m, %c0 : memref<100xf32>
-		scf.forall (%i) = (0) to (%n) step (32) {
+		%c32 = arith.constant 32 : index
+		scf.parallel (%i) = (%c0) to (%n) step (%c32) {
 			%size = affine.min affine_map<(i)[n] -> (32, n - i)>(%i)[%n]
 			%s = memref.subview %m[%i] [%size] [1] : memref<100xf32> to !tile
 			linalg.fill ins(%x : f32) outs(%s : !tile)
