@@ -106,14 +106,18 @@ func (m *Module) link(b *Block) error {
 			}
 			b.Phis = m.phis.Append(b.Phis, in)
 		case spec.OpLoopMerge, spec.OpSelectionMerge:
-			next := b.Insts[i+1].Op
+			at := i + 1
+			for m.IsDebug(&b.Insts[at]) {
+				at++
+			}
+			next := b.Insts[at].Op
 			fits := next == spec.OpBranch && in.Op == spec.OpLoopMerge || next == spec.OpSwitch && in.Op == spec.OpSelectionMerge
 			if !fits && next != spec.OpBranchConditional {
 				return in.Errorf("cannot be followed by %v", next)
 			}
 			b.Merge = in
 		default:
-			started = started || !IsLine(in.Op) && (!in.IsExt() || in.Grammar != &AnyIDs)
+			started = started || !IsLine(in.Op) && !m.IsDebug(in)
 		}
 	}
 	for _, id := range b.Terminator().Targets() {

@@ -137,6 +137,7 @@ func (m *Module) checkLayout() error {
 func (m *Module) readFunc(def *Inst) (*Func, error) {
 	f := &Func{Def: def}
 	var open *Block
+	var between []*Inst // debug instructions outside the blocks
 	for i := int(def.Index) + 1; i < len(m.Insts); i++ {
 		in := &m.Insts[i]
 		switch {
@@ -144,9 +145,9 @@ func (m *Module) readFunc(def *Inst) (*Func, error) {
 			return nil, in.Errorf("the block %%%d has no terminator", open.Label.Result)
 		case in.Op == spec.OpFunctionEnd:
 			f.End = in
-			for _, param := range f.Params {
+			for _, outside := range append(between, f.Params...) {
 				if len(f.Blocks) > 0 {
-					param.Block = f.Blocks[0]
+					outside.Block = f.Blocks[0]
 				}
 			}
 			return f, nil
@@ -158,6 +159,8 @@ func (m *Module) readFunc(def *Inst) (*Func, error) {
 			f.Blocks = append(f.Blocks, open)
 		case in.Op == spec.OpFunction, in.Op == spec.OpFunctionParameter, SectionOf(in.Op) != Functions && !InEitherScope(in.Op):
 			return nil, in.Errorf("cannot be here, inside the function %%%d", def.Result)
+		case open == nil && m.IsDebug(in):
+			between = append(between, in)
 		case open == nil && !IsLine(in.Op):
 			return nil, in.Errorf("must be inside a block")
 		}
@@ -200,6 +203,8 @@ func (m *Module) checkIDs() error {
 				return in.Errorf("%%%d is used before its definition", id)
 			case isTarget || in.Op == spec.OpGroupDecorate:
 				continue
+			case def.Block != nil && def.IsExt() && (def.Index < def.Block.Label.Index || def.Index > def.Block.Terminator().Index):
+				return in.Errorf("%%%d stands between blocks, so it cannot be an operand", id)
 			case in.Block == nil && (def.Block != nil || def.Op == spec.OpFunctionParameter):
 				return in.Errorf("%%%d is local to a function", id)
 			}

@@ -51,7 +51,7 @@ type Inst struct {
 	Type   uint32
 	Result uint32
 	Args   []uint32 // the words after the result
-	Block  *Block   // nil at module level; a parameter's is the entry block
+	Block  *Block   // nil at module level; a parameter's is the entry block, as is that of a debug instruction between blocks
 	*Form
 }
 
@@ -156,6 +156,14 @@ func (m *Module) SetName(in *Inst) string {
 	set := m.Def(in.Args[0])
 	return set.Text(set.Operands[0])
 }
+
+// IsDebugSet reports whether the instructions of a set only describe the program.
+func IsDebugSet(name string) bool {
+	return NonSemantic(name) || name == "OpenCL.DebugInfo.100" || name == "DebugInfo"
+}
+
+// IsDebug reports whether the instruction belongs to such a set.
+func (m *Module) IsDebug(in *Inst) bool { return in.IsExt() && IsDebugSet(m.SetName(in)) }
 
 // Integer returns the value of an id if it is an integer OpConstant.
 func (m *Module) Integer(id uint32) (uint64, bool) {
