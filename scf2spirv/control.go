@@ -91,22 +91,38 @@ func (c *converter) whileLoop(op *ir.Op) {
 
 // selection converts scf.if.
 func (c *converter) selection(op *ir.Op) {
-	results := types(op.Results())
+	side := func(body *ir.Block) func() []*ir.Value {
+		return func() []*ir.Value {
+			if body == nil {
+				return nil
+			}
+			c.block(body)
+			return c.operands(body.Last(), 0)
+		}
+	}
+	c.bind(op.Results(), c.branch(c.arg(op, 0), types(op.Results()), side(op.Body(0)), side(op.Body(1))))
+}
+
+// branch emits a selection, and returns what the side that was taken gives. A side without
+// instructions gets no block, which spares SwiftShader a path; see package shortcut.
+func (c *converter) branch(condition *ir.Value, results []*ir.Type, yes, no func() []*ir.Value) []*ir.Value {
+	loc := c.b.Loc
 	selection := spirv.NewSelection(c.b, spec.SelectionControlNone, results...)
 	region := selection.Region(0)
 	header, merge := region.AddBlock(), ir.NewBlock(results...)
-	sides := [2]spirv.Edge{{To: merge}, {To: merge}}
-	for i := range sides {
-		if body := op.Body(i); body != nil {
-			sides[i].To = region.AddBlock()
-			c.in(sides[i].To, func() {
-				c.block(body)
-				spirv.NewBranch(c.b, merge, c.operands(body.Last(), 0)...)
-			})
-		}
+	var sides [2]spirv.Edge
+	for i, emit := range []func() []*ir.Value{yes, no} {
+		block := ir.NewBlock()
+		c.in(block, func() {
+			if sides[i] = (spirv.Edge{To: merge, Args: emit()}); block.First() != nil || i == 1 && sides[0].To == merge {
+				region.Append(block)
+				spirv.NewBranch(c.b, merge, sides[i].Args...)
+				sides[i] = spirv.Edge{To: block}
+			}
+		})
 	}
 	region.Append(merge)
-	spirv.NewBranchConditional(ir.AtEnd(header, op.Loc), c.arg(op, 0), sides[0], sides[1])
-	ir.AtEnd(merge, op.Loc).New(spirv.Merge, nil, merge.Args()...)
-	c.bind(op.Results(), selection.Results())
+	spirv.NewBranchConditional(ir.AtEnd(header, loc), condition, sides[0], sides[1])
+	ir.AtEnd(merge, loc).New(spirv.Merge, nil, merge.Args()...)
+	return selection.Results()
 }

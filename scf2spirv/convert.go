@@ -12,6 +12,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
+	"github.com/spvgen/spvgen/internal/spv/shortcut"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/spirv"
 	"github.com/spvgen/spvgen/spirv/spec"
@@ -117,6 +118,7 @@ func (c *converter) run() *Kernel {
 	spirv.NewBranch(c.prologue, body)
 	c.assignBindings(params)
 	rewrite.RemoveDead(c.function)
+	shortcut.Add(k.Module)
 	if c.usesMatrices {
 		useVulkanModel(k.Module)
 	}

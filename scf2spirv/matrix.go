@@ -56,13 +56,17 @@ func (c *converter) matrixOp(op *ir.Op) bool {
 	switch op.Def {
 	case gpu.SubgroupMmaLoadMatrix:
 		c.buffer(op, 0).read = true
-		pointer, stride := c.matrixAddress(op, 0, op.Result(0))
-		c.define(op, c.emit(spec.OpCooperativeMatrixLoadKHR, scalarType(op.Result(0).Type()), pointer, stride))
-		setLayout(c.scalars[op.Result(0)].Op(), op)
+		c.define(op, c.matrixAccess(op, 0, func(pointer, stride *ir.Value) *ir.Value {
+			loaded := c.emit(spec.OpCooperativeMatrixLoadKHR, scalarType(op.Result(0).Type()), pointer, stride)
+			setLayout(loaded.Op(), op)
+			return loaded
+		}))
 	case gpu.SubgroupMmaStoreMatrix:
 		c.buffer(op, 1).written = true
-		pointer, stride := c.matrixAddress(op, 1, op.Arg(0))
-		setLayout(c.b.New(spirv.Inst(spec.OpCooperativeMatrixStoreKHR), nil, pointer, c.arg(op, 0), stride), op)
+		c.matrixAccess(op, 1, func(pointer, stride *ir.Value) *ir.Value {
+			setLayout(c.b.New(spirv.Inst(spec.OpCooperativeMatrixStoreKHR), nil, pointer, c.arg(op, 0), stride), op)
+			return nil
+		})
 	case gpu.SubgroupMmaCompute:
 		c.matrixProduct(op)
 	case gpu.SubgroupMmaConstantMatrix:
@@ -84,29 +88,28 @@ func setLayout(inst, op *ir.Op) {
 	inst.SetAttr("matrix_layout", spvop.EnumAttr(spec.KindCooperativeMatrixLayout, layout))
 }
 
-// matrixAddress returns where a matrix starts in the buffer that is operand i, and its stride in the units of that pointer.
-func (c *converter) matrixAddress(op *ir.Op, i int, matrix *ir.Value) (pointer, stride *ir.Value) {
-	buf, m, lead := c.buffer(op, i), gpu.MatrixOf(matrix), op.IntAttr("leadDimension")
-	lines, line := m.Rows, m.Columns
-	if op.Attr("transpose") != nil {
-		lines, line = line, lines
-	}
-	cell, lineBytes := int64(buf.elem().Bytes()), line*int64(m.Elem.Bytes())
+// matrixAccess gives emit the place where a matrix starts in the buffer that is operand i, and its stride
+// in the units of that pointer. Robust buffer access does not cover matrices.
+func (c *converter) matrixAccess(op *ir.Op, i int, emit func(pointer, stride *ir.Value) *ir.Value) *ir.Value {
+	buf, lead := c.buffer(op, i), op.IntAttr("leadDimension")
+	lines, lineBytes := gpu.MatrixLines(op)
+	cell := int64(buf.elem().Bytes())
+	span := (lines-1)*lead + lineBytes/cell
 	switch alignment := min(lineBytes, 16); {
 	case buf.class == spec.StorageClassFunction:
 		panic(op.Errorf("needs a buffer or workgroup memory, not an array of one invocation"))
 	case lead < 0 || lead*cell%alignment != 0:
 		panic(op.Errorf("needs a leadDimension that is a multiple of %d bytes", alignment))
 	case buf.quads:
-		return c.address(buf, buf.views[0].elem, c.quotient(op.Arg(i+1), 2)), c.word(lead / 4)
+		return emit(c.address(buf, buf.views[0].elem, c.quotient(op.Arg(i+1), 2)), c.word(lead/4))
 	case buf.isArgument() || buf.trusted:
-		return c.element(buf, op.Arg(i+1), 0), c.word(lead)
+		return c.guarded(op, buf, op.Arg(i+1), span, func() *ir.Value { return emit(c.element(buf, op.Arg(i+1), 0), c.word(lead)) })
 	}
-	last := buf.root.Type().NumElements() - (lines-1)*lead - lineBytes/cell
+	last := buf.root.Type().NumElements() - span
 	if last < 0 {
 		panic(op.Errorf("reaches past the end of its workgroup memory"))
 	}
-	return c.address(buf, buf.elem(), c.emitGL(spec.GLUMin, ir.I32, c.arg(op, i+1), c.word(last))), c.word(lead)
+	return emit(c.address(buf, buf.elem(), c.emitGL(spec.GLUMin, ir.I32, c.arg(op, i+1), c.word(last))), c.word(lead))
 }
 
 func (c *converter) matrixProduct(op *ir.Op) {

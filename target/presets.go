@@ -68,7 +68,7 @@ func SwiftShader() *Target {
 // Lavapipe returns the target "lavapipe", which suits Mesa 22 and later.
 func Lavapipe() *Target {
 	features := withAllTypes(commonFeatures(8))
-	features.AtomicFloat32MinMax, features.ExpKeepsNaN = true, true
+	features.AtomicFloat32MinMax, features.ExpKeepsNaN, features.RobustAtomics = true, true, true
 	return &Target{
 		Name:     "lavapipe",
 		Features: features,
@@ -96,7 +96,7 @@ func Lavapipe() *Target {
 // nvidia describes Turing and later, from published figures. It has not been tried on a GPU.
 func nvidia() *Target {
 	features := withAllTypes(commonFeatures(32))
-	features.SubgroupClustered = true
+	features.SubgroupClustered, features.RobustAtomics = true, true
 	features.Matrices = nvidiaMatrices()
 	return &Target{
 		Name:     "nvidia",

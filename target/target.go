@@ -58,6 +58,11 @@ type Features struct {
 	// ExpKeepsNaN is set where the built-in Exp2 is known to give NaN for NaN, which Vulkan does not promise.
 	ExpKeepsNaN bool `json:"exp_keeps_nan"`
 
+	// RobustAtomics is set where the driver keeps a stray atomic inside its buffer, as it does a load or a store.
+	RobustAtomics bool `json:"robust_atomics,omitempty"`
+	// Sanitized is set where the device reports stray accesses, so no guard should hide them.
+	Sanitized bool `json:"sanitized,omitempty"`
+
 	// Matrices are the cooperative matrix products of subgroup scope.
 	Matrices []MatrixShape `json:"matrices,omitempty"`
 }

@@ -24,6 +24,7 @@ func (f *sessionFlags) open(s *session) (err error) {
 		if s.target, err = target.Load(f.target); err != nil {
 			return err
 		}
+		s.target.Sanitized = f.sanitize
 	} else if s.program != nil {
 		s.target = s.program.Target
 	}

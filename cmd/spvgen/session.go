@@ -60,11 +60,10 @@ func (f *sessionFlags) files(path string) []string {
 
 // session is a program that is loaded on a device, and its arguments.
 type session struct {
-	name    string
-	source  []byte         // nil for a program that was already compiled
-	module  *ir.Op         // as it was before compiling, if keepModule is set
-	shader  *shader.Shader // set for a shader from another compiler
-	warning string         // printed once the work has succeeded
+	name   string
+	source []byte         // nil for a program that was already compiled
+	module *ir.Op         // as it was before compiling, if keepModule is set
+	shader *shader.Shader // set for a shader from another compiler
 
 	device      *driver.Device
 	fellBack    bool           // to the built-in executor, for want of Vulkan
@@ -96,9 +95,6 @@ func (f *sessionFlags) withSession(path string, work func(*session) error) (err 
 	}
 	if err == nil && s.fellBack {
 		fmt.Fprintln(os.Stderr, "spvgen: no Vulkan device was found, so the built-in executor was used")
-	}
-	if err == nil && s.warning != "" {
-		fmt.Fprintln(os.Stderr, "spvgen: warning:", s.warning)
 	}
 	return cmp.Or(s.withSourceLine(err), s.device.Close())
 }

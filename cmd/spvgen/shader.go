@@ -46,14 +46,11 @@ func (f *shaderFlags) load(path string) (*shader.Shader, error) {
 }
 
 func (f *shaderFlags) prepare(s *session, entry string, inputs []*array.Array) (err error) {
-	t := s.device.Target()
 	launch := shader.Launch{Entry: entry, Grid: f.grid.counts, Inputs: inputs, Push: f.push, Spec: f.spec}
-	if s.program, s.args, err = s.shader.Program(t, launch); err != nil {
+	if s.program, s.args, err = s.shader.Program(s.device.Target(), launch); err != nil {
 		return fmt.Errorf("%s: %w", s.name, err)
 	}
-	if s.executable, err = s.device.Load(s.program); err == nil && t.LoopBudget > 0 && s.shader.HasLoops {
-		s.warning = fmt.Sprintf("%s silently ends a shader's loops after %d iterations in all", t.Name, t.LoopBudget)
-	}
+	s.executable, err = s.device.Load(s.program)
 	return err
 }
 

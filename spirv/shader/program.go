@@ -76,14 +76,18 @@ func (s *Shader) Program(t *target.Target, launch Launch) (*program.Program, []*
 		p.Args = append(p.Args, program.Type{Kind: program.MemRef, DType: inputs[i].DType, Shape: inputs[i].Shape})
 		kernel.Bindings = append(kernel.Bindings, program.Binding{Binding: i, Kind: bindingKind(aliases[0].Kind), Read: true, Write: true})
 	}
-	p.Kernels, p.Plan = []program.Kernel{kernel}, launchPlan(len(slots), launch.Grid, push)
 	if p.SPIRV, err = r.rewrite(); err != nil {
 		return nil, nil, err
 	}
+	if r.probe != nil {
+		kernel.Bindings = append(kernel.Bindings, program.Binding{Binding: len(slots), Kind: program.StorageBuffer, Read: true, Write: true})
+		p.Messages = []program.Message{cutMessage(t)}
+	}
+	p.Kernels, p.Plan = []program.Kernel{kernel}, launchPlan(len(slots), r.probe != nil, launch.Grid, push)
 	return p, inputs, nil
 }
 
-func launchPlan(buffers int, grid [3]int, push []uint32) program.Plan {
+func launchPlan(buffers int, status bool, grid [3]int, push []uint32) program.Plan {
 	plan := program.Plan{Buffers: buffers}
 	launch := program.Step{Op: program.OpLaunch}
 	constant := func(value int64) {
@@ -100,6 +104,11 @@ func launchPlan(buffers int, grid [3]int, push []uint32) program.Plan {
 	for i := range buffers {
 		launch.Bufs = append(launch.Bufs, program.Buf(i))
 		plan.Steps = append(plan.Steps, program.Step{Op: program.OpArg, Index: i, OutBufs: []program.Buf{program.Buf(i)}})
+	}
+	if status {
+		launch.Bufs = append(launch.Bufs, program.Buf(buffers))
+		plan.Steps = append(plan.Steps, program.Step{Op: program.OpStatus, OutBufs: []program.Buf{program.Buf(buffers)}})
+		plan.Buffers++
 	}
 	plan.Steps = append(plan.Steps, launch, program.Step{Op: program.OpReturn})
 	return plan

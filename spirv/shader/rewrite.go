@@ -3,6 +3,7 @@ package shader
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/spv/shortcut"
 	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/spirv/deserialize"
@@ -12,14 +13,20 @@ import (
 
 // rewriter makes a shader meet the conventions of the compiler's own kernels, so that every driver
 // can run it: bindings are numbered from 0 in set 0, uniform buffers become storage buffers,
-// specialization constants have their values, and debug instructions are gone.
+// specialization constants have their values, debug instructions are gone, and no index leaves its variable.
 type rewriter struct {
 	*usage
-	entry   *EntryPoint
-	slots   map[uint32]int // the argument that each variable is bound to
-	bytes   []int64        // of each argument
-	words   []uint32
-	lengths []uint32 // declares the constants that replace OpArrayLength
+	entry *EntryPoint
+	slots map[uint32]int // the argument that each variable is bound to
+	bytes []int64        // of each argument
+	words []uint32
+	// declarations are the types, constants and variables that are new.
+	declarations []uint32
+	types        map[spec.Op]uint32
+	constants    map[[2]uint64]uint32
+	// unchecked has the access chains to clamp, each with the length of its buffer's final array.
+	unchecked map[*spvbin.Inst]int64
+	probe     *probe // or nil
 }
 
 func (r *rewriter) emit(op spec.Op, operands ...uint32) {
@@ -30,8 +37,63 @@ func appendInst(words []uint32, op spec.Op, operands ...uint32) []uint32 {
 	return append(append(words, uint32(len(operands)+1)<<16|uint32(op)), operands...)
 }
 
+func (r *rewriter) newID() uint32 {
+	r.words[3]++
+	return r.words[3] - 1
+}
+
+// value emits an instruction with a new result of type t.
+func (r *rewriter) value(op spec.Op, t uint32, operands ...uint32) uint32 {
+	id := r.newID()
+	r.emit(op, append([]uint32{t, id}, operands...)...)
+	return id
+}
+
+func (r *rewriter) declare(op spec.Op, operands ...uint32) {
+	r.declarations = appendInst(r.declarations, op, operands...)
+}
+
+// scalarType finds or declares a type. It serves for one type of each opcode.
+func (r *rewriter) scalarType(op spec.Op, operands ...uint32) uint32 {
+	if r.types[op] != 0 {
+		return r.types[op]
+	}
+	if i := slices.IndexFunc(r.Insts, func(in spvbin.Inst) bool { return in.Op == op && slices.Equal(in.Args, operands) }); i >= 0 {
+		r.types[op] = r.Insts[i].Result
+	} else {
+		r.types[op] = r.newID()
+		r.declare(op, append([]uint32{r.types[op]}, operands...)...)
+	}
+	return r.types[op]
+}
+
+// constant returns n in the integer type t, which has the given width.
+func (r *rewriter) constant(t, width uint32, n uint64) uint32 {
+	key := [2]uint64{uint64(t), n}
+	if r.constants[key] == 0 {
+		r.constants[key] = r.newID()
+		r.declare(spec.OpConstant, []uint32{t, r.constants[key], uint32(n), uint32(n >> 32)}[:2+(width+31)/32]...)
+	}
+	return r.constants[key]
+}
+
+// entryFunction returns the function that the rewritten shader starts at.
+func (r *rewriter) entryFunction() uint32 {
+	if r.probe != nil {
+		return r.probe.function
+	}
+	return r.entry.inst.Args[1]
+}
+
 func (r *rewriter) rewrite() ([]uint32, error) {
 	r.words = slices.Clone(r.Words[:spvbin.HeaderWords])
+	r.types, r.constants = map[spec.Op]uint32{}, map[[2]uint64]uint32{}
+	if r.needsProbe() {
+		r.probe = &probe{r.newID(), r.newID(), r.newID()}
+	}
+	if err := r.findUnchecked(); err != nil {
+		return nil, err
+	}
 	section, functionsAt := spvbin.Capabilities, 0
 	for i := range r.Insts {
 		in := &r.Insts[i]
@@ -43,17 +105,29 @@ func (r *rewriter) rewrite() ([]uint32, error) {
 			if err := r.arrayLength(in); err != nil {
 				return nil, err
 			}
+		} else if finalLength, ok := r.unchecked[in]; ok {
+			r.clamp(in, finalLength)
 		} else if !r.drops(in) {
 			r.copy(in)
 		}
 	}
-	words := slices.Insert(r.words, functionsAt, r.lengths...)
-	if !r.hasCompactLoop() {
+	if r.probe != nil {
+		r.emitProbe()
+	}
+	return r.restructure(slices.Insert(r.words, functionsAt, r.declarations...))
+}
+
+// restructure rids the rewritten shader of control flow that SwiftShader cannot bear.
+func (r *rewriter) restructure(words []uint32) ([]uint32, error) {
+	if !r.Contains(spec.OpLoopMerge) {
 		return words, nil
 	}
 	module, err := deserialize.Module(spvbin.Bytes(words))
 	if err != nil {
 		return nil, err
+	}
+	if !shortcut.Add(module) && !r.hasCompactLoop() {
+		return words, nil
 	}
 	return serialize.Modules(module)
 }
@@ -81,15 +155,22 @@ func (r *rewriter) endSection(section spvbin.Section) {
 		}
 	case spvbin.ExecutionModes:
 		size := r.entry.WorkgroupSize
-		r.emit(spec.OpExecutionMode, r.entry.inst.Args[1], uint32(spec.ExecutionModeLocalSize), uint32(size[0]), uint32(size[1]), uint32(size[2]))
+		r.emit(spec.OpExecutionMode, r.entryFunction(), uint32(spec.ExecutionModeLocalSize), uint32(size[0]), uint32(size[1]), uint32(size[2]))
 	case spvbin.Annotations:
 		for i := range r.Insts {
 			if slot, ok := r.slots[r.Insts[i].Result]; ok {
-				r.emit(spec.OpDecorate, r.Insts[i].Result, uint32(spec.DecorationDescriptorSet), 0)
-				r.emit(spec.OpDecorate, r.Insts[i].Result, uint32(spec.DecorationBinding), uint32(slot))
+				r.bindAt(r.Insts[i].Result, slot)
 			}
 		}
+		if r.probe != nil {
+			r.decorateProbe()
+		}
 	}
+}
+
+func (r *rewriter) bindAt(variable uint32, binding int) {
+	r.emit(spec.OpDecorate, variable, uint32(spec.DecorationDescriptorSet), 0)
+	r.emit(spec.OpDecorate, variable, uint32(spec.DecorationBinding), uint32(binding))
 }
 
 func (r *rewriter) drops(in *spvbin.Inst) bool {
@@ -99,9 +180,9 @@ func (r *rewriter) drops(in *spvbin.Inst) bool {
 	case spec.OpExtension:
 		return slices.Contains(strippedExtensions, in.Text(in.Operands[0]))
 	case spec.OpExtInstImport:
-		return isDebugSet(in.Text(in.Operands[0]))
+		return spvbin.IsDebugSet(in.Text(in.Operands[0]))
 	case spec.OpExtInst, spec.OpExtInstWithForwardRefsKHR:
-		return isDebugSet(r.SetName(in))
+		return r.IsDebug(in)
 	case spec.OpEntryPoint:
 		return in != r.entry.inst
 	case spec.OpExecutionMode, spec.OpExecutionModeId:
@@ -114,7 +195,7 @@ func (r *rewriter) drops(in *spvbin.Inst) bool {
 	return false
 }
 
-// copy emits an instruction, changing only words that stay in their place.
+// copy emits an instruction with a few of its words changed.
 func (r *rewriter) copy(in *spvbin.Inst) {
 	start := len(r.words)
 	r.words = append(r.words, r.Words[in.Offset:][:r.Words[in.Offset]>>16]...)
@@ -135,6 +216,13 @@ func (r *rewriter) copy(in *spvbin.Inst) {
 	}
 	bits := r.values[in.Result]
 	switch in.Op {
+	case spec.OpExecutionMode, spec.OpExecutionModeId:
+		args[0] = r.entryFunction()
+	case spec.OpEntryPoint:
+		if args[1] = r.entryFunction(); r.probe != nil && r.Version >= spec.V1_4 {
+			r.words[start] += 1 << 16
+			r.words = append(r.words, r.probe.status)
+		}
 	case spec.OpSpecConstantTrue, spec.OpSpecConstantFalse:
 		r.words[start] = r.words[start]&^0xffff | uint32(spec.OpSpecConstantFalse) - uint32(bits)
 	case spec.OpSpecConstant:
@@ -148,24 +236,14 @@ func (r *rewriter) copy(in *spvbin.Inst) {
 // arrayLength replaces the instruction by the length that the argument has. The driver would count
 // the padding of the range that it binds.
 func (r *rewriter) arrayLength(in *spvbin.Inst) error {
-	variable := r.Def(in.Args[0])
-	for variable.Op == spec.OpCopyObject || variable.Op == spec.OpAccessChain && len(variable.Args) == 1 {
-		variable = r.Def(variable.Args[0])
-	}
-	slot, ok := r.slots[variable.Result]
-	if !ok {
+	variable, _ := r.origin(in.Args[0])
+	if _, ok := r.slots[variable.Result]; !ok {
 		if slices.ContainsFunc(r.bytes, func(n int64) bool { return n == 0 || n%program.Padding != 0 }) {
 			return in.Errorf("takes the length of a parameter, which needs every input to be a multiple of %d bytes", program.Padding)
 		}
 		r.copy(in)
 		return nil
 	}
-	block := r.block(variable, r.Pointee(variable.Type))
-	last := block.Members[len(block.Members)-1]
-	id := r.words[3]
-	r.words[3]++
-	length := []uint32{in.Type, id, uint32(max(r.bytes[slot]-last.Offset, 0) / last.Stride), 0}
-	r.lengths = appendInst(r.lengths, spec.OpConstant, length[:2+(r.width(in.Result)+31)/32]...)
-	r.emit(spec.OpCopyObject, in.Type, in.Result, id)
+	r.emit(spec.OpCopyObject, in.Type, in.Result, r.constant(in.Type, r.width(in.Result), uint64(r.finalLength(variable))))
 	return nil
 }

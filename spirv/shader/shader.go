@@ -20,7 +20,7 @@ type Shader struct {
 	Bindings      []Binding      `json:"bindings"` // in order of set and binding
 	PushConstants []Block        `json:"push_constants"`
 	SpecConstants []SpecConstant `json:"spec_constants"` // in order of id
-	// HasLoops matters on a device with a LoopBudget, to which a shader is not fitted.
+	// HasLoops matters on a device with a LoopBudget: a call fails there if they run too long.
 	HasLoops bool `json:"has_loops"`
 
 	module *module

@@ -116,7 +116,7 @@ func (u *usage) checkDeclaration(in, entry *spvbin.Inst) error {
 			return in.Errorf("the extension %s is not available on %s", name, u.target.Name)
 		}
 	case spec.OpExtInstImport:
-		if name := in.Text(in.Operands[0]); name != "GLSL.std.450" && !isDebugSet(name) {
+		if name := in.Text(in.Operands[0]); name != "GLSL.std.450" && !spvbin.IsDebugSet(name) {
 			return in.Errorf("the instruction set %q is not available on %s", name, u.target.Name)
 		}
 	case spec.OpMemoryModel:
@@ -145,8 +145,6 @@ func (u *usage) checkDeclaration(in, entry *spvbin.Inst) error {
 func isDivision(op spec.Op) bool {
 	return slices.Contains([]spec.Op{spec.OpUDiv, spec.OpSDiv, spec.OpUMod, spec.OpSRem, spec.OpSMod}, op)
 }
-
-func isDebugSet(name string) bool { return spvbin.NonSemantic(name) || name == "OpenCL.DebugInfo.100" }
 
 func (u *usage) checkScalarType(in *spvbin.Inst) error {
 	width := in.Args[0]
@@ -208,7 +206,7 @@ func (u *usage) enter(f *spvbin.Func) error {
 }
 
 func (u *usage) checkInst(in *spvbin.Inst) error {
-	if in.IsExt() && isDebugSet(u.SetName(in)) {
+	if u.IsDebug(in) {
 		return nil
 	}
 	isImageOp := in.Grammar.Class == "Image" && !slices.Contains([]spec.Op{spec.OpImageRead, spec.OpImageWrite, spec.OpImageFetch,
@@ -235,7 +233,7 @@ func (u *usage) checkInst(in *spvbin.Inst) error {
 			err = u.useVariable(def)
 		case def.Op == spec.OpFunction:
 			err = u.enter(u.functions[def.Result])
-		case def.IsExt() && isDebugSet(u.SetName(def)):
+		case u.IsDebug(def):
 			err = in.Errorf("uses the result of a non-semantic instruction")
 		}
 		if err != nil {

@@ -36,7 +36,7 @@ func Open(options Options) (hal.Backend, error) {
 		}
 	}
 	b := &backend{target: t, subgroupSize: cmp.Or(t.SubgroupSize, defaultSubgroupSize)}
-	if options.Sanitize {
+	if t.Sanitized = options.Sanitize; options.Sanitize {
 		b.sanitizer = machine.NewSanitizer(b.subgroupSize, t.LoopBudget)
 	}
 	return b, nil
@@ -49,7 +49,7 @@ func Target() *target.Target {
 		Name: Name,
 		Features: target.Features{
 			Int8: true, Int16: true, Int64: true, Float16: true, Float64: true, Storage8: true, Storage16: true,
-			AtomicInt64: true, AtomicFloat32Add: true, AtomicFloat32MinMax: true,
+			AtomicInt64: true, AtomicFloat32Add: true, AtomicFloat32MinMax: true, RobustAtomics: true,
 
 			SubgroupSize: defaultSubgroupSize, SubgroupBasic: true, SubgroupVote: true, SubgroupArithmetic: true,
 			SubgroupBallot: true, SubgroupShuffle: true, SubgroupShuffleRelative: true, SubgroupClustered: true, SubgroupQuad: true,

@@ -14,6 +14,7 @@ import (
 // one place where a device is known by its maker.
 func (d *physicalDevice) describe(name string) *target.Target {
 	t := &target.Target{Name: name, Features: d.describeFeatures(), Limits: d.describeLimits()}
+	t.RobustAtomics = !d.isSwiftShader()
 	switch {
 	case d.isSwiftShader():
 		t.Costs = target.SwiftShader().Costs

@@ -14,6 +14,7 @@ func Fit(root *ir.Op, t *target.Target) {
 	for _, l := range launch.All(root) {
 		fitWorkgroup(l, t)
 		fitSubgroups(l, t)
+		assertMatrixStarts(l)
 		placePrivateArrays(l)
 		reportAsserts(l)
 		limitTexelViews(l, t)

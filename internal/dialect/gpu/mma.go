@@ -126,3 +126,15 @@ func checkMatrixAccess(op *ir.Op, matrix, buffer *ir.Value) error {
 	}
 	return nil
 }
+
+// MatrixLines returns how many lines of how many bytes a load or a store of a matrix accesses.
+func MatrixLines(op *ir.Op) (lines, bytes int64) {
+	m := MatrixOf(op.Arg(0))
+	if op.Is(SubgroupMmaLoadMatrix) {
+		m = MatrixOf(op.Result(0))
+	}
+	if op.Attr("transpose") != nil {
+		m.Rows, m.Columns = m.Columns, m.Rows
+	}
+	return m.Rows, m.Columns * int64(m.Elem.Bytes())
+}
