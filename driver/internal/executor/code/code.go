@@ -74,6 +74,8 @@ type Block struct {
 	Cond  Reg
 	Next  [2]*Block
 	Site  *Site // of the branch
+	// Polls is set if Cond depends on memory that other invocations may write.
+	Polls bool
 
 	dominator *Block
 	entries   int   // branches that come forward to this block
@@ -110,10 +112,11 @@ const (
 	Store
 	// Atomic replaces a value by Op of it, Args[1] and Args[2], and gives the old one.
 	Atomic
-	// The rest are only for the sanitizer, since lanes run in step. Check wants Args[0] to be below
+	// Check and Forget are only for the sanitizer. Check wants Args[0] to be below
 	// Access.Offset, and Forget makes a region uninitialized.
 	Check
 	Forget
+	// Barrier does nothing while lanes run in step.
 	Barrier
 )
 
@@ -183,6 +186,7 @@ func (p *Program) Finish(sanitize bool) {
 		p.promoteVariables()
 	}
 	p.removeDead(sanitize)
+	p.markPolls()
 	if !sanitize {
 		p.findUniform()
 	}

@@ -24,6 +24,7 @@ type machine struct {
 	scalar             alu.Scalar
 
 	blocksRun uint
+	polls     int     // since all lanes last polled together
 	shadow    *shadow // nil unless sanitizing
 }
 
@@ -158,21 +159,31 @@ func (m *machine) runBatch(first uint64, count int) {
 		}
 	}
 	m.activate(append(m.active[:0], m.all[:count*n]...))
+	m.polls = 0
 	for b := &m.blocks[0]; b != nil; b = m.branch(b) {
 		m.poll()
-		if m.shadow != nil {
-			m.shadow.runBlock(b)
-			continue
+		if b.Polls && m.isStuck(count*n) {
+			m.takeTurns(b)
+			return
 		}
-		for i := range b.steps {
-			switch s := &b.steps[i]; {
-			case s.uniform:
-				m.runUniform(s)
-			case s.run != nil:
-				s.run(alu.Span{Operands: &s.Operands, Lo: m.lo, Hi: m.hi})
-			default:
-				m.runMasked(s)
-			}
+		m.runSteps(b, 0, len(b.steps))
+	}
+}
+
+func (m *machine) runSteps(b *block, from, to int) {
+	if m.shadow != nil {
+		m.shadow.runSteps(b, from, to)
+		return
+	}
+	steps := b.steps[from:to]
+	for i := range steps {
+		switch s := &steps[i]; {
+		case s.uniform:
+			m.runUniform(s)
+		case s.run != nil:
+			s.run(alu.Span{Operands: &s.Operands, Lo: m.lo, Hi: m.hi})
+		default:
+			m.runMasked(s)
 		}
 	}
 }

@@ -117,15 +117,18 @@ func (s *shadow) use(site *code.Site, r code.Reg, how string) {
 	}
 }
 
-func (s *shadow) runBlock(b *block) {
+func (s *shadow) runSteps(b *block, from, to int) {
 	s.join(b)
-	for i := range b.steps {
+	for i := from; i < to; i++ {
 		st := &b.steps[i]
 		if s.follow(st); st.run != nil {
 			st.run(alu.Span{Operands: &st.Operands, Lo: s.m.lo, Hi: s.m.hi})
 		} else {
 			s.m.runMasked(st)
 		}
+	}
+	if to < len(b.steps) {
+		return
 	}
 	s.checkBranch(b)
 	if s.loopBudget != 0 {

@@ -154,8 +154,8 @@ func (s *shadow) store(v *visit) {
 	}
 }
 
-// atomic allows for elements that are packed in a word: And and Or write only the bytes that they can
-// change, and a word that is partly initialized may be loaded and swapped whole.
+// atomic allows for elements that are packed in a word: And, Or and a swap write only the bytes that they can
+// change, and a word that is partly initialized may be loaded, by an Or with 0 too, and swapped whole.
 func (s *shadow) atomic(v *visit, dst *taints) {
 	taint, from := s.taintAt(v)
 	whole := alu.Mask(8 * v.Bytes)
@@ -171,13 +171,16 @@ func (s *shadow) atomic(v *visit, dst *taints) {
 		if v.Atomic == spec.OpAtomicAnd {
 			changed ^= whole
 		}
-		for i := range v.Bytes {
-			if byte(changed>>(8*i)) != 0 {
-				s.noteWrite(v, i, i+1)
-			}
-		}
+		s.noteChange(v, changed)
 		encode(v.tainted, taint&^changed)
-		dst.set(v.lane, taint, from)
+		if changed != 0 || taint == whole {
+			dst.set(v.lane, taint, from)
+		}
+	case spec.OpAtomicCompareExchange:
+		s.noteChange(v, v.B[v.lane]^v.C[v.lane])
+		if taint == whole {
+			s.failOnUse(v.Site, v.lane, from, "updates")
+		}
 	case spec.OpAtomicStore, spec.OpAtomicExchange:
 		s.noteWrite(v, 0, v.Bytes)
 		encode(v.tainted, 0)
@@ -186,6 +189,15 @@ func (s *shadow) atomic(v *visit, dst *taints) {
 		s.noteWrite(v, 0, v.Bytes)
 		if taint == whole {
 			s.failOnUse(v.Site, v.lane, from, "updates")
+		}
+	}
+}
+
+// noteChange records a write of the bytes in which changed has a bit.
+func (s *shadow) noteChange(v *visit, changed uint64) {
+	for i := range v.Bytes {
+		if byte(changed>>(8*i)) != 0 {
+			s.noteWrite(v, i, i+1)
 		}
 	}
 }

@@ -206,9 +206,6 @@ func (t *translator) leave(to *code.Block, phis, values []code.Reg) {
 }
 
 func (t *translator) barrier(op spec.Op, args []uint32) {
-	if !t.Sanitize {
-		return
-	}
 	c := &code.Collective{Scope: spec.ScopeInvocation, Semantics: spec.MemorySemantics(t.number(args[len(args)-1]))}
 	if op == spec.OpControlBarrier {
 		c.Scope = spec.Scope(t.number(args[0]))
