@@ -63,7 +63,7 @@ func Reference(ctx context.Context, name string, source []byte, p *program.Progr
 // Interpret runs the function of module that p was compiled from in the reference interpreter. It leaves args as they are.
 func Interpret(ctx context.Context, module *ir.Op, p *program.Program, args []*array.Array) ([]Output, error) {
 	args = CloneAll(args)
-	results, err := interp.Run(ctx, module.Lookup(p.Entry), args, nil)
+	results, err := interp.Run(interp.WithSubgroupSize(ctx, p.Target.SubgroupSize), module.Lookup(p.Entry), args, nil)
 	if err != nil {
 		return nil, err
 	}
