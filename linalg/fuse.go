@@ -10,12 +10,13 @@ import (
 )
 
 // FuseElementwise folds generics on tensors that have only parallel loops into the generics that read them,
-// wherever that repeats no work. It also gives each op that accumulates onto a fill or a broadcast
+// wherever that repeats no work but the widening of narrow factors. It also gives each op that accumulates onto a fill or a broadcast
 // a copy of its own, just before it, so that the two can become one kernel.
 func FuseElementwise(root *ir.Op) {
 	rewrite.Apply(root,
 		rewrite.On(Generic, "forget-unread-init", forgetUnreadInit),
 		rewrite.On(Generic, "fuse-producers", fuseProducers),
+		rewrite.On(Generic, "split-depth", splitDepth),
 		rewrite.On(Generic, "sink-init", sinkInit))
 }
 
@@ -136,7 +137,7 @@ func worthFusing(p, c *Structured, operand int) bool {
 		return true
 	case p.Op.Block() != c.Op.Block() || p.Op.NumArgs()+c.Op.NumArgs() > maxFusedOperands:
 		return false
-	case kind == KindCopy:
+	case kind == KindCopy, p.decodesFor(c):
 		return true
 	}
 	for use := range p.Op.Result(0).Uses() {

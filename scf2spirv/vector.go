@@ -3,6 +3,7 @@ package scf2spirv
 import (
 	"fmt"
 
+	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/ir"
@@ -62,8 +63,10 @@ func (c *converter) vectorLoad(op *ir.Op) {
 	for i := 0; i < len(elements); i += 4 {
 		at := c.plus(c.quotient(index, 2), int64(i/4))
 		var loaded *ir.Value
-		if quad == f32x4 && op.Attr("spvgen.texel") != nil && buf.isArgument() && c.openTexels(buf) {
-			loaded = c.readTexel(buf, at)
+		if op.Attr(launch.TexelAttr) != nil && buf.isArgument() && c.openTexels(buf) {
+			if loaded = c.readTexel(buf, at); quad != f32x4 {
+				loaded = c.emit(spec.OpBitcast, quad, loaded)
+			}
 		} else {
 			buf.read = true
 			loaded = c.emit(spec.OpLoad, quad, c.address(buf, quad, at))

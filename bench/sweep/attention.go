@@ -17,8 +17,10 @@ var attention = workload{name: "attention", letters: "bijkd", build: func(s *sou
 
 // keepApart undoes the joining of attention's three kernels.
 func keepApart(_ string, module *ir.Op) {
-	for op := range module.Walk() {
-		op.SetAttr(kernel.ChainedAttr, nil)
+	for op := range module.WalkPost() {
+		if kernel.IsOp(op) && kernel.IsOp(op.Body(0).First()) {
+			op.ReplaceWith(ir.Before(op).MoveBody(op.Body(0))...)
+		}
 	}
 }
 

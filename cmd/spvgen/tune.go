@@ -34,6 +34,7 @@ func tuneCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			flags.keepModule = true
 			return flags.withSession(args[0], func(s *session) error { return flags.tune(cmd, s, output) })
 		}),
 	}
@@ -64,7 +65,7 @@ func (f *tuneFlags) chooseOutput(path string) (string, error) {
 }
 
 func (f *tuneFlags) tune(cmd *cobra.Command, s *session, output string) error {
-	if s.source == nil || f.level == 0 {
+	if s.module == nil || f.level == 0 {
 		return fmt.Errorf("tune needs the MLIR source, and a level above -O0")
 	}
 	options, err := f.options(s.device.Target())
@@ -73,7 +74,7 @@ func (f *tuneFlags) tune(cmd *cobra.Command, s *session, output string) error {
 	}
 	search := tuneProgress{bar: progress.Start(), flags: f, start: time.Now(), speedup: 1}
 	file, err := tune.Run(cmd.Context(), tune.Job{
-		Name: s.name, Source: s.source, Device: s.device, Args: s.args, Budget: f.budget, Report: search.report,
+		Module: s.module, Device: s.device, Args: s.args, Budget: f.budget, Report: search.report,
 		Options: options,
 	})
 	search.bar.Clear()

@@ -2,6 +2,7 @@
 package compiler
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/codegen/kernel"
@@ -22,7 +23,7 @@ type Options = pass.Context
 // Kernels runs the passes up to the choice of schedules, and returns the kernels that would get one.
 func Kernels(module *ir.Op, opts Options) ([]*kernel.Kernel, error) {
 	passes := pipeline()
-	passes = passes[:slices.IndexFunc(passes, func(p pass.Pass) bool { return p.Name == "share-kernels" })]
+	passes = passes[:slices.IndexFunc(passes, func(p pass.Pass) bool { return p.Name == "schedule" })]
 	if err := pass.Run(&opts, module, passes...); err != nil {
 		return nil, err
 	}
@@ -49,6 +50,11 @@ func Compile(module *ir.Op, opts Options) (p *program.Program, err error) {
 		bar.Show(float64(i)/float64(len(passes)+1), "compiling: "+step.Name)
 		if err := pass.Run(&opts, module, step); err != nil {
 			return nil, err
+		}
+		if opts.Verify {
+			if err := kernel.Verify(module); err != nil {
+				return nil, fmt.Errorf("internal error: a kernel is invalid after pass %s: %w", step.Name, err)
+			}
 		}
 	}
 	bar.Show(float64(len(passes))/float64(len(passes)+1), "compiling: SPIR-V and the plan")

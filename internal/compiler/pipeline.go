@@ -34,6 +34,7 @@ func pipeline() []pass.Pass {
 // normalizing leaves one function, in which every linalg op is a generic on buffers.
 func normalizing() []pass.Pass {
 	return []pass.Pass{
+		{Name: "unwrap-kernels", Help: "free the stages of kernel ops, keeping their schedules", Run: pass.Plain(kernel.Unwrap)},
 		{Name: "inline", Help: "inline all calls into the entry function, and drop the rest", Run: inline},
 		{Name: "lift-cf-to-scf", Help: "turn branches and switches into ifs and loops", Run: pass.Plain(lower.Branches)},
 		{Name: "lower-affine", Help: "turn affine ops into scf, arith and memref ops", Run: pass.Simple(affine.Lower), Removes: "affine.*"},
@@ -65,7 +66,7 @@ func scheduling() []pass.Pass {
 	return slices.Concat([]pass.Pass{
 		{Name: "parallelize", Help: "make loops parallel where no trip depends on another", Run: pass.Simple(affine.Parallelize), Optional: true},
 		{Name: "split-reductions", Help: "spread long reductions over workgroups", Run: splitReductions, Optional: true},
-		{Name: "form-kernels", Help: "group generics on buffers into kernels", Run: pass.Simple(kernel.Form), Optional: true},
+		{Name: "form-kernels", Help: "group generics on buffers into kernel ops", Run: pass.Simple(kernel.Form), Optional: true},
 		{Name: "fuse-attention", Help: "make attention one kernel where that is faster", Run: fuseAttention, Optional: true},
 		{Name: "share-kernels", Help: "move each distinct kernel into a function", Run: pass.Simple(share.Extract), Optional: true},
 	}, repacking(perKernel([]pass.Pass{

@@ -8,9 +8,6 @@ import (
 	"github.com/spvgen/spvgen/linalg"
 )
 
-// ChainedAttr marks the first op of a kernel that is part of one with the kernel before it.
-const ChainedAttr = "spvgen.chained"
-
 // maxLocal bounds the size of a local loop.
 const maxLocal = 128
 
@@ -30,16 +27,12 @@ func Chain(root *ir.Op, wins func(whole *Kernel, parts []*Kernel) bool) {
 		}
 		// The values may well be computed after the softmax.
 		if between := parts[2]; adjacent(parts) && !conflicts(between, parts[0]) && !conflicts(between, parts[1]) {
-			for _, s := range between.Stages {
-				s.Op.MoveBefore(parts[0].Stages[0].Op)
-			}
+			between.Op.MoveBefore(parts[0].Op)
 			parts[0], parts[1], parts[2] = between, parts[0], parts[1]
 			continue
 		}
 		if whole := chain(parts, views); whole != nil && wins(whole, parts) {
-			for _, part := range parts[1:] {
-				part.Stages[0].Op.SetAttr(ChainedAttr, ir.UnitAttr{})
-			}
+			wrap(ir.Before(parts[0].Op), []*ir.Op{parts[0].Op, parts[1].Op, parts[2].Op})
 			i += 2
 		}
 	}
@@ -57,16 +50,16 @@ func chain(parts []*Kernel, views *view.Cache) *Kernel {
 			group = append(group, New(s.Op, views))
 		}
 	}
-	if group = join(group); len(group) > 1 || slices.ContainsFunc(group[0].Loops, func(l Loop) bool { return !l.Size.IsConst() }) {
+	if k = join(group); k == nil || slices.ContainsFunc(k.Loops, func(l Loop) bool { return !l.Size.IsConst() }) {
 		return nil
 	}
-	return group[0]
+	return k
 }
 
 // adjacent reports whether no other op stands between some kernels.
 func adjacent(kernels []*Kernel) bool {
 	for i, k := range kernels[1:] {
-		if before := kernels[i].Stages; before[len(before)-1].Op.Next() != k.Stages[0].Op {
+		if kernels[i].Op.Next() != k.Op {
 			return false
 		}
 	}

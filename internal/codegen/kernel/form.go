@@ -4,31 +4,14 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/view"
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/cf"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
 
-// continues marks an op that belongs to the same kernel as the one before it.
-const continues = "spvgen.same_kernel"
-
-// hostBlocks returns the blocks under root whose code does not yet run inside a kernel.
-func hostBlocks(root *ir.Op) (blocks []*ir.Block) {
-	switch root.Name() {
-	case "scf.parallel", "scf.forall", "gpu.launch", "gpu.module", "linalg.generic":
-		return nil
-	}
-	for _, r := range root.Regions() {
-		for _, block := range r.Blocks() {
-			blocks = append(blocks, block)
-			for op := range block.Ops() {
-				blocks = append(blocks, hostBlocks(op)...)
-			}
-		}
-	}
-	return blocks
-}
-
-// Form groups the generics under root into kernels. It moves the ops of each together, and marks all but the first.
+// Form groups the generics under root into kernel ops.
 func Form(root *ir.Op) {
 	views := view.NewCache()
 	for _, block := range hostBlocks(root) {
@@ -37,7 +20,7 @@ func Form(root *ir.Op) {
 			if k := New(op, views); k != nil {
 				run = add(run, k)
 			} else if !transparent(op) {
-				place(run, op)
+				place(run, op, views)
 				run = nil
 			}
 		}
@@ -46,20 +29,27 @@ func Form(root *ir.Op) {
 
 // transparent reports whether a generic may be delayed until after op.
 func transparent(op *ir.Op) bool {
-	switch op.Name() {
-	case "memref.alloc", "memref.alloca", "memref.get_global", "cf.assert":
-		return true
-	}
-	return op.Effects() == ir.Pure && !op.Has(ir.Terminator)
+	return op.Is(memref.Alloc, memref.Alloca, memref.GetGlobal, cf.Assert) || op.Effects() == ir.Pure && !op.Has(ir.Terminator)
 }
 
-func place(run []*Kernel, before *ir.Op) {
+func place(run []*Kernel, before *ir.Op, views *view.Cache) {
+	b := ir.Before(before)
 	for _, k := range run {
-		for i, s := range k.Stages {
-			s.Op.MoveBefore(before)
-			s.Op.SetAttr(ChainedAttr, nil)
-			if s.Op.SetAttr(continues, nil); i > 0 {
-				s.Op.SetAttr(continues, ir.UnitAttr{})
+		var ops []*ir.Op
+		for _, s := range k.Stages {
+			ops = append(ops, s.Op)
+		}
+		b.Loc = k.Heaviest().Op.Loc
+		op := wrap(b, ops)
+		if len(ops) == 1 {
+			continue
+		}
+		// Merging may have taken the stages in another order than they run in, and only the second is kept.
+		if _, err := Of(op, views); err != nil {
+			unwrap(op)
+			for _, stage := range ops {
+				b.Loc = stage.Loc
+				wrap(b, []*ir.Op{stage})
 			}
 		}
 	}
@@ -101,7 +91,7 @@ func absorb(k *Kernel, earlier []*Kernel) (*Kernel, []*Kernel) {
 	at := len(k.Stages) - 1
 	for _, init := range slices.Backward(earlier) {
 		var merged *Kernel
-		if len(init.Stages) == 1 && init.Kind() <= linalg.KindCopy && !slices.ContainsFunc(rest, func(r *Kernel) bool { return conflicts(init, r) }) {
+		if init.onlyMoves() && !slices.ContainsFunc(rest, func(r *Kernel) bool { return conflicts(init, r) }) {
 			merged = merge(k, init)
 		}
 		if merged == nil {
@@ -112,6 +102,12 @@ func absorb(k *Kernel, earlier []*Kernel) (*Kernel, []*Kernel) {
 		k, merged.Stages = merged, slices.Insert(merged.Stages[:last:last], at, merged.Stages[last])
 	}
 	return k, rest
+}
+
+// onlyMoves reports whether the kernel is one fill, one copy, or one copy that widens.
+func (k *Kernel) onlyMoves() bool {
+	body := k.Stages[0].Body()
+	return len(k.Stages) == 1 && (k.Kind() <= linalg.KindCopy || body.First().Is(arith.ExtF) && body.First().Next() == body.Last())
 }
 
 // reorder sorts the kernels between k and next into those that next needs, which must be able to run before k, and the rest.
@@ -130,45 +126,8 @@ func reorder(k *Kernel, between []*Kernel, next *Kernel) (before, after []*Kerne
 	return before, after, true
 }
 
-// All returns the kernels under root, as [Form] has marked them.
-func All(root *ir.Op, views *view.Cache) (kernels []*Kernel) {
-	for _, block := range hostBlocks(root) {
-		var group []*Kernel
-		for op := range block.Ops() {
-			k := New(op, views)
-			if k == nil || op.Attr(continues) == nil {
-				kernels, group = append(kernels, join(group)...), nil
-			}
-			if k != nil {
-				group = append(group, k)
-			}
-		}
-	}
-	return joinChains(kernels, views)
-}
-
-func joinChains(kernels []*Kernel, views *view.Cache) (joined []*Kernel) {
-	for len(kernels) > 0 {
-		n := 1
-		for n < len(kernels) && kernels[n].Stages[0].Op.Attr(ChainedAttr) != nil {
-			n++
-		}
-		parts := kernels[:n]
-		if kernels = kernels[n:]; n > 1 {
-			if whole := chain(parts, views); whole != nil {
-				parts = []*Kernel{whole}
-			}
-		}
-		joined = append(joined, parts...)
-	}
-	return joined
-}
-
-// join merges the kernels of consecutive ops into one. If that fails, as the marks may be stale, it leaves them all apart.
-func join(group []*Kernel) []*Kernel {
-	if len(group) < 2 {
-		return group
-	}
+// join merges the kernels of consecutive ops into one, or returns nil.
+func join(group []*Kernel) *Kernel {
 	k := group[0]
 	var waiting []*Kernel
 	for _, next := range group[1:] {
@@ -182,7 +141,7 @@ func join(group []*Kernel) []*Kernel {
 		}
 	}
 	if len(waiting) > 0 {
-		return group
+		return nil
 	}
-	return []*Kernel{k}
+	return k
 }

@@ -5,16 +5,22 @@
 package kernel
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/core/view"
+	"github.com/spvgen/spvgen/internal/device/launch"
+	"github.com/spvgen/spvgen/internal/dialect/cf"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
 
 // Kernel is a list of stages over one set of loops.
 type Kernel struct {
+	// Op holds the kernel in the IR. It is nil while stages are still being grouped.
+	Op     *ir.Op
 	Loops  []Loop
 	Stages []*Stage
 }
@@ -42,8 +48,8 @@ type Stage struct {
 	Gathers []*ir.Value
 	// Inner stages run over all inner loops, the others over none. Reduces tells whether they are reductions for this one.
 	Inner, Reduces bool
-	// Combiners has the associative op that updates each output. It is nil if the reduction must run in order.
-	Combiners []*ir.OpDef
+	// Combiner is nil unless the op is a reduction that may be regrouped.
+	Combiner *Combiner
 
 	// agreed pairs dynamic sizes that differ in form but must be equal, since one of the op's loops runs over both.
 	agreed [][2]linear.Expr
@@ -51,14 +57,16 @@ type Stage struct {
 
 // Access is the address of an operand's element in its root, as a linear function of the kernel's loops.
 type Access struct {
-	Operand, Root *ir.Value
-	Offset        linear.Expr
-	Strides       []linear.Expr
-	Read, Write   bool
+	Root *ir.Value
+	// Element is the value that the body reads there.
+	Element     *ir.Value
+	Offset      linear.Expr
+	Strides     []linear.Expr
+	Read, Write bool
 	// InBounds is set if the address is known to be inside the root at every point.
 	InBounds bool
-	// Load is the op, for a load in a body. Its address may leave the root where its value is unused, and must be clamped.
-	Load *ir.Op
+	// Strays is set for a load in a body. Its address may leave the root where its value is unused, and must be clamped.
+	Strays bool
 	// Whole is set if each subscript is a loop of its own.
 	Whole bool
 }
@@ -99,12 +107,8 @@ func New(op *ir.Op, views *view.Cache) *Kernel {
 	}
 	stage.Inner = len(k.Inner()) > 0
 	stage.Reduces = stage.Inner
-	for i := range s.Outputs {
-		def, _ := s.Combiner(i)
-		stage.Combiners = append(stage.Combiners, def)
-	}
-	if slices.Contains(stage.Combiners, nil) {
-		stage.Combiners = nil
+	if stage.Kind >= linalg.KindReduction {
+		stage.Combiner = combinerOf(s)
 	}
 	k.collapse()
 	return k
@@ -121,7 +125,7 @@ func (s *Stage) addOperand(i int, views *view.Cache) {
 		return
 	}
 	v := views.Of(operand)
-	a := &Access{Operand: operand, Root: v.Root, Offset: v.Offset, Strides: make([]linear.Expr, len(s.Iterators)),
+	a := &Access{Root: v.Root, Element: s.Body().Arg(i), Offset: v.Offset, Strides: make([]linear.Expr, len(s.Iterators)),
 		Read: s.Reads(i), Write: output}
 	a.Whole = projects(s.Maps[i], operand.Type().Shape())
 	for d, e := range s.Maps[i].Results {
@@ -159,7 +163,7 @@ func projects(m *ir.AffineMap, shape []int64) bool {
 // isWholeRoot reports whether v has just the elements of its root, by no sizes or offsets that could be wrong.
 func isWholeRoot(v *ir.Value) bool {
 	for ; v != view.Root(v); v = v.Op().Arg(0) {
-		if v.Op().Name() != "memref.collapse_shape" && v.Op().Attr(wholeAttr) == nil {
+		if !v.Op().Is(memref.CollapseShape) && v.Op().Attr(wholeAttr) == nil {
 			return false
 		}
 	}
@@ -193,7 +197,7 @@ func (s *Stage) scanBody(views *view.Cache) bool {
 		case op == s.Op:
 		case op.Is(linalg.Index):
 			s.needIndex(int(op.IntAttr("dim")))
-		case op.Name() == "memref.load":
+		case op.Is(memref.Load):
 			if a := s.linearLoad(op, views); a != nil {
 				s.Loads = append(s.Loads, a)
 			} else {
@@ -201,7 +205,7 @@ func (s *Stage) scanBody(views *view.Cache) bool {
 			}
 		case op.Def.Dialect() == "linalg" && !op.Is(linalg.Yield):
 			return false
-		case len(op.Regions()) == 0 && op.Effects() != ir.Pure && !op.Has(ir.Terminator) && op.Name() != "cf.assert":
+		case len(op.Regions()) == 0 && op.Effects() != ir.Pure && !op.Has(ir.Terminator) && !op.Is(cf.Assert):
 			return false
 		}
 	}
@@ -297,6 +301,14 @@ func (k *Kernel) Heaviest() *Stage {
 	return slices.MaxFunc(k.Stages, func(s, t *Stage) int { return int(s.Kind) - int(t.Kind) })
 }
 
+// Name returns what the entry point is to be called.
+func (k *Kernel) Name() string {
+	if k.IsChain() {
+		return cmp.Or(k.Op.StringAttr(launch.NameAttr), "attention")
+	}
+	return cmp.Or(k.Op.StringAttr(launch.NameAttr), k.Kind().String())
+}
+
 // Kind returns the kind of the heaviest stage.
 func (k *Kernel) Kind() linalg.Kind { return k.Heaviest().Kind }
 
@@ -307,7 +319,7 @@ func (k *Kernel) Writes(root *ir.Value) bool {
 
 // Temporary reports whether root only takes values from one stage to another, so that it need not exist.
 func (k *Kernel) Temporary(root *ir.Value) bool {
-	if root.Op() == nil || root.Op().Name() != "memref.alloc" {
+	if !root.Op().Is(memref.Alloc) {
 		return false
 	}
 	accesses := k.Accesses()
@@ -318,7 +330,7 @@ func (k *Kernel) Temporary(root *ir.Value) bool {
 func (k *Kernel) onlyUser(v *ir.Value) bool {
 	for use := range v.Uses() {
 		switch op := use.Op; {
-		case slices.ContainsFunc(k.Stages, func(s *Stage) bool { return s.Op == op }), op.Name() == "memref.dim":
+		case slices.ContainsFunc(k.Stages, func(s *Stage) bool { return s.Op == op }), op.Is(memref.Dim):
 		case op.NumResults() == 1 && view.Root(op.Result(0)) == view.Root(v) && k.onlyUser(op.Result(0)):
 		default:
 			return false

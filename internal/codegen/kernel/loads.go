@@ -24,8 +24,8 @@ func (s *Stage) linearLoad(load *ir.Op, views *view.Cache) *Access {
 		given = comparisons(use.Op.Arg(0), 0)
 	}
 	v := views.Of(source)
-	a := &Access{Operand: source, Root: v.Root, Offset: v.Offset, Strides: make([]linear.Expr, len(s.Iterators)),
-		Read: true, InBounds: true, Load: load}
+	a := &Access{Root: v.Root, Element: load.Result(0), Offset: v.Offset, Strides: make([]linear.Expr, len(s.Iterators)),
+		Read: true, InBounds: true, Strays: true}
 	clamped := false
 	for d, index := range load.Args()[1:] {
 		bare := unclamped(index, given)
@@ -78,5 +78,5 @@ func unclamped(index *ir.Value, given []*ir.Op) *ir.Value {
 
 // isOperand reports whether op is one of the loads that count as operands.
 func (s *Stage) isOperand(op *ir.Op) bool {
-	return op.Is(memref.Load) && slices.ContainsFunc(s.Loads, func(a *Access) bool { return a.Load == op })
+	return op.Is(memref.Load) && slices.ContainsFunc(s.Loads, func(a *Access) bool { return a.Element == op.Result(0) })
 }

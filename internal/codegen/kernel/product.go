@@ -28,15 +28,21 @@ type Product struct {
 
 // Factor is an operand of a [Product].
 type Factor struct {
-	*Access
-	// Loops are the outer loops that only this factor moves with, the fastest last.
-	Loops []int
-	// Cast converts an element before it is multiplied. It may be nil.
-	Cast *ir.OpDef
+	*Operand
+	// Side has the outer loops that only this factor moves with, the fastest last.
+	Side []int
+}
+
+// Cast returns the op that converts an element to the factor, or nil for none. It fails if decoding takes more than that.
+func (f Factor) Cast() (cast *ir.OpDef, ok bool) {
+	if len(f.Decoder) == 1 && f.Decoder[0].Is(arith.ExtF, arith.ExtSI, arith.ExtUI) {
+		return f.Decoder[0].Def, true
+	}
+	return nil, len(f.Decoder) == 0
 }
 
 // Fastest returns the last of the factor's own loops.
-func (f Factor) Fastest() int { return f.Loops[len(f.Loops)-1] }
+func (f Factor) Fastest() int { return f.Side[len(f.Side)-1] }
 
 // Product returns nil unless just one stage has inner loops, and it sums the products of two operands.
 func (k *Kernel) Product() *Product {
@@ -45,7 +51,7 @@ func (k *Kernel) Product() *Product {
 		return nil
 	}
 	p := &Product{Stage: stages[0], Depth: k.Inner()}
-	if !p.matchBody() || k.Writes(p.Factors[Rows].Root) || k.Writes(p.Factors[Columns].Root) {
+	if !p.matchBody(k) {
 		return nil
 	}
 	for _, loop := range k.Outer() {
@@ -53,22 +59,22 @@ func (k *Kernel) Product() *Product {
 		case rows.Uses(loop) == columns.Uses(loop):
 			p.Batch = append(p.Batch, loop)
 		case rows.Uses(loop):
-			rows.Loops = append(rows.Loops, loop)
+			rows.Side = append(rows.Side, loop)
 		default:
-			columns.Loops = append(columns.Loops, loop)
+			columns.Side = append(columns.Side, loop)
 		}
 	}
-	if len(p.Factors[Rows].Loops) == 0 || len(p.Factors[Columns].Loops) == 0 {
+	if len(p.Factors[Rows].Side) == 0 || len(p.Factors[Columns].Side) == 0 {
 		return nil
 	}
-	if slices.ContainsFunc(p.Factors[Rows].Loops, p.Output().adjacent) {
+	if slices.ContainsFunc(p.Factors[Rows].Side, p.Output().adjacent) {
 		slices.Reverse(p.Factors[:])
 	}
 	for _, f := range p.Factors {
-		moveLast(f.Loops, f.adjacent)
-		moveLast(p.Depth, f.adjacent)
+		moveLast(f.Side, f.Sources[0].adjacent)
+		moveLast(p.Depth, f.Sources[0].adjacent)
 	}
-	moveLast(p.Factors[Columns].Loops, p.Output().adjacent)
+	moveLast(p.Factors[Columns].Side, p.Output().adjacent)
 	return p
 }
 
@@ -88,30 +94,29 @@ func moveLast(loops []int, wanted func(int) bool) {
 	}
 }
 
-func (p *Product) matchBody() bool {
+func (p *Product) matchBody(k *Kernel) bool {
 	s := p.Stage
-	if !s.Reduces || len(s.Combiners) != 1 || !s.Harmless() || len(s.Loads) > 0 {
+	if !s.Reduces || s.Combiner == nil || len(s.Outputs) != 1 || !s.Harmless() || len(s.Loads) > 0 {
 		return false
 	}
-	add, term := s.Combiner(0)
+	add, term := s.Combiner.Ops[0], s.Combiner.Terms[0]
 	switch {
-	case term == nil || term.Type() == ir.Index || term.Type().Width() > 32:
+	case term.Type() == ir.Index || term.Type().Width() > 32:
 		return false
-	case add == arith.AddF && term.Op().Is(arith.MulF):
+	case add == arith.AddF && term.Type() == ir.F32 && term.Op().Is(arith.MulF):
 		p.Sum = ir.F32
 	case add == arith.AddI && term.Op().Is(arith.MulI):
 		p.Sum = ir.I32
 	default:
 		return false
 	}
-	for i, v := range term.Op().Args() {
-		if v.Op().Is(arith.ExtF, arith.ExtSI, arith.ExtUI, arith.SIToFP, arith.UIToFP) {
-			p.Factors[i].Cast, v = v.Op().Def, v.Op().Arg(0)
-		}
-		if v.Op() != nil || v.Block() != s.Body() || s.Operands[v.Index()] == nil {
+	operands := k.Operands(s)
+	for side, v := range term.Op().Args() {
+		i := slices.IndexFunc(operands, func(o *Operand) bool { return o.Value == v })
+		if i < 0 || k.Writes(operands[i].Sources[0].Root) {
 			return false
 		}
-		p.Factors[i].Access = s.Operands[v.Index()]
+		p.Factors[side].Operand = operands[i]
 	}
 	return true
 }

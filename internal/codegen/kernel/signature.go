@@ -51,27 +51,3 @@ func shape(e linear.Expr) string {
 	}
 	return fmt.Sprint(e.Factor(), "?")
 }
-
-// Work estimates the instructions that the body takes at one point, loads and stores of operands apart,
-// and counts its math functions, which cost more.
-func (s *Stage) Work() (work, functions int) {
-	for op := range s.Op.Walk() {
-		switch name := op.Name(); {
-		case op == s.Op, op.Has(ir.Terminator), op.Has(ir.ConstantLike), s.isOperand(op):
-		case op.NumResults() > 0 && (op.Result(0).Type() == ir.F16 || op.Result(0).Type() == ir.BF16) && op.Def.Dialect() == "arith":
-			work += 64 // integer instructions round the result
-		case name == "arith.mulf" && op.Result(0).OnlyUse() != nil && op.Result(0).OnlyUse().Op.Name() == "arith.addf":
-		case name == "memref.load":
-			work += 32
-		case op.Def.Dialect() == "math" && name != "math.absf" && name != "math.fma":
-			functions++
-		case strings.Contains(name, "div"), strings.Contains(name, "rem"), name == "arith.maximumf", name == "arith.minimumf":
-			work += 4
-		case op.NumResults() > 0 && op.Result(0).Type().Width() != 32 && op.Result(0).Type() != ir.Index && op.Result(0).Type() != ir.I1:
-			work += 8
-		default:
-			work++
-		}
-	}
-	return work, functions
-}

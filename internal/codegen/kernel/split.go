@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"math"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
@@ -14,66 +15,112 @@ import (
 // leastChunk is the fewest points that are worth a workgroup of their own.
 const leastChunk = 1 << 14
 
-// SplitReductions cuts each long associative reduction that has too few results to keep the given number of workgroups busy:
+// leastRun is the fewest points that are worth an invocation of their own.
+const leastRun = 256
+
+// SplitReductions cuts each long reduction that may be regrouped, and that has too few results to keep the given number of workgroups busy:
 //
-//	out += x[r]    =>    partial[g] += x[g*chunk + r];  out += x[rest];  out += partial[g]
+//	out += x[r]    =>    partial[g] += x[g*chunk + r];  out += partial[g];  out += x[rest]
 func SplitReductions(root *ir.Op, groups int) {
 	views := view.NewCache()
 	for _, block := range hostBlocks(root) {
 		for op := range block.Ops() {
 			k := New(op, views)
-			if k == nil || !k.Stages[0].Reduces || k.Stages[0].Combiners == nil {
+			if k == nil || !k.Stages[0].Reduces || k.Stages[0].Combiner == nil {
 				continue
 			}
 			// Results that lie side by side go to the lanes of one workgroup.
-			results, points := k.Points(k.Outer(), 1<<20), k.Points(k.Inner(), 1<<20)
-			if results < float64(4*groups) && points >= 4*leastChunk {
-				split(k.Stages[0], views, int64(min(points/leastChunk, float64(16*groups))), groups)
+			stage, results, points := k.Stages[0], k.Points(k.Outer(), 1<<20), k.Points(k.Inner(), 1<<20)
+			switch {
+			case results >= float64(4*groups):
+			case stage.Combiner.Ordered() && points >= 16*leastRun:
+				// Lanes that took turns would break the order, so each gets a part.
+				split(stage, views, int64(min(points/leastRun, float64(64*groups))), groups)
+			case points >= 4*leastChunk:
+				split(stage, views, int64(min(points/leastChunk, float64(16*groups))), groups)
 			}
 		}
 	}
 }
 
-// splitter holds what the three ops of a split reduction share.
+// splitter holds what the ops of a split reduction share.
 type splitter struct {
-	*Stage
-	b     *ir.Builder
-	views *view.Cache
-	loop  int
+	*linalg.Structured
+	combiner *Combiner
+	b        *ir.Builder
+	views    *view.Cache
+	loop     int
+	// state returns that of a point, given the arguments of the body for its inputs.
+	state func(b *ir.Builder, inputs []*ir.Value, index func(loop int) *ir.Value) []*ir.Value
 }
 
 func split(s *Stage, views *view.Cache, parts int64, groups int) {
-	ranges := s.StaticRanges()
-	// Cutting the outermost long loop leaves each part contiguous.
-	loop := -1
-	for i, it := range slices.Backward(s.Iterators) {
-		if it == linalg.Reduction && (loop < 0 || ranges[i] == ir.Dynamic || ranges[i] >= min(int64(groups), ranges[loop]) && ranges[loop] != ir.Dynamic) {
-			loop = i
-		}
-	}
+	loop := cutLoop(s, groups)
 	for i, m := range s.Maps {
 		if _, ok := m.Projected(); !ok && (m.UsesDim(loop) || i >= len(s.Inputs)) || i >= len(s.Inputs) && !s.Op.Arg(i).Type().IsStatic() {
 			return
 		}
 	}
-	operand, dim := s.RangeSource(loop)
-	size := views.Of(s.Op.Arg(operand)).Sizes[dim]
-	chunk := chunkSize(ranges[loop], parts)
-	sp := splitter{s, ir.Before(s.Op), views, loop}
+	terms := s.Excerpt(s.Body().Args()[:len(s.Inputs)], s.Combiner.Terms, true)
+	defer terms.Op.Erase()
+	sp := splitter{s.Structured, s.Combiner, ir.Before(s.Op), views, loop, func(b *ir.Builder, inputs []*ir.Value, index func(int) *ir.Value) []*ir.Value {
+		return s.Combiner.Start(b, terms.Inline(b, inputs, index))
+	}}
+	last := sp.run(parts)
+	// One invocation merges the states of an ordered reduction, so many of them take another round.
+	if s.Combiner.Ordered() && parts > 4*leastRun {
+		sp.Structured, _ = linalg.AsStructured(last)
+		sp.b, sp.loop = ir.Before(last), 0
+		sp.state = func(_ *ir.Builder, inputs []*ir.Value, _ func(int) *ir.Value) []*ir.Value { return inputs }
+		sp.run(int64(math.Sqrt(float64(parts))))
+	}
+}
+
+// cutLoop returns the outermost long reduction loop, which leaves each part contiguous. Only the very first keeps the points in order.
+func cutLoop(s *Stage, groups int) int {
+	ranges, loop := s.StaticRanges(), -1
+	for i, it := range slices.Backward(s.Iterators) {
+		if it != linalg.Reduction {
+			continue
+		}
+		if loop < 0 || ranges[i] == ir.Dynamic || s.Combiner.Ordered() && ranges[i] > 1 || ranges[i] >= min(int64(groups), ranges[loop]) && ranges[loop] != ir.Dynamic {
+			loop = i
+		}
+	}
+	return loop
+}
+
+// run replaces the op, and returns the one that merges the states of the parts.
+func (sp splitter) run(parts int64) *ir.Op {
+	operand, dim := sp.RangeSource(sp.loop)
+	size := sp.views.Of(sp.Op.Arg(operand)).Sizes[dim]
+	chunk := chunkSize(sp.StaticRanges()[sp.loop], parts)
 	count := linear.FloorDiv(sp.b, size, linear.Const(chunk))
 	partials := sp.partials(count, chunk)
+	merge := sp.merge(partials)
 	if rest := size.Sub(count.Scale(chunk)); !rest.Is(0) {
 		sp.rest(count.Scale(chunk), rest)
 	}
-	for i, partial := range partials {
-		rank := partial.Type().Rank()
-		iterators := append([]linalg.Iterator{linalg.Reduction}, make([]linalg.Iterator, rank-1)...)
-		maps := []*ir.AffineMap{ir.IdentityMap(rank), ir.Map(rank, 0, ir.IdentityMap(rank).Results[1:]...)}
-		linalg.NewGeneric(sp.b, []*ir.Value{partial}, s.Outputs[i:i+1], maps, iterators, func(b *ir.Builder, args []*ir.Value) []*ir.Value {
-			return []*ir.Value{arith.Binary(b, s.Combiners[i], args[1], args[0])}
-		})
+	sp.Op.Erase()
+	return merge
+}
+
+// merge applies the states of the parts to the outputs. The states are laid out as the first output is.
+func (sp splitter) merge(partials []*ir.Value) *ir.Op {
+	first, _ := sp.Maps[len(sp.Inputs)].Projected()
+	loops := len(first) + 1
+	maps := slices.Repeat([]*ir.AffineMap{ir.IdentityMap(loops)}, len(partials))
+	for _, m := range sp.Maps[len(sp.Inputs):] {
+		dims, _ := m.Projected()
+		for i, loop := range dims {
+			dims[i] = 1 + slices.Index(first, loop)
+		}
+		maps = append(maps, ir.Projection(loops, dims...))
 	}
-	s.Op.Erase()
+	iterators := append([]linalg.Iterator{linalg.Reduction}, make([]linalg.Iterator, len(first))...)
+	return linalg.NewGeneric(sp.b, partials, sp.Outputs, maps, iterators, func(b *ir.Builder, args []*ir.Value) []*ir.Value {
+		return sp.combiner.Merge(b, args[len(partials):], args[:len(partials)])
+	})
 }
 
 // chunkSize returns how many trips of a loop each part takes.
@@ -103,16 +150,16 @@ func (sp splitter) inputs(cut func(v *view.View, dim int)) (ins []*ir.Value) {
 	return ins
 }
 
-// body returns the op's body, for loops that are shifted by some number and that reach the original loop at start.
+// body returns one that takes a point into its outputs, for loops that are shifted by some number and that reach the original loop at start.
 func (sp splitter) body(shift int, start func(b *ir.Builder) linear.Expr) func(*ir.Builder, []*ir.Value) []*ir.Value {
 	return func(b *ir.Builder, args []*ir.Value) []*ir.Value {
-		return sp.Inline(b, args, func(loop int) *ir.Value {
+		return sp.combiner.Merge(b, args[len(sp.Inputs):], sp.state(b, args[:len(sp.Inputs)], func(loop int) *ir.Value {
 			index := linear.Atom(linalg.NewIndex(b, loop+shift))
 			if loop == sp.loop {
 				index = index.Add(start(b))
 			}
 			return index.Emit(b)
-		})
+		}))
 	}
 }
 
@@ -122,12 +169,12 @@ func (sp splitter) partials(count linear.Expr, chunk int64) (partials []*ir.Valu
 	if !count.IsConst() {
 		parts, dynamic = ir.Dynamic, []*ir.Value{count.Emit(sp.b)}
 	}
-	for i, out := range sp.Outputs {
-		t := ir.MemRefType(out.Type().Elem(), append([]int64{parts}, out.Type().Shape()...)...)
+	for i, identity := range sp.combiner.Identity() {
+		t := ir.MemRefType(arith.TypeOf(identity), append([]int64{parts}, sp.Outputs[0].Type().Shape()...)...)
 		partials = append(partials, memref.NewAlloc(sp.b, t, dynamic...))
 		linalg.NewGeneric(sp.b, nil, partials[i:], []*ir.AffineMap{ir.IdentityMap(t.Rank())}, make([]linalg.Iterator, t.Rank()),
 			func(b *ir.Builder, _ []*ir.Value) []*ir.Value {
-				return []*ir.Value{arith.Const(b, arith.Identity(sp.Combiners[i], t.Elem()))}
+				return []*ir.Value{arith.Const(b, identity)}
 			})
 	}
 	ins := sp.inputs(func(v *view.View, dim int) {
@@ -136,7 +183,7 @@ func (sp splitter) partials(count linear.Expr, chunk int64) (partials []*ir.Valu
 	})
 	loops := len(sp.Iterators) + 1
 	var maps []*ir.AffineMap
-	for i, m := range sp.Maps {
+	for i, m := range slices.Concat(sp.Maps[:len(ins)], slices.Repeat(sp.Maps[len(ins):][:1], len(partials))) {
 		results := m.Compose(ir.Map(loops, 0, ir.IdentityMap(loops).Results[1:]...)).Results
 		if m.UsesDim(sp.loop) || i >= len(sp.Inputs) {
 			results = append([]*ir.AffineExpr{ir.Dim(0)}, results...)

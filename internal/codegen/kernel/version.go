@@ -31,7 +31,7 @@ func (k *Kernel) misaligning(width int64) (values []*ir.Value) {
 	var lengths []linear.Expr
 	for _, a := range k.Accesses() {
 		along := slices.IndexFunc(a.Strides, func(stride linear.Expr) bool { return stride.Is(1) })
-		if along < 0 || a.Root.Type().Elem().Width() != 32 || !k.Contiguous(along) {
+		if along < 0 || a.Root.Type().Elem().Width() != 32 || !k.Contiguous(along) || k.Temporary(a.Root) {
 			continue
 		}
 		// One long row has but one ragged end.
@@ -53,7 +53,7 @@ func (k *Kernel) misaligning(width int64) (values []*ir.Value) {
 }
 
 func (k *Kernel) version(views *view.Cache, sizes []*ir.Value, width int64) {
-	b := ir.Before(k.Stages[0].Op)
+	b := ir.Before(k.Op)
 	rests, rounded := sizes[0], map[*ir.Value]linear.Expr{}
 	for i, size := range sizes {
 		if rounded[size] = linear.Atom(arith.Binary(b, arith.DivSI, size, arith.Idx(b, width))).Scale(width); i > 0 {
@@ -65,19 +65,17 @@ func (k *Kernel) version(views *view.Cache, sizes []*ir.Value, width int64) {
 	whole := arith.Compare(b, arith.EQ, arith.Binary(b, arith.AndI, rests, arith.Idx(b, width-1)), arith.Idx(b, 0))
 	choice := scf.NewIf(b, whole, func(b *ir.Builder) []*ir.Value {
 		operands := k.viewsWith(b, views, rounded)
-		for _, s := range k.Stages {
-			clone := b.Clone(s.Op, ir.Mapping{})
-			for i, v := range s.Op.Args() {
-				if operands[v] != nil {
-					clone.SetArg(i, operands[v])
-				}
-			}
+		for op := range b.Clone(k.Op, ir.Mapping{}).Body(0).Ops() {
+			op.SetArgs(operands.GetAll(op.Args())...)
 		}
 		return nil
 	}, func(*ir.Builder) []*ir.Value { return nil })
-	for _, s := range k.Stages {
-		s.Op.MoveBefore(choice.Body(1).Last())
+	// The new sizes may hide what let the stages merge.
+	if _, err := Of(choice.Body(0).Last().Prev(), views); err != nil {
+		choice.Erase()
+		return
 	}
+	k.Op.MoveBefore(choice.Body(1).Last())
 }
 
 // spread gives the replacement of a size to the sizes that must equal it, since one loop runs over both. It reports whether it found any.
@@ -106,8 +104,8 @@ func (k *Kernel) spread(views *view.Cache, values map[*ir.Value]linear.Expr) boo
 
 // viewsWith returns each memref operand anew, with some values in its sizes and strides replaced.
 // It has its own copy of each temporary, so that the buffer is still private to one kernel.
-func (k *Kernel) viewsWith(b *ir.Builder, views *view.Cache, values map[*ir.Value]linear.Expr) map[*ir.Value]*ir.Value {
-	operands, private := map[*ir.Value]*ir.Value{}, map[*ir.Value]*ir.Value{}
+func (k *Kernel) viewsWith(b *ir.Builder, views *view.Cache, values map[*ir.Value]linear.Expr) ir.Mapping {
+	operands, private := ir.Mapping{}, ir.Mapping{}
 	for _, a := range k.Accesses() {
 		if private[a.Root] == nil && k.Temporary(a.Root) {
 			private[a.Root] = b.Clone(a.Root.Op(), ir.Mapping{}).Result(0)

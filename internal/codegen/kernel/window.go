@@ -23,23 +23,7 @@ func (k *Kernel) Pieces(b *ir.Builder, tile []int64, limit, alignment int64) ite
 			return
 		}
 		for i := range c.count() {
-			// The pieces have the same ops, and tiling uses up their bodies.
-			piece, spares, copies := c.piece(b, i), make([]*ir.Op, len(k.Stages)), ir.Mapping{}
-			for j, s := range k.Stages {
-				spares[j] = s.Op.Clone(copies)
-				spares[j].SetArgs()
-				for _, a := range s.Loads {
-					a.Load = copies[a.Load.Result(0)].Op()
-				}
-			}
-			more := yield(piece)
-			for j, s := range k.Stages {
-				used, spare := s.Op.Region(0).TakeBlocks()[0], spares[j].Region(0).TakeBlocks()[0]
-				s.Op.Region(0).Append(spare)
-				spares[j].Region(0).Append(used)
-				spares[j].Erase()
-			}
-			if !more {
+			if !yield(c.piece(b, i)) {
 				return
 			}
 		}

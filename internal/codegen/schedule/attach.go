@@ -10,16 +10,13 @@ import (
 	"github.com/spvgen/spvgen/target"
 )
 
-// attribute holds a kernel's schedule, as JSON, on its first op.
-const attribute = "spvgen.schedule"
-
 // Attach gives a schedule to each kernel under root that has none. tuned has the text of a schedule for
 // some signatures; one that does not suit the target is passed over.
 func Attach(root *ir.Op, t *target.Target, tuned map[string]string) {
 	chosen := map[string]*Schedule{}
 	for _, k := range kernel.All(root, view.NewCache()) {
-		op := k.Stages[0].Op
-		if op.Attr(attribute) != nil {
+		op := k.Op
+		if op.Attr(kernel.ScheduleAttr) != nil {
 			continue
 		}
 		key := k.Signature()
@@ -28,7 +25,7 @@ func Attach(root *ir.Op, t *target.Target, tuned map[string]string) {
 		} else if chosen[key] == nil || chosen[key].Check(k, t) != nil {
 			chosen[key] = Choose(k, t)
 		}
-		op.SetAttr(attribute, ir.StringAttr(chosen[key].String()))
+		op.SetAttr(kernel.ScheduleAttr, ir.StringAttr(chosen[key].String()))
 	}
 }
 
@@ -49,18 +46,15 @@ func (s *Schedule) String() string {
 	return string(text)
 }
 
-// Text returns the schedule that op carries, as JSON, or "".
-func Text(op *ir.Op) string { return op.StringAttr(attribute) }
-
 // Attached returns the schedule of k, or nil if it has none.
 func Attached(k *kernel.Kernel, t *target.Target) (*Schedule, error) {
-	op := k.Stages[0].Op
-	if op.Attr(attribute) == nil {
+	op := k.Op
+	if op.Attr(kernel.ScheduleAttr) == nil {
 		return nil, nil
 	}
-	s, err := Parse(op.StringAttr(attribute), k, t)
+	s, err := Parse(op.StringAttr(kernel.ScheduleAttr), k, t)
 	if err != nil {
-		return nil, op.Errorf("has a bad %s: %v", attribute, err)
+		return nil, op.Errorf("has a bad %s: %v", kernel.ScheduleAttr, err)
 	}
 	return s, nil
 }

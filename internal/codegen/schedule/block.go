@@ -11,9 +11,6 @@ import (
 	"github.com/spvgen/spvgen/target"
 )
 
-// VectorBytes is the size of a wide access, and of the padding after each line of a panel.
-const VectorBytes = 16
-
 // Block says how a workgroup computes a block of a [kernel.Product] from panels of its factors in workgroup memory.
 // Pairs are for the rows and the columns. The block is cut into fragments: 4 x 4 in the registers of an
 // invocation, or cooperative matrices. The schedule's Tile is then the unit in which the other stages run.
@@ -57,21 +54,29 @@ type Panel struct {
 	// The factor is read Width elements at a time, along the depth if ReadsDeep and otherwise along its side.
 	Width     int64
 	ReadsDeep bool
+	// Packed is set if it is read from a copy of a constant that lies along its side.
+	Packed bool
 	// The panel's lines are Pitch elements apart, and run along the depth if LiesDeep. Size counts the padding too.
 	LiesDeep    bool
 	Pitch, Size int64
 }
 
 // Panel returns the layout for one side of p.
-func (b *Block) Panel(k *kernel.Kernel, p *kernel.Product, side int) Panel {
-	f := p.Factors[side]
-	elem, along, length := f.Root.Type().Elem(), f.Fastest(), b.Extent(side)
-	panel := Panel{Elem: p.Sum, Width: 1}
-	if deep := p.Depth[len(p.Depth)-1]; !f.Strides[along].Is(1) && (f.Strides[deep].Is(1) || !f.Strides[along].Is(2)) {
+func (s *Schedule) Panel(k *kernel.Kernel, p *kernel.Product, side int, t *target.Target) Panel {
+	b, f := &s.Block, p.Factors[side]
+	a := f.Sources[0]
+	elem, along, length := a.Root.Type().Elem(), f.Fastest(), b.Extent(side)
+	panel, width := Panel{Elem: p.Sum, Width: 1}, LoadWidth(elem)
+	if deep := p.Depth[len(p.Depth)-1]; !a.Strides[along].Is(1) && (a.Strides[deep].Is(1) || !a.Strides[along].Is(2)) {
 		panel.ReadsDeep, along, length = true, deep, b.Depth
 	}
-	if width := int64(VectorBytes / elem.Bytes()); elem.Width()%8 == 0 && width >= VectorWidth && length%width == 0 && inVectors(k, f.Access, along, width) {
+	if length%width == 0 && inVectors(k, a, along, width) {
 		panel.Width = width
+	}
+	// A panel that is read along its depth is stored an element at a time, unless it feeds cooperative matrices.
+	slow := panel.Width == 1 || panel.ReadsDeep && !b.Cooperative()
+	if s.Pack && slow && packable(k, a, t) && a.Uses(f.Fastest()) && k.Loops[f.Fastest()].Size.MultipleOf(width) && b.Extent(side)%width == 0 {
+		panel.Packed, panel.ReadsDeep, panel.Width = true, false, width
 	}
 	if b.Cooperative() {
 		panel.Elem, panel.LiesDeep = elem, panel.ReadsDeep
@@ -103,10 +108,11 @@ func (b *Block) Copies() int64 {
 // Scratch returns the elements through which the subgroups hand one cooperative matrix each to the later stages.
 func (b *Block) Scratch() int64 { return b.Workers[0] * b.Workers[1] * b.Matrix.M * b.Matrix.N }
 
-func (b *Block) sharedBytes(k *kernel.Kernel, p *kernel.Product) int64 {
+func (s *Schedule) sharedBytes(k *kernel.Kernel, p *kernel.Product, t *target.Target) int64 {
+	b := &s.Block
 	bytes := b.Scratch() * int64(p.Sum.Bytes())
 	for side := range p.Factors {
-		panel := b.Panel(k, p, side)
+		panel := s.Panel(k, p, side, t)
 		bytes += b.Copies() * panel.Size * int64(panel.Elem.Bytes())
 	}
 	return bytes
@@ -128,11 +134,15 @@ func matrixShapes(p *kernel.Product, t *target.Target) (shapes []target.MatrixSh
 	return shapes
 }
 
+// matrixOperand names the type that a matrix would hold the factor in. It is empty if the factor needs decoding.
 func matrixOperand(f kernel.Factor) string {
-	switch elem := f.Root.Type().Elem(); {
-	case elem == ir.I8 && f.Cast == arith.ExtUI:
+	cast, plain := f.Cast()
+	switch elem := f.Sources[0].Root.Type().Elem(); {
+	case !plain:
+		return ""
+	case elem == ir.I8 && cast == arith.ExtUI:
 		return "ui8"
-	case elem == ir.I8 && (f.Cast == arith.ExtSI || f.Cast == nil):
+	case elem == ir.I8:
 		return "si8"
 	default:
 		return elem.String()
@@ -161,13 +171,13 @@ func (s *Schedule) checkBlock(k *kernel.Kernel, t *target.Target) error {
 		return errors.New("the workgroup size is not possible")
 	case !b.Cooperative() && b.Fragments[0]*b.Fragments[1]*b.Unroll*VectorWidth*VectorWidth > maxPoints/8:
 		return errors.New("the block is unrolled too far")
-	case b.sharedBytes(k, p) > int64(t.MaxSharedBytes):
+	case s.sharedBytes(k, p, t) > int64(t.MaxSharedBytes):
 		return errors.New("the panels do not fit in workgroup memory")
 	case !s.tileFitsFragment(k, p) || !s.keepsPointsApart(k):
 		return errors.New("the tile does not fit in a fragment")
 	}
 	for side := range p.Factors {
-		if b.Extent(side)*b.Depth > maxLoads*s.Lanes*b.Panel(k, p, side).Width {
+		if b.Extent(side)*b.Depth > maxLoads*s.Lanes*s.Panel(k, p, side, t).Width {
 			return errors.New("the panels are too large for the workgroup")
 		}
 	}

@@ -122,7 +122,7 @@ func ceilDiv(x, y int64) int64 { return (x + y - 1) / y }
 func (g gpu) product() (best *Schedule) {
 	p := g.k.Product()
 	if p == nil || g.points(p.Depth...) < leastDepth ||
-		min(g.points(p.Factors[kernel.Rows].Loops...), g.points(p.Factors[kernel.Columns].Loops...)) < leastSide {
+		min(g.points(p.Factors[kernel.Rows].Side...), g.points(p.Factors[kernel.Columns].Side...)) < leastSide {
 		return nil
 	}
 	least := math.Inf(1)
@@ -169,17 +169,19 @@ func (g gpu) blocked(p *kernel.Product, b Block) *Schedule {
 	for side, f := range p.Factors {
 		// A loop is padded to whole tiles, which a short one cannot afford.
 		size := g.points(f.Fastest())
-		if (size%VectorWidth == 0 || size >= 64 || len(f.Loops) == 1) && (side == kernel.Columns || !b.Cooperative()) {
+		if (size%VectorWidth == 0 || size >= 64 || len(f.Side) == 1) && (side == kernel.Columns || !b.Cooperative()) {
 			s.Tile[f.Fastest()] = VectorWidth
 		}
 	}
+	s.Pack = true
+	s.Pack = s.Panel(g.k, p, kernel.Rows, g.target).Packed || s.Panel(g.k, p, kernel.Columns, g.target).Packed
 	return s
 }
 
 func (g gpu) blockCount(p *kernel.Product, extents [2]int64) float64 {
 	count := float64(g.points(p.Batch...))
 	for side, f := range p.Factors {
-		count *= float64(ceilDiv(g.points(f.Loops...), extents[side]))
+		count *= float64(ceilDiv(g.points(f.Side...), extents[side]))
 	}
 	return count
 }

@@ -12,9 +12,6 @@ import (
 )
 
 const (
-	// Dynamic sizes are guessed to be equal, and such that a kernel has this many points, or that many if it reuses its operands.
-	streamedPoints, reusedPoints = 2e6, 3e7
-	leastGuess                   = 15
 	// maxCode bounds the instructions of a kernel: drivers take about a second for this many, and ever longer beyond.
 	maxCode = 12000
 	// The code that drivers generate for a texel, a math function and a condition.
@@ -29,18 +26,14 @@ const (
 	hopeless = 1e30
 )
 
-// model estimates how long a kernel takes under a schedule, by counting what package tile would emit.
+// model estimates how long a kernel takes under a schedule, by pricing its plan and its arithmetic.
 type model struct {
-	k                   *kernel.Kernel
-	target              *target.Target
-	codePrice, maxCode  float64
-	prices              target.Prices
-	outer, inner, tiled []int
-	size                []float64
-	contiguous          []bool
-	tileSizes           [][]int64
-	stages              []stageModel
-	packable            bool
+	*planner
+	codePrice, maxCode float64
+	prices             target.Prices
+	tiled              []int
+	tileSizes          [][]int64
+	stages             []stageModel
 }
 
 type stageModel struct {
@@ -48,9 +41,31 @@ type stageModel struct {
 	work         tally
 	recomputable bool
 	branches     bool
-	operands     []*operand
+	uses         []use
 	outer        []int // the outer loops that it runs over
 }
+
+// use is an access, in its place among the stages.
+type use struct {
+	*kernel.Access
+	pattern int
+	// operand is set for the first source of one, which bears the cost of its decoder.
+	operand *kernel.Operand
+	decoder tally
+	home    home
+	// again is set if an earlier access walks the same root in the same way, and stores if this is the first that writes it.
+	again, stores bool
+}
+
+// home is where the elements of a root are between stages.
+type home uint8
+
+const (
+	inMemory home = iota
+	// A temporary stays in registers unless a loop comes between the stages. A recomputed one is then made anew.
+	temporary
+	recomputed
+)
 
 // Prices returns those of t, or those of the portable target if t lacks them.
 func Prices(t *target.Target) target.Prices {
@@ -61,66 +76,43 @@ func Prices(t *target.Target) target.Prices {
 }
 
 func newModel(k *kernel.Kernel, t *target.Target) *model {
-	m := &model{k: k, target: t, prices: Prices(t), outer: k.Outer(), inner: k.Inner()}
+	m := &model{planner: newPlanner(k, t), prices: Prices(t), codePrice: codePrice, maxCode: maxCode}
 	m.tiled = slices.DeleteFunc(slices.Clone(m.outer), func(loop int) bool { return k.Loops[loop].Local })
 	m.tiled = m.tiled[max(0, len(m.tiled)-tiledLoops):]
-	// The first of several dynamic loops is most often a batch, which may well be 1.
-	isDynamic := func(loop int) bool { return !k.Loops[loop].Size.IsConst() }
-	batched := len(m.outer) > 2 && isDynamic(m.outer[0])
-	guessed := slices.Concat(m.outer, m.inner)
-	if batched && slices.ContainsFunc(m.outer[1:], isDynamic) {
-		guessed = guessed[1:]
-	}
-	guess := guessSize(k, guessed)
 	for loop, l := range k.Loops {
-		if m.size = append(m.size, 1); slices.Contains(guessed, loop) {
-			m.size[loop] = k.Points([]int{loop}, guess)
-		}
-		m.contiguous = append(m.contiguous, k.Contiguous(loop))
 		m.tileSizes = append(m.tileSizes, tileSizes(int64(m.size[loop]), l.Size.IsConst()))
 	}
-	if batched {
+	if m.batched {
 		m.tileSizes[m.outer[0]] = []int64{1}
 	}
 	// A guess is weak grounds for much code, unless the code reuses what it loads.
-	if m.codePrice, m.maxCode = codePrice, maxCode; slices.ContainsFunc(guessed, isDynamic) && k.Kind() < linalg.KindContraction {
+	if m.guessed && k.Kind() < linalg.KindContraction {
 		m.codePrice, m.maxCode = 5*codePrice, maxCode/4
 	}
-	texels := (&Schedule{Texel: true}).TexelRoots(k, t)
-	var seen, stored []*ir.Value
-	var all []*operand
+	homes, stored := map[*ir.Value]home{}, map[*ir.Value]bool{}
+	var earlier []*kernel.Access
 	for i, stage := range k.Stages {
-		work, functions := stage.Work()
-		sm := stageModel{Stage: stage, work: tally{time: float64(work) + float64(functions)*m.prices.Function, code: float64(work + functions*functionCode)}, recomputable: k.Recomputable(i), branches: !stage.Harmless()}
+		sm := stageModel{Stage: stage, work: m.work(stage.Work(m.operands[i])), recomputable: k.Recomputable(i), branches: !stage.Harmless()}
 		sm.outer = slices.DeleteFunc(slices.Clone(m.outer), func(loop int) bool { return k.Skips(stage, loop) })
 		for _, a := range stage.Accesses() {
-			o := newOperand(k, a)
-			o.texel = slices.Contains(texels, a.Root)
-			m.packable = m.packable || o.packable
-			o.again = slices.Contains(seen, a.Root)
-			o.temporary = k.Temporary(a.Root)
-			o.stores = a.Write && !slices.Contains(stored, a.Root)
-			if seen = append(seen, a.Root); a.Write {
-				stored = append(stored, a.Root)
+			u := use{Access: a, pattern: m.latest.patternOf[a], stores: a.Write && !stored[a.Root]}
+			u.again = slices.ContainsFunc(earlier, func(b *kernel.Access) bool {
+				return b.Root == a.Root && slices.EqualFunc(a.Strides, b.Strides, linear.Expr.Equal)
+			})
+			if _, known := homes[a.Root]; a.Write && sm.recomputable {
+				homes[a.Root] = recomputed
+			} else if !known && k.Temporary(a.Root) {
+				homes[a.Root] = temporary
 			}
-			o.whole = stage.Inner && (!o.Write || !stage.Reduces)
-			sm.operands, all = append(sm.operands, o), append(all, o)
-			o.twin = all[slices.IndexFunc(all, o.sameFootprint)]
+			u.home, stored[a.Root], earlier = homes[a.Root], stored[a.Root] || a.Write, append(earlier, a)
+			if o := operandOf(m.operands[i], a); o != nil && o.Sources[0] == a {
+				u.operand, u.decoder = o, m.work(o.Work())
+			}
+			sm.uses = append(sm.uses, u)
 		}
 		m.stages = append(m.stages, sm)
 	}
 	return m
-}
-
-func guessSize(k *kernel.Kernel, loops []int) int64 {
-	static := k.Points(loops, 1)
-	dynamic := math.Log2(k.Points(loops, 2) / static)
-	points := streamedPoints
-	if k.Kind() >= linalg.KindContraction {
-		points = reusedPoints
-	}
-	// An odd size has edges, as a real one may.
-	return int64(max(leastGuess, math.Pow(points/static, 1/max(dynamic, 1)))) | 1
 }
 
 // tally adds up what an invocation does for one tile.
@@ -137,7 +129,6 @@ func (t *tally) add(times, copies float64, u tally) {
 type shape struct {
 	*Schedule
 	rows, inRegisters bool
-	lead              *kernel.Access
 	outerPoints       float64
 	innerPoints       float64
 	trips             float64 // of the innermost inner loop
@@ -150,9 +141,6 @@ type shape struct {
 func (m *model) shape(s *Schedule) shape {
 	sh := shape{Schedule: s, rows: s.Rows(m.k), inRegisters: s.InRegisters(m.k),
 		outerPoints: 1, innerPoints: 1, trips: 1, copies: 1, tiles: 1, steps: 1}
-	if s.Align {
-		sh.lead = s.Lead(m.k)
-	}
 	spread, along := 1.0, 0.0
 	for _, loop := range m.outer {
 		count := math.Ceil((m.size[loop] + float64(s.Slack(loop))) / float64(s.Tile[loop]))
@@ -204,9 +192,10 @@ func (m *model) shape(s *Schedule) shape {
 
 // cost returns the estimated time of the whole kernel.
 func (m *model) cost(s *Schedule) float64 {
+	m.plan(s)
 	sh, p := m.shape(s), &m.prices
 	total := tally{live: sh.outerPoints}
-	var recomputed tally
+	var again tally
 	for i := range m.stages {
 		stage := &m.stages[i]
 		body := m.stage(stage, &sh, &total)
@@ -214,14 +203,10 @@ func (m *model) cost(s *Schedule) float64 {
 		case !stage.Inner:
 			total.add(1, 1, body)
 		case stage.recomputable && !sh.inRegisters:
-			recomputed.add(1, 1, body)
+			again.add(1, 1, body)
 		default:
-			body.add(1, 1, recomputed)
-			if !sh.inRegisters {
-				body.time += p.Trip
-			}
-			if !sh.inRegisters {
-				body.time = m.crowded(body.time)
+			if body.add(1, 1, again); !sh.inRegisters {
+				body.time = m.crowded(body.time + p.Trip)
 			}
 			total.add(sh.trips, sh.copies, body)
 		}
@@ -297,44 +282,45 @@ func (m *model) stage(stage *stageModel, sh *shape, total *tally) (trip tally) {
 		}
 		total.add(trades*outputs, trades*outputs, tally{time: p.Shuffle + 3, code: 4})
 	}
-	for _, o := range stage.operands {
-		inLoop := stage.Inner && !sh.inRegisters && slices.ContainsFunc(m.inner, func(loop int) bool { return o.Uses(loop) && !sh.unrolled(m.k, loop) })
-		inMemory := !o.temporary || inLoop && !m.recomputed(o)
-		if o.twin == o {
-			o.last = m.footprint(o, sh)
-		}
-		f := o.twin.last
-		var cost tally
-		if o.Read && inMemory && (!o.again || inLoop) {
-			cost = m.load(o, sh, f)
-		}
-		if o.stores && inMemory {
-			cost.add(1, 1, m.store(o, f))
-		}
-		switch {
-		case inLoop:
-			trip.add(1, 1, cost)
-			// A sum that a loop carries is there twice: the old and the new.
-			total.live = max(total.live, 2*sh.outerPoints+f.elements/2)
-		case sh.Steps > 1 && !m.movesWithSteps(o, sh):
-			total.add(1/sh.steps, 1, cost)
-			total.live += f.elements
-		default:
-			total.add(1, 1, cost)
-			if stage.Inner && !o.again && !o.temporary {
-				total.live += f.elements / 2
-			}
-		}
+	for i := range stage.uses {
+		m.transfer(&stage.uses[i], stage.Inner, sh, &trip, total)
 	}
 	return trip
 }
 
-func (m *model) recomputed(o *operand) bool {
-	return slices.ContainsFunc(m.stages, func(s stageModel) bool {
-		return s.recomputable && slices.ContainsFunc(s.operands, func(w *operand) bool { return w.Write && w.Root == o.Root })
-	})
+// transfer adds the cost of an access to that of a trip, or to the total if it can be done outside the inner loops.
+func (m *model) transfer(u *use, inner bool, sh *shape, trip, total *tally) {
+	o, t := &m.patterns[u.pattern], &m.latest.transfers[u.pattern]
+	inLoop := inner && !sh.inRegisters && slices.ContainsFunc(m.inner, func(loop int) bool { return u.moves(loop) && !sh.unrolled(m.k, loop) })
+	stored := u.home == inMemory || inLoop && u.home == temporary
+	var cost tally
+	if u.Read && stored && (!u.again || inLoop) {
+		cost = m.load(o, t)
+	}
+	if u.operand != nil {
+		cost.add(1, 1, m.decode(u, t))
+	}
+	if u.stores && stored {
+		cost.add(1, 1, m.store(o, t))
+	}
+	switch {
+	case inLoop:
+		trip.add(1, 1, cost)
+		// A sum that a loop carries is there twice: the old and the new.
+		total.live = max(total.live, 2*sh.outerPoints+t.elements/2)
+	case sh.Steps > 1 && !u.movesWithSteps(sh.Schedule):
+		total.add(1/sh.steps, 1, cost)
+		total.live += t.elements
+	default:
+		if total.add(1, 1, cost); inner && !u.again && u.home == inMemory {
+			total.live += t.elements / 2
+		}
+	}
 }
 
-func (m *model) movesWithSteps(o *operand, sh *shape) bool {
-	return o.Uses(sh.Serial) || slices.Contains(sh.Across, sh.Serial) && slices.ContainsFunc(sh.Across, o.Uses)
+// moves reports whether the access, or the operand that it leads, changes along a loop.
+func (u *use) moves(loop int) bool { return u.Uses(loop) || u.operand != nil && u.operand.Uses(loop) }
+
+func (u *use) movesWithSteps(s *Schedule) bool {
+	return u.moves(s.Serial) || slices.Contains(s.Across, s.Serial) && slices.ContainsFunc(s.Across, u.moves)
 }

@@ -12,9 +12,6 @@ import (
 	"github.com/spvgen/spvgen/target"
 )
 
-// VectorWidth is the number of elements in a wide access, and in a texel.
-const VectorWidth = 4
-
 // Schedule says how the loops of a kernel are cut up. Loops are named by their position in the kernel.
 type Schedule struct {
 	// Tile has, for each loop, the points that an invocation takes at once, unrolled.
@@ -65,12 +62,6 @@ func (s *Schedule) Shuffles(t *target.Target) bool {
 	return t.SubgroupShuffle && s.Lanes <= int64(t.SubgroupSize)
 }
 
-// Shares reports whether the lanes divide the loads of an operand among them.
-func (s *Schedule) Shares(k *kernel.Kernel, a *kernel.Access) bool {
-	return s.Share >= 0 && !s.Rows(k) && a.Uses(s.Share) && !slices.ContainsFunc(s.Across, a.Uses) &&
-		Vectorizable(a.Root.Type().Elem()) && !k.Writes(a.Root)
-}
-
 // Clamps reports whether the points of a tile that are past the end of an outer loop repeat its last point.
 // That needs no conditions, and the repeats are in one invocation, so they cannot race. It hides which elements
 // are neighbours, though, so it is for dynamic loops that are no operand's rows.
@@ -102,50 +93,6 @@ func (s *Schedule) InRegisters(k *kernel.Kernel) bool {
 		}
 	}
 	return true
-}
-
-// Vectorizable reports whether elements of type t have wide accesses and cheap shuffles.
-func Vectorizable(t *ir.Type) bool { return t == ir.F32 || t == ir.I32 }
-
-// StoreWidth returns the most elements of type elem that one store can write.
-func StoreWidth(elem *ir.Type, t *target.Target) int64 {
-	switch {
-	case elem == ir.F32 && t.PackedStores && t.Int64:
-		return 2 * VectorWidth
-	case Vectorizable(elem):
-		return VectorWidth
-	}
-	return 1
-}
-
-// TexelRoots returns the buffers that the kernel reads through texel views.
-func (s *Schedule) TexelRoots(k *kernel.Kernel, t *target.Target) (roots []*ir.Value) {
-	for _, a := range k.Accesses() {
-		if s.Texel && len(roots) < TexelViews(t) && FitsTexels(a.Root.Type(), t) && !k.Writes(a.Root) && !slices.Contains(roots, a.Root) {
-			roots = append(roots, a.Root)
-		}
-	}
-	return roots
-}
-
-// TexelViews returns how many texel views a kernel should have at most.
-func TexelViews(t *target.Target) int {
-	switch t.TexelReads {
-	case target.TexelUniform:
-		return t.MaxUniformTexelBuffers
-	case target.TexelStorage:
-		return t.MaxStorageTexelBuffers
-	}
-	return 0
-}
-
-// FitsTexels reports whether any buffer of the given type can be read through a texel view.
-func FitsTexels(buffer *ir.Type, t *target.Target) bool {
-	count := buffer.NumElements()
-	if count == ir.Dynamic {
-		count = t.MaxBindingBytes / 4
-	}
-	return buffer.Elem() == ir.F32 && count <= t.MaxTexelElements*VectorWidth
 }
 
 // maxPoints bounds the unrolling that a schedule from outside can ask for.
@@ -265,7 +212,7 @@ func (s *Schedule) checkRows(k *kernel.Kernel, t *target.Target) error {
 		if divided {
 			innerStages++
 		}
-		if stage.Reduces && stage.Combiners == nil {
+		if stage.Reduces && (stage.Combiner == nil || stage.Combiner.Ordered()) {
 			return errors.New("a reduction must run in order")
 		}
 		for _, a := range stage.Accesses() {

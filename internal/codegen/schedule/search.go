@@ -60,7 +60,7 @@ func Neighbours(k *kernel.Kernel, t *target.Target, s *Schedule) (near []*Schedu
 		c.Interleave = !c.Interleave
 		visit(c)
 	}
-	if m.packable {
+	if m.packable() {
 		c := s.clone()
 		c.Pack = !c.Pack
 		visit(c)
@@ -84,7 +84,7 @@ func (m *model) families() (starts []*Schedule) {
 	}
 	add := func(lanes int64, across []int) {
 		s := &Schedule{Tile: slices.Repeat([]int64{1}, len(m.k.Loops)), Lanes: lanes, Across: across, Run: 1, Share: -1, Steps: 1,
-			Interleave: !m.target.QuadSwaps && len(m.outer) > 1, Texel: TexelViews(m.target) > 0, Pack: m.packable}
+			Interleave: !m.target.QuadSwaps && len(m.outer) > 1, Texel: TexelViews(m.target) > 0, Pack: m.packable()}
 		for loop, l := range m.k.Loops {
 			if l.Local {
 				s.Tile[loop] = l.Size.C
@@ -127,10 +127,8 @@ func (m *model) families() (starts []*Schedule) {
 
 // inTurns interleaves long tiles of a streamed operand, so that the lanes read it in order. The model cannot tell the difference.
 func (m *model) inTurns(s *Schedule) *Schedule {
-	streams := slices.ContainsFunc(m.stages, func(stage stageModel) bool {
-		return slices.ContainsFunc(stage.operands, func(o *operand) bool {
-			return o.streamed && len(s.Across) == 1 && o.Strides[s.Across[0]].Is(1)
-		})
+	streams := slices.ContainsFunc(m.patterns, func(o pattern) bool {
+		return o.streamed && len(s.Across) == 1 && o.Strides[s.Across[0]].Is(1)
 	})
 	c := s.clone()
 	if c.Run = 2 * VectorWidth; !streams || s.Rows(m.k) || s.Align || s.Tile[s.Across[0]] <= c.Run || c.Check(m.k, m.target) != nil {

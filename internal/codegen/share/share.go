@@ -1,9 +1,9 @@
 // Package share compiles each distinct kernel once, and different ones in parallel.
 //
-// [Extract] moves the ops of each kernel into a function, which equal kernels have in common:
+// [Extract] moves each kernel op into a function, which equal kernels have in common:
 //
-//	linalg.generic ins(%x, %w1) outs(%y) ...          call @kernel2(%x, %w1, %y)
-//	linalg.generic ins(%y, %w2) outs(%z) ...    =>    call @kernel2(%y, %w2, %z)
+//	{ linalg.generic ins(%x, %w1) outs(%y) ... }          call @kernel2(%x, %w1, %y)
+//	{ linalg.generic ins(%y, %w2) outs(%z) ... }    =>    call @kernel2(%y, %w2, %z)
 //
 // [Each] then applies a pass to all functions at once, and [Inline] puts back the little that outlining leaves of them.
 package share
@@ -39,8 +39,7 @@ func Extract(module *ir.Op) {
 	symbols, prints, known := weights.NewTable(module), &rewrite.Fingerprints{}, map[string]*ir.Op{}
 	readers := countReaders(kernels, symbols)
 	for _, k := range kernels {
-		first := k.Stages[0].Op
-		if caller := first.Enclosing(funcs.Func); caller == nil || caller.Parent() != module || caller.Attr(sharedAttr) != nil {
+		if caller := k.Op.Enclosing(funcs.Func); caller == nil || caller.Parent() != module || caller.Attr(sharedAttr) != nil {
 			continue
 		}
 		c := copier{kernel: k, symbols: symbols, readers: readers, copies: ir.Mapping{}}
@@ -50,16 +49,19 @@ func Extract(module *ir.Op) {
 		}
 		key := prints.Of(c.fn) + assertPlaces(c.fn)
 		if known[key] == nil {
+			// The function may know less of the sizes than merging the stages took.
+			if _, err := kernel.Of(c.fn.Body(0).Last().Prev(), view.NewCache()); err != nil {
+				c.fn.Erase()
+				continue
+			}
 			name := symbols.FreeName("kernel")
 			module.Body(0).Insert(c.fn.SetAttr("sym_name", ir.StringAttr(name)), nil)
 			known[key], symbols[name] = c.fn, c.fn
 		}
-		b := ir.Before(first)
+		b := ir.Before(k.Op)
 		b.Loc = c.fn.Loc
 		b.New(funcs.Call, nil, c.operands...).SetAttr("callee", ir.SymbolAttr{Name: known[key].StringAttr("sym_name")})
-		for _, stage := range k.Stages {
-			stage.Op.Erase()
-		}
+		k.Op.Erase()
 	}
 	rewrite.RemoveDead(module)
 }
@@ -109,23 +111,12 @@ func (c *copier) run() bool {
 	c.fn = ir.NewOp(funcs.Func, loc, nil).SetAttr("sym_visibility", ir.StringAttr("private")).SetAttr(sharedAttr, ir.UnitAttr{})
 	body := c.fn.AddRegion().AddBlock()
 	c.b = ir.AtEnd(body, loc)
-	var ops []*ir.Op
 	for _, stage := range c.kernel.Stages {
-		ops = append(ops, stage.Op)
 		if !c.bringAll(slices.Concat(stage.Op.Args(), stage.Op.Captures())) {
 			return false
 		}
 	}
-	// A fill may be an earlier stage than its place says; the kernel is found again from the order of the ops.
-	slices.SortFunc(ops, func(x, y *ir.Op) int {
-		if x.Before(y) {
-			return -1
-		}
-		return 1
-	})
-	for _, op := range ops {
-		c.b.Clone(op, c.copies)
-	}
+	c.b.Clone(c.kernel.Op, c.copies)
 	c.b.New(funcs.Return, nil)
 	c.fn.SetAttr("function_type", ir.FuncType(ir.TypesOf(body.Args()), nil))
 	weights.MarkConstants(c.fn, c.constants)

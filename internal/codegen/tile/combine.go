@@ -1,37 +1,54 @@
 package tile
 
 import (
+	"slices"
+
 	"github.com/spvgen/spvgen/internal/codegen/kernel"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/math"
 	"github.com/spvgen/spvgen/ir"
 )
 
-// yieldTerms makes the body of an associative reduction yield its terms, so that those of a tile can be combined
-// in the cheapest way. It leaves a sum of products to multiply-adds if the tile has enough sums to keep them from waiting on each other.
-func (e *emitter) yieldTerms(stage *kernel.Stage) bool {
-	const enoughSums = 4
-	sums := int64(1)
-	for _, loop := range e.k.Outer() {
-		sums *= e.s.Tile[loop]
+// term is what a point contributes to a reduction, if inside holds or is nil.
+type term struct {
+	values []*ir.Value
+	inside *ir.Value
+}
+
+// accumulate returns the outputs of a reduction after some more points.
+func (e *emitter) accumulate(c *kernel.Combiner, outputs []*ir.Value, terms []term) []*ir.Value {
+	b, states := e.b(), make([][]*ir.Value, len(terms))
+	if c.Ordered() && slices.ContainsFunc(terms, func(t term) bool { return t.inside != nil }) {
+		// The identity may win a tie, so it cannot stand for a missing point.
+		for _, t := range terms {
+			outputs = chooseAll(b, t.inside, c.Merge(b, outputs, c.Start(b, t.values)), outputs)
+		}
+		return outputs
 	}
-	if !stage.Reduces || stage.Combiners == nil {
-		return false
-	}
-	var terms []*ir.Value
-	for i := range stage.Outputs {
-		_, term := stage.Combiner(i)
-		if terms = append(terms, term); term.DefinedBy(arith.MulF) != nil && (sums >= enoughSums || !e.target.CPU) {
-			return false
+	for i, t := range terms {
+		if states[i] = c.Start(b, t.values); t.inside != nil {
+			states[i] = chooseAll(b, t.inside, states[i], identity(b, c))
 		}
 	}
-	yield := stage.Body().Last()
-	combined := yield.Args()
-	yield.SetArgs(terms...)
-	for _, v := range combined {
-		v.Op().Erase()
+	if c.Ordered() {
+		return c.Merge(b, outputs, c.MergeAll(b, states))
 	}
-	return true
+	outputs = slices.Clone(outputs)
+	for i, op := range c.Ops {
+		var values []*ir.Value
+		for _, state := range states {
+			values = append(values, state[i])
+		}
+		outputs[i] = e.combineAll(op, append(values, outputs[i]))
+	}
+	return outputs
+}
+
+func identity(b *ir.Builder, c *kernel.Combiner) (state []*ir.Value) {
+	for _, value := range c.Identity() {
+		state = append(state, arith.Const(b, value))
+	}
+	return state
 }
 
 // combineAll reduces values by an associative op.

@@ -69,3 +69,17 @@ func.func @main(%x: memref<4x2x?xf32>, %n: index, %v: f32) {
 		require.ErrorContains(t, err, want)
 	}
 }
+
+func TestLanesThatUseACommonValueWaitForItsStore(t *testing.T) {
+	e2e.Check(t, `
+func.func @main(%x: tensor<?xi32>, %init: tensor<i32>, %tab: tensor<8xf32>) -> tensor<f32> {
+  %m = linalg.reduce { arith.maxsi } ins(%x : tensor<?xi32>) outs(%init : tensor<i32>) dimensions = [0]
+  %e = tensor.empty() : tensor<f32>
+  %r = linalg.map ins(%m : tensor<i32>) outs(%e : tensor<f32>) (%k: i32, %o: f32) {
+    %i = arith.index_cast %k : i32 to index
+    %v = tensor.extract %tab[%i] : tensor<8xf32>
+    linalg.yield %v : f32
+  }
+  return %r : tensor<f32>
+}`, "64xi32=1", "i32=0", "8xf32")
+}

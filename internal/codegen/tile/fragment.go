@@ -8,21 +8,20 @@ import (
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
-	"github.com/spvgen/spvgen/internal/dialect/math"
 	"github.com/spvgen/spvgen/ir"
 )
 
 // start returns where fragment i of a worker starts along a side of the block. The workers take turns,
 // so that neighbours read neighbouring vectors of a panel and write neighbouring vectors of the output.
 func (p *product) start(b *ir.Builder, worker linear.Expr, side int, i int64) linear.Expr {
-	place := linear.Delinearize(b, worker, []linear.Expr{linear.Const(p.plan.Workers[0]), linear.Const(p.plan.Workers[1])})
-	return place[side].Plus(i * p.plan.Workers[side]).Scale(p.plan.Fragment(side))
+	place := linear.Delinearize(b, worker, []linear.Expr{linear.Const(p.block.Workers[0]), linear.Const(p.block.Workers[1])})
+	return place[side].Plus(i * p.block.Workers[side]).Scale(p.block.Fragment(side))
 }
 
 // eachFragment visits the fragments of a worker, row by row.
 func (p *product) eachFragment(visit func(row, column int64)) {
-	for row := range p.plan.Fragments[kernel.Rows] {
-		for column := range p.plan.Fragments[kernel.Columns] {
+	for row := range p.block.Fragments[kernel.Rows] {
+		for column := range p.block.Fragments[kernel.Columns] {
 			visit(row, column)
 		}
 	}
@@ -32,7 +31,7 @@ func (p *product) eachFragment(visit func(row, column int64)) {
 type registers struct{ *product }
 
 func (r registers) zeros(b *ir.Builder) []*ir.Value {
-	return slices.Repeat([]*ir.Value{arith.Zero(b, r.Sum)}, int(r.plan.Fragments[0]*r.plan.Fragments[1]*width*width))
+	return slices.Repeat([]*ir.Value{arith.Zero(b, r.Sum)}, int(r.block.Fragments[0]*r.block.Fragments[1]*width*width))
 }
 
 func (r registers) multiply(b *ir.Builder, copy, step linear.Expr, sums []*ir.Value) []*ir.Value {
@@ -41,11 +40,11 @@ func (r registers) multiply(b *ir.Builder, copy, step linear.Expr, sums []*ir.Va
 	for side, panel := range r.panels {
 		bases[side] = panel.index(copy, r.start(b, r.lane, side, 0), step)
 	}
-	for ahead := range r.plan.Unroll {
+	for ahead := range r.block.Unroll {
 		var factors [2][]*ir.Value
 		for side, panel := range r.panels {
-			for i := range r.plan.Fragments[side] {
-				index := bases[side].Plus(ahead*panel.Pitch + i*r.plan.Workers[side]*width)
+			for i := range r.block.Fragments[side] {
+				index := bases[side].Plus(ahead*panel.Pitch + i*r.block.Workers[side]*width)
 				factors[side] = append(factors[side], loadShared(b, panel.memory, index)...)
 			}
 		}
@@ -59,15 +58,8 @@ func (r registers) multiply(b *ir.Builder, copy, step linear.Expr, sums []*ir.Va
 	return sums
 }
 
-func multiplyAdd(b *ir.Builder, x, y, sum *ir.Value) *ir.Value {
-	if sum.Type().IsInt() {
-		return arith.Binary(b, arith.AddI, sum, arith.Binary(b, arith.MulI, x, y))
-	}
-	return b.New(math.Fma, []*ir.Type{ir.F32}, x, y, sum).SetAttr("fastmath", ir.DialectAttr{Name: "arith.fastmath", Body: "contract"}).Result(0)
-}
-
 func (r registers) deliver(b *ir.Builder, sums []*ir.Value) {
-	pitch := r.plan.Fragments[kernel.Columns] * width
+	pitch := r.block.Fragments[kernel.Columns] * width
 	r.eachFragment(func(i, j int64) {
 		at := [2]linear.Expr{r.start(b, r.lane, kernel.Rows, i), r.start(b, r.lane, kernel.Columns, j)}
 		r.finish(b, at, width, width, func(row, column int64) *ir.Value { return sums[(i*width+row)*pitch+j*width+column] })
@@ -82,9 +74,9 @@ type matrices struct {
 }
 
 func (m matrices) zeros(b *ir.Builder) []*ir.Value {
-	t := gpu.Matrix{Rows: m.plan.Matrix.M, Columns: m.plan.Matrix.N, Elem: m.Sum, Use: "COp"}.Type()
+	t := gpu.Matrix{Rows: m.block.Matrix.M, Columns: m.block.Matrix.N, Elem: m.Sum, Use: "COp"}.Type()
 	zero := b.Value(gpu.SubgroupMmaConstantMatrix, t, arith.Zero(b, m.Sum))
-	return slices.Repeat([]*ir.Value{zero}, int(m.plan.Fragments[0]*m.plan.Fragments[1]))
+	return slices.Repeat([]*ir.Value{zero}, int(m.block.Fragments[0]*m.block.Fragments[1]))
 }
 
 func (m matrices) subgroup(b *ir.Builder) linear.Expr {
@@ -93,15 +85,15 @@ func (m matrices) subgroup(b *ir.Builder) linear.Expr {
 
 func (m matrices) multiply(b *ir.Builder, copy, step linear.Expr, sums []*ir.Value) []*ir.Value {
 	sums, subgroup := slices.Clone(sums), m.subgroup(b)
-	for ahead := int64(0); ahead < m.plan.Unroll; ahead += m.plan.Matrix.K {
+	for ahead := int64(0); ahead < m.block.Unroll; ahead += m.block.Matrix.K {
 		var factors [2][]*ir.Value
 		for side, panel := range m.panels {
-			for i := range m.plan.Fragments[side] {
+			for i := range m.block.Fragments[side] {
 				factors[side] = append(factors[side], m.load(b, side, panel.index(copy, m.start(b, subgroup, side, i), step.Plus(ahead))))
 			}
 		}
 		m.eachFragment(func(i, j int64) {
-			sum := &sums[i*m.plan.Fragments[kernel.Columns]+j]
+			sum := &sums[i*m.block.Fragments[kernel.Columns]+j]
 			*sum = b.Value(gpu.SubgroupMmaCompute, (*sum).Type(), factors[kernel.Rows][i], factors[kernel.Columns][j], *sum)
 		})
 	}
@@ -109,7 +101,7 @@ func (m matrices) multiply(b *ir.Builder, copy, step linear.Expr, sums []*ir.Val
 }
 
 func (m matrices) load(b *ir.Builder, side int, index linear.Expr) *ir.Value {
-	panel, shape := m.panels[side], m.plan.Matrix
+	panel, shape := m.panels[side], m.block.Matrix
 	t := gpu.Matrix{Rows: shape.M, Columns: shape.K, Elem: ir.F16, Use: "AOp"}
 	if side == kernel.Columns {
 		t.Rows, t.Columns, t.Use = shape.K, shape.N, "BOp"
@@ -135,13 +127,13 @@ func describeAccess(op *ir.Op, index linear.Expr, pitch int64, elem *ir.Type) {
 }
 
 func (m matrices) deliver(b *ir.Builder, sums []*ir.Value) {
-	shape := m.plan.Matrix
+	shape := m.block.Matrix
 	own := m.subgroup(b).Scale(shape.M * shape.N)
 	// The invocations of each subgroup's size share a matrix, and take turns at its vectors.
 	size, perRow := int64(m.target.SubgroupSize), linear.Const(shape.N/width)
 	worker, lane := linear.FloorDiv(b, m.lane, linear.Const(size)), linear.Mod(b, m.lane, linear.Const(size))
 	m.eachFragment(func(i, j int64) {
-		store := b.New(gpu.SubgroupMmaStoreMatrix, nil, sums[i*m.plan.Fragments[kernel.Columns]+j], m.scratch, own.Emit(b))
+		store := b.New(gpu.SubgroupMmaStoreMatrix, nil, sums[i*m.block.Fragments[kernel.Columns]+j], m.scratch, own.Emit(b))
 		describeAccess(store, own, shape.N, m.Sum)
 		barrier(b)
 		for first := int64(0); first < shape.M*perRow.C; first += size {

@@ -47,7 +47,7 @@ func (c gpuCase) source(t *testing.T, dynamic bool) string {
 			pairs[len(pairs)-1] = "?"
 		}
 	}
-	return strings.NewReplacer(pairs...).Replace(string(text))
+	return withConstants(t, strings.NewReplacer(pairs...).Replace(string(text)))
 }
 
 var productCases = []gpuCase{
@@ -58,7 +58,11 @@ var productCases = []gpuCase{
 	{file: "matmul", m: 5, n: 3, k: 0, dynamic: true},
 	{file: "matmul", m: 16, n: 20, k: 1100},
 	{file: "transposed", m: 40, n: 21, k: 36},
+	{file: "narrow", m: 20, n: 32, k: 40},
+	{file: "narrow", m: 17, n: 19, k: 21, dynamic: true},
 	{file: "conv", m: 17, n: 21, k: 3},
+	{file: "weights", m: 20, n: 36, k: 9},
+	{file: "nibbles", m: 19, n: 48},
 	{file: "gpu/nhwc", m: 20, n: 7, k: 4, types: "f32.f32"},
 	{file: "gpu/nhwc", m: 17, n: 6, k: 3, types: "f32.f32", dynamic: true},
 }
@@ -74,6 +78,7 @@ var narrowCases = []gpuCase{
 }
 
 var otherCases = []gpuCase{
+	{file: "argmax", m: 3, n: 70, k: 61},
 	{file: "softmax", m: 2, n: 1024, k: 2},
 	{file: "softmax", m: 1, n: 9001, k: 2},
 	{file: "softmax", m: 3, n: 301, k: 2, dynamic: true},

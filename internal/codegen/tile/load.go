@@ -1,8 +1,6 @@
 package tile
 
 import (
-	"slices"
-
 	"github.com/spvgen/spvgen/internal/codegen/schedule"
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/device/launch"
@@ -21,7 +19,8 @@ type stream struct {
 	root, flat *ir.Value
 	base       linear.Expr
 	home       *scope
-	texel      bool
+	// width is the elements in one of its vectors.
+	width int64
 	// overhangs is set if the stream serves points outside the kernel's space, whose addresses may be outside the buffer.
 	overhangs bool
 	// unchecked is set if even the points inside may be outside the buffer, through a fault of the program.
@@ -34,16 +33,15 @@ type stream struct {
 
 // part names a value that a stream has computed.
 type part struct {
-	kind partKind
-	n    int64
+	kind    partKind
+	n, unit int64
 }
 
 type partKind uint8
 
 const (
 	element  partKind = iota // at offset n from the base
-	aligned                  // the element at offset n from the start of the base's vector
-	halfway                  // the same, moved on by two if the base is in the upper half of its vector
+	shifted                  // at offset n from the base rounded down to a multiple of unit
 	chunk                    // vector n from the base's
 	baseOver                 // the base divided by n
 	baseBit                  // whether the base has the bit n set
@@ -53,15 +51,14 @@ func (e *emitter) stream(root *ir.Value, address linear.Expr) *stream {
 	key := string(e.appendTerms(e.appendTerms(nil, linear.Expr{Terms: []linear.Term{{V: root, K: 1}}}), address))
 	if e.streams[key] == nil {
 		s := &stream{key: key, root: root, flat: e.views.Flat(root), base: address.Plus(-address.C), home: e.home(address),
-			texel:  slices.Contains(e.texels, root),
+			width:  schedule.LoadWidth(root.Type().Elem()),
 			needed: map[int64]bool{}, written: map[int64]pending{}, values: map[part]*ir.Value{}}
 		e.streams[key], s.home.streams = s, append(s.home.streams, s)
 	}
 	return e.streams[key]
 }
 
-func (s *stream) once(kind partKind, n int64, compute func(b *ir.Builder) *ir.Value) *ir.Value {
-	key := part{kind, n}
+func (s *stream) once(key part, compute func(b *ir.Builder) *ir.Value) *ir.Value {
 	if s.values[key] == nil {
 		s.values[key] = compute(s.home.b)
 	}
@@ -80,48 +77,39 @@ func (s *stream) countNeeded(from, to int64) (n int) {
 	return n
 }
 
-func (s *stream) read(offset int64) *ir.Value {
+func (s *stream) read(offset int64, way schedule.Way) *ir.Value {
 	if p, ok := s.written[offset]; ok {
 		return p.value
 	}
-	return s.once(element, offset, func(b *ir.Builder) *ir.Value {
-		start, isAligned := floorTo(offset, width), s.base.MultipleOf(width)
+	return s.once(part{kind: element, n: offset}, func(b *ir.Builder) *ir.Value {
 		switch {
-		case isAligned && (s.texel || schedule.Vectorizable(s.flat.Type().Elem()) && s.countNeeded(start, start+width) >= width-1):
-			return s.aligned(offset)
-		case !s.texel:
-			return s.mark(memref.NewLoad(b, s.flat, s.index(b, 1, offset)).Op()).Result(0)
-		case s.countNeeded(offset-width+1, offset+width) == 1 && !s.base.MultipleOf(2):
-			return s.lone(b, offset)
-		case s.base.MultipleOf(2):
-			return s.halfway(offset)
+		case way == schedule.Texels && !s.base.MultipleOf(2) && s.countNeeded(offset-s.width+1, offset+s.width) == 1:
+			index := s.index(b, 1, offset)
+			return pickFromTexel(b, s.loadVector(b, texelStart(b, index, s.width), way), index)
+		case way == schedule.Texels, way == schedule.Vectors && s.base.MultipleOf(s.width):
+			return s.shifted(1, offset, way)
 		}
-		return arith.Choose(b, s.bit(1), s.halfway(offset+1), s.halfway(offset))
+		return s.mark(memref.NewLoad(b, s.flat, s.index(b, 1, offset)).Op()).Result(0)
 	})
 }
 
-func (s *stream) halfway(offset int64) *ir.Value {
-	return s.once(halfway, offset, func(b *ir.Builder) *ir.Value {
-		return arith.Choose(b, s.bit(2), s.aligned(offset+2), s.aligned(offset))
-	})
-}
-
-func (s *stream) aligned(offset int64) *ir.Value {
-	return s.once(aligned, offset, func(b *ir.Builder) *ir.Value {
-		start := floorTo(offset, width)
-		v := s.once(chunk, start, func(b *ir.Builder) *ir.Value { return s.loadVector(b, s.index(b, width, start)) })
+// shifted picks an element out of aligned vectors, with a round of selects for each bit of the base that is not known to be 0.
+func (s *stream) shifted(unit, offset int64, way schedule.Way) *ir.Value {
+	for unit < s.width && s.base.MultipleOf(2*unit) {
+		unit *= 2
+	}
+	return s.once(part{shifted, offset, unit}, func(b *ir.Builder) *ir.Value {
+		if unit < s.width {
+			return arith.Choose(b, s.bit(unit), s.shifted(2*unit, offset+unit, way), s.shifted(2*unit, offset, way))
+		}
+		start := floorTo(offset, s.width)
+		v := s.once(part{kind: chunk, n: start}, func(b *ir.Builder) *ir.Value { return s.loadVector(b, s.index(b, s.width, start), way) })
 		return vector.NewExtract(b, v, int(offset-start))
 	})
 }
 
-// lone reads an element that has no needed neighbours.
-func (s *stream) lone(b *ir.Builder, offset int64) *ir.Value {
-	index := s.index(b, 1, offset)
-	return pickFromTexel(b, s.loadVector(b, texelStart(b, index)), index)
-}
-
-func (s *stream) loadVector(b *ir.Builder, index *ir.Value) *ir.Value {
-	return s.mark(loadVector(b, s.flat, index, s.texel).Op()).Result(0)
+func (s *stream) loadVector(b *ir.Builder, index *ir.Value, way schedule.Way) *ir.Value {
+	return s.mark(loadVector(b, s.flat, index, way == schedule.Texels).Op()).Result(0)
 }
 
 // mark notes on an access that it needs no bounds check, if so.
@@ -133,16 +121,16 @@ func (s *stream) mark(access *ir.Op) *ir.Op {
 }
 
 func loadVector(b *ir.Builder, flat, index *ir.Value, texel bool) *ir.Value {
-	v := vector.NewLoad(b, ir.VectorType(flat.Type().Elem(), width), flat, index)
-	v.Op().SetAttr("alignment", ir.IntAttr(ir.I64, width*4))
+	v := vector.NewLoad(b, ir.VectorType(flat.Type().Elem(), schedule.LoadWidth(flat.Type().Elem())), flat, index)
+	alignTo(v.Op(), schedule.VectorBytes)
 	if texel {
-		v.Op().SetAttr(texelAttr, ir.UnitAttr{})
+		v.Op().SetAttr(launch.TexelAttr, ir.UnitAttr{})
 	}
 	return v
 }
 
 func (s *stream) bit(mask int64) *ir.Value {
-	return s.once(baseBit, mask, func(b *ir.Builder) *ir.Value { return hasBit(b, s.over(1), mask) })
+	return s.once(part{kind: baseBit, n: mask}, func(b *ir.Builder) *ir.Value { return hasBit(b, s.over(1), mask) })
 }
 
 func hasBit(b *ir.Builder, v *ir.Value, mask int64) *ir.Value {
@@ -151,11 +139,11 @@ func hasBit(b *ir.Builder, v *ir.Value, mask int64) *ir.Value {
 
 // over returns the base divided by size, rounded down. Only a texel stream divides what is not a multiple.
 func (s *stream) over(size int64) *ir.Value {
-	return s.once(baseOver, size, func(b *ir.Builder) *ir.Value {
+	return s.once(part{kind: baseOver, n: size}, func(b *ir.Builder) *ir.Value {
 		if s.base.MultipleOf(size) {
 			return linear.FloorDiv(b, s.base, linear.Const(size)).Emit(b)
 		}
-		return arith.Binary(b, arith.ShRSI, s.over(1), arith.Idx(b, 2))
+		return arith.Binary(b, arith.ShRSI, s.over(1), log2(b, size))
 	})
 }
 

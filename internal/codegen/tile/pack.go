@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/codegen/kernel"
-	"github.com/spvgen/spvgen/internal/codegen/schedule"
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/core/weights"
 	"github.com/spvgen/spvgen/ir"
@@ -14,7 +13,7 @@ import (
 // Each loop is cut into blocks: the copy has the dimensions [outer blocks..., inner blocks..., places in a block...].
 type packing struct {
 	root *ir.Value
-	// For each loop: the size of a block, and the strides of a block and of a place in one.
+	// For each loop: the size of a block, and the strides of a block and of a place in one. The first is 0 if there is one block.
 	size, blockStride, placeStride []int64
 }
 
@@ -34,20 +33,19 @@ func (e *emitter) pack(b *ir.Builder, a *kernel.Access) *packing {
 	}
 	for _, loop := range slices.Backward(loops) {
 		blocks := (e.k.Loops[loop].Size.C + p.size[loop] - 1) / p.size[loop]
-		p.blockStride[loop] = prepend(blocks, a.Strides[loop].C*p.size[loop])
-	}
-	if stride*4 > e.target.MaxBindingBytes {
-		return nil
+		if p.blockStride[loop] = prepend(blocks, a.Strides[loop].C*p.size[loop]); blocks == 1 {
+			p.blockStride[loop] = 0
+		}
 	}
 	p.root = weights.Gather(b, a.Root, layout)
-	if slices.Contains(e.texels, a.Root) && schedule.FitsTexels(p.root.Type(), e.target) {
-		e.texels = append(e.texels, p.root)
-	}
 	return p
 }
 
 // offset returns what a value of a loop adds to the address.
 func (p *packing) offset(b *ir.Builder, loop int, at linear.Expr) linear.Expr {
+	if p.blockStride[loop] == 0 {
+		return at.Scale(p.placeStride[loop])
+	}
 	size := linear.Const(p.size[loop])
 	return linear.FloorDiv(b, at, size).Scale(p.blockStride[loop]).Add(linear.Mod(b, at, size).Scale(p.placeStride[loop]))
 }

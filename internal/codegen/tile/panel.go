@@ -1,6 +1,8 @@
 package tile
 
 import (
+	"slices"
+
 	"github.com/spvgen/spvgen/internal/codegen/kernel"
 	"github.com/spvgen/spvgen/internal/codegen/schedule"
 	"github.com/spvgen/spvgen/internal/core/linear"
@@ -16,18 +18,22 @@ import (
 type panel struct {
 	schedule.Panel
 	*product
-	factor kernel.Factor
-	side   space
+	factor  kernel.Factor
+	operand operand
+	side    space
 	// The block covers extent positions of the side, from origin on.
 	origin linear.Expr
 	extent int64
 	memory *ir.Value
 }
 
-// piece is what an invocation has loaded with one instruction.
+// piece is a run of the factor, as long as a vector of its first source. It is decoded only when it is stored, so as not to wait for the loads.
 type piece struct {
 	*panel
-	loaded *ir.Value
+	feed *feed
+	// points has those of the run, and loaded the elements that each is decoded from.
+	points [][]int
+	loaded [][]*ir.Value
 	// at and step are its position along the side and the depth of the panel.
 	at, step linear.Expr
 	// owned fails in lanes that the panel has no piece for, and inside past the end of the depth. Either may be nil.
@@ -37,7 +43,7 @@ type piece struct {
 // fetch issues this invocation's loads for one trip.
 func (p *product) fetch(b *ir.Builder, trip linear.Expr) (pieces []piece) {
 	for _, panel := range p.panels {
-		count := panel.extent * p.plan.Depth / panel.Width
+		count := panel.extent * p.block.Depth / panel.Width
 		for first := int64(0); first < count; first += p.s.Lanes {
 			number := p.lane.Plus(first)
 			piece := panel.load(b, trip, linear.Mod(b, number, linear.Const(count)))
@@ -58,17 +64,17 @@ func (p *panel) load(b *ir.Builder, trip, number linear.Expr) piece {
 	}
 	pc, sideUnit, depthUnit := piece{panel: p}, int64(1), int64(1)
 	if p.ReadsDeep {
-		pc.step, pc.at = cut(p.plan.Depth)
+		pc.step, pc.at = cut(p.block.Depth)
 		depthUnit = p.Width
 	} else {
 		pc.at, pc.step = cut(p.extent)
 		sideUnit = p.Width
 	}
-	at, step := p.origin.Add(pc.at), trip.Scale(p.plan.Depth).Add(pc.step)
+	at, step := p.origin.Add(pc.at), trip.Scale(p.block.Depth).Add(pc.step)
 	if !p.side.size.MultipleOf(p.extent) {
 		at = clamp(b, at, p.side.size, sideUnit)
 	}
-	if !p.depth.size.MultipleOf(p.plan.Depth) {
+	if !p.depth.size.MultipleOf(p.block.Depth) {
 		pc.inside = below(b, step, p.depth.size)
 		step = clamp(b, step, p.depth.size, depthUnit)
 	}
@@ -76,12 +82,22 @@ func (p *panel) load(b *ir.Builder, trip, number linear.Expr) piece {
 	if size, last := p.k.Loops[p.factor.Fastest()].Size, len(point)-1; !size.MultipleOf(p.side.tile) {
 		point[last] = clamp(b, point[last], size, 1)
 	}
-	address := p.factor.Offset.Add(p.offset(b, p.Batch, p.batchAt)).Add(p.offset(b, p.side.loops, point))
-	address = address.Add(p.offset(b, p.Depth, p.depth.point(b, step, depthUnit)))
-	pc.loaded = loadWide(b, p.views.Flat(p.factor.Root), address, p.Width)
-	if p.factor.InBounds {
-		inBounds(pc.loaded.Op())
+	axes, loops := p.batchAxes(), slices.Concat(p.side.loops, p.Depth)
+	for i, at := range append(point, p.depth.point(b, step, depthUnit)...) {
+		n := int64(1)
+		if i == len(point)-1 {
+			n = sideUnit
+		} else if i == len(loops)-1 {
+			n = depthUnit
+		}
+		axes[loops[i]] = exact(consecutive(at, n))
 	}
+	p.within(b, false, func() {
+		pc.feed = p.feed(p.Stage, p.operand, axes)
+		each(axes, loops, func(point []int) {
+			pc.points, pc.loaded = append(pc.points, slices.Clone(point)), append(pc.loaded, pc.feed.elements(point))
+		})
+	})
 	return pc
 }
 
@@ -89,13 +105,6 @@ func (p *panel) load(b *ir.Builder, trip, number linear.Expr) piece {
 func clamp(b *ir.Builder, x, size linear.Expr, unit int64) linear.Expr {
 	u := linear.Const(unit)
 	return linear.Min(b, linear.FloorDiv(b, x, u), linear.FloorDiv(b, size, u).Plus(-1)).Scale(unit)
-}
-
-func (p *panel) offset(b *ir.Builder, loops []int, point []linear.Expr) (offset linear.Expr) {
-	for i, loop := range loops {
-		offset = offset.Add(linear.Mul(b, point[i], p.factor.Strides[loop]))
-	}
-	return offset
 }
 
 // index returns the place of an element in workgroup memory.
@@ -120,24 +129,32 @@ func (pc piece) store(b *ir.Builder, index linear.Expr) {
 		}
 		return
 	}
-	v := pc.loaded
-	if pc.inside != nil || v.Type().Elem() != pc.Elem {
-		v = vector.NewFromElements(b, pc.elements(b)...)
-	}
-	alignTo(inBounds(vector.NewStore(b, v, pc.memory, index.Emit(b))), schedule.VectorBytes)
+	alignTo(inBounds(vector.NewStore(b, vectorOf(b, pc.elements(b)), pc.memory, index.Emit(b))), schedule.VectorBytes)
 }
 
-// elements returns the piece as the panel holds it.
-func (pc piece) elements(b *ir.Builder) []*ir.Value {
-	elements := unpack(b, pc.loaded)
+// vectorOf returns the vector of some elements: the one that they were all taken from, if so, which saves packing narrow ones again.
+func vectorOf(b *ir.Builder, elements []*ir.Value) *ir.Value {
+	first := elements[0].DefinedBy(vector.Extract)
 	for i, v := range elements {
-		if pc.factor.Cast != nil && !pc.plan.Cooperative() {
-			v = b.Value(pc.factor.Cast, pc.Output().Root.Type().Elem(), v)
+		op := v.DefinedBy(vector.Extract)
+		if op == nil || op.Arg(0) != first.Arg(0) || ir.Ints(op.Attr("static_position"))[0] != int64(i) {
+			return vector.NewFromElements(b, elements...)
 		}
-		if v = resize(b, v, pc.Elem); pc.inside != nil {
+	}
+	return first.Arg(0)
+}
+
+// elements returns the piece as the panel holds it. Cooperative matrices do their own widening.
+func (pc piece) elements(b *ir.Builder) (elements []*ir.Value) {
+	for i, loaded := range pc.loaded {
+		v := loaded[0]
+		if !pc.block.Cooperative() {
+			v = resize(b, pc.feed.decode(b, loaded, pc.points[i]), pc.Elem)
+		}
+		if pc.inside != nil {
 			v = arith.Choose(b, pc.inside, v, arith.Zero(b, pc.Elem))
 		}
-		elements[i] = v
+		elements = append(elements, v)
 	}
 	return elements
 }
@@ -150,27 +167,14 @@ func (p *panel) setAxes(b *ir.Builder, axes []axis, at linear.Expr) {
 	}
 }
 
-// loadWide loads one element, or an aligned vector of n.
-func loadWide(b *ir.Builder, buffer *ir.Value, index linear.Expr, n int64) *ir.Value {
-	if n == 1 {
-		return memref.NewLoad(b, buffer, index.Emit(b))
-	}
-	v := vector.NewLoad(b, ir.VectorType(buffer.Type().Elem(), n), buffer, index.Emit(b))
-	alignTo(v.Op(), schedule.VectorBytes)
-	return v
-}
-
 // loadShared returns a vector's worth of 32-bit elements of workgroup memory.
 func loadShared(b *ir.Builder, memory *ir.Value, index linear.Expr) []*ir.Value {
-	v := loadWide(b, memory, index, width)
+	v := loadVector(b, memory, index.Emit(b), false)
 	inBounds(v.Op())
 	return unpack(b, v)
 }
 
 func unpack(b *ir.Builder, v *ir.Value) []*ir.Value {
-	if !v.Type().IsVector() {
-		return []*ir.Value{v}
-	}
 	elements := make([]*ir.Value, v.Type().NumElements())
 	for i := range elements {
 		elements[i] = vector.NewExtract(b, v, i)

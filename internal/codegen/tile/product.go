@@ -1,10 +1,11 @@
 package tile
 
 import (
+	"slices"
+
 	"github.com/spvgen/spvgen/internal/codegen/kernel"
 	"github.com/spvgen/spvgen/internal/codegen/schedule"
 	"github.com/spvgen/spvgen/internal/core/linear"
-	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
@@ -12,7 +13,7 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-// product builds a kernel whose schedule has a block. With double buffering, a workgroup runs
+// product computes the sums of a kernel whose schedule has a block. With double buffering, a workgroup runs
 //
 //	panels[0] = load(0); barrier
 //	scf.for %trip iter_args(fragments) {
@@ -26,7 +27,7 @@ import (
 type product struct {
 	*emitter
 	*kernel.Product
-	plan   *schedule.Block
+	block  *schedule.Block
 	panels [2]*panel
 	depth  space
 	// batchAt is this workgroup's point of the batch loops.
@@ -36,7 +37,7 @@ type product struct {
 // fragments is a way to hold and multiply the sums of a block.
 type fragments interface {
 	zeros(b *ir.Builder) []*ir.Value
-	// multiply adds the products of plan.Unroll steps, from step on, of the given copy of the panels.
+	// multiply adds the products of block.Unroll steps, from step on, of the given copy of the panels.
 	multiply(b *ir.Builder, copy, step linear.Expr, sums []*ir.Value) []*ir.Value
 	// deliver passes every sum to finish.
 	deliver(b *ir.Builder, sums []*ir.Value)
@@ -72,36 +73,40 @@ func (s space) point(b *ir.Builder, i linear.Expr, unit int64) []linear.Expr {
 	return point
 }
 
-func (e *emitter) productKernel() {
-	p := &product{emitter: e, Product: e.k.Product(), plan: &e.s.Block}
-	b := ir.Before(e.k.Stages[0].Op)
-	b.Loc = p.Stage.Op.Loc
+// productBlocks lays out a kernel whose workgroups each take a block.
+func (e *emitter) productBlocks(b *ir.Builder) layout {
+	p := &product{emitter: e, Product: e.k.Product(), block: &e.s.Block}
 	batch := e.space(b, p.Batch)
 	p.depth = e.space(b, p.Depth)
 	counts := []linear.Expr{batch.size}
+	operands := e.bodies[p.Stage].operands
 	for side, f := range p.Factors {
-		p.panels[side] = &panel{Panel: p.plan.Panel(e.k, p.Product, side), product: p, factor: f,
-			side: e.space(b, f.Loops), extent: p.plan.Extent(side)}
-		counts = append(counts, linear.CeilDiv(b, p.panels[side].side.size, linear.Const(p.plan.Extent(side))))
+		p.panels[side] = &panel{Panel: e.s.Panel(e.k, p.Product, side, e.target), product: p, factor: f,
+			operand: operands[slices.IndexFunc(operands, func(o operand) bool { return o.Value == f.Value })],
+			side:    e.space(b, f.Side), extent: p.block.Extent(side)}
+		counts = append(counts, linear.CeilDiv(b, p.panels[side].side.size, linear.Const(p.block.Extent(side))))
 	}
-	for _, stage := range e.k.Stages {
-		contract(stage.Body())
-	}
-	parallel(b, counts, "block_x", func(b *ir.Builder, groups []linear.Expr) {
+	return layout{counts, func(b *ir.Builder, groups []linear.Expr) func(*ir.Builder) {
 		p.batchAt = batch.point(b, groups[0], 1)
 		for side, panel := range p.panels {
 			panel.origin = groups[1+side].Scale(panel.extent)
-			panel.memory = workgroupArray(b, panel.Elem, p.plan.Copies()*panel.Size)
+			panel.memory = workgroupArray(b, panel.Elem, p.block.Copies()*panel.Size)
 		}
 		var f fragments = registers{p}
-		if p.plan.Cooperative() {
-			f = matrices{p, workgroupArray(b, p.Sum, p.plan.Scratch())}
+		if p.block.Cooperative() {
+			f = matrices{p, workgroupArray(b, p.Sum, p.block.Scratch())}
 		}
-		parallel(b, []linear.Expr{linear.Const(e.s.Lanes)}, "thread_x", func(b *ir.Builder, lane []linear.Expr) {
-			e.lane = lane[0]
-			f.deliver(b, p.sum(b, f))
-		})
-	}).SetAttr(launch.NameAttr, ir.StringAttr(p.Stage.Kind.String()))
+		return func(b *ir.Builder) { f.deliver(b, p.sum(b, f)) }
+	}}
+}
+
+// batchAxes returns axes that have this workgroup's point of the batch loops, and nothing else yet.
+func (p *product) batchAxes() []axis {
+	axes := make([]axis, len(p.k.Loops))
+	for i, loop := range p.Batch {
+		axes[loop] = exact(p.batchAt[i : i+1])
+	}
+	return axes
 }
 
 func workgroupArray(b *ir.Builder, elem *ir.Type, n int64) *ir.Value {
@@ -122,13 +127,13 @@ func repeat(b *ir.Builder, count linear.Expr, carried []*ir.Value, body func(*ir
 
 // sum runs through the depth, a panel at a time.
 func (p *product) sum(b *ir.Builder, f fragments) []*ir.Value {
-	zero, trips := linear.Const(0), linear.CeilDiv(b, p.depth.size, linear.Const(p.plan.Depth))
+	zero, trips := linear.Const(0), linear.CeilDiv(b, p.depth.size, linear.Const(p.block.Depth))
 	multiply := func(b *ir.Builder, copy linear.Expr, sums []*ir.Value) []*ir.Value {
-		return repeat(b, linear.Const(p.plan.Depth/p.plan.Unroll), sums, func(b *ir.Builder, i linear.Expr, sums []*ir.Value) []*ir.Value {
-			return f.multiply(b, copy, i.Scale(p.plan.Unroll), sums)
+		return repeat(b, linear.Const(p.block.Depth/p.block.Unroll), sums, func(b *ir.Builder, i linear.Expr, sums []*ir.Value) []*ir.Value {
+			return f.multiply(b, copy, i.Scale(p.block.Unroll), sums)
 		})
 	}
-	if !p.plan.Double || trips.Is(1) {
+	if !p.block.Double || trips.Is(1) {
 		return repeat(b, trips, f.zeros(b), func(b *ir.Builder, trip linear.Expr, sums []*ir.Value) []*ir.Value {
 			put(b, p.fetch(b, trip), zero)
 			barrier(b)
@@ -165,46 +170,36 @@ func (p *product) finish(b *ir.Builder, at [2]linear.Expr, rows, columns int64, 
 		for column := int64(0); column < columns; column += across.side.tile {
 			// Each tile has a scope of its own, as one that hangs over an edge may have the addresses of another.
 			p.within(b, false, func() {
-				axes := make([]axis, len(p.k.Loops))
-				for i, loop := range p.Batch {
-					axes[loop] = exact(p.batchAt[i : i+1])
-				}
+				axes := p.batchAxes()
 				down.setAxes(b, axes, at[kernel.Rows].Plus(row))
 				across.setAxes(b, axes, at[kernel.Columns].Plus(column))
-				p.stages(axes, func(point []int) *ir.Value {
-					return sum(row+int64(point[down.factor.Fastest()]), column+int64(point[across.factor.Fastest()]))
+				p.stages(axes, axes, func(*kernel.Stage, []axis, []axis) {
+					p.addSums(axes, func(point []int) *ir.Value {
+						return sum(row+int64(point[down.factor.Fastest()]), column+int64(point[across.factor.Fastest()]))
+					})
 				})
 			})
 		}
 	}
 }
 
-func (p *product) stages(axes []axis, sum func(point []int) *ir.Value) {
-	for _, stage := range p.k.Stages {
-		if stage != p.Stage {
-			p.block(stage, axes, nil)
-			continue
-		}
-		t, b := p.table(p.Output(), axes), p.b()
-		each(axes, p.k.Outer(), func(point []int) {
-			old := p.read(t, point)
-			total := arith.Binary(b, stage.Combiners[0], resize(b, old, p.Sum), sum(point))
-			p.write(t, point, resize(b, total, old.Type()))
-		})
-	}
+// addSums stands for the reduction, whose sums the block has computed.
+func (p *product) addSums(axes []axis, sum func(point []int) *ir.Value) {
+	t, b := p.table(p.Output(), axes), p.b()
+	each(axes, p.k.Outer(), func(point []int) {
+		old := t.read(point)
+		total := arith.Binary(b, p.Stage.Combiner.Ops[0], resize(b, old, p.Sum), sum(point))
+		p.write(t, point, resize(b, total, old.Type()))
+	})
 }
 
-// resize extends or truncates v to another type of its kind.
+// resize gives an integer another width. The factors and sums of floats are f32 already.
 func resize(b *ir.Builder, v *ir.Value, t *ir.Type) *ir.Value {
-	extend, truncate := arith.ExtSI, arith.TruncI
-	if t.IsFloat() {
-		extend, truncate = arith.ExtF, arith.TruncF
-	}
 	switch {
 	case v.Type() == t:
 		return v
 	case v.Type().Width() < t.Width():
-		return b.Value(extend, t, v)
+		return b.Value(arith.ExtSI, t, v)
 	}
-	return b.Value(truncate, t, v)
+	return b.Value(arith.TruncI, t, v)
 }

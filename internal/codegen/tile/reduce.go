@@ -11,42 +11,49 @@ import (
 
 // reduction runs a reducing stage over the tile axes, of which this lane finishes the part own.
 func (e *emitter) reduction(stage *kernel.Stage, axes, own []axis) {
-	outer, rows := e.k.Outer(), e.s.Rows(e.k)
-	var tables []*table
-	for _, a := range stage.Operands[len(stage.Inputs):] {
-		tables = append(tables, e.table(a, own))
-	}
+	outer, rows, outputs := e.k.Outer(), e.s.Rows(e.k), e.outputs(stage, own)
 	var acc []*ir.Value
 	each(axes, outer, func(point []int) {
-		for i, t := range tables {
-			if rows {
-				acc = append(acc, arith.Const(e.b(), arith.Identity(stage.Combiners[i], t.access.Root.Type().Elem())))
-			} else {
-				acc = append(acc, e.read(t, point))
-			}
+		if rows {
+			acc = append(acc, identity(e.b(), stage.Combiner)...)
+		} else {
+			acc = append(acc, readAll(outputs, point)...)
 		}
 	})
 	acc = e.innerLoops(stage, axes, e.k.Inner(), acc)
-	for i, t := range tables {
-		partial := func(point []int) *ir.Value { return acc[position(axes, outer, point)*len(tables)+i] }
-		each(own, outer, func(point []int) {
-			if !rows {
-				e.write(t, point, partial(point))
-				return
-			}
-			// Every lane reads the old value before the lanes meet, since one of them overwrites it afterwards.
-			old := e.read(t, point)
-			total := e.acrossLanes(stage.Combiners[i], e.parts(stage, own, point, partial))
-			e.write(t, point, arith.Binary(e.b(), stage.Combiners[i], old, total))
-		})
+	partial := func(point []int) []*ir.Value { return acc[position(axes, outer, point)*len(outputs):][:len(outputs)] }
+	each(own, outer, func(point []int) {
+		results := partial(point)
+		if rows {
+			// Every lane reads the old values before the lanes meet, since one of them overwrites them afterwards.
+			old := readAll(outputs, point)
+			results = stage.Combiner.Merge(e.b(), old, e.acrossLanes(stage.Combiner, e.parts(stage, own, point, partial)))
+		}
+		for i, v := range results {
+			e.write(outputs[i], point, v)
+		}
+	})
+}
+
+func (e *emitter) outputs(stage *kernel.Stage, axes []axis) (tables []*table) {
+	for _, a := range stage.Operands[len(stage.Inputs):] {
+		tables = append(tables, e.table(a, axes))
 	}
+	return tables
+}
+
+func readAll(tables []*table, point []int) (values []*ir.Value) {
+	for _, t := range tables {
+		values = append(values, t.read(point))
+	}
+	return values
 }
 
 // updatesCommonValue reports whether all lanes of a row load a value from memory that one of them then replaces.
 // That store must wait for the loads, except on a CPU, where a subgroup runs in step, if only that lane uses the value.
 func (e *emitter) updatesCommonValue() bool {
 	first := slices.IndexFunc(e.k.Stages, func(s *kernel.Stage) bool { return s.Inner })
-	usedByAll := slices.ContainsFunc(e.k.Stages[first+1:], func(s *kernel.Stage) bool { return s.Inner })
+	usedByAll := slices.ContainsFunc(e.k.Stages[first+1:], func(s *kernel.Stage) bool { return s.Inner || !s.Harmless() })
 	if !e.s.Rows(e.k) || e.s.Share >= 0 && !e.k.IsChain() || e.target.CPU && e.s.Shuffles(e.target) && !usedByAll {
 		return false
 	}
@@ -61,9 +68,9 @@ func (e *emitter) updatesCommonValue() bool {
 }
 
 // parts returns this lane's partial results for the point that each lane finishes, or just one if all finish the same.
-func (e *emitter) parts(stage *kernel.Stage, own []axis, point []int, partial func([]int) *ir.Value) (parts []*ir.Value) {
+func (e *emitter) parts(stage *kernel.Stage, own []axis, point []int, partial func([]int) []*ir.Value) (parts [][]*ir.Value) {
 	if !e.s.Divides(e.k, stage) {
-		return []*ir.Value{partial(point)}
+		return append(parts, partial(point))
 	}
 	point = slices.Clone(point)
 	for range e.s.Lanes {
@@ -75,20 +82,30 @@ func (e *emitter) parts(stage *kernel.Stage, own []axis, point []int, partial fu
 
 // acrossLanes combines partial results over the workgroup. Given one, it returns the total in every lane. Given one for
 // each lane, it returns the total of part i in lane i: at each step a lane keeps half of its parts and trades the rest.
-func (e *emitter) acrossLanes(combine *ir.OpDef, parts []*ir.Value) *ir.Value {
+func (e *emitter) acrossLanes(c *kernel.Combiner, parts [][]*ir.Value) (total []*ir.Value) {
 	b := e.b()
 	if !e.s.Shuffles(e.target) {
-		return gpu.NewAllReduce(b, reduceKinds[combine], parts[0])
+		for i, v := range parts[0] {
+			total = append(total, gpu.NewAllReduce(b, reduceKinds[c.Ops[i]], v))
+		}
+		return total
 	}
 	for mask := e.s.Lanes / 2; mask > 0; mask /= 2 {
+		trade := func(kept, given []*ir.Value) []*ir.Value {
+			var got []*ir.Value
+			for _, v := range given {
+				got = append(got, e.shuffle(b, v, mask))
+			}
+			return c.Merge(b, kept, got)
+		}
 		if len(parts) == 1 {
-			parts[0] = arith.Binary(b, combine, parts[0], e.shuffle(b, parts[0], mask))
+			parts[0] = trade(parts[0], parts[0])
 			continue
 		}
-		upper := arith.Compare(b, arith.NE, arith.Binary(b, arith.AndI, e.lane.Emit(b), arith.Idx(b, mask)), arith.Idx(b, 0))
+		upper := hasBit(b, e.lane.Emit(b), mask)
 		for i := range mask {
 			low, high := parts[i], parts[i+mask]
-			parts[i] = arith.Binary(b, combine, arith.Choose(b, upper, high, low), e.shuffle(b, arith.Choose(b, upper, low, high), mask))
+			parts[i] = trade(chooseAll(b, upper, high, low), chooseAll(b, upper, low, high))
 		}
 		parts = parts[:mask]
 	}

@@ -6,7 +6,6 @@ import (
 	"github.com/spvgen/spvgen/internal/codegen/kernel"
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
-	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -26,13 +25,19 @@ func (e *emitter) tile(origins []linear.Expr) {
 		n := e.s.Tile[loop] / e.s.Lanes
 		own[loop] = e.boundedWhole(loop, consecutive(origins[loop].Add(e.lane.Scale(n)), n))
 	}
+	e.stages(axes, own, e.reduction)
+	if e.updatesCommonValue() {
+		barrier(e.b())
+	}
+}
+
+// stages runs each stage over the tile axes, of which this lane finishes the part own.
+func (e *emitter) stages(axes, own []axis, reduce func(stage *kernel.Stage, axes, own []axis)) {
 	for i, stage := range e.k.Stages {
-		e.termwise[stage] = e.yieldTerms(stage)
-		contract(stage.Body())
 		axes, own := e.without(stage, axes), e.without(stage, own)
 		switch {
 		case stage.Reduces:
-			e.reduction(stage, axes, own)
+			reduce(stage, axes, own)
 		case !stage.Inner:
 			e.block(stage, own, nil)
 		case !e.s.InRegisters(e.k) && e.k.Recomputable(i):
@@ -40,9 +45,6 @@ func (e *emitter) tile(origins []linear.Expr) {
 		default:
 			e.innerLoops(stage, axes, e.k.Inner(), nil)
 		}
-	}
-	if e.updatesCommonValue() {
-		barrier(e.b())
 	}
 }
 
@@ -55,22 +57,6 @@ func (e *emitter) without(stage *kernel.Stage, axes []axis) []axis {
 		}
 	}
 	return axes
-}
-
-// contract turns each sum of a product into one multiply-add.
-func contract(body *ir.Block) {
-	for op := range body.Ops() {
-		if !op.Is(arith.AddF) || op.Result(0).Type() != ir.F32 {
-			continue
-		}
-		for i, v := range op.Args() {
-			if product := v.DefinedBy(arith.MulF); product != nil && v.OnlyUse() != nil && product.Block() == body {
-				op.ReplaceWith(multiplyAdd(ir.Before(op), product.Arg(0), product.Arg(1), op.Arg(1-i)))
-				product.Erase()
-				break
-			}
-		}
-	}
 }
 
 // innerLoops runs a stage over the given inner loops, and returns the accumulators.
@@ -140,89 +126,76 @@ func (e *emitter) order(stage *kernel.Stage) []int {
 
 // block emits a stage at every point of axes. A reduction updates acc, which has its outputs for each outer point.
 func (e *emitter) block(stage *kernel.Stage, axes []axis, acc []*ir.Value) []*ir.Value {
-	acc = slices.Clone(acc)
-	inputs, outputs, outer, inner := len(stage.Inputs), len(stage.Outputs), e.k.Outer(), e.k.Inner()
-	tables := make([]*table, len(stage.Operands)+len(stage.Loads))
-	for i, a := range slices.Concat(stage.Operands, stage.Loads) {
-		if a != nil && (!a.Write || !stage.Reduces) {
-			tables[i] = e.table(a, axes)
-		}
+	body, outer, inner := e.bodies[stage], e.k.Outer(), e.k.Inner()
+	var feeds []*feed
+	for _, o := range body.operands {
+		feeds = append(feeds, e.feed(stage, o, axes))
 	}
+	var outputs []*table
+	if !stage.Reduces {
+		outputs = e.outputs(stage, axes)
+	}
+	acc = slices.Clone(acc)
 	order, harmless := e.order(stage), stage.Harmless()
-	terms, innerPoints := make([][]*ir.Value, len(acc)), 1
+	terms, innerPoints := make([][]term, len(acc)), 1
 	for _, loop := range inner {
 		innerPoints *= len(axes[loop])
 	}
 	e.b().Loc = stage.Op.Loc
 	each(axes, order, func(point []int) {
-		args := make([]*ir.Value, len(tables))
-		for i, t := range tables {
-			if t != nil && t.access.Read {
-				args[i] = e.read(t, point)
-			}
+		operands := make([]*ir.Value, len(feeds))
+		for i, f := range feeds {
+			operands[i] = e.take(f, point)
 		}
-		slot := position(axes, outer, point) * outputs
-		if stage.Reduces {
-			copy(args[inputs:inputs+outputs], acc[slot:])
+		slot := position(axes, outer, point) * len(stage.Outputs)
+		var sums []*ir.Value
+		if stage.Reduces && !body.termwise {
+			sums = acc[slot:][:len(stage.Outputs)]
 		}
-		evaluate := func(b *ir.Builder) []*ir.Value { return e.evaluate(b, stage, args, axes, point) }
-		var results []*ir.Value
-		if guards := guardsAt(axes, order, point); harmless || len(guards) == 0 {
-			results = evaluate(e.b())
-		} else {
-			results = scf.NewIf(e.b(), condition(e.b(), guards), evaluate, func(b *ir.Builder) (zeros []*ir.Value) {
-				for _, v := range stage.Body().Last().Args() {
-					zeros = append(zeros, arith.Zero(b, v.Type()))
-				}
-				return zeros
-			}).Results()
+		var guards []*guard
+		if !harmless {
+			guards = guardsAt(axes, order, point)
 		}
-		for i, v := range results {
-			if !stage.Reduces {
-				e.write(tables[inputs+i], point, v)
-				continue
+		results := zeroUnless(e.b(), guards, body.Body(), func(b *ir.Builder) []*ir.Value {
+			return e.evaluate(b, stage, operands, sums, indices(stage, axes, point))
+		})
+		if !stage.Reduces {
+			for i, v := range results {
+				e.write(outputs[i], point, v)
 			}
-			switch inside := condition(e.b(), guardsAt(axes, inner, point)); {
-			case e.termwise[stage]:
-				if inside != nil {
-					v = arith.Choose(e.b(), inside, v, arith.Const(e.b(), arith.Identity(stage.Combiners[i], v.Type())))
-				}
-				terms[slot+i] = append(terms[slot+i], v)
-				if len(terms[slot+i]) == innerPoints {
-					acc[slot+i] = e.combineAll(stage.Combiners[i], append(terms[slot+i], acc[slot+i]))
-				}
-			case inside != nil:
-				acc[slot+i] = arith.Choose(e.b(), inside, v, acc[slot+i])
-			default:
-				acc[slot+i] = v
-			}
+			return
+		}
+		inside := condition(e.b(), guardsAt(axes, inner, point))
+		if !body.termwise {
+			copy(sums, chooseAll(e.b(), inside, results, sums))
+		} else if terms[slot] = append(terms[slot], term{results, inside}); len(terms[slot]) == innerPoints {
+			copy(acc[slot:], e.accumulate(stage.Combiner, acc[slot:][:len(stage.Outputs)], terms[slot]))
 		}
 	})
 	return acc
 }
 
-// evaluate emits the body at one point. It supplies the arguments that have no linear address.
-func (e *emitter) evaluate(b *ir.Builder, stage *kernel.Stage, args []*ir.Value, axes []axis, point []int) []*ir.Value {
-	indices := make([]linear.Expr, len(stage.Indices))
-	for i, index := range stage.Indices {
-		if index == nil {
-			continue
-		}
-		indices[i] = index.Offset
-		for loop := range axes {
-			if index.Uses(loop) {
-				indices[i] = indices[i].Add(axes[loop][point[loop]].at.Scale(index.Strides[loop].C))
-			}
-		}
+// zeroUnless emits a body under some guards. Where they fail, its results are zero.
+func zeroUnless(b *ir.Builder, guards []*guard, body *ir.Block, emit func(*ir.Builder) []*ir.Value) []*ir.Value {
+	if len(guards) == 0 {
+		return emit(b)
 	}
-	for i, v := range stage.Inputs {
-		switch {
-		case args[i] != nil || !stage.Reads(i):
-		case v.Type().IsMemRef():
-			args[i] = memref.NewLoad(b, v, linear.EmitAll(b, linear.AffineAll(b, stage.Maps[i], indices))...)
-		default:
-			args[i] = v
+	return scf.NewIf(b, condition(b, guards), emit, func(b *ir.Builder) (zeros []*ir.Value) {
+		for _, v := range body.Last().Args() {
+			zeros = append(zeros, arith.Zero(b, v.Type()))
 		}
+		return zeros
+	}).Results()
+}
+
+// chooseAll returns xs where cond holds or is nil, and ys elsewhere.
+func chooseAll(b *ir.Builder, cond *ir.Value, xs, ys []*ir.Value) []*ir.Value {
+	if cond == nil {
+		return xs
 	}
-	return stage.Inline(b, args, func(loop int) *ir.Value { return indices[loop].Emit(b) })
+	chosen := make([]*ir.Value, len(xs))
+	for i := range xs {
+		chosen[i] = arith.Choose(b, cond, xs[i], ys[i])
+	}
+	return chosen
 }

@@ -4,38 +4,30 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/codegen/kernel"
+	"github.com/spvgen/spvgen/internal/codegen/schedule"
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/ir"
 )
 
-// table has the elements of one operand in one tile. Knowing all of them before the first is loaded lets loads be wide.
+// table has the elements of one access in one tile. Knowing all of them before the first is loaded lets loads be wide.
 type table struct {
-	access  *kernel.Access
-	axes    []axis
-	loops   []int // those that move the address
-	cells   []cell
-	fetched map[traded]*ir.Value
+	access *kernel.Access
+	axes   []axis
+	loops  []int // those that move the address
+	cells  []cell
+	way    schedule.Way
 }
 
 type cell struct {
 	stream *stream
 	offset int64
-	// A cell that another lane loads has no stream. It is cell source of lane (lane xor mask).
-	source int
-	mask   int64
-}
-
-// traded names what lane (lane xor mask) has for a value.
-type traded struct {
-	value *ir.Value
-	mask  int64
 }
 
 func (e *emitter) table(a *kernel.Access, axes []axis) *table {
-	t := &table{access: a, axes: axes, fetched: map[traded]*ir.Value{}}
+	t := &table{access: a, axes: axes, way: e.plan.Of(a).Way}
 	terms := make([][]linear.Expr, len(axes))
-	root, origin, packed, overhangs := a.Root, a.Offset, e.packings[a], a.Load != nil
+	root, origin, packed, overhangs := a.Root, a.Offset, e.packings[a], a.Strays
 	if packed != nil {
 		root, origin = packed.root, linear.Const(0)
 	}
@@ -52,17 +44,7 @@ func (e *emitter) table(a *kernel.Access, axes []axis) *table {
 			}
 		}
 	}
-	shared := e.s.Shares(e.k, a)
 	each(axes, t.loops, func(point []int) {
-		if shared {
-			size := len(axes[e.s.Share]) / int(e.s.Lanes)
-			if part := point[e.s.Share] / size; part > 0 {
-				source := slices.Clone(point)
-				source[e.s.Share] %= size
-				t.cells = append(t.cells, cell{source: position(axes, t.loops, source), mask: int64(part)})
-				return
-			}
-		}
 		address := origin
 		for _, loop := range t.loops {
 			address = address.Add(terms[loop][point[loop]])
@@ -101,18 +83,11 @@ func (e *emitter) home(x linear.Expr) *scope {
 	return e.scopes[0]
 }
 
-func (e *emitter) read(t *table, point []int) *ir.Value {
-	c := &t.cells[position(t.axes, t.loops, point)]
-	if c.stream != nil {
-		return c.stream.read(c.offset)
-	}
-	// Overlapping windows have many cells for one element.
-	source := t.cells[c.source]
-	key := traded{source.stream.read(source.offset), c.mask}
-	if t.fetched[key] == nil {
-		t.fetched[key] = e.shuffle(source.stream.home.b, key.value, c.mask)
-	}
-	return t.fetched[key]
+func (t *table) cell(point []int) cell { return t.cells[position(t.axes, t.loops, point)] }
+
+func (t *table) read(point []int) *ir.Value {
+	c := t.cell(point)
+	return c.stream.read(c.offset, t.way)
 }
 
 func (e *emitter) write(t *table, point []int, v *ir.Value) {
@@ -128,6 +103,6 @@ func (e *emitter) write(t *table, point []int, v *ir.Value) {
 		// All lanes have this value.
 		p.guards = append(p.guards, e.less(e.lane, linear.Const(1)))
 	}
-	c := t.cells[position(t.axes, t.loops, point)]
+	c := t.cell(point)
 	c.stream.written[c.offset] = p
 }

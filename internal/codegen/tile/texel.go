@@ -1,19 +1,18 @@
 package tile
 
 import (
+	"math/bits"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/codegen/schedule"
 	"github.com/spvgen/spvgen/internal/core/view"
+	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
-	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/target"
 )
-
-const texelAttr = "spvgen.texel"
 
 // pickPrice is that of choosing one element of a texel.
 const pickPrice = 10
@@ -38,7 +37,7 @@ func gatherThroughTexels(loop *ir.Op, t *target.Target) {
 		switch {
 		case op.Is(memref.Load):
 			loads = append(loads, op)
-		case op.Attr(texelAttr) != nil:
+		case op.Attr(launch.TexelAttr) != nil:
 			viewed[view.Root(op.Arg(0))] = true
 		case !op.Has(ir.NoEffects) && !op.Has(ir.ReadOnly):
 			for _, v := range slices.DeleteFunc(op.Args(), func(v *ir.Value) bool { return !v.Type().IsMemRef() }) {
@@ -48,27 +47,32 @@ func gatherThroughTexels(loop *ir.Op, t *target.Target) {
 	}
 	for _, load := range loads {
 		flat, root := load.Arg(0), view.Root(load.Arg(0))
-		fits := !root.DefinedIn(loop) && schedule.FitsTexels(root.Type(), t) && (viewed[root] || len(viewed) < schedule.TexelViews(t))
+		fits := !root.DefinedIn(loop) && schedule.Vectorizable(root.Type().Elem()) && schedule.FitsTexels(root.Type(), t) && (viewed[root] || len(viewed) < schedule.TexelViews(t))
 		for other := range written {
 			fits = fits && !view.MayOverlap(root, other)
 		}
 		if fits {
 			b, index := ir.Before(load), load.Arg(1)
-			load.ReplaceWith(pickFromTexel(b, loadVector(b, flat, texelStart(b, index), true), index))
+			load.ReplaceWith(pickFromTexel(b, loadVector(b, flat, texelStart(b, index, width), true), index))
 			viewed[root] = true
 		}
 	}
 }
 
-func texelStart(b *ir.Builder, index *ir.Value) *ir.Value {
-	return arith.Binary(b, arith.MulI, arith.Binary(b, arith.ShRUI, index, arith.Idx(b, 2)), arith.Idx(b, width))
+// texelStart rounds index down to a multiple of size, which is a power of two.
+func texelStart(b *ir.Builder, index *ir.Value, size int64) *ir.Value {
+	return arith.Binary(b, arith.MulI, arith.Binary(b, arith.ShRUI, index, log2(b, size)), arith.Idx(b, size))
+}
+
+func log2(b *ir.Builder, n int64) *ir.Value {
+	return arith.Idx(b, int64(bits.TrailingZeros64(uint64(n))))
 }
 
 // pickFromTexel returns the element at index, given the texel v that holds it.
 func pickFromTexel(b *ir.Builder, v, index *ir.Value) *ir.Value {
-	upper := hasBit(b, index, 2)
-	pick := func(i int) *ir.Value {
-		return arith.Choose(b, upper, vector.NewExtract(b, v, i+2), vector.NewExtract(b, v, i))
+	elements := unpack(b, v)
+	for half := len(elements) / 2; half > 0; half /= 2 {
+		elements = chooseAll(b, hasBit(b, index, int64(half)), elements[half:], elements[:half])
 	}
-	return arith.Choose(b, hasBit(b, index, 1), pick(1), pick(0))
+	return elements[0]
 }

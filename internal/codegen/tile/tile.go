@@ -41,12 +41,10 @@ func Run(root *ir.Op, t *target.Target) error {
 			continue
 		}
 		limit, alignment := launch.Windows(t)
-		for piece := range k.Pieces(ir.Before(k.Stages[0].Op), s.Tile, limit, alignment) {
+		for piece := range k.Pieces(ir.Before(k.Op), s.Tile, limit, alignment) {
 			emit(piece, s, t, views)
 		}
-		for _, stage := range k.Stages {
-			stage.Op.Erase()
-		}
+		k.Op.Erase()
 	}
 	return nil
 }
@@ -55,8 +53,9 @@ func emit(k *kernel.Kernel, s *schedule.Schedule, t *target.Target, views *view.
 	if s.Check(k, t) != nil {
 		s = schedule.Choose(k, t) // for a piece that is too short for the schedule of the whole
 	}
-	e := &emitter{k: k, s: s, target: t, views: views, texels: s.TexelRoots(k, t), ids: map[*ir.Value]int{},
-		termwise: map[*kernel.Stage]bool{}, streams: map[string]*stream{}, guards: map[string]*guard{}, products: map[[2]*ir.Value]*ir.Value{}}
+	e := &emitter{k: k, s: s, plan: schedule.NewPlan(k, s, t), target: t, views: views, ids: map[*ir.Value]int{},
+		bodies: map[*kernel.Stage]*body{}, packings: map[*kernel.Access]*packing{},
+		streams: map[string]*stream{}, guards: map[string]*guard{}, products: map[[2]*ir.Value]*ir.Value{}}
 	e.kernel()
 }
 
@@ -64,9 +63,10 @@ func emit(k *kernel.Kernel, s *schedule.Schedule, t *target.Target, views *view.
 type emitter struct {
 	k      *kernel.Kernel
 	s      *schedule.Schedule
+	plan   *schedule.Plan
 	target *target.Target
 	views  *view.Cache
-	texels []*ir.Value
+	bodies map[*kernel.Stage]*body
 	lane   linear.Expr
 	// shift is how far Align has moved the current tile back.
 	shift linear.Expr
@@ -77,8 +77,6 @@ type emitter struct {
 	packings map[*kernel.Access]*packing
 	products map[[2]*ir.Value]*ir.Value
 	ids      map[*ir.Value]int
-	// termwise stages yield the terms of their reduction, not its running value.
-	termwise map[*kernel.Stage]bool
 	// recomputed stages run again inside the loops of each later stage.
 	recomputed []*kernel.Stage
 }
@@ -98,7 +96,9 @@ func (e *emitter) within(b *ir.Builder, inner bool, build func()) {
 	e.scopes = append(e.scopes, s)
 	build()
 	e.flush(s)
-	e.scopes = e.scopes[:len(e.scopes)-1]
+	if e.scopes = e.scopes[:len(e.scopes)-1]; len(e.scopes) == 0 {
+		clear(e.products) // the next scope may be outside this one's block
+	}
 }
 
 // loop emits a loop from lo to hi. While its body is built, what the outer scope emits goes before it.
@@ -116,88 +116,38 @@ func (e *emitter) loop(lo, hi linear.Expr, inner bool, carried []*ir.Value, body
 	}).Results()
 }
 
-// dimension is a dimension of the grid of workgroups: one outer loop, or all those that the lanes are spread over.
-type dimension struct {
-	loops  []int
-	counts []linear.Expr // the tiles along each loop
-	lanes  int64
-	steps  int64
-	total  linear.Expr // the steps of all workgroups together
-	even   linear.Expr // the steps of one, when all are dealt out evenly
-}
-
-func (e *emitter) grid(b *ir.Builder) (grid []*dimension) {
-	var spread *dimension
-	for _, loop := range e.k.Outer() {
-		d := &dimension{lanes: 1, steps: 1}
-		if !slices.Contains(e.s.Across, loop) {
-			grid = append(grid, d)
-		} else if spread == nil {
-			spread, d.lanes = d, e.s.Lanes
-		} else {
-			d = spread
-		}
-		d.loops = append(d.loops, loop)
-		d.counts = append(d.counts, e.blocks(b, loop, e.s.Tile[loop]))
-		if loop == e.s.Serial {
-			d.steps = e.s.Steps
-		}
-	}
-	if spread != nil {
-		grid = append(grid, spread)
-	}
-	if len(grid) == 0 {
-		grid = append(grid, &dimension{lanes: 1, steps: 1})
-	}
-	for _, d := range grid {
-		d.total = linear.CeilDiv(b, linear.Product(b, d.counts), linear.Const(d.lanes))
-	}
-	return grid
+// layout divides a kernel among workgroups.
+type layout struct {
+	// counts is the size of the grid.
+	counts []linear.Expr
+	// workgroup emits what the invocations of one have in common, and returns the code of an invocation.
+	workgroup func(b *ir.Builder, groups []linear.Expr) func(*ir.Builder)
 }
 
 func (e *emitter) kernel() {
+	b := ir.Before(e.k.Op)
+	b.Loc = e.k.Heaviest().Op.Loc
 	for _, stage := range e.k.Stages {
-		for _, a := range stage.Loads {
-			a.Load.ReplaceWith(stage.Body().AddArg(a.Load.Result(0).Type()))
-		}
+		e.bodies[stage] = e.body(stage)
+		defer e.bodies[stage].erase()
 	}
-	if e.s.Blocked() {
-		e.productKernel()
-		return
-	}
-	heaviest := e.k.Heaviest()
-	b := ir.Before(e.k.Stages[0].Op)
-	b.Loc = heaviest.Op.Loc
-	e.packings = map[*kernel.Access]*packing{}
 	for _, a := range e.k.Accesses() {
-		if e.s.Packs(e.k, a) {
+		if e.plan.Of(a).Packed {
 			e.packings[a] = e.pack(b, a)
 		}
 	}
-	name := heaviest.Kind.String()
-	if e.k.IsChain() {
-		name = "attention"
+	lay := e.tiles
+	if e.s.Blocked() {
+		lay = e.productBlocks
 	}
-	grid := e.grid(b)
-	var counts []linear.Expr
-	for _, d := range grid {
-		apart := int64(1)
-		if e.periodic(d) {
-			apart = period
-		}
-		count := linear.CeilDiv(b, d.total, linear.Const(d.steps*apart)).Scale(apart)
-		if counts = append(counts, count); count.IsConst() {
-			d.even = linear.CeilDiv(b, d.total, count)
-		} else if d.steps > 1 {
-			d.even = linear.CeilDiv(b, d.total, linear.Atom(arith.Binary(b, arith.MaxSI, count.Emit(b), arith.Idx(b, 1))))
-		}
-	}
-	parallel(b, counts, "block_x", func(b *ir.Builder, groups []linear.Expr) {
+	l := lay(b)
+	parallel(b, l.counts, "block_x", func(b *ir.Builder, groups []linear.Expr) {
+		invocation := l.workgroup(b, groups)
 		parallel(b, []linear.Expr{linear.Const(e.s.Lanes)}, "thread_x", func(b *ir.Builder, lane []linear.Expr) {
 			e.lane = lane[0]
-			e.within(b, false, func() { e.invocation(grid, groups) })
+			invocation(b)
 		})
-	}).SetAttr(launch.NameAttr, ir.StringAttr(name))
+	}).SetAttr(launch.NameAttr, ir.StringAttr(e.k.Name()))
 }
 
 func parallel(b *ir.Builder, counts []linear.Expr, processor string, body func(*ir.Builder, []linear.Expr)) *ir.Op {
@@ -213,46 +163,4 @@ func parallel(b *ir.Builder, counts []linear.Expr, processor string, body func(*
 		}
 		body(b, ids)
 	}).SetAttr("mapping", ir.List(slices.Repeat([]ir.Attr{mapping}, n)...))
-}
-
-// invocation finds the tiles of one invocation. Origins that do not change from step to step are computed outside the steps.
-func (e *emitter) invocation(grid []*dimension, groups []linear.Expr) {
-	origins := make([]linear.Expr, len(e.k.Loops))
-	place := func(d *dimension, step linear.Expr) {
-		if d.lanes > 1 {
-			step = step.Scale(d.lanes).Add(e.lane)
-		}
-		for i, tile := range linear.Delinearize(e.b(), step, d.counts) {
-			origins[d.loops[i]] = tile.Scale(e.s.Tile[d.loops[i]])
-		}
-	}
-	serial := slices.IndexFunc(grid, func(d *dimension) bool { return d.steps > 1 })
-	for i, d := range grid {
-		if i != serial {
-			place(d, groups[i])
-		}
-	}
-	if serial < 0 {
-		e.tile(origins)
-		return
-	}
-	d := grid[serial]
-	run := func(step linear.Expr) {
-		place(d, step)
-		e.tile(origins)
-	}
-	if e.periodic(d) {
-		e.periodicSteps(d, groups[serial], run)
-		return
-	}
-	first := linear.Mul(e.b(), groups[serial], d.even)
-	e.steps(linear.Min(e.b(), linear.Const(d.steps), linear.Min(e.b(), d.even, d.total.Sub(first))), func(i linear.Expr) { run(first.Add(i)) })
-}
-
-// steps counts from zero, so that the bound on the trips is plain to see.
-func (e *emitter) steps(count linear.Expr, run func(step linear.Expr)) {
-	e.loop(linear.Const(0), count, false, nil, func(step linear.Expr, _ []*ir.Value) []*ir.Value {
-		run(step)
-		return nil
-	})
 }

@@ -26,6 +26,15 @@ import (
 
 var constants = regexp.MustCompile(`RANDOM : tensor<([^>]*)>`)
 
+func withConstants(t *testing.T, source string) string {
+	return constants.ReplaceAllStringFunc(source, func(constant string) string {
+		shape := constants.FindStringSubmatch(constant)[1]
+		a, err := array.Parse(shape, 7)
+		require.NoError(t, err)
+		return fmt.Sprintf(`dense<"0x%X"> : tensor<%s>`, a.Data, shape)
+	})
+}
+
 // load reads a program whose sizes are capital letters, and returns it with arguments of those sizes.
 func load(t *testing.T, path string, sizes map[string]int, dynamic bool) (string, []*array.Array) {
 	text, err := os.ReadFile(path)
@@ -37,12 +46,7 @@ func load(t *testing.T, path string, sizes map[string]int, dynamic bool) (string
 			}
 			return fmt.Sprint(sizes[name[1:]])
 		})
-		return constants.ReplaceAllStringFunc(sized, func(constant string) string {
-			shape := constants.FindStringSubmatch(constant)[1]
-			a, err := array.Parse(shape, 7)
-			require.NoError(t, err)
-			return fmt.Sprintf(`dense<"0x%X"> : tensor<%s>`, a.Data, shape)
-		})
+		return withConstants(t, sized)
 	}
 	p, err := e2e.Compile(t, fill(false), compiler.Options{NoOpt: true})
 	require.NoError(t, err)

@@ -88,7 +88,7 @@ func TestRewritingKeepsResults(t *testing.T) {
 
 			emulate.Promote(fn)
 			mathlib.Expand(fn, target.Portable())
-			emulate.Narrow(fn)
+			emulate.Narrow(fn, target.Portable())
 			emulate.Wide(fn)
 			require.NoError(t, ir.Verify(module))
 			for op := range fn.Walk() {

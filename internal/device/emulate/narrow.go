@@ -6,11 +6,12 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/target"
 )
 
 // Narrow keeps the bits of each narrow value at the low end of an i32 or i64, whose other bits may
-// hold anything. Narrow values remain only between a load or store and its cast.
-func Narrow(fn *ir.Op) {
+// hold anything. Narrow values remain only between a load or store and its cast, and on their way into a conversion that t has.
+func Narrow(fn *ir.Op, t *target.Target) {
 	b := formula.In(fn)
 	split := func(t *ir.Type) []*ir.Type {
 		if IsNarrow(t) {
@@ -30,6 +31,11 @@ func Narrow(fn *ir.Op) {
 		case memref.Store:
 			memref.NewStore(b.Builder, args[0][0].Unsigned(op.Arg(0).Type()).Value, op.Arg(1), op.Arg(2))
 			return nil
+		}
+		// A processor widens an f16 in one instruction, and exactly. A GPU may flush a denormal.
+		if op.Is(arith.ExtF) && op.Arg(0).Type() == ir.F16 && t.CPU && t.Float16 && t.Int16 {
+			wide := b.Value(arith.ExtF, ir.F32, args[0][0].Unsigned(ir.I16).As(ir.F16).Value)
+			return []val{b.Of(wide).Cast(arith.ExtF, op.Result(0).Type())}
 		}
 		if len(args) != 1 || op.NumResults() != 1 {
 			panic(unsupported(op))

@@ -39,9 +39,11 @@ func prefersWords(accesses []*ir.Op) bool {
 	})
 }
 
-// likeAccess gives an access to words the alignment and the bounds of the access op that it stands for.
+// likeAccess gives an access to words the attributes of the access op that it stands for.
 func likeAccess(access, op *ir.Op) {
-	access.SetAttr("alignment", op.Attr("alignment")).SetAttr(launch.InBoundsAttr, op.Attr(launch.InBoundsAttr))
+	for _, name := range []string{"alignment", launch.InBoundsAttr, launch.TexelAttr} {
+		access.SetAttr(name, op.Attr(name))
+	}
 }
 
 // firstCell returns the cell where a wide access starts. Dividing the terms of index keeps its constant apart, which becomes a free offset.

@@ -16,6 +16,9 @@ const NameAttr = "spvgen.name"
 // InBoundsAttr marks a load or store that cannot leave its buffer, whatever the data.
 const InBoundsAttr = "spvgen.in_bounds"
 
+// TexelAttr marks an aligned load of 16 bytes that is to go through the texel view that the target prefers.
+const TexelAttr = "spvgen.texel"
+
 // AliasedAttr marks a gpu.func that may get one buffer as two arguments, and write to it.
 const AliasedAttr = "spvgen.aliased"
 

@@ -33,7 +33,7 @@ var (
 	}}
 	Math  = Step{"expand-math", func(k Kernel, t *target.Target) { mathlib.Expand(k.Func, t) }}
 	Types = Step{"emulate-types", func(k Kernel, t *target.Target) {
-		if emulate.Narrow(k.Func); !t.Int64 {
+		if emulate.Narrow(k.Func, t); !t.Int64 {
 			emulate.Wide(k.Func)
 		}
 		castMatrixElements(k.Func)

@@ -16,8 +16,6 @@ import (
 	"github.com/spvgen/spvgen/target"
 )
 
-const texelAttr = "spvgen.texel"
-
 // buffer is a root of the host that a kernel accesses.
 type buffer struct {
 	root     *ir.Value
@@ -48,11 +46,11 @@ func (b *buffer) has(is func(op *ir.Op) bool) bool {
 }
 
 func writes(op *ir.Op) bool  { return op.Effects() == ir.Writes }
-func isTexel(op *ir.Op) bool { return op.Attr(texelAttr) != nil }
+func isTexel(op *ir.Op) bool { return op.Attr(launch.TexelAttr) != nil }
 
 func (b *buffer) dropTexelView() {
 	for _, a := range b.accesses {
-		a.Op.SetAttr(texelAttr, nil)
+		a.Op.SetAttr(launch.TexelAttr, nil)
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/spvgen/spvgen/internal/codegen/kernel"
-	"github.com/spvgen/spvgen/internal/codegen/schedule"
 	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
@@ -262,10 +261,10 @@ func (w *work) addBody(before map[*ir.Op]*work, fresh bool) {
 	}
 }
 
-// mergeKernels leaves one work for each group of generics that is a kernel: that of the stage whose
+// mergeKernels leaves one work for each kernel op: that of the stage whose
 // location the kernel will have. It also notes their schedules.
 func mergeKernels(module *ir.Op, works []*work) []*work {
-	if !slices.ContainsFunc(works, func(w *work) bool { return w.op.Is(linalg.Generic) && w.op.NumResults() == 0 }) {
+	if !slices.ContainsFunc(works, func(w *work) bool { return kernel.IsOp(w.op.Parent()) }) {
 		return works
 	}
 	// Finding kernels adds ops for their sizes, so it is done in a copy.
@@ -280,7 +279,7 @@ func mergeKernels(module *ir.Op, works []*work) []*work {
 		if main == nil {
 			continue
 		}
-		main.schedule, main.loops = schedule.Text(k.Stages[0].Op), nil
+		main.schedule, main.loops = k.Op.StringAttr(kernel.ScheduleAttr), nil
 		for _, l := range k.Loops {
 			size := int64(ir.Dynamic)
 			if l.Size.IsConst() {

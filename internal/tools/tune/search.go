@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spvgen/spvgen/array"
@@ -12,6 +13,8 @@ import (
 	"github.com/spvgen/spvgen/internal/codegen/kernel"
 	"github.com/spvgen/spvgen/internal/codegen/schedule"
 	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/core/view"
+	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/tools/outputs"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
@@ -19,8 +22,8 @@ import (
 
 // Job is a function to tune.
 type Job struct {
-	Name    string
-	Source  []byte
+	// Module is left unchanged.
+	Module  *ir.Op
 	Options compiler.Options
 	Device  *driver.Device
 	Args    []*array.Array
@@ -50,9 +53,11 @@ const (
 // subject is a kernel under search.
 type subject struct {
 	*kernel.Kernel
-	entry int // in the file
+	entry Entry
 	loc   string
-	// share is its part of the function's time, which decides its part of the trials.
+	// inherited is set if the search started from a tuning file that has this kernel.
+	inherited bool
+	// share is its part of the function's time, which decides its part of the trials. It is 0 if it never runs on these arguments.
 	share float64
 	queue []*schedule.Schedule
 	tried map[string]bool
@@ -60,16 +65,16 @@ type subject struct {
 
 type search struct {
 	Job
-	file *File
-	best *candidate
-	want []outputs.Output
+	subjects []*subject
+	best     *candidate
+	want     []outputs.Output
 }
 
 // Run returns the best schedules that it finds within the budget.
 func Run(ctx context.Context, job Job) (*File, error) {
 	deadline := time.Now().Add(job.Budget)
-	s := &search{Job: job, file: &File{Version: version, Device: job.Device.Target().Name, Kernels: []Entry{}}}
-	subjects, err := s.subjects()
+	s := &search{Job: job}
+	err := s.findSubjects()
 	if err != nil {
 		return nil, err
 	}
@@ -77,12 +82,12 @@ func Run(ctx context.Context, job Job) (*File, error) {
 		return nil, err
 	}
 	defer func() { s.best.close() }()
-	if err := s.weigh(ctx, subjects); err != nil {
+	if err := s.weigh(ctx); err != nil {
 		return nil, err
 	}
-	total := 1.0
+	total, subjects := 1.0, slices.Clone(s.subjects)
 	for time.Now().Before(deadline) {
-		subjects = slices.DeleteFunc(subjects, func(k *subject) bool { return len(k.queue) == 0 })
+		subjects = slices.DeleteFunc(subjects, func(k *subject) bool { return len(k.queue) == 0 || k.share == 0 })
 		if len(subjects) == 0 {
 			break
 		}
@@ -105,40 +110,64 @@ func Run(ctx context.Context, job Job) (*File, error) {
 		}
 		s.Report(Trial{k.loc, next, speedup, total, err})
 	}
-	return s.file, nil
+	return s.file(), nil
 }
 
-// subjects returns one kernel for each signature, and enters the schedule that it starts from.
-func (s *search) subjects() (subjects []*subject, err error) {
-	module, err := ir.Parse(s.Name, s.Source)
-	if err != nil {
-		return nil, err
+// file has the schedules of the kernels that ran, and those that it was given for others.
+func (s *search) file() *File {
+	f := &File{Version: version, Device: s.Device.Target().Name, Kernels: []Entry{}}
+	for _, k := range s.subjects {
+		if k.share > 0 || k.inherited {
+			f.Kernels = append(f.Kernels, k.entry)
+		}
 	}
-	kernels, err := compiler.Kernels(module, s.Options)
+	return f
+}
+
+// findSubjects takes one kernel for each signature, with the schedule that it starts from.
+func (s *search) findSubjects() error {
+	t := s.Options.Target
+	kernels, err := compiler.Kernels(s.Module.Clone(ir.Mapping{}), s.Options)
 	for _, k := range kernels {
 		signature := k.Signature()
-		if slices.ContainsFunc(s.file.Kernels, func(e Entry) bool { return e.Signature == signature }) {
+		if s.numberOf(signature) >= 0 {
 			continue
 		}
-		seeds := schedule.Seeds(k, s.Options.Target)
+		seeds := schedule.Seeds(k, t)
 		first, others := seeds[0], seeds[1:min(len(seeds), 1+otherSeeds)]
-		if tuned, err := schedule.Parse(s.Options.Tuned[signature], k, s.Options.Target); err == nil {
+		tuned, err := schedule.Parse(s.Options.Tuned[signature], k, t)
+		if err == nil {
 			first = tuned
 		}
-		subjects = append(subjects, &subject{Kernel: k, entry: len(s.file.Kernels), loc: k.Heaviest().Op.Loc.String(),
-			queue: slices.Concat(others, schedule.Neighbours(k, s.Options.Target, first)), tried: map[string]bool{first.String(): true}})
-		s.file.Kernels = append(s.file.Kernels, Entry{signature, first})
+		s.subjects = append(s.subjects, &subject{Kernel: k, entry: Entry{signature, first}, loc: k.Op.Loc.String(), inherited: err == nil,
+			queue: slices.Concat(others, schedule.Neighbours(k, t, first)), tried: map[string]bool{first.String(): true}})
 	}
-	return subjects, err
+	return err
 }
 
-func (s *search) weigh(ctx context.Context, subjects []*subject) error {
+func (s *search) numberOf(signature string) int {
+	return slices.IndexFunc(s.subjects, func(k *subject) bool { return k.entry.Signature == signature })
+}
+
+// kernelName is how the entry points of a subject start. Locations would not tell the versions of a kernel apart.
+const kernelName = "subject%dx"
+
+// label names each kernel after its subject, once it has a schedule.
+func (s *search) label(pass string, module *ir.Op) {
+	if pass != "schedule" {
+		return
+	}
+	for _, k := range kernel.All(module, view.NewCache()) {
+		k.Op.SetAttr(launch.NameAttr, ir.StringAttr(fmt.Sprintf(kernelName, s.numberOf(k.Signature()))))
+	}
+}
+
+func (s *search) weigh(ctx context.Context) error {
 	times, err := s.best.call.Profile(ctx)
-	for _, k := range subjects {
-		k.share = float64(time.Microsecond)
+	for number, k := range s.subjects {
 		for i, t := range times {
-			if s.best.program.Kernels[i].Loc == k.loc {
-				k.share += float64(t.Time)
+			if t.Launches > 0 && strings.HasPrefix(s.best.program.Kernels[i].Name, fmt.Sprintf(kernelName, number)) {
+				k.share += float64(t.Time + time.Microsecond)
 			}
 		}
 	}
@@ -147,7 +176,7 @@ func (s *search) weigh(ctx context.Context, subjects []*subject) error {
 
 // try measures a schedule, and keeps it if it is better.
 func (s *search) try(ctx context.Context, k *subject, next *schedule.Schedule) (speedup float64, err error) {
-	entry := &s.file.Kernels[k.entry]
+	entry := &k.entry
 	old := entry.Schedule
 	entry.Schedule = next
 	c, got, err := s.build(ctx)
@@ -184,8 +213,8 @@ func (c *candidate) close() {
 // build compiles the function with the schedules now in the file, and runs it once.
 func (s *search) build(ctx context.Context) (_ *candidate, _ []outputs.Output, err error) {
 	c, options := &candidate{}, s.Options
-	options.Tuned = s.file.schedules()
-	if c.program, err = compiler.CompileText(s.Name, s.Source, options); err != nil {
+	options.Tuned, options.After = s.file().schedules(), s.label
+	if c.program, err = compiler.Compile(s.Module.Clone(ir.Mapping{}), options); err != nil {
 		return nil, nil, err
 	}
 	if c.executable, err = s.Device.Load(c.program); err != nil {

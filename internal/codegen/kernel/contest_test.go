@@ -1,0 +1,105 @@
+package kernel_test
+
+import (
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/driver/soft"
+	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/spvtest/devices"
+	"github.com/spvgen/spvgen/internal/spvtest/e2e"
+	"github.com/spvgen/spvgen/internal/tools/outputs"
+	"github.com/spvgen/spvgen/program"
+	"github.com/spvgen/spvgen/target"
+)
+
+const contest = `
+func.func @main(%x: memref<2xSIZExTYPE>, %best: memref<2xTYPE>, %at: memref<2xi64>) {
+  linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (i)>, affine_map<(i, j) -> (i)>],
+                  iterator_types = ["parallel", "reduction"]}
+      ins(%x : memref<2xSIZExTYPE>) outs(%best, %at : memref<2xTYPE>, memref<2xi64>) {
+  ^bb0(%v: TYPE, %b: TYPE, %a: i64):
+    %j = linalg.index 1 : index
+    %wide = arith.index_cast %j : index to i64
+    %wins = COMPARE : TYPE
+    %b2 = UPDATE : TYPE
+    %a2 = arith.select %wins, %wide, %a : i64
+    linalg.yield %b2, %a2 : TYPE, i64
+  }
+  return
+}`
+
+// contestants returns two rows, and their starting keys, of few values: so there are ties, and in some rounds nothing but the worst.
+func contestants(t *testing.T, random *rand.Rand, dtype array.DType, size int) []*array.Array {
+	values := []uint64{0xFF800000, 0x7F800000, 0x80000000, 0, 0x3F800000, 0xBF800000, 0x7FC00000, 0x7FFFFFFF, 0xFFFFFFFF}
+	draw := func() uint64 { return values[random.IntN(len(values))] }
+	x, errX := array.New(dtype, 2, size)
+	best, errBest := array.New(dtype, 2)
+	at, errAt := array.Parse("2xi64=-5000000000", 0)
+	require.NoError(t, errors.Join(errX, errBest, errAt))
+	for row := range 2 {
+		common := draw()
+		for i := range size {
+			x.SetBits(row*size+i, common)
+		}
+		for range random.IntN(6) {
+			x.SetBits(row*size+random.IntN(size), draw())
+		}
+		best.SetBits(row, draw())
+	}
+	return []*array.Array{x, best, at}
+}
+
+func TestSplitContestsKeepTiesAndNaNs(t *testing.T) {
+	const choose = "arith.select %wins, %v, %b"
+	for i, c := range []struct {
+		compare, update string
+		splits          bool
+	}{
+		{"arith.cmpf ogt, %v, %b", "arith.maximumf %v, %b", true},
+		{"arith.cmpf oge, %b, %v", "arith.minimumf %b, %v", true},
+		{"arith.cmpf ogt, %v, %b", choose, true},
+		{"arith.cmpf ole, %v, %b", choose, true},
+		{"arith.cmpi sge, %v, %b", "arith.maxsi %v, %b", true},
+		{"arith.cmpi ugt, %b, %v", choose, true},
+		{"arith.cmpf ugt, %v, %b", choose, false},
+		{"arith.cmpf ogt, %v, %b", "arith.minimumf %v, %b", false},
+		{"arith.cmpf ogt, %v, %b", "arith.maxnumf %v, %b", false},
+	} {
+		t.Run(c.compare+"/"+c.update, func(t *testing.T) {
+			dtype, size, declared := array.F32, 4501, []string{"4501", "?"}[i%2]
+			if strings.Contains(c.compare, "cmpi") {
+				dtype = array.I32
+			}
+			source := strings.NewReplacer("COMPARE", c.compare, "UPDATE", c.update, "TYPE", dtype.String(), "SIZE", declared).Replace(contest)
+			random := rand.New(rand.NewPCG(uint64(i), 0))
+			for _, as := range []*target.Target{target.SwiftShader(), target.Portable()} {
+				p, err := e2e.Compile(t, source, compiler.Options{Target: as})
+				require.NoError(t, err)
+				// The kernel that merges the parts takes their three buffers, and the two outputs.
+				require.Equal(t, c.splits, slices.ContainsFunc(p.Kernels, func(k program.Kernel) bool { return len(k.Bindings) > 3 }))
+				executable, err := devices.Soft(t, soft.Options{Target: as}).Load(p)
+				require.NoError(t, err)
+				for range 25 {
+					args := contestants(t, random, dtype, size)
+					want, err := outputs.Reference(t.Context(), "test.mlir", []byte(source), p, args)
+					require.NoError(t, err)
+					_, err = executable.Call(t.Context(), args...)
+					require.NoError(t, err)
+					require.NoError(t, outputs.Compare(outputs.Of(p, args, nil), want, func(*array.Array) array.Tolerance { return array.Tolerance{} }))
+				}
+			}
+		})
+	}
+}
+
+func TestALongArgmaxOnEveryDevice(t *testing.T) {
+	source := strings.NewReplacer("COMPARE", "arith.cmpf ogt, %v, %b", "UPDATE", "arith.maximumf %v, %b", "TYPE", "f32", "SIZE", "70001").Replace(contest)
+	e2e.Check(t, source, "2x70001xf32", "2xf32=-inf", "2xi64=0")
+}

@@ -1,0 +1,41 @@
+package kernel
+
+import (
+	"slices"
+
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/linalg"
+)
+
+// Excerpt returns a body of its own, which takes some values of the stage's body and yields others. It has just
+// the ops between them, and the assertions if asserts is set. The caller may change it, and must erase its op.
+func (s *Stage) Excerpt(given, results []*ir.Value, asserts bool) *linalg.Structured {
+	op := ir.NewOp(linalg.Generic, s.Op.Loc, nil)
+	block := op.AddRegion().AddBlock(ir.TypesOf(given)...)
+	copies, needed := ir.Mapping{}, map[*ir.Value]bool{}
+	for _, arg := range s.Body().Args() {
+		if v := s.uniform(arg); v != nil {
+			copies[arg] = v
+		}
+	}
+	copies.SetAll(given, block.Args())
+	need := func(values []*ir.Value) {
+		for _, v := range values {
+			needed[v] = copies[v] == nil
+		}
+	}
+	need(results)
+	var ops []*ir.Op
+	for part := s.Body().Last().Prev(); part != nil; part = part.Prev() {
+		if asserts && part.Effects() == ir.Writes || slices.ContainsFunc(part.Results(), func(v *ir.Value) bool { return needed[v] }) {
+			ops = append(ops, part)
+			need(slices.Concat(part.Args(), part.Captures()))
+		}
+	}
+	b := ir.AtEnd(block, op.Loc)
+	for _, part := range slices.Backward(ops) {
+		b.Clone(part, copies)
+	}
+	b.New(linalg.Yield, nil, copies.GetAll(results)...)
+	return &linalg.Structured{Op: op}
+}

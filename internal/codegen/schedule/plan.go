@@ -1,0 +1,153 @@
+package schedule
+
+import (
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/codegen/kernel"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/target"
+)
+
+// Plan says how a kernel's data moves under a schedule. The cost model prices it, and package tile follows it.
+type Plan struct {
+	*Schedule
+	// transfers has one for each pattern.
+	transfers []Transfer
+	patternOf map[*kernel.Access]int
+}
+
+// Transfer is how the elements of one access reach the registers of a tile.
+type Transfer struct {
+	Way Way
+	// Width is the number of elements in a vector.
+	Width int64
+	// Packed is set if they come from a copy of a constant, rearranged for this schedule.
+	Packed bool
+	// Shared is set if each lane loads and decodes a part of the operand, and hands it round by shuffles.
+	Shared bool
+	footprint
+}
+
+// Way is a kind of load.
+type Way uint8
+
+// The ways.
+const (
+	// Elements are loaded one by one.
+	Elements Way = iota
+	// Vectors are loaded whole, from aligned addresses.
+	Vectors
+	// Texels are vectors read through a texel view, which is so cheap that it pays to pick unaligned elements out of them.
+	Texels
+)
+
+// NewPlan returns the plan for a schedule that passes [Schedule.Check].
+func NewPlan(k *kernel.Kernel, s *Schedule, t *target.Target) *Plan {
+	p := newPlanner(k, t)
+	plan := p.plan(s)
+	if s.Blocked() {
+		p.planPanels(plan)
+	}
+	return plan
+}
+
+// Of returns the transfer for an access of the kernel.
+func (p *Plan) Of(a *kernel.Access) *Transfer { return &p.transfers[p.patternOf[a]] }
+
+// planner has what holds for a kernel under any schedule.
+type planner struct {
+	k            *kernel.Kernel
+	target       *target.Target
+	outer, inner []int
+	sizes
+	contiguous []bool
+	// operands has those of each stage.
+	operands [][]*kernel.Operand
+	patterns []pattern
+	// latest is the plan last made. The search makes thousands, and keeps none.
+	latest Plan
+}
+
+func newPlanner(k *kernel.Kernel, t *target.Target) *planner {
+	p := &planner{k: k, target: t, outer: k.Outer(), inner: k.Inner(), sizes: guessSizes(k)}
+	for loop := range k.Loops {
+		p.contiguous = append(p.contiguous, k.Contiguous(loop))
+	}
+	p.latest.patternOf = map[*kernel.Access]int{}
+	texels := texelRoots(k, t)
+	for _, stage := range k.Stages {
+		operands := k.Operands(stage)
+		p.operands = append(p.operands, operands)
+		for _, a := range stage.Accesses() {
+			next := p.pattern(stage, a, operandOf(operands, a))
+			next.texel = slices.Contains(texels, a.Root)
+			i := slices.IndexFunc(p.patterns, next.equal)
+			if i < 0 {
+				i, p.patterns = len(p.patterns), append(p.patterns, next)
+			}
+			p.latest.patternOf[a] = i
+		}
+	}
+	p.latest.transfers = make([]Transfer, len(p.patterns))
+	return p
+}
+
+// operandOf returns the operand that a is a source of, or nil.
+func operandOf(operands []*kernel.Operand, a *kernel.Access) *kernel.Operand {
+	for _, o := range operands {
+		if slices.Contains(o.Sources, a) {
+			return o
+		}
+	}
+	return nil
+}
+
+// texelRoots returns the buffers that the kernel can read through texel views.
+func texelRoots(k *kernel.Kernel, t *target.Target) (roots []*ir.Value) {
+	for _, a := range k.Accesses() {
+		if len(roots) < TexelViews(t) && FitsTexels(a.Root.Type(), t) && !k.Writes(a.Root) && !slices.Contains(roots, a.Root) {
+			roots = append(roots, a.Root)
+		}
+	}
+	return roots
+}
+
+// plan is valid until the next call.
+func (p *planner) plan(s *Schedule) *Plan {
+	p.latest.Schedule = s
+	rows := s.Rows(p.k)
+	for i := range p.patterns {
+		o, t := &p.patterns[i], &p.latest.transfers[i]
+		*t = Transfer{Width: o.width, Packed: o.packable && s.packsWhole(p.k, o.Access),
+			Shared: s.Share >= 0 && !rows && slices.Contains(o.traded, s.Share) && !overlap(s.Across, o.traded)}
+		t.footprint = p.footprint(o, s, t)
+		switch {
+		case o.texel && s.Texel:
+			t.Way = Texels
+		case t.Width > 1 && t.align%t.Width == 0 && t.elements >= 0.75*float64(t.Width)*t.vectors(0):
+			t.Way = Vectors
+		}
+	}
+	return &p.latest
+}
+
+// planPanels sets the ways in which the factors of a block are read. They have a piece of a panel for their tile.
+func (p *planner) planPanels(plan *Plan) {
+	product := p.k.Product()
+	for side, f := range product.Factors {
+		panel := plan.Panel(p.k, product, side, p.target)
+		for i, a := range f.Sources {
+			// The pattern may serve another access too.
+			plan.patternOf[a] = len(plan.transfers)
+			t := Transfer{Width: LoadWidth(a.Root.Type().Elem()), Packed: i == 0 && panel.Packed}
+			if i == 0 && panel.Width > 1 {
+				t.Way = Vectors
+			}
+			plan.transfers = append(plan.transfers, t)
+		}
+	}
+}
+
+func overlap(x, y []int) bool {
+	return slices.ContainsFunc(x, func(loop int) bool { return slices.Contains(y, loop) })
+}

@@ -1,0 +1,57 @@
+package schedule
+
+import (
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/target"
+)
+
+const (
+	// VectorBytes is the size of a wide access, of a texel, and of the padding after each line of a panel.
+	VectorBytes = 16
+	// VectorWidth is the number of words in that.
+	VectorWidth = VectorBytes / 4
+)
+
+// Vectorizable reports whether elements of type t are words, which have wide stores and cheap shuffles.
+func Vectorizable(t *ir.Type) bool { return t == ir.F32 || t == ir.I32 }
+
+// LoadWidth returns the most elements of type elem that one load can read.
+func LoadWidth(elem *ir.Type) int64 {
+	switch elem {
+	case ir.F32, ir.I32, ir.F16, ir.BF16, ir.I16, ir.I8:
+		return VectorBytes / int64(elem.Bytes())
+	}
+	return 1
+}
+
+// StoreWidth returns the most elements of type elem that one store can write.
+func StoreWidth(elem *ir.Type, t *target.Target) int64 {
+	switch {
+	case elem == ir.F32 && t.PackedStores && t.Int64:
+		return 2 * VectorWidth
+	case Vectorizable(elem):
+		return VectorWidth
+	}
+	return 1
+}
+
+// TexelViews returns how many texel views a kernel should have at most.
+func TexelViews(t *target.Target) int {
+	switch t.TexelReads {
+	case target.TexelUniform:
+		return t.MaxUniformTexelBuffers
+	case target.TexelStorage:
+		return t.MaxStorageTexelBuffers
+	}
+	return 0
+}
+
+// FitsTexels reports whether any buffer of the given type can be read through a texel view.
+// The views hold f32. A processor copies any bits through them, but a GPU may tidy what looks like a NaN or a denormal.
+func FitsTexels(buffer *ir.Type, t *target.Target) bool {
+	elem, count := buffer.Elem(), buffer.NumElements()
+	if count == ir.Dynamic {
+		count = t.MaxBindingBytes / int64(elem.Bytes())
+	}
+	return (elem == ir.F32 || t.CPU && LoadWidth(elem) > 1) && count <= t.MaxTexelElements*LoadWidth(elem)
+}

@@ -1,0 +1,71 @@
+package tile_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/spvtest/e2e"
+	"github.com/spvgen/spvgen/spirv/spec"
+	"github.com/spvgen/spvgen/target"
+)
+
+func TestWidenedWeightsAreNeverStored(t *testing.T) {
+	for file, kernels := range map[string]int{"narrow": 2, "nibbles": 1} {
+		for _, rows := range []int{1, 32} {
+			for _, as := range []*target.Target{target.Lavapipe(), target.SwiftShader(), preset(t, "nvidia")} {
+				source, _ := load(t, "testdata/"+file+".mlir", map[string]int{"M": rows, "N": 1024, "K": 256}, false)
+				p, err := e2e.Compile(t, source, compiler.Options{Target: as})
+				require.NoError(t, err)
+				assert.Len(t, p.Kernels, kernels, "%s with %d rows on %s", file, rows, as.Name)
+			}
+		}
+	}
+}
+
+// Texel views hold f32, so the bits of other types pass through them as NaNs and denormals too.
+func TestEveryHalfSurvivesAWideLoad(t *testing.T) {
+	for _, dtype := range []array.DType{array.F16, array.I16} {
+		x, err := array.New(dtype, 1<<16+8)
+		require.NoError(t, err)
+		for i := range x.Len() {
+			x.SetBits(i, uint64(i*40503))
+		}
+		body := "%y = arith.extf %x : tensor<65536xT> to tensor<65536xR>"
+		types := strings.NewReplacer("xT", "xf16", "xR", "xf32")
+		if dtype == array.I16 {
+			body, types = strings.Replace(body, "extf", "extsi", 1), strings.NewReplacer("xT", "xi16", "xR", "xi32")
+		}
+		source := types.Replace(`
+func.func @main(%all: tensor<65544xT>, %from: index) -> tensor<65536xR> {
+  %x = tensor.extract_slice %all[%from] [65536] [1] : tensor<65544xT> to tensor<65536xT>
+  ` + body + `
+  return %y : tensor<65536xR>
+}`)
+		from, err := array.Parse("index=3", 0)
+		require.NoError(t, err)
+		e2e.Case{Source: source, Args: []*array.Array{x, from}, Tolerance: &array.Tolerance{}}.Run(t)
+	}
+}
+
+func TestProductsOutsideSumsAreRounded(t *testing.T) {
+	const source = `
+func.func @main(%a: tensor<4xf32>, %b: tensor<4xf32>) -> tensor<4xf32> {
+  %p = arith.mulf %a, %a FLAGS : tensor<4xf32>
+  %q = arith.mulf %b, %b : tensor<4xf32>
+  %n = arith.negf %q : tensor<4xf32>
+  %s = arith.addf %p, %n FLAGS : tensor<4xf32>
+  return %s : tensor<4xf32>
+}`
+	x, err := array.Parse("4xf32=0.1,0.3,1.7,3.3", 0)
+	require.NoError(t, err)
+	e2e.Case{Source: strings.ReplaceAll(source, "FLAGS", ""), Args: []*array.Array{x, x.Clone()}, Tolerance: &array.Tolerance{}}.Run(t)
+
+	p, err := e2e.Compile(t, strings.ReplaceAll(source, "FLAGS", "fastmath<contract>"), compiler.Options{Target: preset(t, "nvidia")})
+	require.NoError(t, err)
+	assert.Zero(t, e2e.MostInAKernel(p, spec.OpFAdd), "the flags allow a multiply-add")
+}
