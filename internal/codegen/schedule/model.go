@@ -20,7 +20,7 @@ const (
 	crowdedCode = 40000
 	// codePrice charges each instruction its compile time, spread over some thousand runs, so that small work gets small code.
 	codePrice = 150
-	// maxBranches bounds the points of a body that may need a condition at each. SwiftShader takes minutes to compile 32 of them in a loop.
+	// maxBranches bounds the points of a body that may need a condition at each. Its loads are single, so more would save none.
 	maxBranches = 8
 	// hopeless is the cost of a schedule past a limit.
 	hopeless = 1e30

@@ -99,7 +99,7 @@ func (s *storage) chooseCells(accesses []*ir.Op) {
 	switch {
 	case s.elem.IsFloat() && !isHalf(s.elem) && !swaps:
 		s.cell = s.elem
-	case bits < 32 && !s.t.CPU && prefersWords(accesses):
+	case bits < 32 && prefersWords(accesses):
 	case bits == 64 && s.t.Int64 && (!atomics || s.t.AtomicInt64 && s.isArgument()),
 		bits == 16 && s.t.Storage16 && s.t.Int16 && !atomics,
 		bits == 8 && s.t.Storage8 && s.t.Int8 && !atomics:
