@@ -16,12 +16,12 @@ import (
 type Executable struct {
 	device  *Device
 	program *program.Program
-	modules [][]uint32
+	// kernels are those of the program, and then their variants for large buffers.
+	kernels []*kernel
 	// resultAllocations has the number of the result that a step allocates.
 	resultAllocations map[*program.Step]int
 
 	// Pipelines and globals are made when the plan first needs them.
-	pipelines    []hal.Pipeline
 	pipelineTime time.Duration
 	globals      []*allocation
 
@@ -55,12 +55,13 @@ func (d *Device) Load(p *program.Program) (*Executable, error) {
 	e := &Executable{
 		device:            d,
 		program:           p,
-		modules:           modules,
 		resultAllocations: resultAllocations(p),
-		pipelines:         make([]hal.Pipeline, len(p.Kernels)),
 		globals:           make([]*allocation, len(p.Globals)),
 		out:               io.Discard,
 		calls:             map[*Call]bool{},
+	}
+	for i, module := range modules {
+		e.kernels = append(e.kernels, &kernel{Kernel: &p.Kernels[i], module: module, origin: i})
 	}
 	err = d.do(context.Background(), func() error {
 		d.executables[e] = true
@@ -193,13 +194,13 @@ func (e *Executable) release() {
 	for c := range e.calls {
 		c.release()
 	}
-	for _, p := range e.pipelines {
-		if p != nil {
-			p.Release()
+	for _, k := range e.kernels {
+		if k.pipeline != nil {
+			k.pipeline.Release()
 		}
 	}
 	releaseAll(e.globals)
-	e.pipelines, e.globals, e.closed = nil, nil, true
+	e.kernels, e.globals, e.closed = nil, nil, true
 	delete(e.device.executables, e)
 }
 

@@ -65,7 +65,7 @@ func checkGrid(t *target.Target, counts [3]int64) error {
 	return nil
 }
 
-// bindable pads a span to the range that is bound, and checks that range.
+// bindable pads a span to the range that is bound, and checks it, but for the size of a storage buffer, which may be split.
 func bindable(t *target.Target, kind program.BindingKind, s span) (span, error) {
 	if s.size == 0 {
 		s.offset = 0 // an empty slice may lie at the very end of its buffer
@@ -75,7 +75,7 @@ func bindable(t *target.Target, kind program.BindingKind, s span) (span, error) 
 	}
 	s.size = padded(s.size)
 	if kind == program.StorageBuffer {
-		return s, within(t, "bytes in one buffer", s.size, "maxStorageBufferRange", t.MaxBindingBytes)
+		return s, nil
 	}
 	return s, within(t, "texels in one buffer", s.size/texelBytes, "maxTexelBufferElements", t.MaxTexelElements)
 }

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -114,6 +115,10 @@ func (m *machine) launch(s *program.Step) error {
 	for _, b := range s.Bufs {
 		command.Unpadded = append(command.Unpadded, m.buffers[b].size)
 	}
+	var variant int
+	if variant, accesses, command.Unpadded, err = m.call.exe.splitLarge(s.Index, accesses, command.Unpadded); err != nil {
+		return kernelError(k, hal.Mark(errors.ErrUnsupported, err))
+	}
 	if k.ParamBinding == nil {
 		command.PushConstants = params
 	} else {
@@ -123,7 +128,7 @@ func (m *machine) launch(s *program.Step) error {
 		}
 		accesses = append(accesses, access{block, false})
 	}
-	m.queue.add(command, s.Index, accesses...)
+	m.queue.add(command, variant, accesses...)
 	m.restore(standIns)
 	return nil
 }

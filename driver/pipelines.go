@@ -5,16 +5,28 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/spvgen/spvgen/driver/internal/hal"
 	"github.com/spvgen/spvgen/internal/sys/parallel"
 	"github.com/spvgen/spvgen/internal/sys/progress"
+	"github.com/spvgen/spvgen/program"
 )
+
+// kernel is a kernel of a program on a device.
+type kernel struct {
+	*program.Kernel
+	module   []uint32
+	pipeline hal.Pipeline // nil until it is first launched
+	// origin is its number in the program. A variant has owners: for each binding that it adds, the one whose buffer that continues.
+	origin int
+	owners []int
+}
 
 // buildPipelines compiles those of the kernels that have no pipeline yet.
 func (e *Executable) buildPipelines(ctx context.Context, kernels []int) error {
 	var missing []int
 	queued := map[int]bool{}
 	for _, k := range kernels {
-		if k != noKernel && e.pipelines[k] == nil && !queued[k] {
+		if k != noKernel && e.kernels[k].pipeline == nil && !queued[k] {
 			queued[k] = true
 			missing = append(missing, k)
 		}
@@ -44,12 +56,12 @@ func (e *Executable) compile(ctx context.Context, kernels []int) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		k := kernels[i]
-		pipeline, err := e.device.backend.NewPipeline(&e.program.Kernels[k], e.modules[k])
+		k := e.kernels[kernels[i]]
+		pipeline, err := e.device.backend.NewPipeline(k.Kernel, k.module)
 		if err != nil {
-			return kernelError(&e.program.Kernels[k], err)
+			return kernelError(k.Kernel, err)
 		}
-		e.pipelines[k] = pipeline
+		k.pipeline = pipeline
 		bar.Show(float64(made.Add(1))/float64(len(kernels)), "creating pipelines")
 		return nil
 	})

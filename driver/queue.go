@@ -207,7 +207,7 @@ func (q *queue) record(ctx context.Context) (hal.Batch, error) {
 	}
 	for i, k := range q.kernels {
 		if k != noKernel {
-			q.commands[i].Pipeline = q.exe.pipelines[k]
+			q.commands[i].Pipeline = q.exe.kernels[k].pipeline
 		}
 	}
 	if len(q.immediates) > 0 {
@@ -255,8 +255,9 @@ func (q *queue) addTimes(batch hal.Batch) error {
 	}
 	for i, k := range q.kernels {
 		if k != noKernel {
-			q.profile[k].Launches++
-			q.profile[k].Time += times[i]
+			total := &q.profile[q.exe.kernels[k].origin]
+			total.Launches++
+			total.Time += times[i]
 		}
 	}
 	return err

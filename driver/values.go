@@ -3,6 +3,7 @@ package driver
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"unsafe"
 
@@ -75,6 +76,9 @@ func (e *Executable) checkArgs(args []Value) error {
 		return hal.Mark(ErrArgument, err)
 	}
 	for i, t := range p.Args {
+		if slices.Contains(t.Shape, program.Dynamic) && headers[i].Len() > math.MaxInt32 {
+			return unsupported("argument %d of @%s is over the limit of 2^31 - 1 elements that 32-bit indices can reach", i, p.Entry)
+		}
 		if t.Kind != program.MemRef {
 			continue
 		}

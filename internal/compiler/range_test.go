@@ -5,7 +5,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver"
+	"github.com/spvgen/spvgen/driver/soft"
 	"github.com/spvgen/spvgen/internal/compiler"
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/internal/spvtest/e2e"
@@ -102,4 +104,78 @@ func TestBufferThatCannotBeSplitIsRefused(t *testing.T) {
 		return %z : i32
 	}`, compiler.Options{Target: narrow(target.Lavapipe())})
 	require.ErrorContains(t, err, "needs all of a buffer of 400000 bytes at once")
+}
+
+func TestDynamicBuffersOverTheBindingRange(t *testing.T) {
+	tests := map[string]struct {
+		source string
+		inputs []string
+	}{
+		"elementwise, with a ragged end": {`func.func @main(%a: tensor<?xf32>) -> tensor<?xf32> {
+			%r = arith.addf %a, %a : tensor<?xf32>
+			return %r : tensor<?xf32>
+		}`, []string{"4099xf32"}},
+		"product of a temporary": {`!t = tensor<?x?xf32>
+		func.func @main(%a: !t, %b: !t) -> !t {
+			%p = linalg.matmul ins(%a, %b : !t, !t) outs(%a : !t) -> !t
+			%q = linalg.matmul ins(%p, %b : !t, !t) outs(%a : !t) -> !t
+			return %q : !t
+		}`, []string{"131x16xf32", "16x16xf32"}},
+		"transposed bytes": {`func.func @main(%a: memref<?x?xi8>, %b: memref<?x?xi8>) {
+			linalg.transpose ins(%a : memref<?x?xi8>) outs(%b : memref<?x?xi8>) permutation = [1, 0]
+			return
+		}`, []string{"71x67xi8", "67x71xi8"}},
+		"scattered atomics": {`func.func @main(%counts: memref<?xi32>) {
+			%one = arith.constant 1 : i32
+			%size = arith.constant 1500 : index
+			scf.forall (%i) in (300) {
+				%square = arith.muli %i, %i : index
+				%at = arith.remui %square, %size : index
+				%old = memref.atomic_rmw addi %one, %counts[%at] : (i32, memref<?xi32>) -> i32
+			}
+			return
+		}`, []string{"1500xi32"}},
+	}
+	for name, test := range tests {
+		t.Run(name, func(t *testing.T) {
+			for _, as := range []*target.Target{target.Lavapipe(), target.SwiftShader()} {
+				as.MaxBindingBytes = 4096
+				runAs(t, test.source, compiler.Options{Target: as}, test.inputs...)
+			}
+		})
+	}
+	t.Run("with too few bindings", func(t *testing.T) {
+		as := narrow(target.Portable())
+		p, err := e2e.Compile(t, tests["elementwise, with a ragged end"].source, compiler.Options{Target: as})
+		require.NoError(t, err)
+		exe, err := devices.Soft(t, soft.Options{Target: as}).Load(p)
+		require.NoError(t, err)
+		defer exe.Close()
+		args, err := p.RandomArgs(3000)
+		require.NoError(t, err)
+		_, err = exe.Call(t.Context(), args...)
+		require.ErrorContains(t, err, "(maxStorageBufferRange); in parts, it needs 6 storage buffers")
+	})
+	t.Run("lavapipe", func(t *testing.T) {
+		device := devices.Get(t, "lavapipe")
+		p, err := e2e.Compile(t, `func.func @main(%a: memref<?xi32>, %last: index) {
+			%c0 = arith.constant 0 : index
+			%x = memref.load %a[%last] : memref<?xi32>
+			%y = arith.addi %x, %x : i32
+			memref.store %y, %a[%last] : memref<?xi32>
+			%old = memref.atomic_rmw addi %x, %a[%c0] : (i32, memref<?xi32>) -> i32
+			return
+		}`, compiler.Options{Target: device.Target()})
+		require.NoError(t, err)
+		exe, err := device.Load(p)
+		require.NoError(t, err)
+		defer exe.Close()
+		last := int(device.Target().MaxBindingBytes/4) + 5
+		a, err := array.New(array.I32, last+1)
+		require.NoError(t, err)
+		a.Data[4*last] = 21
+		_, err = exe.Call(t.Context(), a, array.FromBits(array.I64, uint64(last)))
+		require.NoError(t, err)
+		require.Equal(t, []uint64{21, 0, 42}, []uint64{a.Bits(0), a.Bits(5), a.Bits(last)})
+	})
 }
