@@ -37,6 +37,7 @@ func Run(ctx context.Context, fn *ir.Op, args []*array.Array, out io.Writer) (re
 	defer pass.Recover("interpret", &err)
 	module := fn.Parent().Clone(ir.Mapping{})
 	linalg.Decompose(module)
+	inlineNarrowArithmetic(module)
 	fn = module.Lookup(fn.StringAttr("sym_name"))
 
 	if out == nil {

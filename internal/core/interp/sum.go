@@ -1,8 +1,11 @@
 package interp
 
 import (
+	"slices"
+
 	"github.com/spvgen/spvgen/internal/core/sum"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/math"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -22,6 +25,33 @@ func convertCell(op *ir.Op, c cell, from, to *ir.Type) cell {
 		return cell{view: mapElements(op, to, convert, [3]*cell{&c, {}, {}})}
 	}
 	return cell{bits: convert(c.bits, 0, 0)}
+}
+
+// inlineNarrowArithmetic inlines the pure functions that return f16 or bf16, since a sum may add or multiply through a call.
+func inlineNarrowArithmetic(module *ir.Op) {
+	narrow := func(v *ir.Value) bool { return sum.Narrow(v.Type()) }
+	for again := true; again; {
+		again = false
+		for op := range module.Walk() {
+			if !op.Is(funcs.Call) || !slices.ContainsFunc(op.Results(), narrow) {
+				continue
+			}
+			// A call is not pure, so no recursive function is taken.
+			if blocks := funcs.Callee(op).Region(0).Blocks(); len(blocks) == 1 && pure(blocks[0]) {
+				op.ReplaceWith(ir.Before(op).CloneBody(blocks[0], op.Args()...)...)
+				again = true
+			}
+		}
+	}
+}
+
+func pure(body *ir.Block) bool {
+	for op := body.First(); op != body.Last(); op = op.Next() {
+		if op.Effects() != ir.Pure {
+			return false
+		}
+	}
+	return true
 }
 
 // keepInF32 makes the cells of a sum's partial values hold an f32, whatever their type. It comes before the body is compiled.

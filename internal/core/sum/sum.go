@@ -14,13 +14,14 @@ import (
 
 // Type returns the type in which a reduction by combiner accumulates elements of type t.
 func Type(combiner *ir.OpDef, t *ir.Type) *ir.Type {
-	if combiner == arith.AddF && narrow(t) {
+	if combiner == arith.AddF && Narrow(t) {
 		return ir.F32
 	}
 	return t
 }
 
-func narrow(t *ir.Type) bool { return t == ir.F16 || t == ir.BF16 }
+// Narrow reports whether t is f16 or bf16.
+func Narrow(t *ir.Type) bool { return t == ir.F16 || t == ir.BF16 }
 
 // Sum is an f16 or bf16 argument of a body, to which the body only adds terms before it yields it.
 type Sum struct {
@@ -33,7 +34,7 @@ type Sum struct {
 
 // Find returns the sum from accumulator to the given operand of its block's terminator, or nil if there is none.
 func Find(accumulator *ir.Value, position int) *Sum {
-	if !narrow(accumulator.Type()) {
+	if !Narrow(accumulator.Type()) {
 		return nil
 	}
 	body := accumulator.Block()
@@ -117,7 +118,7 @@ func InCombiner(body *ir.Block) *Sum {
 
 // AcrossLanes reports whether op is a gpu.all_reduce or gpu.subgroup_reduce that adds f16 or bf16.
 func AcrossLanes(op *ir.Op) bool {
-	return op.Is(gpu.AllReduce, gpu.SubgroupReduce) && narrow(op.Arg(0).Type().Elem()) &&
+	return op.Is(gpu.AllReduce, gpu.SubgroupReduce) && Narrow(op.Arg(0).Type().Elem()) &&
 		(gpu.ReduceKind(op) == "add" || gpu.ReduceKind(op) == "" && InCombiner(op.Body(0)) != nil)
 }
 

@@ -2,6 +2,10 @@
 #all = affine_map<(i, j) -> (i, j)>
 #row = affine_map<(i, j) -> (i)>
 #rows = {indexing_maps = [#all, #row, #row, #row], iterator_types = ["parallel", "reduction"]}
+func.func private @add(%x: ELEM, %y: ELEM) -> ELEM {
+  %sum = arith.addf %x, %y : ELEM
+  return %sum : ELEM
+}
 func.func @main(%x: tensor<?x64xELEM>, %z: tensor<?xELEM>)
     -> (tensor<?xELEM>, tensor<?xELEM>, tensor<?xELEM>, tensor<?xELEM>, tensor<?xELEM>, tensor<?xELEM>, tensor<?xELEM>) {
   %zero = arith.constant 0.0 : ELEM
@@ -9,7 +13,7 @@ func.func @main(%x: tensor<?x64xELEM>, %z: tensor<?xELEM>)
   %named = linalg.reduce { arith.addf } ins(%x : tensor<?x64xELEM>) outs(%z : tensor<?xELEM>) dimensions = [1]
   %a:3 = linalg.generic #rows ins(%x : tensor<?x64xELEM>) outs(%z, %z, %z : tensor<?xELEM>, tensor<?xELEM>, tensor<?xELEM>) {
   ^bb0(%v: ELEM, %p: ELEM, %q: ELEM, %r: ELEM):
-    %sum = arith.addf %v, %p : ELEM
+    %sum = func.call @add(%v, %p) : (ELEM, ELEM) -> ELEM
     %max = arith.maximumf %q, %v : ELEM
     %fma = math.fma %v, %one, %r : ELEM
     linalg.yield %sum, %max, %fma : ELEM, ELEM, ELEM
