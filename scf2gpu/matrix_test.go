@@ -2,13 +2,11 @@ package scf2gpu_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver/soft"
 	"github.com/spvgen/spvgen/internal/compiler"
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
@@ -33,12 +31,7 @@ func TestMatrixPlaces(t *testing.T) {
 	require.NoError(t, err)
 	defer exe.Close()
 	copied := func(source, place int) (float64, error) {
-		var args []*array.Array
-		for text := range strings.FieldsSeq(fmt.Sprintf("68xf32=1 64xf32=7 i64=%d i64=%d", source, place)) {
-			a, err := array.Parse(text, 0)
-			require.NoError(t, err)
-			args = append(args, a)
-		}
+		args := parseAll(t, fmt.Sprintf("68xf32=1 64xf32=7 i64=%d i64=%d", source, place))
 		_, err := exe.Call(t.Context(), args...)
 		return args[1].Float(8), err
 	}

@@ -37,28 +37,13 @@ func (c *converter) atomicOn(buf *buffer, inst spec.Op, args []*ir.Value, semant
 	return old
 }
 
-// defineAtomic gives op the result of emit, which accesses the element that op's last two operands name.
-func (c *converter) defineAtomic(op *ir.Op, emit func() *ir.Value) {
-	if n := op.NumArgs(); c.target.RobustAtomics {
-		c.define(op, emit())
-	} else {
-		c.define(op, c.guarded(op, c.buffer(op, n-2), op.Arg(n-1), 1, emit))
-	}
-}
-
 func (c *converter) atomic(op *ir.Op) {
 	buf, inst := c.buffer(op, 1), atomics[memref.Combiner(op.IntAttr("kind"))]
-	c.defineAtomic(op, func() *ir.Value {
-		return c.atomicOn(buf, inst, []*ir.Value{c.element(buf, op.Arg(2), 0), c.arg(op, 0)}, "semantics")
-	})
+	c.define(op, c.atomicOn(buf, inst, []*ir.Value{c.element(buf, op.Arg(2), 0), c.arg(op, 0)}, "semantics"))
 }
 
 // compareAndSwap converts a generic atomic on an integer to a loop that tries until no one has come between.
 func (c *converter) compareAndSwap(op *ir.Op) {
-	c.defineAtomic(op, func() *ir.Value { return c.swapLoop(op) })
-}
-
-func (c *converter) swapLoop(op *ir.Op) *ir.Value {
 	buf, body := c.buffer(op, 0), op.Body(0)
 	t := buf.elem()
 	load, args := spec.OpAtomicLoad, []*ir.Value{c.element(buf, op.Arg(1), 0)}
@@ -79,5 +64,5 @@ func (c *converter) swapLoop(op *ir.Op) *ir.Value {
 		spirv.NewBranchConditional(c.b, failed, spirv.Edge{To: l.next}, spirv.Edge{To: l.merge})
 	})
 	c.finish(l, []*ir.Value{found}, []*ir.Value{expected})
-	return l.op.Result(0)
+	c.define(op, l.op.Result(0))
 }

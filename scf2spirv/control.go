@@ -89,32 +89,22 @@ func (c *converter) whileLoop(op *ir.Op) {
 	c.bind(op.Results(), l.op.Results())
 }
 
-// selection converts scf.if.
+// selection converts scf.if. A side without instructions gets no block, which spares SwiftShader a path; see package shortcut.
 func (c *converter) selection(op *ir.Op) {
-	side := func(body *ir.Block) func() []*ir.Value {
-		return func() []*ir.Value {
-			if body == nil {
-				return nil
-			}
-			c.block(body)
-			return c.operands(body.Last(), 0)
-		}
-	}
-	c.bind(op.Results(), c.branch(c.arg(op, 0), types(op.Results()), side(op.Body(0)), side(op.Body(1))))
-}
-
-// branch emits a selection, and returns what the side that was taken gives. A side without
-// instructions gets no block, which spares SwiftShader a path; see package shortcut.
-func (c *converter) branch(condition *ir.Value, results []*ir.Type, yes, no func() []*ir.Value) []*ir.Value {
-	loc := c.b.Loc
+	results := types(op.Results())
 	selection := spirv.NewSelection(c.b, spec.SelectionControlNone, results...)
 	region := selection.Region(0)
 	header, merge := region.AddBlock(), ir.NewBlock(results...)
-	var sides [2]spirv.Edge
-	for i, emit := range []func() []*ir.Value{yes, no} {
-		block := ir.NewBlock()
+	sides := [2]spirv.Edge{{To: merge}, {To: merge}}
+	for i := range sides {
+		body, block := op.Body(i), ir.NewBlock()
+		if body == nil {
+			continue
+		}
 		c.in(block, func() {
-			if sides[i] = (spirv.Edge{To: merge, Args: emit()}); block.First() != nil || i == 1 && sides[0].To == merge {
+			c.block(body)
+			sides[i].Args = c.operands(body.Last(), 0)
+			if isOnlySide := op.Body(1) == nil || i == 1 && sides[0].To == merge; block.First() != nil || isOnlySide {
 				region.Append(block)
 				spirv.NewBranch(c.b, merge, sides[i].Args...)
 				sides[i] = spirv.Edge{To: block}
@@ -122,7 +112,7 @@ func (c *converter) branch(condition *ir.Value, results []*ir.Type, yes, no func
 		})
 	}
 	region.Append(merge)
-	spirv.NewBranchConditional(ir.AtEnd(header, loc), condition, sides[0], sides[1])
-	ir.AtEnd(merge, loc).New(spirv.Merge, nil, merge.Args()...)
-	return selection.Results()
+	spirv.NewBranchConditional(ir.AtEnd(header, op.Loc), c.arg(op, 0), sides[0], sides[1])
+	ir.AtEnd(merge, op.Loc).New(spirv.Merge, nil, merge.Args()...)
+	c.bind(op.Results(), selection.Results())
 }

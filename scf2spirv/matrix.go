@@ -56,17 +56,13 @@ func (c *converter) matrixOp(op *ir.Op) bool {
 	switch op.Def {
 	case gpu.SubgroupMmaLoadMatrix:
 		c.buffer(op, 0).read = true
-		c.define(op, c.matrixAccess(op, 0, func(pointer, stride *ir.Value) *ir.Value {
-			loaded := c.emit(spec.OpCooperativeMatrixLoadKHR, scalarType(op.Result(0).Type()), pointer, stride)
-			setLayout(loaded.Op(), op)
-			return loaded
-		}))
+		pointer, stride := c.matrixAddress(op, 0)
+		c.define(op, c.emit(spec.OpCooperativeMatrixLoadKHR, scalarType(op.Result(0).Type()), pointer, stride))
+		setLayout(c.scalars[op.Result(0)].Op(), op)
 	case gpu.SubgroupMmaStoreMatrix:
 		c.buffer(op, 1).written = true
-		c.matrixAccess(op, 1, func(pointer, stride *ir.Value) *ir.Value {
-			setLayout(c.b.New(spirv.Inst(spec.OpCooperativeMatrixStoreKHR), nil, pointer, c.arg(op, 0), stride), op)
-			return nil
-		})
+		pointer, stride := c.matrixAddress(op, 1)
+		setLayout(c.b.New(spirv.Inst(spec.OpCooperativeMatrixStoreKHR), nil, pointer, c.arg(op, 0), stride), op)
 	case gpu.SubgroupMmaCompute:
 		c.matrixProduct(op)
 	case gpu.SubgroupMmaConstantMatrix:
@@ -88,28 +84,26 @@ func setLayout(inst, op *ir.Op) {
 	inst.SetAttr("matrix_layout", spvop.EnumAttr(spec.KindCooperativeMatrixLayout, layout))
 }
 
-// matrixAccess gives emit the place where a matrix starts in the buffer that is operand i, and its stride
-// in the units of that pointer. Robust buffer access does not cover matrices.
-func (c *converter) matrixAccess(op *ir.Op, i int, emit func(pointer, stride *ir.Value) *ir.Value) *ir.Value {
+// matrixAddress returns where a matrix starts in the buffer that is operand i, and its stride in the units of that pointer.
+func (c *converter) matrixAddress(op *ir.Op, i int) (pointer, stride *ir.Value) {
 	buf, lead := c.buffer(op, i), op.IntAttr("leadDimension")
 	lines, lineBytes := gpu.MatrixLines(op)
 	cell := int64(buf.elem().Bytes())
-	span := (lines-1)*lead + lineBytes/cell
 	switch alignment := min(lineBytes, 16); {
 	case buf.class == spec.StorageClassFunction:
 		panic(op.Errorf("needs a buffer or workgroup memory, not an array of one invocation"))
 	case lead < 0 || lead*cell%alignment != 0:
 		panic(op.Errorf("needs a leadDimension that is a multiple of %d bytes", alignment))
 	case buf.quads:
-		return emit(c.address(buf, buf.views[0].elem, c.quotient(op.Arg(i+1), 2)), c.word(lead/4))
+		return c.address(buf, buf.views[0].elem, c.quotient(op.Arg(i+1), 2)), c.word(lead / 4)
 	case buf.isArgument() || buf.trusted:
-		return c.guarded(op, buf, op.Arg(i+1), span, func() *ir.Value { return emit(c.element(buf, op.Arg(i+1), 0), c.word(lead)) })
+		return c.element(buf, op.Arg(i+1), 0), c.word(lead)
 	}
-	last := buf.root.Type().NumElements() - span
+	last := buf.root.Type().NumElements() - (lines-1)*lead - lineBytes/cell
 	if last < 0 {
 		panic(op.Errorf("reaches past the end of its workgroup memory"))
 	}
-	return emit(c.address(buf, buf.elem(), c.emitGL(spec.GLUMin, ir.I32, c.arg(op, i+1), c.word(last))), c.word(lead))
+	return c.address(buf, buf.elem(), c.emitGL(spec.GLUMin, ir.I32, c.arg(op, i+1), c.word(last))), c.word(lead)
 }
 
 func (c *converter) matrixProduct(op *ir.Op) {

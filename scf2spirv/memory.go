@@ -20,7 +20,7 @@ type buffer struct {
 	// views holds one variable for each type that the memory is accessed as.
 	views         []view
 	texels        *ir.Op
-	image, length *ir.Value
+	image         *ir.Value
 	read, written bool
 	// scalarsOnly rules out a view as vectors.
 	scalarsOnly bool

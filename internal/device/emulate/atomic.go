@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/spvgen/spvgen/internal/device/formula"
-	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/ir"
@@ -57,9 +56,7 @@ func Updated(b *ir.Builder, op *ir.Op, old *ir.Value) *ir.Value {
 
 // update emits an atomic of one of [memref.AtomicKinds] on a cell.
 func (s *storage) update(kind string, x, cell val) val {
-	old := memref.NewAtomicRMW(s.b.Builder, kind, x.Value, s.root, cell.Value)
-	old.Op().SetAttr(launch.InBoundsAttr, s.inBounds)
-	return s.b.Of(old)
+	return s.b.Of(memref.NewAtomicRMW(s.b.Builder, kind, x.Value, s.root, cell.Value))
 }
 
 func (s *storage) updated(op *ir.Op, old val) val { return s.b.Of(Updated(s.b.Builder, op, old.Value)) }

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/device/formula"
-	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
@@ -32,8 +31,6 @@ type storage struct {
 	slot, cell *ir.Type
 	// words has those of each packed vector that the kernel has loaded, so that storing it takes no repacking.
 	words map[*ir.Value][]val
-	// inBounds is the [launch.InBoundsAttr] of the access that is being replaced.
-	inBounds ir.Attr
 }
 
 func (s *storage) isArgument() bool { return s.root.Op() == nil }
@@ -75,7 +72,7 @@ func (s *storage) rewrite() {
 	}
 	for _, op := range accesses {
 		s.b.Before(op)
-		if s.inBounds = op.Attr(launch.InBoundsAttr); isAtomic(op) {
+		if isAtomic(op) {
 			s.atomic(op)
 		} else if s.cell != s.elem {
 			s.access(op)

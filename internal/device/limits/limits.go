@@ -16,6 +16,7 @@ func Fit(root *ir.Op, t *target.Target) {
 		fitSubgroups(l, t)
 		assertMatrixStarts(l)
 		placePrivateArrays(l)
+		guardAccesses(l, t)
 		reportAsserts(l)
 		limitTexelViews(l, t)
 		splitLargeBuffers(l, t)

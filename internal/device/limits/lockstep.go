@@ -88,26 +88,9 @@ func (s *lockstep) areFixed(values []*ir.Value) bool {
 // skip keeps inactive invocations from running op, unless that is harmless.
 func (s *lockstep) skip(op *ir.Op, active *ir.Value) {
 	makesBuffer := slices.ContainsFunc(ir.TypesOf(op.Results()), (*ir.Type).IsMemRef)
-	if active == nil || len(op.Regions()) == 0 && (op.Effects() == ir.Pure || makesBuffer) {
-		return
+	if active != nil && (len(op.Regions()) > 0 || op.Effects() != ir.Pure && !makesBuffer) {
+		runIf(op, active)
 	}
-	used := slices.DeleteFunc(slices.Clone(op.Results()), (*ir.Value).Unused)
-	zeros := s.zeros(used)
-	guard := scf.NewIf(s.b.Builder, active, func(*ir.Builder) []*ir.Value { return zeros }, func(*ir.Builder) []*ir.Value { return zeros })
-	for i, v := range used {
-		v.ReplaceUses(guard.Result(i))
-	}
-	end := guard.Body(0).Last()
-	op.MoveBefore(end)
-	end.SetArgs(used...)
-}
-
-func (s *lockstep) zeros(like []*ir.Value) []*ir.Value {
-	zeros := make([]*ir.Value, len(like))
-	for i, v := range like {
-		zeros[i] = arith.Zero(s.b.Builder, v.Type())
-	}
-	return zeros
 }
 
 // inline moves the ops of a block to the builder, to be run by the active invocations, and returns what it yields.
@@ -158,7 +141,7 @@ func (s *lockstep) forLoop(op *ir.Op, active *ir.Value) {
 
 func (s *lockstep) whileLoop(op *ir.Op, active *ir.Value) {
 	n, starts := op.NumArgs(), s.both(active, s.b.Const(ir.I1, 1))
-	final := s.repeat(starts, slices.Concat(op.Args(), s.zeros(op.Results())), func(running *ir.Value, state []*ir.Value) (*ir.Value, []*ir.Value) {
+	final := s.repeat(starts, slices.Concat(op.Args(), zeros(s.b.Builder, op.Results())), func(running *ir.Value, state []*ir.Value) (*ir.Value, []*ir.Value) {
 		tested := s.inline(op.Body(0), running, state[:n]...)
 		more, results := s.both(running, s.b.Of(tested[0])), s.choose(running, tested[1:], state[n:])
 		return more, slices.Concat(s.inline(op.Body(1), more, tested[1:]...), results)
