@@ -2,12 +2,14 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/spvgen/spvgen/internal/compiler"
 	"github.com/spvgen/spvgen/internal/sys/infile"
+	"github.com/spvgen/spvgen/internal/tools/toolbox"
 	"github.com/spvgen/spvgen/internal/tools/tune"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
@@ -21,6 +23,7 @@ type compileFlags struct {
 	demoteF64 bool
 	tuning    string
 	lines     bool
+	after     func(pass string, module *ir.Op)
 }
 
 func (f *compileFlags) register(cmd *cobra.Command) {
@@ -31,7 +34,7 @@ func (f *compileFlags) register(cmd *cobra.Command) {
 }
 
 func (f *compileFlags) options(t *target.Target) (compiler.Options, error) {
-	options := compiler.Options{Entry: f.entry, Target: t, NoOpt: f.level == 0, DemoteF64: f.demoteF64, Lines: f.lines}
+	options := compiler.Options{Entry: f.entry, Target: t, NoOpt: f.level == 0, DemoteF64: f.demoteF64, Lines: f.lines, After: f.after}
 	if f.tuning == "" {
 		return options, nil
 	}
@@ -70,10 +73,11 @@ func registerTarget(cmd *cobra.Command, name *string) {
 func compileCommand() *cobra.Command {
 	var flags compileFlags
 	var targetName, output string
+	watcher := toolbox.Watcher{Log: os.Stderr}
 	cmd := &cobra.Command{
 		Use:   "compile FILE -o OUT.spv",
 		Short: "Compile a function to SPIR-V and a launch plan",
-		Args:  oneFile,
+		Args:  cobra.MatchAll(oneFile, func(*cobra.Command, []string) error { return watcher.Check() }),
 		RunE: action(func(_ *cobra.Command, args []string) error {
 			if err := checkProgramOutput(output, append(flags.files(targetName), args[0])); err != nil {
 				return err
@@ -86,14 +90,17 @@ func compileCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			module, err := ir.Parse(name, source)
+			module, err := watcher.Parse(name, source)
 			if err != nil {
 				return err
 			}
+			flags.after = watcher.After
 			p, err := flags.compile(module, t)
 			if err != nil {
 				return err
 			}
+			watcher.Charge("Serializer and plan")
+			watcher.Report()
 			if !isStream(output) {
 				return p.Save(output)
 			}
@@ -106,6 +113,7 @@ func compileCommand() *cobra.Command {
 	}
 	flags.register(cmd)
 	registerTarget(cmd, &targetName)
+	registerWatcher(cmd, &watcher)
 	cmd.Flags().StringVarP(&output, "output", "o", "", "the module's `path`; the plan goes beside it, as .json")
 	cobra.CheckErr(cmd.MarkFlagRequired("output"))
 	return cmd

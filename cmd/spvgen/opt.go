@@ -40,12 +40,17 @@ func optCommand() *cobra.Command {
 	set.BoolVar(&flags.Split, "split-input-file", false, "treat the parts between lines of '// -----' as separate files")
 	set.BoolVar(&flags.VerifyDiagnostics, "verify-diagnostics", false, "compare errors and remarks with the expected-* comments")
 	set.BoolVar(&flags.AllowUnregistered, "allow-unregistered-dialect", false, "read unknown ops in generic form")
-	set.BoolVar(&flags.PrintAfterAll, "mlir-print-ir-after-all", false, "print the IR to standard error after each pass")
-	set.StringSliceVar(&flags.PrintAfter, "mlir-print-ir-after", nil, "the same, after these `passes` only")
-	set.BoolVar(&flags.Timing, "mlir-timing", false, "print the time of each pass to standard error")
+	registerWatcher(cmd, &flags.Watcher)
 	set.Bool("mlir-disable-threading", false, "accepted, with no effect")
 	set.Bool("verify-each", true, "accepted, with no effect: the module is always verified")
 	return cmd
+}
+
+func registerWatcher(cmd *cobra.Command, w *toolbox.Watcher) {
+	set := cmd.Flags()
+	set.BoolVar(&w.PrintAfterAll, "mlir-print-ir-after-all", false, "print the IR to standard error after each pass")
+	set.StringSliceVar(&w.PrintAfter, "mlir-print-ir-after", nil, "the same, after these `passes` only")
+	set.BoolVar(&w.Timing, "mlir-timing", false, "print the time of each pass to standard error")
 }
 
 func (f *optFlags) addPipeline(text string) error {
@@ -65,10 +70,8 @@ func (f *optFlags) parseAndRun(cmd *cobra.Command, args []string) error {
 	if cmd.Flags().Changed("help") {
 		return cmd.Help()
 	}
-	for _, name := range f.PrintAfter {
-		if !toolbox.Has(name) {
-			return fmt.Errorf("--mlir-print-ir-after: there is no pass %q", name)
-		}
+	if err := f.Check(); err != nil {
+		return err
 	}
 	files := cmd.Flags().Args()
 	if len(files) == 0 {

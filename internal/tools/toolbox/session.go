@@ -4,11 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/ir"
@@ -18,15 +16,9 @@ import (
 type Session struct {
 	Passes  Pipeline
 	Context pass.Context
-	// Log gets remarks, dumps, timings, and the errors of a file that has several.
-	Log io.Writer
+	Watcher
 
-	Generic, Split, VerifyDiagnostics, AllowUnregistered bool
-	PrintAfterAll, Timing                                bool
-	PrintAfter                                           []string
-
-	timings []timing
-	mark    time.Time
+	Split, VerifyDiagnostics, AllowUnregistered bool
 }
 
 const splitMarker = "// -----"
@@ -50,9 +42,7 @@ func (s *Session) Run(name string, source []byte) (text []byte, err error) {
 		}
 		outputs = append(outputs, output)
 	}
-	if s.Timing {
-		s.printTimings()
-	}
+	s.Report()
 	if failed > 0 {
 		err = fmt.Errorf("%d of %d parts of %s failed", failed, len(parts), name)
 	}
@@ -75,7 +65,7 @@ func splitParts(source []byte) [][]byte {
 func (s *Session) runPart(name string, source []byte) (string, error) {
 	var seen []diagnostic
 	c := s.Context
-	c.Verify, c.After = true, s.after
+	c.Verify, c.After = true, s.After
 	c.Remark = func(at ir.Loc, message string) {
 		if seen = append(seen, diagnostic{"remark", at, message}); !s.VerifyDiagnostics {
 			s.log("%v: remark: %s\n", at, message)
@@ -100,63 +90,15 @@ func (s *Session) runPart(name string, source []byte) (string, error) {
 }
 
 func (s *Session) transform(c *pass.Context, name string, source []byte) (string, error) {
-	s.mark = time.Now()
-	module, err := ir.Parse(name, source)
-	s.charge("Parser")
+	module, err := s.Parse(name, source)
 	if err != nil {
 		return "", err
 	}
 	if err := s.Passes.Run(c, module); err != nil {
 		return "", err
 	}
-	defer s.charge("Output")
+	defer s.Charge("Output")
 	return s.print(module), nil
-}
-
-func (s *Session) print(op *ir.Op) string {
-	if s.Generic {
-		return ir.PrintGeneric(op)
-	}
-	return ir.Print(op)
-}
-
-func (s *Session) after(name string, op *ir.Op) {
-	s.charge(name)
-	if s.PrintAfterAll || slices.Contains(s.PrintAfter, name) {
-		s.log("// -----// IR Dump After %s //----- //\n%s\n", name, s.print(op))
-		s.charge("Output")
-	}
-}
-
-func (s *Session) log(format string, args ...any) { _, _ = fmt.Fprintf(s.Log, format, args...) }
-
-type timing struct {
-	name  string
-	spent time.Duration
-}
-
-// charge adds the time since the last charge to a name.
-func (s *Session) charge(name string) {
-	i := slices.IndexFunc(s.timings, func(t timing) bool { return t.name == name })
-	if i < 0 {
-		i, s.timings = len(s.timings), append(s.timings, timing{name: name})
-	}
-	now := time.Now()
-	s.timings[i].spent += now.Sub(s.mark)
-	s.mark = now
-}
-
-func (s *Session) printTimings() {
-	total := timing{name: "Total"}
-	for _, t := range s.timings {
-		total.spent += t.spent
-	}
-	rule := "===" + strings.Repeat("-", 73) + "==="
-	s.log("%s\n%54s\n%s\n", rule, "... Execution time report ...", rule)
-	s.log("  Total Execution Time: %.4f seconds\n\n  ----Wall Time----  ----Name----\n", total.spent.Seconds())
-	for _, t := range append(s.timings, total) {
-		s.log("  %8.4f (%5.1f%%)  %s\n", t.spent.Seconds(), 100*float64(t.spent)/float64(max(total.spent, 1)), t.name)
-	}
 }
 
 // defineUnknown registers, for the rest of the process, the ops and types in source that no dialect knows.
