@@ -69,6 +69,12 @@ func exactProbes(t *ir.Type) (probes []probe) {
 		add("maximumf minimumf mulf addf subf", "%t = arith.constant "+c+" : $T\n%r = arith.NAME %x, %t : $T", t, nil)
 		add("subf", "%t = arith.constant "+c+" : $T\n%r = arith.NAME %t, %x : $T", t, nil)
 	}
+	add("-|sqrt|", "%t = math.sqrt %x : $T\n%ta = math.absf %t : $T\n%r = arith.negf %ta : $T", t, nil)
+	add("|select|", `%t = arith.constant -0.0 : $T
+		%tc = arith.cmpf olt, %x, %y : $T
+		%ta = math.absf %x : $T
+		%ts = arith.select %tc, %t, %ta : $T
+		%r = math.absf %ts : $T`, t, nil)
 	add("x-x", "%r = arith.subf %x, %x : $T", t, nil)
 	add("x+y-y", "%t = arith.addf %x, %y : $T\n%r = arith.subf %t, %y : $T", t, nil)
 	add("x+y-y,contract", "%t = arith.addf %x, %y fastmath<contract> : $T\n%r = arith.subf %t, %y fastmath<contract> : $T", t, nil)

@@ -23,26 +23,33 @@ type hider struct {
 	hidden map[*ir.Value]*ir.Value
 	// dynamic remembers the answers of isDynamic.
 	dynamic map[*ir.Value]bool
+	// doubtful remembers those of maySeemPositive.
+	doubtful map[*ir.Value]bool
 	// written has the variables of the buffers from which a load may get a constant that the kernel stored.
 	written map[*ir.Value]bool
 
-	add, sub, mul, div, fma, choose, load, chain *ir.OpDef
+	add, sub, mul, div, fma, sqrt, choose, load, chain *ir.OpDef
 }
 
 func (c *converter) hideZeros() {
 	h := &hider{
-		converter: c, hidden: map[*ir.Value]*ir.Value{}, dynamic: map[*ir.Value]bool{}, written: map[*ir.Value]bool{},
-		add: spirv.Inst(spec.OpFAdd), sub: spirv.Inst(spec.OpFSub), mul: spirv.Inst(spec.OpFMul), div: spirv.Inst(spec.OpFDiv),
-		fma: spirv.GL(spec.GLFma), choose: spirv.Inst(spec.OpSelect), load: spirv.Inst(spec.OpLoad), chain: spirv.Inst(spec.OpAccessChain),
+		converter: c, hidden: map[*ir.Value]*ir.Value{}, dynamic: map[*ir.Value]bool{}, doubtful: map[*ir.Value]bool{},
+		written: map[*ir.Value]bool{},
+		add:     spirv.Inst(spec.OpFAdd), sub: spirv.Inst(spec.OpFSub), mul: spirv.Inst(spec.OpFMul), div: spirv.Inst(spec.OpFDiv),
+		fma: spirv.GL(spec.GLFma), sqrt: spirv.GL(spec.GLSqrt),
+		choose: spirv.Inst(spec.OpSelect), load: spirv.Inst(spec.OpLoad), chain: spirv.Inst(spec.OpAccessChain),
 	}
 	for _, buf := range c.buffers {
 		for _, v := range buf.views {
 			h.written[v.base] = buf.written && buf.class != spec.StorageClassWorkgroup
 		}
 	}
+	abs := spirv.GL(spec.GLFAbs)
 	for op := range c.function.Walk() {
 		if h.isArithmetic(op) {
 			h.protect(op)
+		} else if op.Is(abs) && h.maySeemPositive(op.Arg(0)) {
+			op.SetArg(0, h.veil(ir.Before(op), op.Arg(0), -2))
 		}
 	}
 }
@@ -85,6 +92,25 @@ func (h *hider) areAlike(x, y *ir.Value, depth int) bool {
 		return h.variable(a) == h.variable(b)
 	}
 	return depth == 0 || h.areAlike(a.Arg(0), b.Arg(0), depth-1) || h.areAlike(a.Arg(0), b.Arg(b.NumArgs()-1), depth-1)
+}
+
+// maySeemPositive reports whether the float v may be -0 where Mesa finds it not negative, and so drops an FAbs.
+// That takes a square root or a constant zero.
+func (h *hider) maySeemPositive(v *ir.Value) bool {
+	doubtful, ok := h.doubtful[v]
+	if ok {
+		return doubtful
+	}
+	switch op := v.Op(); {
+	case op == nil || len(op.Regions()) > 0 || op.Is(h.sqrt):
+		doubtful = true
+	case op.NumArgs() == 0:
+		doubtful = !isNonZero(v)
+	default:
+		doubtful = slices.ContainsFunc(op.Args(), func(arg *ir.Value) bool { return arg.Type().IsFloat() && h.maySeemPositive(arg) })
+	}
+	h.doubtful[v] = doubtful
+	return doubtful
 }
 
 // literal returns the value of a scalar constant.
