@@ -2,16 +2,23 @@
 export PATH := $(CURDIR)/.tools/python/bin:$(PATH):$(CURDIR)/.tools/bin
 export CGO_ENABLED := 0
 
-.PHONY: api dist build test setup lint cross opengl race soak bench bench-models test-models
+.PHONY: api dist build test setup lint cross opengl race processors soak bench bench-models test-models
 
 build:
 	go build -o spvgen ./cmd/spvgen
 
 # With CI set, a test that lacks a device or a judge fails instead of skipping.
-test: lint cross opengl race
+test: lint cross opengl race processors
 	go test -timeout 20m ./...
 	python3 -m unittest bench.harness.test_harness bench.models.test_models
 	cd python && python3 -m unittest tests.test_without_torch
+
+# lavapipe's arithmetic depends on the processor. These settings give it the code paths of narrower and older ones.
+processors: setup
+	for setting in LP_NATIVE_VECTOR_WIDTH=128 GALLIUM_OVERRIDE_CPU_CAPS=avx; do \
+		env $$setting go test -count 1 ./scf2spirv -run '(Integers|Float|Casts|Fused|MathFunctions)/^lavapipe' && \
+		env $$setting go test -count 1 . -run 'TestConformance/numeric/./^lavapipe$$' || exit; \
+	done
 
 # The race detector needs cgo.
 race soak: export CGO_ENABLED := 1
