@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -147,6 +149,34 @@ func TestFloatsBesideConstants(t *testing.T) {
 				}
 			}
 			t.Run(in.String(), func(t *testing.T) { m.checkAll(t, in, floatOperands(in, 100), probes) })
+		}
+	})
+}
+
+func TestZerosFromAnywhere(t *testing.T) {
+	const text = `(%%x: memref<1xf32>, %%spare: memref<1xf32>) kernel {
+		%%c0 = arith.constant 0 : index
+		%%zero = arith.constant 0.0 : f32
+		%%one = arith.constant 1.0 : f32
+		%%lane = gpu.thread_id x
+		%%first = arith.cmpi eq, %%lane, %%c0 : index
+		%%v = memref.load %%x[%%c0] : memref<1xf32>
+		%s
+		%%r = arith.divf %%v, %%z : f32
+		memref.store %%r, %%x[%%c0] : memref<1xf32>
+		gpu.return }`
+	onDevices(t, func(t *testing.T, m machine) {
+		for _, source := range []string{
+			"%z = arith.select %first, %zero, %v : f32",
+			"%z = scf.if %first -> f32 { scf.yield %zero : f32 } else { scf.yield %v : f32 }",
+			"%n = arith.cmpi ne, %lane, %c0 : index\n%z = scf.if %n -> f32 { %s = math.sqrt %v : f32 scf.yield %s : f32 } else { scf.yield %zero : f32 }",
+			"%z = arith.subf %one, %one : f32",
+			"%i = arith.index_cast %lane : index to i32\n%z = arith.sitofp %i : i32 to f32",
+			"memref.store %zero, %spare[%c0] : memref<1xf32>\n%z = memref.load %spare[%c0] : memref<1xf32>",
+			"%a = memref.alloca() : memref<1xf32>\nmemref.store %zero, %a[%c0] : memref<1xf32>\n%z = memref.load %a[%c0] : memref<1xf32>",
+			"%a = memref.alloca() : memref<1xf32, 3>\ngpu.barrier\nmemref.store %zero, %a[%c0] : memref<1xf32, 3>\n%z = memref.load %a[%c0] : memref<1xf32, 3>",
+		} {
+			assert.Equal(t, math.Inf(-1), m.call(t, fmt.Sprintf(text, source), "1xf32=-3", "1xf32=5")[0].Float(0), source)
 		}
 	})
 }

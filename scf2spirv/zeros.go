@@ -41,14 +41,23 @@ func (c *converter) hideZeros() {
 	}
 	for _, buf := range c.buffers {
 		for _, v := range buf.views {
-			h.written[v.base] = buf.written && buf.class != spec.StorageClassWorkgroup
+			h.written[v.base] = buf.written && (buf.class != spec.StorageClassWorkgroup || !c.hasBarrier)
 		}
 	}
-	abs := spirv.GL(spec.GLFAbs)
+	abs, store, barrier := spirv.GL(spec.GLFAbs), spirv.Inst(spec.OpStore), spirv.Inst(spec.OpControlBarrier)
+	// No driver carries a stored value past a barrier, so a load from a panel in workgroup memory needs no hiding.
+	sinceBarrier := map[*ir.Value]bool{}
 	for op := range c.function.Walk() {
-		if h.isArithmetic(op) {
+		switch {
+		case op.Def == store:
+			sinceBarrier[h.variable(op)] = true
+		case op.Def == barrier:
+			clear(sinceBarrier)
+		case op.Def == h.load && sinceBarrier[h.variable(op)]:
+			h.dynamic[op.Result(0)] = false
+		case h.isArithmetic(op):
 			h.protect(op)
-		} else if op.Is(abs) && h.maySeemPositive(op.Arg(0)) {
+		case op.Def == abs && h.maySeemPositive(op.Arg(0)):
 			op.SetArg(0, h.veil(ir.Before(op), op.Arg(0), -2))
 		}
 	}
@@ -136,11 +145,7 @@ func (h *hider) hide(v *ir.Value) *ir.Value {
 	op := v.Op()
 	switch {
 	case op == nil:
-		for _, block := range v.Block().Region().Blocks() {
-			if branch := block.Last(); branch.Is(spirv.Branch) && branch.Successors[0] == v.Block() {
-				h.hideOperand(branch, v.Index())
-			}
-		}
+		h.hideIncoming(v)
 	case len(op.Regions()) > 0:
 		blocks := op.Region(0).Blocks()
 		h.hideOperand(blocks[len(blocks)-1].Last(), v.Index())
@@ -164,6 +169,23 @@ func (h *hider) hide(v *ir.Value) *ir.Value {
 		return h.hidden[v]
 	}
 	return v
+}
+
+// hideIncoming hides what each branch passes for the block argument v.
+func (h *hider) hideIncoming(v *ir.Value) {
+	for _, block := range v.Block().Region().Blocks() {
+		branch := block.Last()
+		first := 0
+		if branch.Is(spirv.BranchConditional) {
+			first = 1
+		}
+		for _, to := range branch.Successors {
+			if to == v.Block() {
+				h.hideOperand(branch, first+v.Index())
+			}
+			first += len(to.Args())
+		}
+	}
 }
 
 func (h *hider) hideOperand(op *ir.Op, i int) { op.SetArg(i, h.hide(op.Arg(i))) }
@@ -215,9 +237,9 @@ func (h *hider) hasDynamicOperands(op *ir.Op) (some bool) {
 	return some
 }
 
-// variable returns the pointer to the variable that a load reads.
-func (h *hider) variable(load *ir.Op) *ir.Value {
-	pointer := load.Arg(0)
+// variable returns the pointer to the variable of a load or a store.
+func (h *hider) variable(access *ir.Op) *ir.Value {
+	pointer := access.Arg(0)
 	for pointer.Op().Is(h.chain) {
 		pointer = pointer.Op().Arg(0)
 	}
