@@ -79,7 +79,7 @@ func (g *generator) condition(x *value) *value {
 		return nil
 	}
 	s := scalar{g.index(g.Int64N(3), true), ir.Index, 2}
-	if g.chance(0.5) {
+	if !x.isEmpty() && g.chance(0.5) {
 		s = g.sample(x)
 	}
 	p := g.compare(s, g.constant(s.t, 1))
@@ -103,9 +103,12 @@ func (g *generator) flow(t *ir.Type, depth int, x *value, leaves []scalar) scala
 	inner := func(more ...scalar) scalar {
 		return g.tame(g.flow(t, depth-1, x, slices.Concat(leaves, more)), result.bound)
 	}
-	switch kind := g.IntN(4); {
+	switch kind := g.IntN(5); {
 	case depth == 0 || kind == 0:
 		return g.blend(t, []scalar{leaves[len(leaves)-1], oneOf(g, leaves...), g.load(x, g.near(x, leaves))})
+	case kind == 2:
+		g.widenedLoop(result, leaves)
+		return result
 	case kind == 1:
 		g.line("%v = scf.if %v -> (%v) {", result, g.expr(ir.I1, 1, leaves), t)
 		for _, closing := range []string{"} else {", "}"} {
@@ -146,7 +149,7 @@ func (g *generator) pointwise(x *value) *value {
 	if x.rank() == 0 {
 		return nil
 	}
-	t, other := g.elem(), g.pick()
+	t, other := g.elem(), g.table()
 	element := func(at []scalar) scalar { return g.flow(t, 2, other, append(slices.Clip(at), g.loadAt(x, at))) }
 	if !g.memrefs {
 		v := g.newValue(t, x.sizes, 1)
@@ -221,7 +224,7 @@ func (g *generator) histogram(x *value) *value {
 		return nil
 	}
 	t, limit := g.summand(x.elem(), count(x.sizes))
-	bins := g.start(t, []size{g.size(maxElements)})
+	bins := g.start(t, []size{g.size(g.maxElements)})
 	head, at := g.parallelHead(x)
 	g.line("%s {", head)
 	g.nested("}", func() {
@@ -235,7 +238,7 @@ func (g *generator) histogram(x *value) *value {
 
 // sweep updates x in sequential loops that also read x, so that only some of them may run in parallel.
 func (g *generator) sweep(x *value) *value {
-	if x.rank() == 0 || count(x.sizes) > maxElements/10 {
+	if x.rank() == 0 || count(x.sizes) > maxSerial {
 		return nil
 	}
 	at, order := g.counters(x.sizes), g.order(upTo(x.rank()))

@@ -154,7 +154,7 @@ func (g *generator) withIndex(leaves []scalar, ranges []size) []scalar {
 func (g *generator) elementwise(x *value) *value {
 	ranges := slices.Clone(x.sizes)
 	if x.rank() < 4 && g.chance(0.6/float64(1+2*x.rank())) {
-		ranges = append(ranges, g.size(maxElements/count(ranges)))
+		ranges = append(ranges, g.anySize(g.maxElements/count(ranges)))
 	}
 	ins := append(g.sides(ranges, nil), whole(x))
 	var outs []access
@@ -180,7 +180,7 @@ func (g *generator) named(x *value) *value {
 		out, op, dims = g.empty(x.elem(), pickAll(x.sizes, order), x.bound), "transpose", "permutation = ["+commas(order)+"]"
 	case x.rank() < 4 && g.chance(0.5):
 		at := g.IntN(x.rank() + 1)
-		sizes := slices.Insert(slices.Clone(x.sizes), at, g.size(maxElements/count(x.sizes)))
+		sizes := slices.Insert(slices.Clone(x.sizes), at, g.anySize(g.maxElements/count(x.sizes)))
 		out, op, dims = g.empty(x.elem(), sizes, x.bound), "broadcast", fmt.Sprintf("dimensions = [%d]", at)
 	case x.elem() == ir.I1:
 		return nil
@@ -257,13 +257,13 @@ func (g *generator) normalize(x *value) *value {
 
 // gather reads another value, and a scalar from outside, in the body of an elementwise op.
 func (g *generator) gather(x *value) *value {
-	t, table, outside := g.elem(), g.pick(), g.sample(g.pick())
+	t, table, outside := g.elem(), g.table(), g.sample(g.table())
 	return g.each(x, t, func(s scalar) scalar { return g.flow(t, g.IntN(2), table, []scalar{outside, s}) })
 }
 
 // shifted reads x backwards, in steps, or with each element repeated.
 func (g *generator) shifted(x *value) *value {
-	if x.rank() == 0 {
+	if x.rank() == 0 || x.isEmpty() {
 		return nil
 	}
 	dim, sizes, index := g.IntN(x.rank()), slices.Clone(x.sizes), slices.Clone(ir.IdentityMap(x.rank()).Results)
@@ -307,25 +307,65 @@ func (g *generator) reduceTo(x *value, kept []int) *value {
 	})[0]
 }
 
-// argMax finds the first greatest element along one dimension, which depends on the order of the loop.
+// argMax finds the first or last extreme element along one dimension, in the ways that frameworks spell that.
 func (g *generator) argMax(x *value) *value {
 	if x.rank() == 0 || x.elem() == ir.I1 {
-		return nil
+		return g.elementwise(x)
 	}
-	dim := g.IntN(x.rank())
+	dim, t := oneOf(g, g.IntN(x.rank()), x.rank()-1), x.elem()
 	kept := slices.Delete(upTo(x.rank()), dim, dim+1)
-	outs := []access{{g.start(x.elem(), pickAll(x.sizes, kept)), kept}, {g.start(ir.I32, pickAll(x.sizes, kept)), kept}}
+	best := g.IntN(2) // which output has the element, and not its place
+	elems := []*ir.Type{t, oneOf(g, ir.I32, ir.I64)}
+	outs := mapped(pickAll(elems, []int{best, 1 - best}), func(t *ir.Type) access { return access{g.start(t, pickAll(x.sizes, kept)), kept} })
 	results := g.generic(x.rank(), []access{whole(x)}, outs, func(args []scalar) []scalar {
-		place := g.convert(scalar{g.emit("linalg.index %d : index", dim), ir.Index, float64(x.sizes[dim].n)}, ir.I32)
-		better := g.emit("%s, %v, %v : %v", byType(x.elem(), "arith.cmpf ogt", "arith.cmpi sgt"), args[0], args[1], x.elem())
-		yields := []scalar{args[0], place}
-		for i, s := range yields {
-			yields[i].name = g.emit("arith.select %s, %v, %v : %v", better, s, args[1+i], s.t)
+		element, old, oldPlace := args[0], args[1+best], args[2-best]
+		place := g.convert(scalar{g.emit("linalg.index %d : index", dim), ir.Index, float64(x.sizes[dim].n)}, oldPlace.t)
+		compare := func(relation string) scalar {
+			return scalar{g.emit("arith.%s%s, %v, %v : %v", byType(t, "cmpf o", either(relation == "eq", "cmpi ", "cmpi s")), relation, element, old, t), ir.I1, 1}
 		}
-		return yields
+		relation := oneOf(g, "gt", "gt", "lt", "ge", "le")
+		better := compare(relation)
+		if g.chance(0.25) {
+			earlier := scalar{g.emit("arith.cmpi slt, %v, %v : %v", place, oldPlace, place.t), ir.I1, 1}
+			better = g.apply("arith.ori", 1, better, g.apply("arith.andi", 1, compare("eq"), earlier))
+		}
+		choose := func(x, y scalar) scalar {
+			return scalar{g.emit("arith.select %v, %v, %v : %v", better, x, y, x.t), x.t, max(x.bound, y.bound)}
+		}
+		extreme := choose(element, old)
+		if g.chance(0.4) {
+			extreme = g.apply(either(relation[0] == 'g', "arith.max", "arith.min")+byType(t, "imumf", "si"), extreme.bound, element, old)
+		}
+		return pickAll([]scalar{extreme, choose(place, oldPlace)}, []int{best, 1 - best})
 	})
 	g.pool = append(g.pool, results[0])
 	return results[1]
+}
+
+// moments reduces x in several ways in one op, as a mean and a variance do.
+func (g *generator) moments(x *value) *value {
+	kept := g.some(upTo(x.rank()), 0.5)
+	if len(kept) == x.rank() {
+		return nil
+	}
+	sizes := pickAll(x.sizes, kept)
+	terms := count(x.sizes) / count(sizes)
+	var outs []access
+	var limits []float64
+	for range 2 + g.IntN(2) {
+		t, limit := g.summand(oneOf(g, x.elem(), g.elem()), terms)
+		outs, limits = append(outs, access{g.start(t, sizes), kept}), append(limits, limit)
+	}
+	results := g.generic(x.rank(), []access{whole(x)}, outs, func(args []scalar) (yields []scalar) {
+		for i, sum := range args[1:] {
+			op, growth := g.combiner(sum.t, terms)
+			term := g.tame(g.expr(sum.t, g.IntN(2), args[:1]), limits[i])
+			yields = append(yields, g.apply(op, max(term.bound, 1)*growth+smallBound, sum, term))
+		}
+		return yields
+	})
+	g.pool = append(g.pool, results[1:]...)
+	return results[0]
 }
 
 // inexact applies a function whose result is rounded, and so must not be used further.

@@ -36,23 +36,27 @@ func (p *Program) Inputs() []*array.Array {
 func Generate(seed uint64, steps int) *Program {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0x5eed)), depth: 1}
 	g.memrefs, g.dynamicOdds = g.chance(0.4), oneOf(g, 0, 0, 0.3, 1)
+	g.extremes, g.degenerate = g.chance(0.3), g.dynamicOdds > 0 && g.chance(0.4)
+	g.maxElements, g.maxWork = 600, 6000
+	if g.chance(0.03) {
+		g.maxElements, g.maxWork = 30_000, 600_000
+	}
 	g.elems = []*ir.Type{ir.F32}
 	for range oneOf(g, 0, 0, 1, 2, 4) {
 		g.elems = append(g.elems, oneOf(g, ir.F16, ir.BF16, ir.I1, ir.I8, ir.I16, ir.I32, ir.I32, ir.I64))
 	}
-	g.pool = []*value{g.argument(g.elem(), g.shape(oneOf(g, 1, 2, 2, 2, 3, 3, 4)), smallBound)}
+	if g.extremes {
+		g.elems = append(g.elems, oneOf(g, ir.I8, ir.I32, ir.I64))
+	}
+	g.pool = []*value{g.argument(g.elem(), g.shape(oneOf(g, 1, 2, 2, 2, 3, 3, 4)), anything)}
 	for range min(steps, 1+g.IntN(MaxSteps)) {
 		g.step()
 	}
 	return g.finish()
 }
 
-// Limits that keep a program quick to interpret.
-const (
-	maxElements = 30_000
-	maxWork     = 600_000
-	maxDepth    = 3
-)
+// maxDepth bounds the nesting of steps.
+const maxDepth = 3
 
 // smallBound is the bound of most arguments.
 const smallBound = 3
@@ -62,6 +66,10 @@ type generator struct {
 	memrefs     bool // the program has memrefs, and no tensors
 	dynamicOdds float64
 	elems       []*ir.Type
+	// extremes allows integers at the ends of their types, and degenerate makes many dynamic sizes 0 or 1.
+	extremes, degenerate bool
+	// These keep a program quick to run. A few programs are large enough for long rows and many workgroups.
+	maxElements, maxWork int64
 
 	params []string
 	inputs []*array.Array
@@ -91,6 +99,7 @@ type value struct {
 func (v *value) String() string { return v.name }
 func (v *value) elem() *ir.Type { return v.t.Elem() }
 func (v *value) rank() int      { return len(v.sizes) }
+func (v *value) isEmpty() bool  { return slices.Contains(v.sizes, size{0, true}) }
 
 func oneOf[T any](g *generator, options ...T) T { return options[g.IntN(len(options))] }
 
@@ -118,10 +127,11 @@ func upTo(n int) []int {
 	return list
 }
 
+// count returns the number of elements, taking 1 for a size of 0.
 func count(sizes []size) int64 {
 	n := int64(1)
 	for _, s := range sizes {
-		n *= s.n
+		n *= max(s.n, 1)
 	}
 	return n
 }
@@ -141,11 +151,19 @@ func (g *generator) size(limit int64) size {
 	return g.sized(n)
 }
 
+// anySize is like size, but may be 0. Only dynamic sizes are.
+func (g *generator) anySize(limit int64) size {
+	if g.degenerate && g.chance(0.35) {
+		return size{oneOf[int64](g, 0, 1, 1), true}
+	}
+	return g.size(limit)
+}
+
 func (g *generator) sized(n int64) size { return size{n, g.chance(g.dynamicOdds)} }
 
 func (g *generator) shape(rank int) (sizes []size) {
 	for range rank {
-		sizes = append(sizes, g.size(maxElements/count(sizes)))
+		sizes = append(sizes, g.anySize(g.maxElements/count(sizes)))
 	}
 	return pickAll(sizes, g.Perm(rank))
 }
@@ -195,9 +213,13 @@ func (g *generator) newValue(elem *ir.Type, sizes []size, bound float64) *value 
 
 func (g *generator) dialect() string { return either(g.memrefs, "memref", "tensor") }
 
-// argument adds an argument with random elements.
-func (g *generator) argument(elem *ir.Type, sizes []size, bound float64) *value {
-	v := g.newValue(elem, sizes, min(bound, capacity(elem)))
+// argument adds an argument with random elements, whose magnitude is at most limit.
+func (g *generator) argument(elem *ir.Type, sizes []size, limit float64) *value {
+	small := min(limit, smallBound, capacity(elem))
+	v := g.newValue(elem, sizes, small)
+	if limit == anything && g.wraps(elem) {
+		v.bound = anything
+	}
 	dtype, err := array.ParseDType(elem.String())
 	if err != nil {
 		panic(err)
@@ -207,7 +229,9 @@ func (g *generator) argument(elem *ir.Type, sizes []size, bound float64) *value 
 		panic(err)
 	}
 	for i := range a.Len() {
-		a.SetFloat(i, g.number(v.bound))
+		if a.SetFloat(i, g.number(max(small, 1))); v.bound == anything && g.chance(0.5) {
+			a.SetBits(i, g.extreme(elem).Bits)
+		}
 	}
 	g.params, g.inputs = append(g.params, v.name+": "+v.t.String()), append(g.inputs, a)
 	return v
@@ -230,11 +254,11 @@ func (g *generator) index(n int64, hidden bool) string {
 // extent returns s as a value. If it can, it takes a dynamic size from something that has it.
 func (g *generator) extent(s size) string {
 	for _, v := range slices.Backward(g.pool) {
-		if dim := slices.Index(v.sizes, s); dim >= 0 && s.dynamic {
+		if dim := slices.Index(v.sizes, s); dim >= 0 && s.dynamic && g.chance(0.95) {
 			return g.emit("%s.dim %v, %s : %v", g.dialect(), v, g.index(int64(dim), false), v.t)
 		}
 	}
-	return g.index(s.n, s.dynamic)
+	return g.index(s.n, s.dynamic && g.chance(0.8))
 }
 
 // mixed spells s as an entry of a list of offsets or sizes.
@@ -266,6 +290,14 @@ func (g *generator) pick() *value {
 	return v
 }
 
+// table returns a value that has elements to look up.
+func (g *generator) table() *value {
+	if v := g.pick(); !v.isEmpty() {
+		return v
+	}
+	return g.argument(g.elem(), []size{g.size(70)}, anything)
+}
+
 // operand returns a value of the given kind, with no memory in common with apart, which may be nil.
 func (g *generator) operand(elem *ir.Type, sizes []size, limit float64, apart *value) *value {
 	for _, v := range pickAll(g.pool, g.Perm(len(g.pool))) {
@@ -283,7 +315,7 @@ func (g *generator) operand(elem *ir.Type, sizes []size, limit float64, apart *v
 		g.line("%v = arith.constant %v", v, ir.Dense(v.t, bits...))
 		return v
 	}
-	v := g.argument(elem, sizes, min(limit, smallBound))
+	v := g.argument(elem, sizes, limit)
 	g.pool = append(g.pool, v)
 	v.used = true
 	return v
@@ -296,6 +328,7 @@ func (g *generator) step() {
 		g.window, g.slice, g.update, g.update, g.pad, g.concat, g.collapse, g.expand, g.cast,
 		g.loop, g.condition, g.pointwise, g.pointwise, g.rows, g.total, g.histogram, g.sweep, g.sweep,
 		g.normalize, g.normalize, g.normalize, g.gather, g.shifted,
+		g.argMax, g.moments, g.overlapping, g.overlapping, g.choose, g.choose, g.chosenByElement, g.launch, g.launch,
 	}
 	for x := g.pick(); ; {
 		if v := oneOf(g, kinds...)(x); v != nil {

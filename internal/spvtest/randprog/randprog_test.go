@@ -6,6 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,6 +18,7 @@ import (
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver"
 	"github.com/spvgen/spvgen/driver/soft"
+	"github.com/spvgen/spvgen/driver/vulkan"
 	"github.com/spvgen/spvgen/internal/compiler"
 	"github.com/spvgen/spvgen/internal/core/interp"
 	_ "github.com/spvgen/spvgen/internal/dialect/all"
@@ -22,6 +26,7 @@ import (
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/internal/spvtest/randprog"
 	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/spvgentest"
 	"github.com/spvgen/spvgen/target"
 )
 
@@ -29,6 +34,7 @@ var (
 	first = flag.Uint64("first", 0, "the first seed")
 	seeds = flag.Uint64("seeds", 0, "how many seeds to try; 0 means a few")
 	steps = flag.Int("steps", randprog.MaxSteps, "the most steps of a program, with -seeds")
+	only  = flag.String("device", "", "the one driver to try, with -seeds")
 	keep  = flag.String("keep", "", "a directory for the programs that fail, and their inputs")
 )
 
@@ -49,9 +55,27 @@ func TestProgramsAreValid(t *testing.T) {
 	spvtest.MLIROpt(t, strings.Join(all, "// -----\n"), "--split-input-file")
 }
 
+func TestProgramsDrawTheHardCases(t *testing.T) {
+	var all strings.Builder
+	empty := false
+	for seed := range uint64(300) {
+		p := randprog.Generate(seed, randprog.MaxSteps)
+		all.WriteString(p.Text)
+		empty = empty || slices.ContainsFunc(p.Inputs(), func(a *array.Array) bool { return a.Len() == 0 })
+	}
+	assert.True(t, empty, "no argument is empty")
+	for _, pattern := range []string{
+		`arith.select .* : memref`, `scf.if .* -> memref`, `iter_args.* -> \(memref`, `strides: \[1, 1\]`, `constant -?214748364\d : index`,
+		`constant -?922337203685477580\d : i64`, `scf.for .* : i64 \{`, `gpu.shuffle`, `gpu.subgroup_reduce`, `gpu.all_reduce`,
+	} {
+		assert.True(t, regexp.MustCompile(pattern).MatchString(all.String()), pattern)
+	}
+}
+
 // trial is a program, and what the interpreter makes of it as written.
 type trial struct {
 	*randprog.Program
+	seed          uint64
 	args, results []*array.Array
 }
 
@@ -60,7 +84,7 @@ func newTrial(t *testing.T, seed uint64, steps int) trial {
 	args := p.Inputs()
 	results, err := interp.Run(t.Context(), parse(t, p).Lookup("main"), args, nil)
 	require.NoError(t, err, p.Text)
-	return trial{p, args, results}
+	return trial{p, seed, args, results}
 }
 
 // compare calls a function that should do what the program does.
@@ -91,6 +115,7 @@ func (want trial) compare(call func(args []*array.Array) ([]*array.Array, error)
 func eachSeed(t *testing.T, count uint64, most int, check func(t *testing.T, want trial) error) {
 	if *seeds > 0 {
 		count, most = *seeds, *steps
+		defer debug.SetGCPercent(debug.SetGCPercent(800))
 	}
 	for seed := *first; seed < *first+count; seed++ {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
@@ -108,36 +133,41 @@ func eachSeed(t *testing.T, count uint64, most int, check func(t *testing.T, wan
 	}
 }
 
-// TestDevicesAgree runs both levels on both devices. Most of its time goes to the drivers' compilers.
+// unoptimized reports whether a program is compiled at -O0. Each is compiled in one way only, since a new program finds more than a repeated one.
+func (want trial) unoptimized() bool { return want.seed%8 == 2 }
+
+// TestDevicesAgree spends most of its time in the drivers' compilers.
 func TestDevicesAgree(t *testing.T) {
-	eachSeed(t, 3, 1, func(t *testing.T, want trial) error {
-		for _, name := range devices.Names {
-			for _, noOpt := range []bool{true, false} {
-				if err := runOn(t, devices.Get(t, name), noOpt, want); err != nil {
-					return fmt.Errorf("%s, -O0=%v: %w", name, noOpt, err)
-				}
-			}
+	for _, name := range devices.Names {
+		if *only != "" && *only != name {
+			continue
 		}
-		return nil
-	})
+		t.Run(name, func(t *testing.T) {
+			device := spvgentest.Open(t, name, vulkan.Options{Validate: *seeds == 0})
+			defer func() { assert.NoError(t, device.Close()) }()
+			eachSeed(t, 6, 1, func(t *testing.T, want trial) error { return runOn(t, device, want) })
+		})
+	}
 }
 
-// TestExecutorAgrees runs the same binaries on the built-in executor, which spares the drivers' compile time.
+// TestExecutorAgrees runs the binaries for several targets on the built-in executor, which spares the drivers' compile time.
 func TestExecutorAgrees(t *testing.T) {
-	eachSeed(t, 12, randprog.MaxSteps, func(t *testing.T, want trial) error {
-		for _, to := range []*target.Target{target.SwiftShader(), target.Lavapipe()} {
-			for _, noOpt := range []bool{true, false} {
-				if err := runOn(t, devices.Soft(t, soft.Options{Target: to}), noOpt, want); err != nil {
-					return fmt.Errorf("%s, -O0=%v: %w", to.Name, noOpt, err)
-				}
-			}
-		}
-		return nil
+	var executors []*driver.Device
+	for _, to := range append(target.Presets(), target.SwiftShader(), target.Lavapipe()) {
+		executors = append(executors, devices.Soft(t, soft.Options{Target: to}))
+	}
+	eachSeed(t, 150, randprog.MaxSteps, func(t *testing.T, want trial) error {
+		return runOn(t, executors[want.seed%uint64(len(executors))], want)
 	})
 }
 
-func runOn(t *testing.T, device *driver.Device, noOpt bool, want trial) error {
-	compiled, err := compiler.Compile(parse(t, want.Program), compiler.Options{Target: device.Target(), NoOpt: noOpt, Verify: *seeds == 0})
+func runOn(t *testing.T, device *driver.Device, want trial) (err error) {
+	defer func() {
+		if err != nil {
+			err = fmt.Errorf("%s, -O0=%v: %w", device.Target().Name, want.unoptimized(), err)
+		}
+	}()
+	compiled, err := compiler.Compile(parse(t, want.Program), compiler.Options{Target: device.Target(), NoOpt: want.unoptimized(), Verify: *seeds == 0})
 	if err != nil {
 		return err
 	}

@@ -123,9 +123,20 @@ func (g *generator) below(s scalar, n string) string {
 	return g.emit("arith.remui %v, %s : index", g.convert(i, ir.Index), n)
 }
 
+// anyType returns a type to compute in.
+func (g *generator) anyType() *ir.Type {
+	if g.extremes && g.chance(0.4) {
+		return ir.Index
+	}
+	return g.elem()
+}
+
 // expr returns a random function of type t of some leaves.
 func (g *generator) expr(t *ir.Type, depth int, leaves []scalar) scalar {
 	if depth <= 0 {
+		if g.wraps(t) && g.chance(0.25) {
+			return g.extremeConstant(t)
+		}
 		if g.chance(0.15) {
 			return g.constant(t, g.number(min(5, capacity(t))))
 		}
@@ -134,11 +145,11 @@ func (g *generator) expr(t *ir.Type, depth int, leaves []scalar) scalar {
 	sub := func(t *ir.Type) scalar { return g.expr(t, depth-1-g.IntN(2), leaves) }
 	switch g.IntN(8) {
 	case 0:
-		other := g.elem()
+		other := g.anyType()
 		p, x, y := g.compare(sub(other), sub(other)), sub(t), sub(t)
 		return scalar{g.emit("arith.select %v, %v, %v : %v", p, x, y, t), t, max(x.bound, y.bound)}
 	case 1:
-		return g.convert(sub(g.elem()), t)
+		return g.convert(sub(g.anyType()), t)
 	case 2, 3:
 		return g.unary(sub(t))
 	}

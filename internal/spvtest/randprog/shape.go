@@ -31,10 +31,13 @@ func (g *generator) randomBox(x *value) box {
 	var strides []int64
 	for _, s := range x.sizes {
 		offset, stride := size{}, int64(1)
-		if g.chance(0.6) {
+		if s.n > 0 && g.chance(0.6) {
 			offset, stride = g.sized(g.Int64N((s.n+1)/2)), oneOf[int64](g, 1, 1, 1, 2, 3)
 			most := (s.n-1-offset.n)/stride + 1
 			s = g.sized(oneOf(g, most, most, 1+g.Int64N(most), 1))
+			if g.degenerate && g.chance(0.1) {
+				s = size{0, true}
+			}
 		}
 		offsets, sizes, strides = append(offsets, offset), append(sizes, s), append(strides, stride)
 	}
@@ -101,12 +104,11 @@ func (g *generator) update(x *value) *value {
 	if len(b.sizes) < x.rank() {
 		return g.put(g.operand(x.elem(), b.sizes, x.bound, nil), x, b)
 	}
-	corner := g.newBox(slices.Repeat([]string{"0"}, x.rank()), make([]int64, x.rank()), b.sizes, slices.Repeat([]int64{1}, x.rank()))
-	return g.put(g.take(x, corner), x, b)
+	return g.put(g.take(x, g.corner(b)), x, b)
 }
 
 func (g *generator) pad(x *value) *value {
-	if g.memrefs || x.rank() == 0 || count(x.sizes) > maxElements/2 {
+	if g.memrefs || x.rank() == 0 || count(x.sizes) > g.maxElements/2 {
 		return nil
 	}
 	var low, high, sizes []size
@@ -137,11 +139,11 @@ func (g *generator) indexBlock(sizes []size) []scalar {
 }
 
 func (g *generator) concat(x *value) *value {
-	if g.memrefs || x.rank() == 0 || count(x.sizes) > maxElements/2 {
+	if g.memrefs || x.rank() == 0 || count(x.sizes) > g.maxElements/2 {
 		return nil
 	}
 	dim, sizes := g.IntN(x.rank()), slices.Clone(x.sizes)
-	sizes[dim] = oneOf(g, sizes[dim], g.size(sizes[dim].n))
+	sizes[dim] = oneOf(g, sizes[dim], g.anySize(sizes[dim].n))
 	parts := pickAll([]*value{x, g.operand(x.elem(), sizes, x.bound, nil)}, g.Perm(2))
 	sizes[dim] = size{sizes[dim].n + x.sizes[dim].n, sizes[dim].dynamic || x.sizes[dim].dynamic}
 	v := g.derived(x, sizes)
@@ -190,7 +192,7 @@ func (g *generator) cast(x *value) *value {
 		return nil
 	}
 	x = g.plain(x)
-	v := g.derived(x, mapped(x.sizes, func(s size) size { return size{s.n, g.chance(0.5)} }))
+	v := g.derived(x, mapped(x.sizes, func(s size) size { return size{s.n, s.n == 0 || g.chance(0.5)} }))
 	g.line("%v = %s.cast %v : %v to %v", v, g.dialect(), x, x.t, v.t)
 	return v
 }
