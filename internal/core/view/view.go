@@ -94,7 +94,10 @@ func (c *Cache) Of(v *ir.Value) View {
 	} else {
 		b := linear.AfterDefinition(v)
 		view = ofRoot(b, v)
-		c.flats[v] = flatten(b, view)
+		// A dynamic one needs the sizes, so it is made now, behind them.
+		if !v.Type().IsStatic() {
+			c.flats[v] = flatten(b, view)
+		}
 	}
 	view = view.With(c.dimensions(view))
 	c.views[v] = view
@@ -120,7 +123,9 @@ func (c *Cache) dimensions(v View) map[*ir.Value]linear.Expr {
 
 // Flat returns the view of rank 1 that covers a root.
 func (c *Cache) Flat(root *ir.Value) *ir.Value {
-	c.Of(root)
+	if whole := c.Of(root); c.flats[root] == nil {
+		c.flats[root] = flatten(linear.AfterDefinition(root), whole)
+	}
 	return c.flats[root]
 }
 
@@ -184,9 +189,12 @@ func ofRoot(b *ir.Builder, root *ir.Value) View {
 func sizesOf(b *ir.Builder, root *ir.Value, given []*ir.Value) []linear.Expr {
 	sizes := make([]linear.Expr, root.Type().Rank())
 	for d, n := range root.Type().Shape() {
-		if n == ir.Dynamic && given != nil {
+		switch {
+		case n != ir.Dynamic:
+			sizes[d] = linear.Const(n)
+		case given != nil:
 			sizes[d], given = linear.Of(given[0]), given[1:]
-		} else {
+		default:
 			sizes[d] = linear.Atom(memref.Size(b, root, d))
 		}
 	}
