@@ -61,6 +61,7 @@ func (c *converter) hideZeros() {
 			op.SetArg(0, h.veil(ir.Before(op), op.Arg(0), -2))
 		}
 	}
+	h.hideStuckResults()
 }
 
 func (h *hider) isArithmetic(op *ir.Op) bool {
@@ -195,7 +196,11 @@ func (h *hider) veil(b *ir.Builder, v *ir.Value, other float64) *ir.Value {
 		groups := h.builtIn(spec.BuiltInNumWorkgroups, ir.VectorType(ir.I32, 3))
 		h.at(h.prologue, func() { h.never = h.emit(spec.OpIEqual, ir.I1, h.member(groups, 0), h.word(0)) })
 	}
-	veiled := b.Value(h.choose, v.Type(), h.never, h.float(v.Type(), other), v)
+	unused := ir.IntAttr(v.Type(), int64(other))
+	if v.Type().IsFloat() {
+		unused = ir.FloatAttr(v.Type(), other)
+	}
+	veiled := b.Value(h.choose, v.Type(), h.never, h.constant(unused), v)
 	h.dynamic[veiled] = true
 	return veiled
 }
