@@ -61,7 +61,11 @@ func (m *machine) step(s *program.Step) (err error) {
 	case program.OpArg:
 		m.argument(s)
 	case program.OpDim:
-		m.scalars[s.Out[0]] = uint64(m.call.args[s.Index].shape[s.Value])
+		n := m.call.args[s.Index].shape[s.Value]
+		if n > math.MaxInt32 { // an empty array passes every other check
+			return unsupported("argument %d has a dimension of %d, which is over the limit of 2^31 - 1", s.Index, n)
+		}
+		m.scalars[s.Out[0]] = uint64(n)
 	case program.OpMove:
 		m.move(s)
 	case program.OpSelect:

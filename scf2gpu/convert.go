@@ -3,6 +3,7 @@ package scf2gpu
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/device/limits"
@@ -157,15 +158,26 @@ func distribute(l loop, kernel launch.Launch, blockNumbers []*ir.Value) {
 		case p.isBlock():
 			ivs[d] = l.iv(m, d, blockNumbers[d])
 		case p.isThread():
-			axis := p - threadX
-			ivs[d] = l.iv(m, d, kernel.ThreadIDs()[axis])
-			if l.staticTrips(d) != kernel.WorkgroupSize()[axis] {
-				m, ivs[d] = launch.For(m.Builder, ivs[d], hi, m.Mul(step, kernel.Threads()[axis]))
-			}
+			m, ivs[d] = l.spread(m, d, kernel, p-threadX)
 		default:
 			m, ivs[d] = launch.For(m.Builder, lo, hi, step)
 		}
 	}
 	moveIteration(m.Builder, l, ivs, nil)
 	l.Erase()
+}
+
+// spread returns a builder for the iterations of dimension d that an invocation takes, and their induction variable.
+func (l loop) spread(m launch.Math, d int, kernel launch.Launch, axis processor) (launch.Math, *ir.Value) {
+	lo, hi, step := l.bounds(d)
+	id, threads, size := kernel.ThreadIDs()[axis], kernel.Threads()[axis], kernel.WorkgroupSize()[axis]
+	if l.staticTrips(d) == size {
+		return m, l.iv(m, d, id)
+	}
+	if stride := linear.Atom(step).Scale(size); stride.Bounds().Fits32() && stride.Add(linear.Atom(lo)).Bounds().Fits32() {
+		return launch.For(m.Builder, l.iv(m, d, id), hi, m.Mul(step, threads))
+	}
+	// An invocation with no iteration could start beyond 32 bits.
+	m, n := launch.For(m.Builder, id, m.Trips(lo, hi, step), threads)
+	return m, l.iv(m, d, n)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
@@ -58,7 +59,7 @@ func (l loop) staticTrips(d int) int64 {
 	if !ok1 || !ok2 || !ok3 || stride <= 0 {
 		return ir.Dynamic
 	}
-	return (max(end-first, 0) + stride - 1) / stride
+	return linear.CountTrips(first, end, stride)
 }
 
 // iv returns the induction variable of dimension d in iteration number n.

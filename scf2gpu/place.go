@@ -150,9 +150,12 @@ func (p *placement) spreadNeeds() bool {
 		switch {
 		case p.controls[op] && op.Is(scf.For):
 			needs = op.Args()[:3]
-		case p.controls[op] && op.Is(scf.If), op.Is(scf.Condition):
+		case p.controls[op] && op.Is(scf.If), op.Is(scf.Condition), op.Attr(cf.GuardAttr) != nil:
 			needs = op.Args()[:1]
-		case isControl(op) && p.controls[op], op.Has(ir.Terminator), isHostCall(op):
+		case isHostCall(op), op.Is(funcs.Return):
+			// Only the host has all 64 bits of an index.
+			needs = slices.DeleteFunc(op.Args(), func(v *ir.Value) bool { return v.Type() != ir.Index })
+		case isControl(op) && p.controls[op], op.Has(ir.Terminator):
 		case p.isHostOnly(op):
 			needs = op.Args()
 		case p.isEither(op) && p.isNeeded(op):

@@ -46,7 +46,6 @@ func normalizing() []pass.Pass {
 		{Name: "linalg-generalize-named-ops", Help: "turn named linalg ops into generics", Run: pass.Simple(linalg.Generalize)},
 		{Name: "lower-tensor-ops", Help: "turn pad, concat and their kin into generics", Run: pass.Plain(lower.TensorOps)},
 		{Name: "demote-f64", Help: "compute f64 as f32, if that was asked for and the target lacks f64", Run: demoteF64},
-		{Name: "widen-index", Help: "compute in i64 the indices that may not fit in 32 bits", Run: pass.Simple(lower.WidenIndex)},
 		{Name: "assert-shapes", Help: "check dynamic casts, reshapes and slices at run time", Run: pass.Simple(lower.AssertShapes)},
 		{Name: "linalg-assert-sizes", Help: "check dynamic sizes at run time", Run: pass.Simple(linalg.AssertSizes)},
 		{Name: "widen-sums", Help: "keep sums of f16 and bf16 in f32", Run: pass.Simple(lower.WidenSums)},
@@ -65,6 +64,7 @@ func normalizing() []pass.Pass {
 func scheduling() []pass.Pass {
 	return slices.Concat([]pass.Pass{
 		{Name: "parallelize", Help: "make loops parallel where no trip depends on another", Run: pass.Simple(affine.Parallelize), Optional: true},
+		{Name: "widen-index", Help: "compute in i64 the indices that may not fit in 32 bits", Run: pass.Simple(lower.WidenIndex)},
 		{Name: "split-reductions", Help: "spread long reductions over workgroups", Run: splitReductions, Optional: true},
 		{Name: "form-kernels", Help: "group generics on buffers into kernel ops", Run: pass.Simple(kernel.Form), Optional: true},
 		{Name: "fuse-attention", Help: "make attention one kernel where that is faster", Run: fuseAttention, Optional: true},

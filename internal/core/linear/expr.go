@@ -2,6 +2,7 @@
 package linear
 
 import (
+	"math"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
@@ -36,17 +37,28 @@ func Atom(v *ir.Value) Expr {
 const fuel = 64
 
 // Of returns the index v, seen through additions, subtractions and multiplications by constants.
+// The sum equals v but for wrapping, which is enough for an address. See also [Ranges.Sum].
 func Of(v *ir.Value) Expr {
-	left := fuel
-	return decompose(v, &left)
+	return Through(v, func(op *ir.Op) bool { return !isCast(op) })
 }
 
-func decompose(v *ir.Value, left *int) Expr {
+// Through is [Of] for the sums, products and casts of integers that open accepts.
+// The terms behind a cast have its operand's type, so such a sum cannot be emitted as it is.
+func Through(v *ir.Value, open func(op *ir.Op) bool) Expr {
+	left := fuel
+	return decompose(v, open, &left)
+}
+
+func decompose(v *ir.Value, open func(op *ir.Op) bool, left *int) Expr {
 	op := v.Op()
-	if *left--; *left < 0 || !op.Is(arith.AddI, arith.SubI, arith.MulI) {
+	if *left--; *left < 0 || !op.Is(arith.AddI, arith.SubI, arith.MulI) && !isCast(op) || !open(op) {
 		return Atom(v)
 	}
-	x, y := decompose(op.Arg(0), left), decompose(op.Arg(1), left)
+	x := decompose(op.Arg(0), open, left)
+	if op.NumArgs() == 1 {
+		return x
+	}
+	y := decompose(op.Arg(1), open, left)
 	switch {
 	case op.Is(arith.AddI):
 		return x.Add(y)
@@ -103,7 +115,7 @@ func (e Expr) Scale(k int64) Expr {
 	for i := range terms {
 		terms[i].K *= k
 	}
-	return Expr{terms, e.C * k}
+	return Expr{slices.DeleteFunc(terms, func(t Term) bool { return t.K == 0 }), e.C * k} // a factor can wrap to zero
 }
 
 // With returns e with some of its values replaced.
@@ -139,7 +151,7 @@ func (e Expr) Step() (step int64) {
 // MultipleOf reports whether e is a multiple of n whatever its values are.
 func (e Expr) MultipleOf(n int64) bool { return e.Step()%n == 0 && e.C%n == 0 }
 
-// GCD returns the greatest common divisor, which is not negative.
+// GCD returns the greatest common divisor, which is not negative. In place of 2^63 it gives 2^62.
 func GCD(a, b int64) int64 {
 	if a&(a-1) == 0 {
 		a, b = b, a
@@ -149,6 +161,9 @@ func GCD(a, b int64) int64 {
 			return (a | b) & -(a | b) // the search for a schedule asks this millions of times, and dividing is slow
 		}
 		a, b = b, a%b
+	}
+	if a == math.MinInt64 {
+		return 1 << 62
 	}
 	return max(a, -a)
 }

@@ -27,8 +27,9 @@ func Mul(b *ir.Builder, x, y Expr) Expr {
 
 // Split writes e as quotient*n + rest, where rest has the terms that n does not divide and a constant in [0, n).
 func (e Expr) Split(n int64) (quotient, rest Expr) {
-	rest.C = (e.C%n + n) % n
-	quotient.C = (e.C - rest.C) / n
+	if quotient.C, rest.C = e.C/n, e.C%n; rest.C < 0 {
+		quotient.C, rest.C = quotient.C-1, rest.C+n
+	}
 	for _, t := range e.Terms {
 		if t.K%n == 0 {
 			quotient.Terms = append(quotient.Terms, Term{t.V, t.K / n})
@@ -58,7 +59,7 @@ func FloorDiv(b *ir.Builder, x, y Expr) Expr {
 	return binary(b, arith.FloorDivSI, x, y)
 }
 
-// CeilDiv returns x / y, rounded up. y must be positive.
+// CeilDiv returns x / y, rounded up. Both are sizes, whose sum cannot overflow, and y is positive.
 func CeilDiv(b *ir.Builder, x, y Expr) Expr { return FloorDiv(b, x.Add(y).Plus(-1), y) }
 
 // Mod returns x modulo y, in [0, y). y must be positive.
@@ -79,7 +80,7 @@ func Mod(b *ir.Builder, x, y Expr) Expr {
 	return x.Sub(Mul(b, FloorDiv(b, x, y), y))
 }
 
-// Min returns the smaller of x and y.
+// Min returns the smaller of x and y, neither of which wraps.
 func Min(b *ir.Builder, x, y Expr) Expr {
 	switch r := y.Sub(x).Bounds(); {
 	case r.Lo >= 0:
@@ -88,39 +89,6 @@ func Min(b *ir.Builder, x, y Expr) Expr {
 		return y
 	}
 	return binary(b, arith.MinSI, x, y)
-}
-
-// Affine returns the value of e for the given dimensions and symbols.
-func Affine(b *ir.Builder, e *ir.AffineExpr, dims, symbols []Expr) Expr {
-	switch e.Kind {
-	case ir.AffineConst:
-		return Const(e.N)
-	case ir.AffineDim:
-		return dims[e.N]
-	case ir.AffineSymbol:
-		return symbols[e.N]
-	}
-	x, y := Affine(b, e.L, dims, symbols), Affine(b, e.R, dims, symbols)
-	switch e.Kind {
-	case ir.AffineAdd:
-		return x.Add(y)
-	case ir.AffineMul:
-		return Mul(b, x, y)
-	case ir.AffineMod:
-		return Mod(b, x, y)
-	case ir.AffineFloorDiv:
-		return FloorDiv(b, x, y)
-	}
-	return CeilDiv(b, x, y)
-}
-
-// AffineAll returns the results of m, which has no symbols, for the given dimensions.
-func AffineAll(b *ir.Builder, m *ir.AffineMap, dims []Expr) []Expr {
-	results := make([]Expr, len(m.Results))
-	for i, e := range m.Results {
-		results[i] = Affine(b, e, dims, nil)
-	}
-	return results
 }
 
 // Product returns the product of factors.

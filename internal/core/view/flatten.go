@@ -34,10 +34,7 @@ func Flatten(root *ir.Op) {
 		case op.Is(memref.Dim):
 			op.Result(0).ReplaceUses(pick(b, c.Of(op.Arg(0)).Sizes, op.Arg(1)))
 		case op.Is(memref.ExtractStridedMetadata):
-			v := c.Of(op.Arg(0))
-			for i, e := range append(append([]linear.Expr{v.Offset}, v.Sizes...), v.Strides...) {
-				op.Result(1 + i).ReplaceUses(e.Emit(b))
-			}
+			c.ResolveMetadata(op)
 		default:
 			if op.NumResults() == 0 || source(op.Result(0)) == nil {
 				c.simplifyOperands(b, op)
@@ -45,6 +42,14 @@ func Flatten(root *ir.Op) {
 		}
 	}
 	rewrite.RemoveDead(root)
+}
+
+// ResolveMetadata replaces the offset, sizes and strides that a memref.extract_strided_metadata gives by their arithmetic.
+func (c *Cache) ResolveMetadata(op *ir.Op) {
+	v := c.Of(op.Arg(0))
+	for i, e := range append(append([]linear.Expr{v.Offset}, v.Sizes...), v.Strides...) {
+		op.Result(1 + i).ReplaceUses(e.Emit(ir.Before(op)))
+	}
 }
 
 func (c *Cache) flattenAccess(b *ir.Builder, op *ir.Op) {

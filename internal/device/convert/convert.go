@@ -58,6 +58,8 @@ func Prepare(module *ir.Op, t *target.Target) error {
 				arg.SetType(arg.Type().WithLayout(nil))
 			}
 		}
+		cutConstants(fn)
+		noteWholeArguments(fn)
 		return scf2spirv.Prepare(fn, t)
 	})
 }
@@ -97,6 +99,7 @@ func ToSPIRV(module *ir.Op, t *target.Target) error {
 			return err
 		}
 		k.InBounds = all[i].Attr(launch.InBoundsAttr) != nil
+		cutParameters(k, all[i])
 		text, err := json.Marshal(launchInfo{k.Kernel, k.BindingArgs, k.ParamArgs})
 		converted[i] = k.Module.SetAttr("sym_name", ir.StringAttr(ModuleName(k.Name))).SetAttr(interfaceAttr, ir.StringAttr(text))
 		return err

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -92,10 +93,8 @@ func (m Math) CeilDiv(x, y *ir.Value) *ir.Value {
 	return m.Div(m.Add(x, m.Sub(y, m.Const(1))), y)
 }
 
-// Trips returns the number of iterations of a loop, which is never negative.
-func (m Math) Trips(lo, hi, step *ir.Value) *ir.Value {
-	return m.CeilDiv(m.Max(m.Sub(hi, lo), m.Const(0)), step)
-}
+// Trips returns the number of iterations of a loop.
+func (m Math) Trips(lo, hi, step *ir.Value) *ir.Value { return linear.Trips(m.Builder, lo, hi, step) }
 
 // Delinearize returns the coordinates of position id in a row-major box.
 func (m Math) Delinearize(id *ir.Value, sizes []*ir.Value) []*ir.Value {

@@ -1,6 +1,7 @@
 package limits
 
 import (
+	"math"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
@@ -12,29 +13,124 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-// upperBound returns an index, computed on the host, that e does not exceed in any invocation of l.
+const (
+	// smallBound is a constant bound that is not worth improving at run time, and usefulBound one that is better than none.
+	smallBound, usefulBound = 256, 1 << 24
+	// maxSteps bounds the work on one question.
+	maxSteps = 400
+	// roomy bounds the values whose sums the host can form without overflow.
+	roomy = 1 << 62
+)
+
+// greatestSpan returns an index, computed on the host, that hi - lo does not exceed in any invocation of l.
 // It returns nil if it finds none.
-func upperBound(l launch.Launch, e linear.Expr) *ir.Value {
-	const steps, small = 200, 256
-	b := bounder{l, l.Host().Builder, steps, ir.Mapping{}}
-	bound, ok := b.upper(e)
-	if !ok {
+func greatestSpan(l launch.Launch, lo, hi *ir.Value) *ir.Value {
+	b := &bounder{Launch: l, host: l.Host().Builder, steps: maxSteps, copies: ir.Mapping{}, exact: map[*ir.Op]bool{}}
+	b.checked.Given = b.checkParameter
+	static := b.proved.Span(lo, hi)
+	if static <= smallBound {
+		return arith.Idx(b.host, static)
+	}
+	bound, ok := b.upper(b.sum(hi).Sub(b.sum(lo)))
+	switch {
+	case !ok && static > usefulBound:
 		return nil
+	case !ok || bound.IsConst() && bound.C >= static:
+		return arith.Idx(b.host, static)
 	}
-	if static := bound.Bounds().Hi; static <= small {
-		bound = linear.Const(static)
+	if most := bound.Bounds().Hi; most <= smallBound {
+		bound = linear.Const(most)
 	}
-	return bound.Emit(b.host)
+	result := bound.Emit(b.host)
+	for _, holds := range b.checks {
+		result = arith.Choose(b.host, holds, result, arith.Idx(b.host, static))
+	}
+	return result
 }
 
-// bounder replaces the values of a kernel with their bounds, innermost first, so that what two
-// ends of a loop have in common cancels.
+// bounder says a range in terms of launch parameters, where the range analysis has only constants. It replaces the
+// values of a kernel with their limits, innermost first, so that what two ends of a loop have in common cancels.
+// That is arithmetic on unbounded integers, so the host checks whatever is not proved to be free of overflow.
 type bounder struct {
 	launch.Launch
 	host  *ir.Builder
 	steps int
 	// copies holds what onHost has found, nil too.
 	copies ir.Mapping
+	// proved has the facts that always hold, and checked those that hold if all of checks do.
+	proved, checked linear.Ranges
+	checks          []*ir.Value
+	exact           map[*ir.Op]bool
+}
+
+// checkParameter gives each value of the host a range of at most 32 bits.
+func (b *bounder) checkParameter(v *ir.Value) (linear.Bounds, bool) {
+	if v.DefinedIn(b.Op) {
+		return linear.Bounds{}, false
+	}
+	r := b.proved.Of(v)
+	if r.Lo < math.MinInt32 {
+		b.check(arith.SGE, asIndex(b.host, v), math.MinInt32)
+	}
+	if r.Hi > math.MaxInt32 {
+		b.check(arith.SLE, asIndex(b.host, v), math.MaxInt32)
+	}
+	clamp := func(n int64) int64 { return min(max(n, math.MinInt32), math.MaxInt32) }
+	return linear.Bounds{Lo: clamp(r.Lo), Hi: clamp(r.Hi)}, true
+}
+
+func (b *bounder) check(p arith.Predicate, v *ir.Value, n int64) {
+	b.checks = append(b.checks, arith.Compare(b.host, p, v, arith.Idx(b.host, n)))
+}
+
+// sum returns v as a sum of unbounded integers.
+func (b *bounder) sum(v *ir.Value) linear.Expr { return linear.Through(v, b.isExact) }
+
+func (b *bounder) sums(values []*ir.Value) []linear.Expr {
+	exprs := make([]linear.Expr, len(values))
+	for i, v := range values {
+		exprs[i] = b.sum(v)
+	}
+	return exprs
+}
+
+// isExact reports whether a sum, a product or a cast is proved or checked not to wrap.
+func (b *bounder) isExact(op *ir.Op) bool {
+	exact, seen := b.exact[op]
+	if !seen {
+		under := func(r *linear.Ranges) bool {
+			return r.Exact(op) && (op.NumArgs() == 1 || r.Of(op.Result(0)).Within(-roomy, roomy))
+		}
+		v := op.Result(0)
+		exact = under(&b.proved) || v.DefinedIn(b.Op) && (under(&b.checked) || v.Type() == ir.I32 && b.checkWord(op))
+		b.exact[op] = exact
+	}
+	return exact
+}
+
+// checkWord has the host check that the result of op fits in its 32 bits, if it can.
+func (b *bounder) checkWord(op *ir.Op) bool {
+	if b.steps--; b.steps < 0 || op.Is(arith.IndexCastUI, arith.ExtUI) {
+		return false
+	}
+	args := b.sums(op.Args())
+	ideal, ok := args[0], true
+	switch op.Def {
+	case arith.AddI:
+		ideal = ideal.Add(args[1])
+	case arith.SubI:
+		ideal = ideal.Sub(args[1])
+	case arith.MulI:
+		ideal, ok = b.product(args[0], args[1])
+	}
+	if ok {
+		ideal, ok = b.magnitude(ideal)
+	}
+	if !ok || ideal.IsConst() {
+		return ok && ideal.C <= math.MaxInt32
+	}
+	b.check(arith.SLE, ideal.Emit(b.host), math.MaxInt32)
+	return true
 }
 
 // onHost returns v as the host computes it, or nil if it depends on anything in the kernel.
@@ -63,7 +159,8 @@ func (b *bounder) upper(e linear.Expr) (bound linear.Expr, ok bool) {
 		}
 	}
 	if term.V == nil {
-		return b.asIndices(e), true
+		fits := b.proved.OfSum(e).Within(-roomy, roomy) || b.checked.OfSum(e).Within(-roomy, roomy)
+		return b.asIndices(e), fits
 	}
 	if b.steps--; b.steps < 0 {
 		return e, false
@@ -71,6 +168,9 @@ func (b *bounder) upper(e linear.Expr) (bound linear.Expr, ok bool) {
 	rest := e.Sub(linear.Atom(term.V).Scale(term.K))
 	limits, each := b.limits(term.V, term.K > 0)
 	for _, limit := range limits {
+		if !scales(limit, term.K) {
+			return e, false
+		}
 		next, found := b.upper(rest.Add(limit.Scale(term.K)))
 		switch {
 		case !found && !each:
@@ -78,8 +178,8 @@ func (b *bounder) upper(e linear.Expr) (bound linear.Expr, ok bool) {
 		case !found:
 		case !ok:
 			bound, ok = next, true
-		case each && !next.IsConst() && bound.IsConst(): // a constant spares the choice at run time
-		case each && next.IsConst() && !bound.IsConst():
+		case each && !next.IsConst() && bound.IsConst() && bound.C <= usefulBound: // a constant spares the choice at run time
+		case each && next.IsConst() && !bound.IsConst() && next.C <= usefulBound:
 			bound = next
 		case each:
 			bound = linear.Min(b.host, bound, next)
@@ -90,98 +190,114 @@ func (b *bounder) upper(e linear.Expr) (bound linear.Expr, ok bool) {
 	return bound, ok
 }
 
+// scales reports whether the numbers in e stay far from overflow when multiplied by k.
+func scales(e linear.Expr, k int64) bool {
+	large := func(n int64) bool { return math.Abs(float64(n)*float64(k)) > roomy/maxSteps }
+	return !large(e.C) && !slices.ContainsFunc(e.Terms, func(t linear.Term) bool { return large(t.K) })
+}
+
 func (b *bounder) max(x, y linear.Expr) linear.Expr {
 	return linear.Min(b.host, x.Scale(-1), y.Scale(-1)).Scale(-1)
+}
+
+func asIndex(b *ir.Builder, v *ir.Value) *ir.Value {
+	if v.Type() == ir.Index {
+		return v
+	}
+	return b.Value(arith.IndexCast, ir.Index, v)
 }
 
 func (b *bounder) asIndices(e linear.Expr) linear.Expr {
 	terms := slices.Clone(e.Terms)
 	for i, t := range terms {
-		if t.V.Type() != ir.Index {
-			terms[i].V = b.host.Value(arith.IndexCast, ir.Index, t.V)
-		}
+		terms[i].V = asIndex(b.host, t.V)
 	}
 	return linear.Expr{Terms: terms, C: e.C}
 }
 
-// signed returns the integer v as a sum. Arithmetic on narrow integers is left alone, as it often wraps.
-func signed(v *ir.Value) linear.Expr {
-	if v.Type().Width() < 32 {
-		return linear.Atom(v)
-	}
-	return linear.Of(v)
-}
-
 // limits returns upper limits of v, or lower ones. If each is set, every one of them holds; if not, at least one.
 func (b *bounder) limits(v *ir.Value, up bool) (limits []linear.Expr, each bool) {
-	between := func(lo, hi linear.Expr) ([]linear.Expr, bool) {
-		if up {
-			lo = hi
-		}
-		return []linear.Expr{lo}, true
-	}
 	if exact := b.onHost(v); exact != nil {
 		return []linear.Expr{linear.Atom(exact)}, true
 	}
-	zero, op := linear.Const(0), v.Op()
-	if width := v.Type().Width(); width < 32 {
-		return between(linear.Const(-1<<(width-1)), linear.Const(1<<(width-1)-1))
+	switch op := v.Op(); {
+	case op.Is(arith.MinSI, arith.MaxSI) && v.Type().Width() >= 32:
+		return b.sums(op.Args()), up == op.Is(arith.MinSI)
+	case op.Is(arith.Select):
+		return b.sums(op.Args()[1:]), false
 	}
-	if op == nil {
-		switch owner := v.Block().Parent(); {
-		case owner == b.Op && v.Index() < b.NumArgs():
-			return between(zero, linear.Of(b.Arg(v.Index())).Plus(-1))
-		case owner.Is(scf.For) && v.Index() == 0 && owner.Attr("unsignedCmp") == nil:
-			return between(signed(owner.Arg(0)), signed(owner.Arg(1)).Plus(-1))
-		}
-		return nil, false
+	lo, hi, ok := b.between(v)
+	r := b.proved.Of(v)
+	limit, constant := lo, r.Lo
+	if up {
+		limit, constant = hi, r.Hi
 	}
-	switch op.Def {
-	case arith.MinSI, arith.MaxSI:
-		return linear.OfAll(op.Args()), up == op.Is(arith.MinSI)
-	case arith.Select:
-		return linear.OfAll(op.Args()[1:]), false
-	case arith.IndexCast, arith.ExtSI:
-		return []linear.Expr{signed(op.Arg(0))}, true
-	case arith.IndexCastUI, arith.ExtUI:
-		if width := op.Arg(0).Type().Width(); width < 32 {
-			return between(zero, linear.Const(1<<width-1))
-		}
-	case arith.MulI:
-		x, okX := b.magnitude(op.Arg(0))
-		if y, okY := b.magnitude(op.Arg(1)); okX && okY {
-			product := linear.Mul(b.host, x, y)
-			return between(product.Scale(-1), product)
-		}
+	if ok {
+		return []linear.Expr{limit}, true
 	}
-	if op.NumArgs() != 2 {
-		return nil, false
-	}
-	n, constant := op.Arg(1).ConstantInt()
-	inRange := mathlib.InRange(op) || constant && n > 0 && linear.Of(op.Arg(0)).Bounds().NonNegative()
-	switch {
-	case constant && n > 0 && (op.Is(arith.DivSI, arith.FloorDivSI, arith.CeilDivSI) || inRange && op.Is(arith.DivUI)):
-		if x, ok := b.magnitude(op.Arg(0)); ok {
-			quotient := linear.CeilDiv(b.host, x, linear.Const(n))
-			if inRange {
-				return between(zero, quotient)
-			}
-			return between(quotient.Scale(-1), quotient)
-		}
-	case inRange && op.Is(arith.DivSI, arith.DivUI, arith.FloorDivSI):
-		return between(zero, linear.Of(op.Arg(0)))
-	case constant && n > 0 && op.Is(arith.RemUI, arith.AndI, arith.MinUI), inRange && op.Is(arith.RemSI, arith.RemUI):
-		return between(zero, linear.Of(op.Arg(1)))
-	case constant && n > 0 && op.Is(arith.RemSI):
-		return between(linear.Const(-n), linear.Const(n))
+	if -usefulBound <= constant && constant <= usefulBound {
+		return []linear.Expr{linear.Const(constant)}, true
 	}
 	return nil, false
 }
 
-// magnitude returns a bound of the absolute value of v.
-func (b *bounder) magnitude(v *ir.Value) (linear.Expr, bool) {
-	above, okAbove := b.upper(linear.Of(v))
-	below, okBelow := b.upper(linear.Of(v).Scale(-1))
+// between returns limits of v in terms of earlier values.
+func (b *bounder) between(v *ir.Value) (lo, hi linear.Expr, ok bool) {
+	op := v.Op()
+	if op == nil {
+		switch owner := v.Block().Parent(); {
+		case owner == b.Op && v.Index() < b.NumArgs():
+			return lo, b.sum(b.Arg(v.Index())).Plus(-1), true
+		case owner.Is(scf.For) && v.Index() == 0 && owner.Attr("unsignedCmp") == nil && v.Type().Width() >= 32:
+			return b.sum(owner.Arg(0)), b.sum(owner.Arg(1)).Plus(-1), true
+		}
+		return lo, hi, false
+	}
+	if op.NumArgs() != 2 || v.Type().Width() < 32 {
+		return lo, hi, false
+	}
+	x, y := op.Arg(0), op.Arg(1)
+	n, _ := y.ConstantInt()
+	inRange := mathlib.InRange(op) || b.proved.Of(x).NonNegative() && b.proved.Of(y).NonNegative()
+	switch {
+	case op.Is(arith.MulI) && b.isExact(op):
+		hi, ok = b.product(b.sum(x), b.sum(y))
+		return hi.Scale(-1), hi, ok
+	case n > 0 && n < roomy && (op.Is(arith.DivSI, arith.FloorDivSI, arith.CeilDivSI) || inRange && op.Is(arith.DivUI, arith.CeilDivUI)):
+		if hi, ok = b.magnitude(b.sum(x)); ok {
+			if hi = linear.CeilDiv(b.host, hi, linear.Const(n)); !inRange {
+				lo = hi.Scale(-1)
+			}
+		}
+		return lo, hi, ok
+	case inRange && op.Is(arith.DivSI, arith.DivUI, arith.FloorDivSI, arith.CeilDivSI, arith.CeilDivUI):
+		return lo, b.sum(x), true
+	case inRange && op.Is(arith.RemSI, arith.RemUI):
+		return lo, b.sum(y), true
+	}
+	return lo, hi, false
+}
+
+// product returns a bound of the absolute value of x * y.
+func (b *bounder) product(x, y linear.Expr) (linear.Expr, bool) {
+	factors := [2]linear.Expr{x, y}
+	for i, e := range factors {
+		most, ok := b.magnitude(e)
+		if !ok {
+			return e, false
+		}
+		factors[i] = linear.Atom(most.Emit(b.host))
+		if !b.checked.OfSum(factors[i]).Fits32() {
+			return e, false
+		}
+	}
+	return linear.Mul(b.host, factors[0], factors[1]), true
+}
+
+// magnitude returns a bound of the absolute value of e.
+func (b *bounder) magnitude(e linear.Expr) (linear.Expr, bool) {
+	above, okAbove := b.upper(e)
+	below, okBelow := b.upper(e.Scale(-1))
 	if !okAbove || !okBelow {
 		return above, false
 	}

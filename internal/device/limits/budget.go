@@ -3,6 +3,7 @@ package limits
 import (
 	"fmt"
 
+	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/device/emulate"
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
@@ -118,18 +119,18 @@ func (c counter) of(op *ir.Op) *ir.Value {
 
 func (c counter) iterations(loop *ir.Op) *ir.Value {
 	lo, hi, step := loop.Arg(0), loop.Arg(1), loop.Arg(2)
-	if loop.Attr("unsignedCmp") != nil && (!signed(lo).Bounds().NonNegative() || !signed(hi).Bounds().NonNegative()) {
+	if loop.Attr("unsignedCmp") != nil && (!linear.Atom(lo).Bounds().NonNegative() || !linear.Atom(hi).Bounds().NonNegative()) {
 		return nil
 	}
-	span, host := upperBound(c.Launch, signed(hi).Sub(signed(lo))), c.Host()
+	span, host := greatestSpan(c.Launch, lo, hi), c.Host()
 	if span == nil {
 		return nil
 	}
 	least := host.Const(1)
 	if n, ok := step.ConstantInt(); ok {
 		least = host.Const(max(n, 1))
-	} else if step.Type() == ir.Index && !step.DefinedIn(c.Op) {
-		least = host.Max(step, least)
+	} else if !step.DefinedIn(c.Op) {
+		least = host.Max(asIndex(host.Builder, step), least)
 	}
 	return host.Trips(host.Const(0), span, least)
 }

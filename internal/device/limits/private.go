@@ -1,7 +1,6 @@
 package limits
 
 import (
-	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
@@ -44,7 +43,7 @@ func moveToScratch(l launch.Launch, alloc *ir.Op) {
 	for _, n := range array.Type().Shape() {
 		bound := host.Const(max(n, 0))
 		if n == ir.Dynamic {
-			if bound, dynamic = upperBound(l, linear.Of(dynamic[0])), dynamic[1:]; bound == nil {
+			if bound, dynamic = greatestSpan(l, host.Const(0), dynamic[0]), dynamic[1:]; bound == nil {
 				panic(alloc.Errorf("is inside a kernel, and its size has no bound that is known before the launch; " +
 					"allocate outside the parallel loop, or limit the size with arith.minsi"))
 			}

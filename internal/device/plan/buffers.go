@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/ir"
@@ -11,7 +12,7 @@ import (
 )
 
 // maxElements is the most that a buffer can have, as kernels compute indices in 32 bits.
-const maxElements = 1<<31 - 1
+const maxElements = linear.MaxSize
 
 // descriptor says where the elements of a memref are.
 type descriptor struct {
@@ -87,14 +88,19 @@ func (w *writer) checkSize(op *ir.Op, t *ir.Type, sizes []program.Reg) {
 		fmt.Sprintf("a buffer %v has a negative size, or is over the limit of 2^31 - 1 elements that 32-bit indices can reach", t))
 }
 
-// clampedCount returns the product of sizes, or one more than maxElements if it is over that or a size is negative.
+// clampedCount returns a number that is over maxElements if a size or the product of all is, or if a size is negative.
 func (w *writer) clampedCount(sizes []program.Reg) program.Reg {
 	over := w.constant(maxElements + 1)
 	count := w.integer(program.OpMinUI, 64, sizes[0], over)
+	longest := count
 	for _, n := range sizes[1:] {
-		count = w.integer(program.OpMinUI, 64, w.times(count, w.integer(program.OpMinUI, 64, n, over)), over)
+		n = w.integer(program.OpMinUI, 64, n, over)
+		count, longest = w.integer(program.OpMinUI, 64, w.times(count, n), over), w.integer(program.OpMaxUI, 64, longest, n)
 	}
-	return count
+	if len(sizes) == 1 {
+		return count
+	}
+	return w.integer(program.OpMaxUI, 64, count, longest)
 }
 
 func (w *writer) argument(entry *ir.Op, i int) *descriptor {

@@ -1,10 +1,15 @@
 package lower
 
 import (
+	"math"
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/rewrite"
+	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
+	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
@@ -13,12 +18,12 @@ import (
 	"github.com/spvgen/spvgen/linalg"
 )
 
-// WidenIndex rewrites to i64 the index arithmetic that would give another answer in the 32 bits of a kernel.
+// WidenIndex rewrites to i64 the index arithmetic that could give another answer in the 32 bits of a kernel.
 //
 // Sums and products are right in their low bits, which is all that an address needs. So only a value that is
-// compared, divided, extended, stored or returned is widened, with all that it is computed from, and
-// only if its range may not fit. Tensors and memrefs of index become those of i64.
-// It needs inlined calls, structured control flow, and scalar arithmetic.
+// compared, divided, extended or stored is widened, with all that it is computed from, and only if its
+// range is not proved to fit. Buffers of index become those of i64.
+// It needs inlined calls, structured control flow without scf.forall, and scalar arithmetic.
 func WidenIndex(module *ir.Op) {
 	retyping{storedOnly: true, elem: func(t *ir.Type) *ir.Type {
 		if t == ir.Index {
@@ -26,25 +31,72 @@ func WidenIndex(module *ir.Op) {
 		}
 		return t
 	}}.apply(module)
-	w := &widener{ranges: ranges{}, groupOf: map[*ir.Value]*group{}}
-	for op := range module.Walk() {
+	for fn := range module.Body(0).Ops() {
+		if fn.Is(funcs.Func) && fn.Body(0) != nil {
+			widenIn(fn)
+		}
+	}
+}
+
+func widenIn(fn *ir.Op) {
+	r, p := &linear.Ranges{Given: ofLoopIndex}, parameters{}
+	views := view.NewCache()
+	for op := range fn.Walk() {
+		if op.Is(memref.ExtractStridedMetadata) {
+			views.ResolveMetadata(op) // the offset and the strides are products like any other
+		}
+		for _, v := range op.Results() {
+			if v.Type().IsIntOrIndex() {
+				_, _ = r.Of(v), p.has(v) // going in program order keeps the recursion shallow
+			}
+		}
+	}
+	changed := false
+	for _, kernel := range kernelsIn(fn) {
+		changed = version(kernel, r, p) || changed
+	}
+	for _, op := range slices.Collect(fn.Walk()) {
+		if op.Is(scf.Parallel) {
+			for _, d := range wideDimensions(op, r) {
+				countInChunks(op, d, r)
+				r, changed = &linear.Ranges{Given: ofLoopIndex}, true // the induction variable has a new meaning
+			}
+		}
+	}
+	w := findWide(fn, r, p)
+	w.rewrite()
+	if changed || len(w.wide) > 0 {
+		rewrite.Apply(fn)
+		rewrite.CSE(fn)
+	}
+}
+
+// ofLoopIndex gives the range of a linalg.index whose loop is static.
+func ofLoopIndex(v *ir.Value) (linear.Bounds, bool) {
+	op := v.DefinedBy(linalg.Index)
+	for outer := op; outer != nil; outer = outer.Parent() {
+		if s, ok := linalg.AsStructured(outer); ok {
+			n := s.StaticRanges()[op.IntAttr("dim")]
+			return linear.Below(n), n != ir.Dynamic
+		}
+	}
+	return linear.Bounds{}, false
+}
+
+// findWide returns the groups under root that must be i64.
+func findWide(root *ir.Op, r *linear.Ranges, p parameters) *widener {
+	w := &widener{ranges: r, parameters: p, groupOf: map[*ir.Value]*group{}, delivered: map[*ir.Value]bool{}}
+	for op := range root.Walk() {
 		w.visit(op)
 	}
-	for len(w.pending) > 0 {
-		g := w.pending[0]
-		w.pending = w.pending[1:]
-		for _, o := range g.operands {
+	for i := 0; i < len(w.wide); i++ {
+		for _, o := range w.wide[i].operands {
 			if v := o.op.Arg(o.index); !w.fits(v) {
 				w.widen(w.groupOf[v])
 			}
 		}
 	}
-	w.rewrite()
-	for fn := range module.Body(0).Ops() {
-		if fn.Is(funcs.Func) && fn.Body(0) != nil {
-			updateType(fn)
-		}
-	}
+	return w
 }
 
 type operand struct {
@@ -60,10 +112,14 @@ type group struct {
 }
 
 type widener struct {
-	ranges
-	groupOf       map[*ir.Value]*group
-	wide, pending []*group
+	ranges     *linear.Ranges
+	parameters parameters
+	groupOf    map[*ir.Value]*group
+	delivered  map[*ir.Value]bool
+	wide       []*group
 }
+
+func (w *widener) fits(v *ir.Value) bool { return w.ranges.Of(v).Fits32() }
 
 // tie makes a group of those of values and operands that have type index. It returns nil if there are none.
 func (w *widener) tie(values []*ir.Value, operands ...operand) *group {
@@ -72,7 +128,6 @@ func (w *widener) tie(values []*ir.Value, operands ...operand) *group {
 		if v.Type() == ir.Index {
 			g.values = append(g.values, v)
 			w.groupOf[v] = &g
-			w.of(v) // Going in program order keeps the recursion shallow.
 		}
 	}
 	for _, o := range operands {
@@ -89,7 +144,7 @@ func (w *widener) tie(values []*ir.Value, operands ...operand) *group {
 func (w *widener) widen(g *group) {
 	if g != nil && !g.wide {
 		g.wide = true
-		w.wide, w.pending = append(w.wide, g), append(w.pending, g)
+		w.wide = append(w.wide, g)
 	}
 }
 
@@ -113,25 +168,32 @@ func (w *widener) visit(op *ir.Op) {
 		w.widen(w.tie(op.Results(), operand{op, 0}))
 	case memref.GenericAtomicRMW:
 		w.widen(w.tie(append(op.Results(), op.Body(0).Args()...)))
-	case funcs.Func:
-		if body := op.Body(0); body != nil {
-			for _, arg := range body.Args() {
-				w.tie([]*ir.Value{arg})
-			}
-		}
-	case funcs.Return, vector.Print:
-		for _, o := range operandsOf(op) {
-			if g := w.tie(nil, o); g != nil && !w.fits(op.Arg(o.index)) {
-				w.widen(g)
-			}
+	case funcs.Return, vector.Print, memref.Alloc, memref.Alloca, gpu.Launch:
+		if op.Enclosing(scf.Parallel, gpu.Launch) == nil {
+			w.deliver(op.Args())
 		}
 	case scf.For, scf.While, scf.If, scf.Parallel:
 		w.visitControl(op)
 	default:
-		if op.Has(ir.Elementwise | ir.ConstantLike) {
+		if op.Has(ir.Elementwise|ir.ConstantLike) && !w.parameters.onHost(op.Result(0)) {
 			if g := w.tie(op.Results(), operandsOf(op)...); g != nil && w.needsHighBits(op) {
 				w.widen(g)
 			}
+		}
+	}
+}
+
+// deliver sees to it that the host gets all of each index. It does their arithmetic itself, but not their control flow.
+func (w *widener) deliver(values []*ir.Value) {
+	for _, v := range values {
+		if v.Type() != ir.Index || w.delivered[v] || w.fits(v) {
+			continue
+		}
+		w.delivered[v] = true
+		if op := v.Op(); op != nil && op.Def.Dialect() == "arith" {
+			w.deliver(op.Args())
+		} else {
+			w.widen(w.groupOf[v])
 		}
 	}
 }
@@ -158,7 +220,12 @@ func (w *widener) visitControl(op *ir.Op) {
 			w.tie([]*ir.Value{arg}, operand{op, i}, operand{op.Body(1).Last(), i})
 		}
 	case scf.For:
-		if g := w.tie(first.Args()[:1], operandsOf(op)[:3]...); g != nil && !w.fits(first.Arg(0)) {
+		least := int64(math.MinInt32)
+		if op.Attr("unsignedCmp") != nil {
+			least = 0
+		}
+		tooLarge := func(v *ir.Value) bool { return !w.ranges.Of(v).Within(least, math.MaxInt32) }
+		if g := w.tie(first.Args()[:1], operandsOf(op)[:3]...); g != nil && slices.ContainsFunc(op.Args()[:3], tooLarge) {
 			w.widen(g)
 		}
 	}
@@ -166,16 +233,18 @@ func (w *widener) visitControl(op *ir.Op) {
 
 // needsHighBits reports whether the low 32 bits of op's index operands may not decide those of its result.
 func (w *widener) needsHighBits(op *ir.Op) bool {
-	within := func(operand int, lo, hi int64) bool { return w.of(op.Arg(operand)).Within(lo, hi) }
+	const most = math.MaxInt32
+	within := func(operand int, lo, hi int64) bool { return w.ranges.Of(op.Arg(operand)).Within(lo, hi) }
 	signed := func(operand int) bool { return w.fits(op.Arg(operand)) }
-	unsigned := func(operand int) bool { return within(operand, 0, maxIndex) }
-	switch op.Def {
-	case arith.Constant, arith.AddI, arith.SubI, arith.MulI, arith.AndI, arith.OrI, arith.XOrI, arith.Select:
+	unsigned := func(operand int) bool { return within(operand, 0, most) }
+	if op.NumArgs() == 0 || linear.LowBitsSuffice(op, op.NumArgs()-1) {
 		return false
+	}
+	switch op.Def {
 	case arith.IndexCast:
-		return op.Result(0).Type().IsInt() && op.Result(0).Type().Width() > 32 && !signed(0)
+		return !signed(0)
 	case arith.IndexCastUI:
-		return op.Result(0).Type().IsInt() && op.Result(0).Type().Width() > 32 && !unsigned(0)
+		return !unsigned(0)
 	case arith.ShLI:
 		return !within(1, 0, 31)
 	case arith.ShRSI:
@@ -186,7 +255,7 @@ func (w *widener) needsHighBits(op *ir.Op) bool {
 		return !unsigned(0) || !unsigned(1)
 	case arith.DivSI, arith.RemSI, arith.CeilDivSI, arith.FloorDivSI:
 		// The least i32 divided by -1 overflows.
-		return !signed(0) || !signed(1) || !within(0, -maxIndex, maxIndex) && !unsigned(1)
+		return !signed(0) || !signed(1) || !within(0, -most, most) && !unsigned(1)
 	case arith.CmpI, arith.MinSI, arith.MaxSI, arith.MinUI, arith.MaxUI:
 		return !signed(0) || !signed(1)
 	}
@@ -211,16 +280,25 @@ func (w *widener) rewrite() {
 	for _, g := range w.wide {
 		for _, v := range g.values {
 			casts = append(casts, v.Op())
+			var narrow *ir.Value
 			for use := range v.Uses() {
-				if !wideOperands[operand{use.Op, use.Index}] {
-					use.Set(beforeUser(use.Op).Value(arith.IndexCast, ir.Index, v))
+				if wideOperands[operand{use.Op, use.Index}] {
+					continue
 				}
+				if narrow == nil {
+					narrow = linear.AfterDefinition(v).Value(arith.IndexCast, ir.Index, v)
+				}
+				use.Set(narrow)
 			}
 		}
 		for _, o := range g.operands {
 			casts = append(casts, o.op)
 			if v := o.op.Arg(o.index); v.Type() == ir.Index {
-				o.op.SetArg(o.index, beforeUser(o.op).Value(arith.IndexCast, ir.I64, v))
+				b := ir.Before(o.op)
+				if !w.fits(v) {
+					b = linear.AfterDefinition(v) // on the host, which has all of it
+				}
+				o.op.SetArg(o.index, b.Value(arith.IndexCast, ir.I64, v))
 			}
 		}
 	}
@@ -229,13 +307,6 @@ func (w *widener) rewrite() {
 			castIntegers(op)
 		}
 	}
-}
-
-func beforeUser(op *ir.Op) *ir.Builder {
-	if op.Parent().Is(scf.InParallel) {
-		op = op.Parent()
-	}
-	return ir.Before(op)
 }
 
 // castIntegers repairs an index cast whose index has become i64.

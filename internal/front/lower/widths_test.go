@@ -13,18 +13,19 @@ import (
 	"github.com/spvgen/spvgen/internal/compiler"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
+	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/front/lower"
 	"github.com/spvgen/spvgen/internal/spvtest/passtest"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/target"
 )
 
-// widenAndTruncate widens, and then cuts each index that is left to 32 bits, as a kernel does.
+// widenAndTruncate widens, and then cuts each index that is left in a loop to 32 bits, as a kernel does.
 func widenAndTruncate(module *ir.Op) error {
 	lower.WidenIndex(module)
 	for op := range module.Walk() {
 		for i, v := range op.Args() {
-			if v.Type() == ir.Index {
+			if v.Type() == ir.Index && op.Enclosing(scf.For) != nil {
 				b := ir.Before(op)
 				op.SetArg(i, b.Value(arith.IndexCast, ir.Index, b.Value(arith.IndexCast, ir.I32, v)))
 			}

@@ -1,6 +1,7 @@
 package loops
 
 import (
+	"math"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
@@ -55,10 +56,11 @@ func (p peeler) visit(op *ir.Op, depth int) {
 
 func peelFront(loop *ir.Op) (rest, first *ir.Op) {
 	b, lo, hi, step := ir.Before(loop), loop.Arg(0), loop.Arg(1), loop.Arg(2)
-	if linear.Of(hi).Sub(linear.Of(lo)).Sub(linear.Of(step)).Bounds().Hi <= 0 {
+	if r := linear.Glance(); r.Span(lo, hi) <= min(r.Of(step).Lo, math.MaxInt64-1) || linear.Of(hi).Sub(linear.Of(lo)).Equal(linear.Of(step)) {
 		return nil, nil
 	}
-	return split(loop, arith.Binary(b, arith.MinSI, arith.Binary(b, arith.AddI, lo, step), hi)), loop
+	length := arith.Binary(b, arith.MinUI, linear.Distance(b, lo, hi), step)
+	return split(loop, arith.Binary(b, arith.AddI, lo, length)), loop
 }
 
 func peelBack(loop *ir.Op) (whole, rest *ir.Op) {
@@ -66,8 +68,7 @@ func peelBack(loop *ir.Op) (whole, rest *ir.Op) {
 	if divides(step, lo, hi) {
 		return nil, nil
 	}
-	// If hi is below lo, the point lies between them, and neither loop runs.
-	surplus := arith.Binary(b, arith.RemSI, arith.Binary(b, arith.SubI, hi, lo), step)
+	surplus := arith.Binary(b, arith.RemUI, linear.Distance(b, lo, hi), step)
 	rest = split(loop, arith.Binary(b, arith.SubI, hi, surplus))
 	resolveMinima(loop, hi, true)
 	resolveMinima(rest, hi, false)

@@ -2,6 +2,7 @@
 package loops
 
 import (
+	"math"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
@@ -39,6 +40,10 @@ func tileParallel(op *ir.Op, sizes []int64, guard bool) {
 	strides, ragged := make([]*ir.Value, rank), make([]bool, rank)
 	for d := range rank {
 		if strides[d] = step[d]; d < len(sizes) && sizes[d] > 1 {
+			if mayOverflow(lo[d], hi[d], step[d], sizes[d]) {
+				linear.Rebase(op.Body(0).Arg(d), lo[d], step[d])
+				lo[d], hi[d], step[d] = m.Const(0), m.Trips(lo[d], hi[d], step[d]), m.Const(1)
+			}
 			strides[d] = m.Mul(step[d], m.Const(sizes[d]))
 			ragged[d] = !divides(strides[d], lo[d], hi[d])
 		}
@@ -64,10 +69,25 @@ func tileParallel(op *ir.Op, sizes []int64, guard bool) {
 	op.Erase()
 }
 
+// mayOverflow reports whether the bounds of tiles of size steps may leave the range of an index.
+func mayOverflow(lo, hi, step *ir.Value, size int64) bool {
+	const safe = 1 << 61
+	small := func(v *ir.Value, limit int64) bool { return linear.Atom(v).Bounds().Within(-limit, limit) }
+	counts := launch.Is(lo, 0) && launch.Is(step, 1)
+	return !counts && (!small(lo, safe) || !small(hi, safe) || !small(step, safe/size))
+}
+
 // divides reports whether a range is known to be a whole number of steps.
 func divides(step, lo, hi *ir.Value) bool {
-	n, constant := step.ConstantInt()
-	return constant && n > 0 && (n == 1 || linear.Of(hi).Sub(linear.Of(lo)).MultipleOf(n))
+	n, _ := step.ConstantInt()
+	if n <= 0 {
+		return false
+	}
+	if n&(n-1) == 0 {
+		return linear.Of(hi).Sub(linear.Of(lo)).MultipleOf(n) // wrapping keeps the low bits
+	}
+	r := linear.Glance()
+	return r.Span(lo, hi) < math.MaxInt64 && r.Sum(hi).Sub(r.Sum(lo)).MultipleOf(n)
 }
 
 // MapNest maps the dimensions of an scf.parallel to the axes of the grid, and those of the loops just inside it

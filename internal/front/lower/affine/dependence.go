@@ -5,6 +5,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/core/view"
+	"github.com/spvgen/spvgen/internal/dialect/cf"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/ir"
@@ -55,7 +56,7 @@ func countsIndices(loop *ir.Op) bool {
 	return loop.Is(scf.For) && loop.Arg(0).Type() == ir.Index && loop.Attr("unsignedCmp") == nil
 }
 
-// sharedAccesses reports false if an op in the loop has effects other than those of loads and stores.
+// sharedAccesses reports false if an op in the loop has effects other than those of loads, stores and assertions.
 func sharedAccesses(loop *ir.Op) (accesses []access, known bool) {
 	for op := range loop.Walk() {
 		switch {
@@ -74,7 +75,7 @@ func sharedAccesses(loop *ir.Op) (accesses []access, known bool) {
 				}
 			}
 			accesses = append(accesses, a)
-		case !op.Has(ir.NoEffects) && !op.Is(memref.Alloc, memref.Alloca):
+		case !op.Has(ir.NoEffects) && !op.Is(memref.Alloc, memref.Alloca, cf.Assert):
 			return nil, false
 		}
 	}

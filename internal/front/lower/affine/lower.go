@@ -22,7 +22,7 @@ func Lower(root *ir.Op) {
 		case affine.Min:
 			op.ReplaceWith(extreme(b, arith.MinSI, affine.Applied(op)))
 		case affine.DelinearizeIndex:
-			op.ReplaceWith(linear.EmitAll(b, linear.Delinearize(b, linear.Of(op.Arg(0)), basis(op, op.NumResults())))...)
+			op.ReplaceWith(linear.EmitAll(b, linear.Delinearize(b, sums(op.Arg(0))[0], basis(op, op.NumResults())))...)
 		case affine.LinearizeIndex:
 			op.ReplaceWith(linearize(b, op))
 		case affine.Load:
@@ -57,8 +57,17 @@ func become(op *ir.Op, def *ir.OpDef, groups ...[]*ir.Value) {
 	op.SetAttr("operandSegmentSizes", nil).SetGroups(groups...)
 }
 
+// sums returns the operands of a map. Those that arith ops compute may have wrapped, which a division must not undo.
+func sums(operands ...*ir.Value) []linear.Expr {
+	exprs := make([]linear.Expr, len(operands))
+	for i, v := range operands {
+		exprs[i] = linear.Glance().Sum(v)
+	}
+	return exprs
+}
+
 func evaluate(b *ir.Builder, bound affine.Bound) []*ir.Value {
-	dims, symbols := linear.OfAll(bound.Dims), linear.OfAll(bound.Symbols)
+	dims, symbols := sums(bound.Dims...), sums(bound.Symbols...)
 	values := make([]*ir.Value, len(bound.Exprs))
 	for i, e := range bound.Exprs {
 		values[i] = linear.Affine(b, e, dims, symbols).Emit(b)
@@ -125,7 +134,7 @@ func lowerParallel(b *ir.Builder, op *ir.Op) {
 }
 
 func condition(b *ir.Builder, op *ir.Op) *ir.Value {
-	set, operands := affine.Condition(op), linear.OfAll(op.Args())
+	set, operands := affine.Condition(op), sums(op.Args()...)
 	all := arith.Int(b, ir.I1, 1)
 	for _, c := range set.Constraints {
 		predicate := arith.SGE

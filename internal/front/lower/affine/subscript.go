@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
-	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -91,17 +90,11 @@ func tripsOf(loop *ir.Op) (step int64, trips interval) {
 	if !constant || step <= 0 {
 		step = 1
 	}
-	span := greatestSpan(linear.Of(loop.Arg(0)), loop.Arg(1), 4)
-	return step, interval{0, max(math.Floor((span-1)/float64(step)), 0)}
-}
-
-// greatestSpan bounds hi - lo from above, looking through up to depth minima.
-func greatestSpan(lo linear.Expr, hi *ir.Value, depth int) float64 {
-	span := intervalOf(linear.Of(hi).Sub(lo)).hi
-	if op := hi.DefinedBy(arith.MinSI); op != nil && depth > 0 {
-		span = min(span, greatestSpan(lo, op.Arg(0), depth-1), greatestSpan(lo, op.Arg(1), depth-1))
+	span := linear.Glance().Span(loop.Arg(0), loop.Arg(1))
+	if span == math.MaxInt64 {
+		return step, interval{0, math.Inf(1)}
 	}
-	return span
+	return step, interval{0, float64(max(span-1, 0) / step)}.widened()
 }
 
 // apart reports whether s in one trip is proven to differ from t in any other.
