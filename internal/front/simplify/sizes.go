@@ -243,7 +243,8 @@ func simplifyBinary(op *ir.Op, x, y linear.Expr) (linear.Expr, bool) {
 		return x, true
 	case op.Is(arith.MinSI) && gap.Lo >= 0, op.Is(arith.MaxSI) && gap.Hi <= 0:
 		return y, true
-	case op.Is(arith.DivSI, arith.FloorDivSI) && y.IsConst() && y.C > 0 && x.MultipleOf(y.C):
+	case op.Is(arith.DivUI) && !x.Bounds().NonNegative():
+	case op.Is(arith.DivSI, arith.FloorDivSI, arith.DivUI) && y.IsConst() && y.C > 0 && x.MultipleOf(y.C):
 		quotient, _ := x.Split(y.C)
 		return quotient, true
 	}
