@@ -6,6 +6,7 @@ import (
 	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/core/view"
+	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -168,9 +169,9 @@ func (s *Structured) keepsOrder(loop int) bool {
 // transformEach applies a transform to the structured ops under root whose points may be reordered.
 func transformEach(name string, root *ir.Op, transform func(s *Structured)) (err error) {
 	defer pass.Recover(name, &err)
-	views := view.NewCache()
+	views, aliased := view.NewCache(), view.GivenAliases(root)
 	for op := range root.WalkPost() {
-		if s, ok := AsStructured(op); ok && s.reorderable(views) {
+		if s, ok := AsStructured(op); ok && s.reorderable(views) && (op.NumResults() > 0 || !aliased[op.Enclosing(funcs.Func)]) {
 			transform(s)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
@@ -53,10 +54,10 @@ func (t Tiling) apply(root *ir.Op, run func(*tiler)) (err error) {
 	if err := t.check(); err != nil {
 		return err
 	}
-	views := view.NewCache()
+	views, aliased := view.NewCache(), view.GivenAliases(root)
 	for _, op := range slices.Backward(slices.Collect(root.Walk())) {
-		if op.Block() == nil {
-			continue // it was fused
+		if op.Block() == nil || op.NumResults() == 0 && aliased[op.Enclosing(funcs.Func)] {
+			continue // it was fused, or its buffers may be one
 		}
 		if s, ok := AsStructured(op); ok && (t.Only == "" || t.Only == op.Name()) && s.reorderable(views) {
 			run(&tiler{Structured: s, Tiling: t, views: views, loops: t.loopsOf(s)})

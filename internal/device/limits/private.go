@@ -1,6 +1,7 @@
 package limits
 
 import (
+	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
@@ -40,6 +41,11 @@ func placePrivateArrays(l launch.Launch) {
 func moveToScratch(l launch.Launch, alloc *ir.Op) {
 	array, host := alloc.Result(0), l.Host()
 	size, dynamic := host.Const(1), alloc.Args()
+	// A product that is too large for a buffer must stay so, and not wrap.
+	times := func(x, y *ir.Value) *ir.Value {
+		tooMany := host.Const(linear.MaxSize + 1)
+		return host.Mul(host.Min(x, tooMany), host.Min(y, tooMany))
+	}
 	for _, n := range array.Type().Shape() {
 		bound := host.Const(max(n, 0))
 		if n == ir.Dynamic {
@@ -48,12 +54,12 @@ func moveToScratch(l launch.Launch, alloc *ir.Op) {
 					"allocate outside the parallel loop, or limit the size with arith.minsi"))
 			}
 		}
-		size = host.Mul(size, host.Max(bound, host.Const(0)))
+		size = times(size, host.Max(bound, host.Const(0)))
 	}
 	// Whole vectors keep wide accesses aligned.
 	const widest = 8
 	size = host.Mul(host.CeilDiv(size, host.Const(widest)), host.Const(widest))
-	scratch := host.Alloc(array.Type().Elem(), host.Mul(size, count(l, l.Grid()), host.Const(l.Invocations())))
+	scratch := host.Alloc(array.Type().Elem(), times(times(size, count(l, l.Grid())), host.Const(l.Invocations())))
 	start := l.Start()
 	base := start.Mul(invocationNumber(start, l), size)
 	for _, a := range launch.Accesses(l.Op) {

@@ -81,7 +81,7 @@ func TestRealBroadcastStays(t *testing.T) {
 
 func TestSizeArithmeticKeepsItsValues(t *testing.T) {
 	for _, op := range []string{
-		"arith.minsi", "arith.maxsi", "arith.minui", "arith.muli", "arith.divsi", "arith.floordivsi", "arith.remsi",
+		"arith.minsi", "arith.maxsi", "arith.minui", "arith.muli", "arith.divsi", "arith.divui", "arith.floordivsi", "arith.remsi",
 		"eq", "ne", "slt", "sle", "sgt", "sge", "ult", "uge",
 	} {
 		for _, operands := range []string{"%n, %c0", "%less, %c0", "%less, %n", "%n, %less", "%twice, %c2", "%n, %n", "%huge, %c2", "%twice, %less"} {
@@ -102,6 +102,18 @@ func TestSizeArithmeticKeepsItsValues(t *testing.T) {
 			}`, unify, []string{"0xf32"}, []string{"1xf32"}, []string{"2xf32"}, []string{"7xf32"})
 		}
 	}
+}
+
+func TestDivisionOfASizeCancels(t *testing.T) {
+	module := passtest.Preserves(t, `func.func @main(%x: tensor<?xf32>) -> index {
+	  %c0 = arith.constant 0 : index
+	  %c2 = arith.constant 2 : index
+	  %n = tensor.dim %x, %c0 : tensor<?xf32>
+	  %twice = arith.muli %n, %c2 : index
+	  %half = arith.divsi %twice, %c2 : index
+	  return %half : index
+	}`, unify, []string{"7xf32"})
+	assert.Zero(t, passtest.Count(module, arith.DivSI, arith.DivUI))
 }
 
 func TestUnusedPositionOfMaximumIsDropped(t *testing.T) {

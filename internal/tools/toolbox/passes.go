@@ -8,6 +8,7 @@ import (
 	"github.com/spvgen/spvgen/internal/compiler"
 	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
+	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/internal/front/bufferize"
@@ -131,6 +132,11 @@ func vectorize(op *ir.Op, s settings) error {
 }
 
 func lowerToParallelLoops(op *ir.Op) {
+	for fn := range view.GivenAliases(op) {
+		if op.Contains(fn) {
+			linalg.LowerToLoops(fn)
+		}
+	}
 	linalg.LowerToParallelLoops(op)
 	rewrite.RemoveDead(op)
 }

@@ -19,7 +19,7 @@ func ParallelizeAffine(root *ir.Op, maxNested int64, reductions bool) {
 	scratch := root.Clone(ir.Mapping{})
 	loops, copies := affineLoops(root), affineLoops(scratch)
 	Lower(scratch)
-	views, aliased := view.NewCache(), givenAliases(root)
+	views, aliased := view.NewCache(), view.GivenAliases(root)
 	for i, loop := range loops {
 		if loop.NumResults() > 0 && !reductions || parallelDepth(loop) >= maxNested || aliased[loop.Enclosing(funcs.Func)] {
 			continue
@@ -39,38 +39,6 @@ func parallelDepth(op *ir.Op) (depth int64) {
 		depth++
 	}
 	return depth
-}
-
-// givenAliases returns the functions, in the module that holds op, to which a call may pass one buffer twice.
-func givenAliases(op *ir.Op) map[*ir.Op]bool {
-	for op.Parent() != nil {
-		op = op.Parent()
-	}
-	aliased := map[*ir.Op]bool{}
-	for changed := true; changed; {
-		changed = false
-		for call := range op.Walk() {
-			if call.Is(funcs.Call) && !aliased[funcs.Callee(call)] && (aliased[call.Enclosing(funcs.Func)] || passesAliases(call)) {
-				aliased[funcs.Callee(call)], changed = true, true
-			}
-		}
-	}
-	return aliased
-}
-
-func passesAliases(call *ir.Op) bool {
-	var roots []*ir.Value
-	for _, v := range call.Args() {
-		if !v.Type().IsMemRef() {
-			continue
-		}
-		root := view.Root(v)
-		if slices.ContainsFunc(roots, func(other *ir.Value) bool { return view.MayOverlap(root, other) }) {
-			return true
-		}
-		roots = append(roots, root)
-	}
-	return false
 }
 
 // reductionKinds returns how each carried value of loop accumulates, if all do nothing else.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/core/view"
+	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/ir"
@@ -19,10 +20,12 @@ const (
 
 // Parallelize turns the outermost scf.for loops that are [Independent] into scf.parallel loops, one for each perfect nest.
 // It leaves alone what is in a kernel already. For affine.for, run [Lower] first.
-// It takes the arguments of a function not to overlap, which holds for an entry function.
 func Parallelize(root *ir.Op) {
+	aliased := view.GivenAliases(root)
 	for _, n := range findNests(root, view.NewCache(), false) {
-		n.replace()
+		if !aliased[n[0].Enclosing(funcs.Func)] {
+			n.replace()
+		}
 	}
 	rewrite.RemoveDead(root)
 }

@@ -40,6 +40,14 @@ func (r interval) plus(k int64, s interval) interval {
 
 func (r interval) magnitude() float64 { return max(-r.lo, r.hi) }
 
+// divisorOf returns a number that divides the multiples of k in a range. If they may have wrapped, only the powers of two in k do.
+func divisorOf(k int64, multiples interval) int64 {
+	if math.IsInf(multiples.magnitude(), 0) {
+		return k & -k
+	}
+	return k
+}
+
 // unknown is a multiple of a quantity that may take any value in a range, in each access anew.
 type unknown struct {
 	k      int64
@@ -78,7 +86,11 @@ func (s *subscript) add(loop *ir.Op, e linear.Expr) {
 				s.unknowns = append(s.unknowns, unknown{t.K * step, trips})
 			}
 		default:
-			s.unknowns = append(s.unknowns, unknown{t.K, intervalOf(linear.Atom(t.V))})
+			u := unknown{t.K, intervalOf(linear.Atom(t.V))}
+			if product := intervalOf(linear.Atom(t.V).Scale(t.K)); math.IsInf(product.magnitude(), 0) {
+				u = unknown{divisorOf(t.K, product), interval{math.Inf(-1), math.Inf(1)}}
+			}
+			s.unknowns = append(s.unknowns, u)
 		}
 	}
 }
@@ -127,7 +139,8 @@ func (s subscript) apart(t subscript) bool {
 
 // neverZero tests a sum by its range, and by the common divisor of its factors.
 func neverZero(fixed linear.Expr, unknowns []unknown) bool {
-	sum, divisor := intervalOf(fixed), fixed.Step()
+	sum := intervalOf(fixed)
+	divisor := divisorOf(fixed.Step(), sum)
 	for _, u := range unknowns {
 		sum, divisor = sum.plus(u.k, u.values), linear.GCD(divisor, u.k)
 	}
