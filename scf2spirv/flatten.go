@@ -4,7 +4,6 @@ import (
 	"github.com/spvgen/spvgen/internal/device/formula"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
-	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -46,12 +45,11 @@ func flattenRoot(b *formula.Builder, root *ir.Value) {
 func redirect(b *formula.Builder, view, root *ir.Value) {
 	for use := range view.Uses() {
 		op := use.Op
-		switch op.Def {
-		case memref.Cast, memref.ReinterpretCast, memref.MemorySpaceCast:
+		switch {
+		case op.Is(memref.Cast, memref.ReinterpretCast, memref.MemorySpaceCast):
 			redirect(b, op.Result(0), root)
 			op.Erase()
-		case memref.Load, memref.Store, memref.AtomicRMW, memref.GenericAtomicRMW, vector.Load, vector.Store,
-			gpu.SubgroupMmaLoadMatrix, gpu.SubgroupMmaStoreMatrix:
+		case op.Has(ir.Indexed):
 			strides, offset, ok := view.Type().Strides()
 			b.Before(op)
 			index := b.Const(ir.Index, offset)
