@@ -41,6 +41,11 @@ func combinerOf(s *linalg.Structured) *Combiner {
 // Ordered reports whether runs must be merged in their order.
 func (c *Combiner) Ordered() bool { return c.contest != nil }
 
+// identityMayWin reports whether merging the state of no points could change the outputs. Only floats have a lead that loses every tie.
+func (c *Combiner) identityMayWin() bool {
+	return c.contest != nil && c.contest.takesTies && c.contest.compare != arith.CmpF
+}
+
 // Identity returns the state of no points.
 func (c *Combiner) Identity() (state []ir.Attr) {
 	for i, op := range c.Ops {

@@ -17,9 +17,8 @@ import (
 // once a NaN has spoilt the key, as nothing beats a NaN. That and ties are why the runs must keep their order.
 type contest struct {
 	// key is the output that the terms are compared with.
-	key       int
-	compare   *ir.OpDef
-	predicate int64
+	key int
+	ranking
 	// worst loses to every number.
 	worst ir.Attr
 }
@@ -29,12 +28,14 @@ type ranking struct {
 	compare            *ir.OpDef
 	predicate, swapped int64
 	best               *ir.OpDef
+	// takesTies is set if a term beats an equal key.
+	takesTies bool
 }
 
 func rankings[P ~int64](compare, most, least *ir.OpDef, greater, less, atLeast, atMost P) []ranking {
 	return []ranking{
-		{compare, int64(greater), int64(less), most}, {compare, int64(atLeast), int64(atMost), most},
-		{compare, int64(less), int64(greater), least}, {compare, int64(atMost), int64(atLeast), least},
+		{compare, int64(greater), int64(less), most, false}, {compare, int64(atLeast), int64(atMost), most, true},
+		{compare, int64(less), int64(greater), least, false}, {compare, int64(atMost), int64(atLeast), least, true},
 	}
 }
 
@@ -79,7 +80,7 @@ func (c *Combiner) findContest(s *linalg.Structured, key int) {
 	if picks {
 		c.Ops[key], terms[key] = rank.best, term
 	}
-	c.Terms, c.contest = terms, &contest{key, rank.compare, rank.predicate, worst}
+	c.Terms, c.contest = terms, &contest{key, rank, worst}
 }
 
 // position returns the index that v widens to i64, or else v. Loops are shorter than 2^31, so the state can hold it in half the space.

@@ -3,7 +3,6 @@ package kernel_test
 import (
 	"errors"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
@@ -15,7 +14,8 @@ import (
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/internal/spvtest/e2e"
 	"github.com/spvgen/spvgen/internal/tools/outputs"
-	"github.com/spvgen/spvgen/program"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/linalg"
 	"github.com/spvgen/spvgen/target"
 )
 
@@ -80,26 +80,60 @@ func TestSplitContestsKeepTiesAndNaNs(t *testing.T) {
 			source := strings.NewReplacer("COMPARE", c.compare, "UPDATE", c.update, "TYPE", dtype.String(), "SIZE", declared).Replace(contest)
 			random := rand.New(rand.NewPCG(uint64(i), 0))
 			for _, as := range []*target.Target{target.SwiftShader(), target.Portable()} {
-				p, err := e2e.Compile(t, source, compiler.Options{Target: as})
-				require.NoError(t, err)
-				// The kernel that merges the parts takes their three buffers, and the two outputs.
-				require.Equal(t, c.splits, slices.ContainsFunc(p.Kernels, func(k program.Kernel) bool { return len(k.Bindings) > 3 }))
-				executable, err := devices.Soft(t, soft.Options{Target: as}).Load(p)
-				require.NoError(t, err)
-				for range 25 {
-					args := contestants(t, random, dtype, size)
-					want, err := outputs.Reference(t.Context(), "test.mlir", []byte(source), p, args)
-					require.NoError(t, err)
-					_, err = executable.Call(t.Context(), args...)
-					require.NoError(t, err)
-					require.NoError(t, outputs.Compare(outputs.Of(p, args, nil), want, func(*array.Array) array.Tolerance { return array.Tolerance{} }))
-				}
+				require.Equal(t, c.splits, checkContest(t, source, as, 25, func() []*array.Array { return contestants(t, random, dtype, size) }) > 1)
 			}
 		})
 	}
 }
 
+// checkContest wants exact results for some rounds of arguments. It returns how many generics splitting has left.
+func checkContest(t *testing.T, source string, as *target.Target, rounds int, draw func() []*array.Array) (generics int) {
+	p, err := e2e.Compile(t, source, compiler.Options{Target: as, After: func(pass string, module *ir.Op) {
+		for op := range module.Walk() {
+			if pass == "split-reductions" && op.Is(linalg.Generic) {
+				generics++
+			}
+		}
+	}})
+	require.NoError(t, err)
+	executable, err := devices.Soft(t, soft.Options{Target: as}).Load(p)
+	require.NoError(t, err)
+	for range rounds {
+		args := draw()
+		want, err := outputs.Reference(t.Context(), "test.mlir", []byte(source), p, args)
+		require.NoError(t, err)
+		_, err = executable.Call(t.Context(), args...)
+		require.NoError(t, err)
+		require.NoError(t, outputs.Compare(outputs.Of(p, args, nil), want, func(*array.Array) array.Tolerance { return array.Tolerance{} }))
+	}
+	return generics
+}
+
 func TestALongArgmaxOnEveryDevice(t *testing.T) {
 	source := strings.NewReplacer("COMPARE", "arith.cmpf ogt, %v, %b", "UPDATE", "arith.maximumf %v, %b", "TYPE", "f32", "SIZE", "70001").Replace(contest)
 	e2e.Check(t, source, "2x70001xf32", "2xf32=-inf", "2xi64=0")
+}
+
+func TestPartsWithoutPointsWinNoTie(t *testing.T) {
+	e2e.Check(t, `
+#out = affine_map<(i, j) -> ()>
+func.func @main(%x: memref<300x?xi32>, %best: memref<i32>, %at: memref<index>) {
+  linalg.generic {indexing_maps = [affine_map<(i, j) -> (i, j)>, #out, #out], iterator_types = ["reduction", "reduction"]}
+      ins(%x : memref<300x?xi32>) outs(%best, %at : memref<i32>, memref<index>) {
+  ^bb0(%v: i32, %b: i32, %a: index):
+    %i = linalg.index 0 : index
+    %wins = arith.cmpi uge, %v, %b : i32
+    %b2 = arith.maxui %v, %b : i32
+    %a2 = arith.select %wins, %i, %a : index
+    linalg.yield %b2, %a2 : i32, index
+  }
+  return
+}`, "300x0xi32", "i32=0", "index=7")
+}
+
+func TestTwoRoundsOfADynamicArgmax(t *testing.T) {
+	source := strings.NewReplacer("COMPARE", "arith.cmpf oge, %v, %b", "UPDATE", "arith.maximumf %v, %b", "TYPE", "f32", "SIZE", "?").Replace(contest)
+	random := rand.New(rand.NewPCG(1, 0))
+	generics := checkContest(t, source, target.Portable(), 4, func() []*array.Array { return contestants(t, random, array.F32, 40001) })
+	require.Equal(t, 11, generics, "each round has three fills, its parts and its rest, and the second a merge")
 }

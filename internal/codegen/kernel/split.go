@@ -61,12 +61,21 @@ func split(s *Stage, views *view.Cache, parts int64, groups int) {
 			return
 		}
 	}
+	for other, size := range s.StaticRanges() {
+		// A dynamic loop may leave every part without a point.
+		if size == ir.Dynamic && other != loop && s.Iterators[other] == linalg.Reduction && s.Combiner.identityMayWin() {
+			return
+		}
+	}
 	terms := s.Excerpt(s.Body().Args()[:len(s.Inputs)], s.Combiner.Terms, true)
 	defer terms.Op.Erase()
 	sp := splitter{s.Structured, s.Combiner, ir.Before(s.Op), views, loop, func(b *ir.Builder, inputs []*ir.Value, index func(int) *ir.Value) []*ir.Value {
 		return s.Combiner.Start(b, terms.Inline(b, inputs, index))
 	}}
-	last := sp.run(parts)
+	last := sp.run(chunkSize(s.StaticRanges()[loop], parts))
+	if states := last.Arg(0).Type().Shape()[0]; states != ir.Dynamic {
+		parts = states
+	}
 	// One invocation merges the states of an ordered reduction, so many of them take another round.
 	if s.Combiner.Ordered() && parts > 4*leastRun {
 		sp.Structured, _ = linalg.AsStructured(last)
@@ -90,11 +99,10 @@ func cutLoop(s *Stage, groups int) int {
 	return loop
 }
 
-// run replaces the op, and returns the one that merges the states of the parts.
-func (sp splitter) run(parts int64) *ir.Op {
+// run replaces the op by parts of chunk trips each, and returns the op that merges their states.
+func (sp splitter) run(chunk int64) *ir.Op {
 	operand, dim := sp.RangeSource(sp.loop)
 	size := sp.views.Of(sp.Op.Arg(operand)).Sizes[dim]
-	chunk := chunkSize(sp.StaticRanges()[sp.loop], parts)
 	count := linear.FloorDiv(sp.b, size, linear.Const(chunk))
 	partials := sp.partials(count, chunk)
 	merge := sp.merge(partials)
