@@ -8,6 +8,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/linalg"
 )
 
 // wholeAttr marks a view that is known to have just the elements of its root.
@@ -65,8 +66,10 @@ func (k *Kernel) version(views *view.Cache, sizes []*ir.Value, width int64) {
 	whole := arith.Compare(b, arith.EQ, arith.Binary(b, arith.AndI, rests, arith.Idx(b, width-1)), arith.Idx(b, 0))
 	choice := scf.NewIf(b, whole, func(b *ir.Builder) []*ir.Value {
 		operands := k.viewsWith(b, views, rounded)
-		for op := range b.Clone(k.Op, ir.Mapping{}).Body(0).Ops() {
-			op.SetArgs(operands.GetAll(op.Args())...)
+		for op := range b.Clone(k.Op, ir.Mapping{}).Walk() {
+			if op.Is(linalg.Generic) {
+				op.SetArgs(operands.GetAll(op.Args())...)
+			}
 		}
 		return nil
 	}, func(*ir.Builder) []*ir.Value { return nil })
