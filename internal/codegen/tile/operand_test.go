@@ -8,7 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/driver/soft"
 	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/internal/spvtest/e2e"
 	"github.com/spvgen/spvgen/spirv/spec"
 	"github.com/spvgen/spvgen/target"
@@ -50,6 +52,35 @@ func.func @main(%all: tensor<65544xT>, %from: index) -> tensor<65536xR> {
 		require.NoError(t, err)
 		e2e.Case{Source: source, Args: []*array.Array{x, from}, Tolerance: &array.Tolerance{}}.Run(t)
 	}
+}
+
+func TestNarrowVectorsOfEveryTypeShareOneBinding(t *testing.T) {
+	source := scheduled(`
+#all = affine_map<(i) -> (i)>
+func.func @main(%h: memref<77xf16>, %b: memref<77xbf16>, %c: memref<77xi8>, %s: memref<77xi16>, %y: memref<77xf32>) {
+  linalg.generic {indexing_maps = [#all, #all, #all, #all, #all], iterator_types = ["parallel"]}
+      ins(%h, %b, %c, %s : memref<77xf16>, memref<77xbf16>, memref<77xi8>, memref<77xi16>) outs(%y : memref<77xf32>) attrs = SCHEDULE {
+  ^bb0(%half: f16, %brain: bf16, %byte: i8, %short: i16, %out: f32):
+    %0 = arith.extf %half : f16 to f32
+    %1 = arith.extf %brain : bf16 to f32
+    %2 = arith.sitofp %byte : i8 to f32
+    %3 = arith.sitofp %short : i16 to f32
+    %4 = arith.addf %0, %1 : f32
+    %5 = arith.subf %2, %3 : f32
+    %6 = arith.addf %4, %5 : f32
+    linalg.yield %6 : f32
+  }
+  return
+}`, `{"tile":[16],"lanes":4,"across":[0],"run":1,"share":-1,"steps":1}`)
+	var args []*array.Array
+	for i, elem := range []string{"f16", "bf16", "i8", "i16", "f32"} {
+		a, err := array.Parse("77x"+elem, uint64(i))
+		require.NoError(t, err)
+		args = append(args, a)
+	}
+	few := target.Portable()
+	few.MaxStorageBuffers = 4
+	check(t, devices.Soft(t, soft.Options{Target: few}), compiler.Options{Target: few}, source, args)
 }
 
 func TestProductsOutsideSumsAreRounded(t *testing.T) {

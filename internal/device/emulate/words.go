@@ -39,8 +39,8 @@ func prefersWords(accesses []*ir.Op) bool {
 	})
 }
 
-// likeAccess gives an access to words the attributes of the access op that it stands for.
-func likeAccess(access, op *ir.Op) {
+// LikeAccess gives an access to words the attributes of the access op that it stands for.
+func LikeAccess(access, op *ir.Op) {
 	for _, name := range []string{"alignment", launch.InBoundsAttr, launch.TexelAttr} {
 		access.SetAttr(name, op.Attr(name))
 	}
@@ -64,7 +64,7 @@ func (s *storage) loadWords(op *ir.Op, index val, n int) (words []val) {
 		return words
 	}
 	v := vector.NewLoad(s.b.Builder, ir.VectorType(s.cell, int64(count)), s.root, s.firstCell(index))
-	likeAccess(v.Op(), op)
+	LikeAccess(v.Op(), op)
 	for i := range count {
 		words = append(words, s.b.Of(vector.NewExtract(s.b.Builder, v, i)))
 	}
@@ -73,7 +73,7 @@ func (s *storage) loadWords(op *ir.Op, index val, n int) (words []val) {
 
 func (s *storage) storeWords(op *ir.Op, index val, words []val) {
 	if IsQuadAccess(op) {
-		likeAccess(vector.NewStore(s.b.Builder, vector.NewFromElements(s.b.Builder, formula.Values(words...)...), s.root, s.firstCell(index)), op)
+		LikeAccess(vector.NewStore(s.b.Builder, vector.NewFromElements(s.b.Builder, formula.Values(words...)...), s.root, s.firstCell(index)), op)
 		return
 	}
 	for i, word := range words {

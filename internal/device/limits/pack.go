@@ -6,11 +6,13 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/view"
+	"github.com/spvgen/spvgen/internal/device/emulate"
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/target"
@@ -65,7 +67,7 @@ func limitTexelViews(l launch.Launch, t *target.Target) {
 		const texelBytes = 16
 		bytes := t.MaxBindingBytes
 		if b.root.Type().IsStatic() {
-			bytes = b.root.Type().NumElements() * 4
+			bytes = b.root.Type().NumElements() * int64(b.elem().Bytes())
 		}
 		if left == 0 || (bytes+program.Padding-1)/program.Padding*program.Padding > t.MaxTexelElements*texelBytes {
 			b.dropTexelView()
@@ -75,11 +77,14 @@ func limitTexelViews(l launch.Launch, t *target.Target) {
 	}
 }
 
-// packElem returns the element type of the packs that b can be in. Plain accesses can go through
-// words, unless neighbours that are written share one.
+// packElem returns the element type of the packs that b can be in. Plain accesses, and vectors of narrow
+// elements, can go through words, unless neighbours that are written share one.
 func (b *buffer) packElem() *ir.Type {
-	special := b.has(func(op *ir.Op) bool { return !op.Is(memref.Load, memref.Store) })
-	if special || b.elem().Bytes() < 4 && b.has(writes) {
+	narrow := b.elem().Bytes() < 4
+	special := b.has(func(op *ir.Op) bool {
+		return !op.Is(memref.Load, memref.Store) && (!narrow || !emulate.IsQuadAccess(op))
+	})
+	if special || narrow && b.has(writes) {
 		return b.elem()
 	}
 	return ir.I32
@@ -212,9 +217,13 @@ func redirect(a launch.Access, t *ir.Type, pack, base *ir.Value) {
 	}
 	if t.Bytes() < 4 {
 		byteOffset, four := m.Mul(index, m.Const(int64(t.Bytes()))), m.Const(4)
-		word := memref.NewLoad(m.Builder, pack, m.Add(base, m.Div(byteOffset, four)))
+		at := m.Add(base, m.Div(byteOffset, four))
+		if a.Op.Is(vector.Load) {
+			a.Op.ReplaceWith(loadFields(m, a.Op, pack, at))
+			return
+		}
 		shift := m.Mul(arith.Binary(m.Builder, arith.AndI, byteOffset, m.Const(3)), m.Const(8))
-		a.Op.ReplaceWith(convert(m, arith.Binary(m.Builder, arith.ShRUI, word, convert(m, shift, ir.I32)), t))
+		a.Op.ReplaceWith(field(m, memref.NewLoad(m.Builder, pack, at), convert(m, shift, ir.I32), t))
 		return
 	}
 	word := m.Add(base, m.Mul(index, m.Const(int64(t.Bytes()/4))))
@@ -228,4 +237,23 @@ func redirect(a launch.Access, t *ir.Type, pack, base *ir.Value) {
 	}
 	storeWords(m, v, pack, word)
 	a.Op.Erase()
+}
+
+// field returns the element of type t that starts at some bit of a word.
+func field(m launch.Math, word, bit *ir.Value, t *ir.Type) *ir.Value {
+	return convert(m, arith.Binary(m.Builder, arith.ShRUI, word, bit), t)
+}
+
+// loadFields returns the vector of narrow elements that op loads, from the words of pack that start at an index.
+func loadFields(m launch.Math, op *ir.Op, pack, at *ir.Value) *ir.Value {
+	t := op.Result(0).Type()
+	bits := 8 * int64(t.Elem().Bytes())
+	words := vector.NewLoad(m.Builder, ir.VectorType(ir.I32, t.NumElements()*bits/32), pack, at)
+	emulate.LikeAccess(words.Op(), op)
+	var elements []*ir.Value
+	for i := range t.NumElements() {
+		word := vector.NewExtract(m.Builder, words, int(i*bits/32))
+		elements = append(elements, field(m, word, arith.Int(m.Builder, ir.I32, i*bits%32), t.Elem()))
+	}
+	return vector.NewFromElements(m.Builder, elements...)
 }
