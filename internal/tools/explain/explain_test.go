@@ -132,6 +132,17 @@ func TestHandWrittenKernel(t *testing.T) {
 	assert.Equal(t, []string{"1", "1", "1"}, r.host.steps[0].grid)
 }
 
+func TestKernelOpsInTheSourceAreFormedAnew(t *testing.T) {
+	r := explain(t, `func.func @main(%x: memref<8xf32>, %y: memref<8xf32>) {
+  scf.execute_region {
+    linalg.copy ins(%x : memref<8xf32>) outs(%y : memref<8xf32>)
+    scf.yield
+  } {spvgen.kernel}
+  return
+}`, compiler.Options{})
+	assert.Equal(t, []string{"3-3"}, kernelLines(r))
+}
+
 func TestProducerThatIsAlsoReturned(t *testing.T) {
 	const source = `func.func @main(%a: tensor<8x4xf32>) -> (tensor<4x8xf32>, tensor<4x8xf32>) {
   %e = tensor.empty() : tensor<4x8xf32>

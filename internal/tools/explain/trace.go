@@ -150,7 +150,11 @@ func (t *tracer) follow(module *ir.Op) {
 			w.addBody(before, old.op.Is(gpu.LaunchFunc)) // a hand-written kernel has come to its launch
 		}
 	}
-	t.works = mergeKernels(module, works)
+	// Kernel ops in the source are unwrapped unchecked, so they need not be valid.
+	if len(t.works) > 0 {
+		works = mergeKernels(module, works)
+	}
+	t.works = works
 	linkCalls(t.works)
 }
 
