@@ -85,13 +85,13 @@ func TestDynamicShapesAreChecked(t *testing.T) {
 
 func TestTilesOfALoopNeedNoCheck(t *testing.T) {
 	p, err := e2e.Compile(t, `!tile = memref<?xf32, strided<[1], offset: ?>>
-	func.func @main(%m: memref<100xf32>, %x: f32) {
+	func.func @main(%m: memref<?xf32>, %x: f32) {
 		%c0 = arith.constant 0 : index
-		%n = memref.dim %m, %c0 : memref<100xf32>
+		%n = memref.dim %m, %c0 : memref<?xf32>
 		%c32 = arith.constant 32 : index
 		scf.parallel (%i) = (%c0) to (%n) step (%c32) {
 			%size = affine.min affine_map<(i)[n] -> (32, n - i)>(%i)[%n]
-			%s = memref.subview %m[%i] [%size] [1] : memref<100xf32> to !tile
+			%s = memref.subview %m[%i] [%size] [1] : memref<?xf32> to !tile
 			linalg.fill ins(%x : f32) outs(%s : !tile)
 		}
 		return

@@ -253,6 +253,9 @@ func derive(b *ir.Builder, v *ir.Value, from View) View {
 		to.Sizes = make([]linear.Expr, t.Rank())
 		to.Sizes = refine(to.Sizes, t.Shape())
 		to.Strides = rowMajor(b, to.Sizes, linear.Const(1))
+	case memref.Cast, memref.MemorySpaceCast, memref.AssumeAlignment:
+	default:
+		panic(op.Errorf("is a view whose addresses cannot be computed"))
 	}
 	if !t.IsUnranked() {
 		if t.Rank() != len(to.Sizes) {
