@@ -172,3 +172,42 @@ func TestIndexArgumentsCostNothing(t *testing.T) {
 	assert.Equal(t, e2e.InnerLoop(narrow), e2e.InnerLoop(wide))
 	assert.Equal(t, narrow.Kernels[0].Params, wide.Kernels[0].Params)
 }
+
+// Sizes are taken to be below 2^31 only where that is checked.
+func TestSizesWithoutMemory(t *testing.T) {
+	device := devices.Soft(t, soft.Options{})
+	call := func(source string, args ...*array.Array) ([]*array.Array, error) {
+		p, err := e2e.Compile(t, source, compiler.Options{Target: device.Target()})
+		require.NoError(t, err)
+		exe, err := device.Load(p)
+		require.NoError(t, err)
+		defer exe.Close()
+		return exe.Call(t.Context(), args...)
+	}
+	parse := func(text string) *array.Array {
+		a, err := array.Parse(text, 0)
+		require.NoError(t, err)
+		return a
+	}
+	results, err := call(`func.func @main(%n: index) -> index {
+		%c0 = arith.constant 0 : index
+		%e = tensor.empty(%n) : tensor<?xi8>
+		%d = tensor.dim %e, %c0 : tensor<?xi8>
+		%q = affine.apply affine_map<(d) -> (d floordiv 3000000000)>(%d)
+		return %q : index }`, parse("i64=7000000000"))
+	require.NoError(t, err)
+	assert.EqualValues(t, 2, results[0].Bits(0))
+
+	_, err = call(`func.func @main(%x: memref<1xi32>, %n: index) -> index {
+		%c0 = arith.constant 0 : index
+		%v = memref.reinterpret_cast %x to offset: [0], sizes: [%n], strides: [0] : memref<1xi32> to memref<?xi32, strided<[0]>>
+		%d = memref.dim %v, %c0 : memref<?xi32, strided<[0]>>
+		return %d : index }`, parse("1xi32"), parse("i64=7000000000"))
+	require.ErrorContains(t, err, "limit of 2^31 - 1")
+
+	_, err = call(`func.func @main(%x: tensor<?x?xi32>) -> index {
+		%c1 = arith.constant 1 : index
+		%d = tensor.dim %x, %c1 : tensor<?x?xi32>
+		return %d : index }`, parse("0x7000000000xi32"))
+	require.ErrorContains(t, err, "limit of 2^31 - 1")
+}

@@ -81,7 +81,12 @@ func (r *Ranges) Of(v *ir.Value) Bounds {
 func (r *Ranges) ofResult(v *ir.Value) Bounds {
 	op := v.Op()
 	switch op.Def {
-	case tensor.Dim, memref.Dim, gpu.GridDim, gpu.BlockDim:
+	case tensor.Dim:
+		if op.Arg(0).Op() != nil {
+			return Bounds{0, math.MaxInt64} // the tensor may never get a buffer, whose size would be checked
+		}
+		return Bounds{0, MaxSize}
+	case memref.Dim, gpu.GridDim, gpu.BlockDim:
 		return Bounds{0, MaxSize}
 	case gpu.BlockID, gpu.ThreadID:
 		return Below(MaxSize)

@@ -8,6 +8,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/bufferization"
 	"github.com/spvgen/spvgen/internal/dialect/cf"
+	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
@@ -27,6 +28,8 @@ func AssertShapes(root *ir.Op) {
 			assertExpand(b, op)
 		case memref.CollapseShape:
 			assertContiguous(b, op)
+		case memref.ReinterpretCast:
+			assertViewSize(b, op)
 		case memref.Reshape:
 			assertCount(b, op.Arg(0), shaped.Statics(op.Result(0).Type().Shape()...))
 		case memref.Copy, bufferization.MaterializeInDestination:
@@ -170,6 +173,20 @@ func assertCount(b *ir.Builder, v *ir.Value, sizes []shaped.Mixed) {
 		count = arith.Binary(b, arith.MulI, count, sizeOf(b, v, dim))
 	}
 	assertProduct(b, sizes, count, "the reshape changes the number of elements")
+}
+
+// assertViewSize holds a view to the limit of a buffer. One whose strides repeat elements could be far larger than its own.
+// A kernel is spared the check: an invocation is not given that much work.
+func assertViewSize(b *ir.Builder, op *ir.Op) {
+	if op.Result(0).Type().Layout() == nil || op.Enclosing(scf.Parallel, scf.Forall, gpu.Launch) != nil {
+		return
+	}
+	count, valid := arith.Idx(b, 1), arith.Int(b, ir.I1, 1)
+	for _, size := range shaped.List(op, "sizes", "static_sizes") {
+		count = arith.Binary(b, arith.MulI, count, size.Emit(b))
+		valid = both(b, valid, both(b, isSize(b, size.Emit(b)), isSize(b, count)))
+	}
+	cf.NewAssert(b, valid, "the view has a negative size, or is over the limit of 2^31 - 1 elements")
 }
 
 func assertCopy(b *ir.Builder, from, to *ir.Value) {
