@@ -67,7 +67,7 @@ def prepare(name: str, cache: Path) -> Case:
     case = Case(name, cache / name)
     if name not in MODELS:
         write_workload(next(each for each in WORKLOADS if each.name == name), case)
-    elif not (case.folder / "model.json").exists():
+    elif not (case.folder / "model.manifest").exists():
         tools.call([sys.executable, "-m", "spvgen_export", *MODELS[name], "-o", case.folder])
     return case
 

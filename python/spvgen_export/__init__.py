@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from . import folder
 from .options import ExportError, Sizes
 
 __all__ = ["ExportError", "Sizes", "export"]
@@ -22,16 +23,16 @@ def export(
 
     model is a torch.nn.Module, which needs a tuple of tensors as inputs, and may have dynamic_shapes as
     torch.export.export takes them. Or it is the name or folder of a transformers or timm model, whose inputs
-    are made up in the given sizes. A failure raises ExportError.
+    are made up in the given sizes. The program is run and compared with PyTorch before it is written.
+    A failure raises ExportError.
     """
     named = isinstance(model, str | os.PathLike)
     if named and (inputs is not None or dynamic_shapes is not None):
         raise ExportError("a model given by name takes sizes, not inputs or dynamic_shapes")
     if not named and (not isinstance(inputs, Sequence) or sizes is not None):
         raise ExportError("a module takes a tuple of inputs, and no sizes")
-    if Path(out).exists() and not Path(out).is_dir():
-        raise ExportError(f"{out} is not a folder")
     try:
+        folder.check(Path(out))
         # These take seconds to import, so they wait until the arguments are known to be good.
         from . import convert
 
@@ -46,4 +47,4 @@ def export(
         raise
     except Exception as problem:  # the libraries have no common type for what they refuse
         raise ExportError(f"{type(problem).__name__}: {problem}") from problem
-    return Path(out) / "model.mlir"
+    return Path(out) / folder.PROGRAM

@@ -8,7 +8,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from . import ExportError, Sizes, export
+from . import ExportError, Sizes, export, folder
 
 
 def parser() -> argparse.ArgumentParser:
@@ -51,6 +51,7 @@ def run(options: argparse.Namespace) -> Path:
         return export(options.model, options.out, sizes=Sizes(**given))
     if given:
         raise ExportError(f"--{next(iter(given))} is for a model given by name; {function} chooses its own inputs")
+    folder.check(Path(options.out))
     module, inputs, dynamic_shapes = call_factory(file, function)
     return export(module, options.out, inputs, dynamic_shapes=dynamic_shapes)
 
@@ -58,7 +59,7 @@ def run(options: argparse.Namespace) -> Path:
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
         print(run(parser().parse_args(arguments)))
-    except ExportError as problem:
+    except (ExportError, OSError) as problem:
         print(f"spvgen-export: {problem}", file=sys.stderr)
         return 1
     return 0

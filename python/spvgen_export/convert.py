@@ -1,6 +1,9 @@
 """Turns a PyTorch module into linalg on tensors."""
 
-from collections.abc import Iterator
+import copy
+import itertools
+import tempfile
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,10 +11,10 @@ from typing import Any
 
 import torch
 from torch.utils import _pytree
-from torch_mlir import fx
 
-from . import decompositions, folder
+from . import blame, boundary, decompositions, folder, trial
 from .options import ExportError
+from .sizes import DynamicSizes
 
 
 @dataclass
@@ -29,18 +32,61 @@ class Job:
 def export(job: Job, out: Path) -> None:
     if not all(isinstance(each, torch.Tensor) for each in job.inputs):
         raise ExportError("every input must be a tensor")
-    with evaluating(job.module), torch.no_grad():
-        results = _pytree.tree_leaves(job.module(*(each.clone() for each in job.inputs)))
-        if not all(isinstance(each, torch.Tensor) for each in results):
-            raise ExportError("the module must return only tensors, alone or in tuples, lists or dictionaries")
-        mlir = to_linalg(job)
-    folder.write(
-        out,
-        lambda file: mlir.operation.print(file=file, binary=True),
-        folder.named(job.input_names, "input", [to_numpy(each) for each in job.inputs]),
-        folder.named(job.result_names, "result", [to_numpy(each) for each in results]),
-        job.vocabulary,
-    )
+    with evaluating(job.module), torch.no_grad(), tempfile.TemporaryDirectory() as scratch:
+        sample = run(job.module, job.inputs)
+        folder.check(out, folder.file_names(len(sample.inputs), len(sample.results), bool(job.vocabulary)))
+        mlir = Path(scratch) / "model.mlir"
+        checks = lower(job, sample, mlir)
+        with mlir.open("rb") as text:
+            folder.write(
+                out,
+                lambda file: boundary.copy(text, file, unsigned(sample.inputs), unsigned(sample.results), checks),
+                folder.named(job.input_names, "input", [trial.to_numpy(each) for each in sample.inputs]),
+                folder.named(job.result_names, "result", [trial.to_numpy(each) for each in sample.results]),
+                job.vocabulary,
+            )
+
+
+def run(module: Any, inputs: Sequence[Any]) -> trial.Case:
+    results = _pytree.tree_leaves(module(*(each.clone() for each in inputs)))
+    if not all(isinstance(each, torch.Tensor) for each in results):
+        raise ExportError("the module must return only tensors, alone or in tuples, lists or dictionaries")
+    return trial.Case(inputs, results)
+
+
+def unsigned(tensors: Sequence[Any]) -> list[int]:
+    return [i for i, each in enumerate(tensors) if each.dtype == torch.uint8]
+
+
+def lower(job: Job, sample: trial.Case, mlir: Path) -> list[Any]:
+    """Writes a program that was seen to match PyTorch, and returns the conditions on its sizes."""
+    program = trace(job)
+    sizes = DynamicSizes(program, job.inputs)
+    others = (run_if_valid(job.module, sizes.resized(values)) for values in sizes.others())
+    required = [sample, *itertools.islice(filter(None, others), 1)]
+    # The trace takes no size to be 1, so the graph may be wrong there, as after a squeeze.
+    units = {symbol: {**sizes.sample, symbol: 1} for symbol in sizes.sample}
+    optional = {
+        symbol: case
+        for symbol, values in units.items()
+        if sizes.allows(values) and (case := run_if_valid(job.module, sizes.resized(values)))
+    }
+    graph = copy.deepcopy(program.graph)
+    graph.owning_module = program.graph_module
+    faults = trial.attempt(program, graph, [*required, *optional.values()], mlir)
+    for case in required:
+        if fault := next(faults):
+            shapes = "" if case is sample else f", with inputs of the shapes {[list(x.shape) for x in case.inputs]}"
+            raise ExportError(blame.explain(program, case, fault) + shapes)
+    sizes.conditions += [symbol >= 2 for symbol, fault in zip(optional, faults, strict=True) if fault]
+    return sizes.assertions()
+
+
+def run_if_valid(module: Any, inputs: Sequence[Any]) -> trial.Case | None:
+    try:
+        return run(module, inputs)
+    except Exception:  # a module may refuse made-up inputs in any way
+        return None
 
 
 @contextmanager
@@ -55,23 +101,15 @@ def evaluating(module: Any) -> Iterator[None]:
             each.training = training
 
 
-def to_numpy(tensor: Any) -> Any:
-    if tensor.dtype == torch.bfloat16:
-        # numpy has no such type. This is what ml_dtypes saves, and spvgen reads.
-        return tensor.view(torch.int16).numpy(force=True).view("V2")
-    return tensor.numpy(force=True)
-
-
-def to_linalg(job: Job) -> Any:
-    program = torch.export.export(job.module, job.inputs, dynamic_shapes=job.dynamic_shapes, strict=False)
+def trace(job: Job) -> Any:
+    # One tensor that is given twice would be traced as one input.
+    inputs = tuple(each.clone() for each in job.inputs)
+    program = torch.export.export(job.module, inputs, dynamic_shapes=job.dynamic_shapes, strict=False)
     relax_views(program.graph_module)
     program = program.run_decompositions(decompositions.table())
     if program.graph_signature.buffers_to_mutate or program.graph_signature.user_inputs_to_mutate:
         raise ExportError("the module changes its inputs or buffers in place; return the new values instead")
-    copy_listed_constants(program)
-    # The importer looks for every buffer in the state, which lacks those that are not persistent.
-    program.state_dict.update(program.constants)
-    return fx.export_and_import(program, decomposition_table={}, output_type="linalg-on-tensors", func_name="main")
+    return program
 
 
 def relax_views(module: Any) -> None:
@@ -79,16 +117,3 @@ def relax_views(module: Any) -> None:
     for node in module.graph.find_nodes(op="call_function", target=torch.ops.aten.view.default):
         node.target = torch.ops.aten.reshape.default
     module.recompile()
-
-
-def copy_listed_constants(program: Any) -> None:
-    """The importer refuses a list, as for cat or index, that has both weights and computed tensors."""
-    graph, inputs = program.graph, program.graph_signature.user_inputs
-    for node in list(graph.nodes):
-        listed = [item for argument in node.args if isinstance(argument, list) for item in argument]
-        for source in node.all_input_nodes:
-            if source.op == "placeholder" and source.name not in inputs and source in listed:
-                with graph.inserting_before(node):
-                    copy = graph.call_function(torch.ops.aten.clone.default, (source,))
-                copy.meta = dict(source.meta)
-                node.replace_input_with(source, copy)

@@ -23,7 +23,9 @@ def var_mean(
     mean = wide.mean(dims, keepdim=True)
     deviation = wide - mean
     count = math.prod(x.shape[d] for d in dims) - (1 if correction is None else correction)
-    variance = (deviation * deviation).sum(dims, keepdim=keepdim) / torch.sym_max(count, 0)
+    variance = (deviation * deviation).sum(dims, keepdim=keepdim) / (
+        count if correction == 0 else torch.sym_max(count, 0)
+    )
     return variance.to(x.dtype), mean.reshape(variance.shape).to(x.dtype)
 
 

@@ -3,10 +3,20 @@
 spvgen-export python/tests/networks.py:NAME -o internal/compiler/testdata/exported/NAME
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import torch
 from torch import nn
+
+
+class Function(nn.Module):
+    def __init__(self, function: Callable[..., Any]) -> None:
+        super().__init__()
+        self.function = function
+
+    def forward(self, *inputs: Any) -> Any:
+        return self.function(*inputs)
 
 
 class Text(nn.Module):

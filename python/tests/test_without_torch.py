@@ -63,7 +63,7 @@ class Files(unittest.TestCase):
         folder.write(self.out, lambda file: file.write(b"old"), arrays, {"logits": np.ones(4)}, ["a", "b\nc"])
 
     def test_contents(self) -> None:
-        manifest = json.loads((self.out / "model.json").read_text())
+        manifest = json.loads((self.out / "model.manifest").read_text())
         self.assertEqual(
             manifest["inputs"][1], {"name": "input1", "file": "input1.npy", "dtype": "int64", "shape": [1, 3]}
         )
@@ -71,10 +71,26 @@ class Files(unittest.TestCase):
         self.assertEqual((self.out / "vocab.txt").read_text(), "a\nb\\nc\n")
 
     def test_a_new_export_replaces_only_the_old(self) -> None:
-        (self.out / "notes.txt").touch()
+        (self.out / "input7.npy").touch()
         folder.write(self.out, lambda file: file.write(b"new"), {"x": np.ones(1)}, {}, [])
         names = sorted(path.name for path in self.out.iterdir())
-        self.assertEqual(names, ["input0.npy", "model.json", "model.mlir", "notes.txt"])
+        self.assertEqual(names, ["input0.npy", "input7.npy", "model.manifest", "model.mlir"])
+
+    def test_other_files_and_read_only_ones_stay(self) -> None:
+        def again(inputs: int) -> None:
+            arrays = folder.named([], "input", [np.ones(1)] * inputs)
+            folder.write(self.out, lambda file: file.write(b"new"), arrays, {}, [])
+
+        (self.out / "input2.npy").write_text("mine")
+        with self.assertRaisesRegex(ExportError, "input2.npy is not listed"):
+            again(3)
+        (self.out / "vocab.txt").chmod(0o444)
+        with self.assertRaisesRegex(ExportError, "vocab.txt is read-only"):
+            again(1)
+        (self.out / "model.manifest").unlink()
+        with self.assertRaisesRegex(ExportError, "model.mlir is not listed"):
+            export("a/b", self.out)
+        self.assertEqual([(self.out / name).read_text() for name in ("input2.npy", "model.mlir")], ["mine", "old"])
 
     def test_a_failure_leaves_the_old(self) -> None:
         def fail(file: BinaryIO) -> None:
@@ -96,6 +112,7 @@ class Usage(unittest.TestCase):
             (["a/b", "--batch", "0"], "batch must be at least 1, not 0"),
             (["a/b", "--dynamic", "--sequence", "1"], "a sample of at least 2"),
             (["a/b", "-o", str(script)], "is not a folder"),
+            ([f"{script}:make", "-o", f"{script}/out"], "is not a folder"),
             ([f"{script}"], "name the function"),
             ([f"{scratch}/none.py:make"], "there is no file"),
             ([f"{script}:other"], "has no function other"),
