@@ -3,9 +3,11 @@ package kernel
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/device/mathlib"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/math"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -39,13 +41,15 @@ func (w *Work) add(op *ir.Op) {
 	}
 	switch {
 	case op.Has(ir.Terminator), op.Has(ir.ConstantLike):
+	case op.Is(scf.For, scf.While) || mathlib.Trips(op) > 0:
+		w.Instructions += 300 // a driver takes minutes over a hundred loops in a row
 	case (t == ir.F16 || t == ir.BF16) && op.Def.Dialect() == "arith":
 		w.Instructions += 64 // integer instructions round the result
 	case op.Is(memref.Load):
 		w.Instructions += 32
 	case op.Def.Dialect() == "math" && !op.Is(math.AbsF, math.Fma):
 		w.Functions++
-	case op.Is(arith.DivF, arith.DivSI, arith.DivUI, arith.CeilDivSI, arith.CeilDivUI, arith.FloorDivSI, arith.RemF, arith.RemSI, arith.RemUI,
+	case op.Is(arith.DivF, arith.DivSI, arith.DivUI, arith.CeilDivSI, arith.CeilDivUI, arith.FloorDivSI, arith.RemSI, arith.RemUI,
 		arith.MaximumF, arith.MinimumF, arith.ExtF):
 		w.Instructions += 4
 	case t != nil && t.Width() != 32 && t != ir.Index && t != ir.I1:
