@@ -82,14 +82,11 @@ func (c *converter) openTexels(buf *buffer) bool {
 	if buf.texels != nil {
 		return true
 	}
-	limit, format := 0, spec.ImageFormatUnknown
-	switch c.target.TexelReads {
-	case target.TexelUniform:
-		limit = c.target.MaxUniformTexelBuffers
-	case target.TexelStorage:
-		limit, format = c.target.MaxStorageTexelBuffers, spec.ImageFormatRgba32f
+	format := spec.ImageFormatUnknown
+	if c.target.TexelReads == target.TexelStorage {
+		format = spec.ImageFormatRgba32f
 	}
-	if c.texelViews >= limit || buf.root.Type().NumElements() > 4*c.target.MaxTexelElements {
+	if c.texelViews >= launch.TexelViews(c.target) || buf.root.Type().NumElements() > 4*c.target.MaxTexelElements {
 		return false
 	}
 	c.texelViews++

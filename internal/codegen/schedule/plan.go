@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/codegen/kernel"
+	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/target"
 )
@@ -105,7 +106,7 @@ func operandOf(operands []*kernel.Operand, a *kernel.Access) *kernel.Operand {
 // texelRoots returns the buffers that the kernel can read through texel views.
 func texelRoots(k *kernel.Kernel, t *target.Target) (roots []*ir.Value) {
 	for _, a := range k.Accesses() {
-		if len(roots) < TexelViews(t) && FitsTexels(a.Root.Type(), t) && !k.Writes(a.Root) && !slices.Contains(roots, a.Root) {
+		if len(roots) < launch.TexelViews(t) && FitsTexels(a.Root.Type(), t) && !k.Writes(a.Root) && !slices.Contains(roots, a.Root) {
 			roots = append(roots, a.Root)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/codegen/kernel"
+	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/target"
 )
 
@@ -84,7 +85,7 @@ func (m *model) families() (starts []*Schedule) {
 	}
 	add := func(lanes int64, across []int) {
 		s := &Schedule{Tile: slices.Repeat([]int64{1}, len(m.k.Loops)), Lanes: lanes, Across: across, Run: 1, Share: -1, Steps: 1,
-			Interleave: !m.target.QuadSwaps && len(m.outer) > 1, Texel: TexelViews(m.target) > 0, Pack: m.packable()}
+			Interleave: !m.target.QuadSwaps && len(m.outer) > 1, Texel: launch.TexelViews(m.target) > 0, Pack: m.packable()}
 		for loop, l := range m.k.Loops {
 			if l.Local {
 				s.Tile[loop] = l.Size.C
@@ -225,7 +226,7 @@ func (m *model) moves(s *Schedule, try func(*Schedule)) {
 			}
 		}
 	}
-	if TexelViews(m.target) > 0 {
+	if launch.TexelViews(m.target) > 0 {
 		c.Texel = !s.Texel
 		attempt()
 	}

@@ -35,17 +35,6 @@ func StoreWidth(elem *ir.Type, t *target.Target) int64 {
 	return 1
 }
 
-// TexelViews returns how many texel views a kernel should have at most.
-func TexelViews(t *target.Target) int {
-	switch t.TexelReads {
-	case target.TexelUniform:
-		return t.MaxUniformTexelBuffers
-	case target.TexelStorage:
-		return t.MaxStorageTexelBuffers
-	}
-	return 0
-}
-
 // FitsTexels reports whether any buffer of the given type can be read through a texel view.
 // The views hold f32. A processor copies any bits through them, but a GPU may tidy what looks like a NaN or a denormal.
 func FitsTexels(buffer *ir.Type, t *target.Target) bool {

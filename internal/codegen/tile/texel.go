@@ -20,7 +20,7 @@ const pickPrice = 10
 // GatherThroughTexels makes the scalar loads in the parallel loops under root fetch a whole texel, on targets where
 // even that is cheaper. It covers what tiling does not: gathers, padding and hand-written loops. Buffers must be flat.
 func GatherThroughTexels(root *ir.Op, t *target.Target) {
-	if schedule.TexelViews(t) == 0 || t.Prices.TexelLoad+pickPrice >= t.Prices.Load {
+	if launch.TexelViews(t) == 0 || t.Prices.TexelLoad+pickPrice >= t.Prices.Load {
 		return
 	}
 	for loop := range root.Walk() {
@@ -47,7 +47,7 @@ func gatherThroughTexels(loop *ir.Op, t *target.Target) {
 	}
 	for _, load := range loads {
 		flat, root := load.Arg(0), view.Root(load.Arg(0))
-		fits := !root.DefinedIn(loop) && schedule.Vectorizable(root.Type().Elem()) && schedule.FitsTexels(root.Type(), t) && (viewed[root] || len(viewed) < schedule.TexelViews(t))
+		fits := !root.DefinedIn(loop) && schedule.Vectorizable(root.Type().Elem()) && schedule.FitsTexels(root.Type(), t) && (viewed[root] || len(viewed) < launch.TexelViews(t))
 		for other := range written {
 			fits = fits && !view.MayOverlap(root, other)
 		}

@@ -45,6 +45,17 @@ func Windows(t *target.Target) (limit, alignment int64) {
 	return t.MaxBindingBytes / alignment * alignment, alignment
 }
 
+// TexelViews returns how many texel views a kernel should have at most.
+func TexelViews(t *target.Target) int {
+	switch t.TexelReads {
+	case target.TexelUniform:
+		return t.MaxUniformTexelBuffers
+	case target.TexelStorage:
+		return t.MaxStorageTexelBuffers
+	}
+	return 0
+}
+
 // FlatType returns the type of a buffer of n elements, and its dynamic sizes.
 func FlatType(elem *ir.Type, n *ir.Value) (*ir.Type, []*ir.Value) {
 	if size, ok := n.ConstantInt(); ok {

@@ -58,8 +58,7 @@ func (b *buffer) dropTexelView() {
 
 // limitTexelViews leaves only the texel reads that t has views for.
 func limitTexelViews(l launch.Launch, t *target.Target) {
-	views := map[target.TexelView]int{target.TexelUniform: t.MaxUniformTexelBuffers, target.TexelStorage: t.MaxStorageTexelBuffers}
-	left := views[t.TexelReads]
+	left := launch.TexelViews(t)
 	for _, b := range buffersOf(l) {
 		if !b.has(isTexel) {
 			continue
