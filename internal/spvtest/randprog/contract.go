@@ -32,7 +32,7 @@ func (g *generator) decoded(elem *ir.Type, sizes []size, limit float64) *value {
 		narrow = oneOf(g, ir.F16, ir.F16, ir.BF16, ir.I8)
 	}
 	ins := []access{whole(g.operand(narrow, sizes, limit, nil))}
-	if g.chance(0.3) {
+	if len(sizes) > 0 && g.chance(0.3) {
 		along := g.IntN(len(sizes))
 		ins = append(ins, access{g.operand(elem, sizes[along:along+1], smallBound, nil), []int{along}})
 	}
