@@ -7,7 +7,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/spvgen/spvgen/driver/soft"
 	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/internal/spvtest/e2e"
 	"github.com/spvgen/spvgen/target"
 )
@@ -111,4 +113,25 @@ func TestBufferOfBuffersIsRefused(t *testing.T) {
 		return
 	}`, compiler.Options{})
 	require.ErrorContains(t, err, "test.mlir:2:12: error: 'memref.alloca' has a memref<memref<i32>>")
+}
+
+func TestPrintsOfUnsignedAndReducedVectors(t *testing.T) {
+	p, err := e2e.Compile(t, `func.func @main() {
+		%c = arith.constant dense<[-1, 7]> : vector<2xi64>
+		%u = vector.bitcast %c : vector<2xi64> to vector<2xui64>
+		vector.print %u : vector<2xui64>
+		%two = arith.constant 2 : i64
+		%r = vector.multi_reduction #vector.kind<mul>, %c, %two [0] : vector<2xi64> to i64
+		vector.print %r : i64
+		return
+	}`, compiler.Options{})
+	require.NoError(t, err)
+	exe, err := devices.Soft(t, soft.Options{}).Load(p)
+	require.NoError(t, err)
+	defer exe.Close()
+	var printed strings.Builder
+	exe.SetOutput(&printed)
+	_, err = exe.Call(t.Context())
+	require.NoError(t, err)
+	require.Equal(t, "( 18446744073709551615, 7 )\n-14\n", printed.String())
 }
