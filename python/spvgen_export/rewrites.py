@@ -143,16 +143,35 @@ def promote_integers(edit: Editor, node: Any) -> Any:
     return edit(node.target, edit.to(node.args[0], dtype_of(node)), *node.args[1:], **node.kwargs)
 
 
-def integer_floor_division(edit: Editor, node: Any) -> Any:
-    """torch-mlir divides in floats, which lose the low bits. This corrects the quotient that is rounded to zero."""
-    floors = node.target.overloadpacket == aten.floor_divide or node.kwargs.get("rounding_mode") == "floor"
-    if not floors or dtype_of(node).is_floating_point:
+def floor_division(edit: Editor, node: Any) -> Any:
+    """torch-mlir floors a quotient of floats, which loses low bits, and makes 10 of 1 // 0.1."""
+    if node.target.overloadpacket != aten.floor_divide and node.kwargs.get("rounding_mode") != "floor":
         return None
-    x, y = (edit.tensor(each, dtype_of(node)) for each in node.args)
+    dtype = dtype_of(node)
+    x, y = (edit.tensor(each, dtype) for each in node.args)
+    if dtype.is_floating_point:
+        multiple = edit(aten.sub.Tensor, x, edit(aten.remainder.Tensor, x, y))
+        whole = edit(aten.round.default, edit(aten.div.Tensor, multiple, y))
+        return edit(aten.where.self, edit(aten.eq.Scalar, y, 0), edit(aten.div.Tensor, x, y), whole)
     quotient = edit(aten.div.Tensor_mode, x, y, rounding_mode="trunc")
     inexact = edit(aten.ne.Tensor, edit(aten.mul.Tensor, quotient, y), x)
     negative = edit(aten.lt.Scalar, edit(aten.bitwise_xor.Tensor, x, y), 0)
-    return edit(aten.sub.Tensor, quotient, edit.to(edit(aten.logical_and.default, inexact, negative), dtype_of(node)))
+    return edit(aten.sub.Tensor, quotient, edit.to(edit(aten.logical_and.default, inexact, negative), dtype))
+
+
+def exact_fmod(edit: Editor, node: Any) -> Any:
+    """torch-mlir takes fmod from a rounded quotient, while its remainder is exact."""
+    if node.target.overloadpacket != aten.fmod or not dtype_of(node).is_floating_point:
+        return None
+    x, y = (edit.tensor(each, dtype_of(node)) for each in node.args)
+    rest = edit(aten.remainder.Tensor, edit(aten.abs.default, x), edit(aten.abs.default, y))
+    return edit(aten.where.self, edit(aten.lt.Scalar, x, 0), edit(aten.neg.default, rest), rest)
+
+
+def square_root(edit: Editor, node: Any) -> Any:
+    """PyTorch takes the power 0.5 as a root, which differs at minus infinity."""
+    is_root = node.target == aten.pow.Tensor_Scalar and node.args[1] == 0.5
+    return edit(aten.sqrt.default, node.args[0]) if is_root else None
 
 
 def integer_power(edit: Editor, node: Any) -> Any:
@@ -318,7 +337,9 @@ RULES: list[Callable[[Editor, Any], Any]] = [
     widen_unsigned,
     widen_sum,
     promote_integers,
-    integer_floor_division,
+    floor_division,
+    exact_fmod,
+    square_root,
     integer_power,
     bounds_keep_nan,
     split_extreme,

@@ -97,7 +97,7 @@ def run_native(source: Path, mlir: Path, cases: Sequence[Path]) -> str:
 
 
 def summary(text: str) -> str:
-    return text.strip().partition("\n")[0].partition(", {")[0][:200]
+    return text.strip().removeprefix("FIX ME: ").partition("\n")[0].partition(", {")[0][:200]
 
 
 def difference(results: Sequence[Any], expected: Sequence[Any]) -> str:

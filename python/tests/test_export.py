@@ -84,6 +84,10 @@ class Export(unittest.TestCase):
         calls = (torch.randn(4), torch.tensor([0, 1])), (torch.randn(5), torch.tensor([-1, 2]))
         self.check_function(function, *calls, dynamic=({0: AUTO}, None))
 
+    def test_floor_division_of_floats(self) -> None:
+        x, y = torch.tensor([1, -1, 7, torch.inf, -torch.inf, 3]), torch.tensor([0.1, 0.1, -2, 3, 1, 0])
+        self.check_function(lambda x, y: (x // y, x % y, x.fmod(y), x**0.5), (torch.rand(6), torch.rand(6)), (x, y))
+
     def test_empty_tensors(self) -> None:
         inputs = torch.randn(1, 0, 6), torch.randn(4, 6)
         self.check_function(lambda x, w: (torch.nn.functional.linear(x, w), x.sum(1)), inputs, inputs)
