@@ -164,3 +164,30 @@ func TestInvalidOps(t *testing.T) {
 		}
 	}
 }
+
+func TestLongScansRunInBlocks(t *testing.T) {
+	for _, c := range []struct {
+		shape, rows, elem, op string
+		dim                   int
+		inclusive             bool
+	}{
+		{"2048x", "", "i32", "addi", 0, true},
+		{"2x2347x3x", "2x3x", "i64", "muli", 1, false},
+		{"1x4099x", "1x", "f32", "maximumf", 1, true},
+		{"2100x2x", "2x", "f16", "addf", 0, false},
+	} {
+		t.Run(c.shape+c.op, func(t *testing.T) {
+			body := fmt.Sprintf("{ ^bb0(%%x: %s, %%y: %[1]s): %%z = arith.%s %%y, %%x : %[1]s tm_tensor.yield %%z : %[1]s }", c.elem, c.op)
+			source := function(fmt.Sprintf("scan dimension(%d) inclusive(%v)", c.dim, c.inclusive), c.shape+c.elem, c.shape+c.elem+" "+c.rows+c.elem, body)
+			p, err := e2e.Compile(t, source, compiler.Options{})
+			require.NoError(t, err)
+			assert.Greater(t, len(p.Kernels), 3)
+			args, err := p.RandomArgs(0)
+			require.NoError(t, err)
+			for i := 0; c.op == "muli" && i < args[0].Len(); i++ {
+				args[0].SetBits(i, args[0].Bits(i)|1) // even factors would soon leave nothing but zeros
+			}
+			e2e.Case{Source: source, Args: args}.Run(t)
+		})
+	}
+}
