@@ -3,6 +3,7 @@ package linalg
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
@@ -11,10 +12,15 @@ import (
 // maxDecodingOps bounds the work that a product may repeat for each tile of its rows.
 const maxDecodingOps = 24
 
-// decodesFor reports whether p only widens narrow data for the product c, perhaps with scales and zero points.
+// decodesFor reports whether p decodes a factor of the product c.
 // Repeating that for each tile costs less than storing the wide copy and reading it back.
 func (p *Structured) decodesFor(c *Structured) bool {
-	if c.Kind() < KindContraction || countOps(p.Op) > maxDecodingOps || p.Reads(len(p.Inputs)) {
+	return c.Kind() >= KindContraction && p.decodes()
+}
+
+// decodes reports whether p only widens narrow data, perhaps with scales and zero points.
+func (p *Structured) decodes() bool {
+	if countOps(p.Op) > maxDecodingOps || p.Reads(len(p.Inputs)) {
 		return false
 	}
 	for op := range p.Body().Ops() {
@@ -37,6 +43,55 @@ func (p *Structured) decodesFor(c *Structured) bool {
 		}
 	}
 	return narrow
+}
+
+// decodeElement computes an element that is looked up in a widened table, so that the rest of the table is not:
+//
+//	extract(extf(table))[i, j]    =>    extf(extract(table)[i, j])
+func decodeElement(b *ir.Builder, op *ir.Op) bool {
+	table, collapse := op.Arg(0), op.Arg(0).DefinedBy(tensor.CollapseShape)
+	if collapse != nil {
+		table = collapse.Arg(0)
+	}
+	p := producerOf(table)
+	if p == nil || !p.decodes() || collapse != nil && (!table.Type().IsStatic() || collapse.Result(0).Type().Rank() == 0 || table.Type().NumElements() == 0) {
+		return false
+	}
+	at := make([]linear.Expr, op.NumArgs()-1)
+	for d, index := range op.Args()[1:] {
+		at[d] = linear.Atom(index)
+	}
+	if collapse != nil {
+		at = uncollapsed(b, collapse, at)
+	}
+	order, _ := p.Maps[len(p.Inputs)].Projected()
+	loops, args := make([]linear.Expr, len(order)), make([]*ir.Value, p.Op.NumArgs())
+	for d, loop := range order {
+		loops[loop] = at[d]
+	}
+	for i, in := range p.Inputs {
+		if args[i] = in; isIndexed(in.Type()) && p.Reads(i) {
+			var indices []*ir.Value
+			for _, e := range p.Maps[i].Results {
+				indices = append(indices, linear.Affine(b, e, loops, nil).Emit(b))
+			}
+			args[i] = tensor.NewExtract(b, in, indices...)
+		}
+	}
+	op.ReplaceWith(p.Inline(b, args, func(loop int) *ir.Value { return loops[loop].Emit(b) })...)
+	return true
+}
+
+// uncollapsed returns the indices in the static source of a collapse, given those in its result.
+func uncollapsed(b *ir.Builder, collapse *ir.Op, at []linear.Expr) (indices []linear.Expr) {
+	for d, group := range shaped.Groups(collapse) {
+		var sizes []linear.Expr
+		for _, dim := range group {
+			sizes = append(sizes, linear.Const(collapse.Arg(0).Type().Shape()[dim]))
+		}
+		indices = append(indices, linear.Delinearize(b, at[d], sizes)...)
+	}
+	return indices
 }
 
 // splitDepth cuts the reduction loops of a product to fit a decoder whose result it reads collapsed, so that the two can be fused.

@@ -17,6 +17,7 @@ func FuseElementwise(root *ir.Op) {
 		rewrite.On(Generic, "forget-unread-init", forgetUnreadInit),
 		rewrite.On(Generic, "fuse-producers", fuseProducers),
 		rewrite.On(Generic, "split-depth", splitDepth),
+		rewrite.On(tensor.Extract, "decode-element", decodeElement),
 		rewrite.On(Generic, "sink-init", sinkInit))
 }
 
