@@ -58,12 +58,16 @@ func (g gpu) plain(lanes int64, across []int) *Schedule {
 	return &Schedule{Tile: slices.Repeat([]int64{1}, len(g.k.Loops)), Lanes: lanes, Across: across, Run: 1, Share: -1, Steps: 1}
 }
 
-// wide reports whether some access moves along a loop in aligned vectors.
-func (g gpu) wide(loop int) bool {
-	return slices.ContainsFunc(g.k.Accesses(), func(a *kernel.Access) bool {
-		return Vectorizable(a.Root.Type().Elem()) && (len(a.Strides) == 1 && a.Strides[0].Is(1) && a.Offset.MultipleOf(VectorWidth) ||
-			inVectors(g.k, a, loop, VectorWidth))
-	})
+// width returns the most elements that a vector has, of the accesses that move along a loop in aligned ones. It is 1 if none does.
+func (g gpu) width(loop int) int64 {
+	most := int64(1)
+	for _, a := range g.k.Accesses() {
+		n := LoadWidth(a.Root.Type().Elem())
+		if len(a.Strides) == 1 && a.Strides[0].Is(1) && a.Offset.MultipleOf(n) || inVectors(g.k, a, loop, n) {
+			most = max(most, n)
+		}
+	}
+	return most
 }
 
 // elementwise gives neighbouring lanes neighbouring vectors. A transposed operand makes the tile square, so that it is read in vectors too.
@@ -74,8 +78,8 @@ func (g gpu) elementwise() *Schedule {
 	}
 	s, points := g.plain(g.lanes, outer), int64(1)
 	for _, loop := range slices.Backward(outer) {
-		if g.wide(loop) && points < VectorWidth*VectorWidth {
-			s.Tile[loop], points = VectorWidth, points*VectorWidth
+		if n := g.width(loop); points < VectorWidth*VectorWidth {
+			s.Tile[loop], points = n, points*n
 		}
 	}
 	s.Lanes = min(s.Lanes, max(ceilPower(g.points(outer...)/points), gpuLanes))
@@ -97,12 +101,9 @@ func (g gpu) rows() *Schedule {
 		return nil
 	}
 	// Each lane wants several loads in flight, unless the rows are too few to fill the device that way.
-	run, loads, held := int64(1), int64(4), int64(32)
+	run, loads, held := g.width(loop), int64(4), int64(32)
 	if g.modest {
 		loads, held = 2, 8
-	}
-	if g.wide(loop) {
-		run = VectorWidth
 	}
 	lanes := length / (run * loads)
 	if g.points(g.k.Outer()...) < int64(Prices(g.target).Groups) {

@@ -50,9 +50,6 @@ func (l level) stride() int64 {
 func (p *planner) pattern(stage *kernel.Stage, a *kernel.Access, o *kernel.Operand) pattern {
 	elem, written := a.Root.Type().Elem(), p.k.Writes(a.Root)
 	result := pattern{Access: a, width: LoadWidth(elem), packable: packable(p.k, a, p.target), whole: stage.Inner && (!a.Write || !stage.Reduces)}
-	if written && !Vectorizable(elem) {
-		result.width = 1 // narrow elements are stored singly, so the buffer is not bound as words
-	}
 	if o != nil && !written && Vectorizable(o.Value.Type()) {
 		result.traded = o.Loops
 	}

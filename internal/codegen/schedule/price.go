@@ -82,13 +82,16 @@ func (m *model) store(o *pattern, t *Transfer) tally {
 		return t.align%size == 0 && t.rowAlign%size == 0 && t.span%size == 0 && t.elements == t.rows*float64(t.span) &&
 			StoreWidth(o.Root.Type().Elem(), m.target) >= size
 	}
-	cost := tally{time: t.elements * p.Store, code: t.elements * 2 * p.LoadCode}
-	if fits(2 * VectorWidth) {
-		cost = tally{time: t.elements / (2 * VectorWidth) * p.PackedStore, code: cost.code / 2}
-	} else if fits(VectorWidth) {
-		cost.time = t.elements / VectorWidth * p.VectorStore
+	cost := tally{time: t.elements * p.Store, code: t.elements * 2 * p.LoadCode * o.bulk()}
+	words := t.elements / float64(o.words(1))
+	switch {
+	case o.width == VectorWidth && fits(2*VectorWidth):
+		cost = tally{time: words / (2 * VectorWidth) * p.PackedStore, code: words * p.LoadCode}
+	case o.width > 1 && fits(o.width):
+		cost = tally{time: words / VectorWidth * p.VectorStore, code: words * 2 * p.LoadCode}
+	case o.width > VectorWidth && fits(o.words(1)):
+		cost = tally{time: words * p.Store, code: words * 2 * p.LoadCode}
 	}
-	cost.code *= o.bulk()
 	cost.add(t.rows, t.rows, o.addressing())
 	cost.add(t.branches, t.branches, tally{time: p.Trip / 4, code: branchCode})
 	cost.add(t.ragged, t.ragged, tally{time: p.Store + 2*p.Trip, code: 3 * branchCode})

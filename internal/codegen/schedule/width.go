@@ -12,7 +12,7 @@ const (
 	VectorWidth = VectorBytes / 4
 )
 
-// Vectorizable reports whether elements of type t are words, which have wide stores and cheap shuffles.
+// Vectorizable reports whether elements of type t are words, which have cheap shuffles.
 func Vectorizable(t *ir.Type) bool { return t == ir.F32 || t == ir.I32 }
 
 // LoadWidth returns the most elements of type elem that one load can read.
@@ -26,13 +26,19 @@ func LoadWidth(elem *ir.Type) int64 {
 
 // StoreWidth returns the most elements of type elem that one store can write.
 func StoreWidth(elem *ir.Type, t *target.Target) int64 {
-	switch {
-	case elem == ir.F32 && t.PackedStores && t.Int64:
+	if elem == ir.F32 && t.PackedStores && t.Int64 {
 		return 2 * VectorWidth
-	case Vectorizable(elem):
-		return VectorWidth
 	}
-	return 1
+	return LoadWidth(elem)
+}
+
+// LeastStore returns the fewest elements that are worth storing together. Narrow ones are as soon as they fill
+// a word, since a part of one may take atomics.
+func LeastStore(elem *ir.Type) int64 {
+	if width := LoadWidth(elem); width > VectorWidth {
+		return width / VectorWidth
+	}
+	return VectorWidth
 }
 
 // FitsTexels reports whether any buffer of the given type can be read through a texel view.

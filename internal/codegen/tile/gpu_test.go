@@ -83,6 +83,7 @@ var otherCases = []gpuCase{
 	{file: "softmax", m: 1, n: 9001, k: 2},
 	{file: "softmax", m: 3, n: 301, k: 2, dynamic: true},
 	{file: "rows_in_place", m: 5, n: 520, k: 520},
+	{file: "narrow_results", m: 24, n: 48},
 	{file: "elementwise", m: 36, n: 44, k: 8},
 	{file: "stream", m: 7, n: 71, k: 3, dynamic: true},
 }

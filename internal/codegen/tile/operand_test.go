@@ -1,6 +1,7 @@
 package tile_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -99,4 +100,48 @@ func.func @main(%a: tensor<4xf32>, %b: tensor<4xf32>) -> tensor<4xf32> {
 	p, err := e2e.Compile(t, strings.ReplaceAll(source, "FLAGS", "fastmath<contract>"), compiler.Options{Target: preset(t, "nvidia")})
 	require.NoError(t, err)
 	assert.Zero(t, e2e.MostInAKernel(p, spec.OpFAdd), "the flags allow a multiply-add")
+}
+
+func TestLookupsDecodeOnlyTheirRows(t *testing.T) {
+	const source = `
+func.func @main(%q: tensor<8x3x4xi8>, %scale: tensor<3x8xf16>, %ids: tensor<5xi32>) -> tensor<5x12xf32> {
+  %e = tensor.empty() : tensor<8x3x4xf32>
+  %d = linalg.generic {indexing_maps = [affine_map<(b, n, j) -> (n, b, j)>, affine_map<(b, n, j) -> (b, n)>, affine_map<(b, n, j) -> (n, b, j)>],
+                       iterator_types = ["parallel", "parallel", "parallel"]}
+      ins(%q, %scale : tensor<8x3x4xi8>, tensor<3x8xf16>) outs(%e : tensor<8x3x4xf32>) {
+  ^bb0(%a: i8, %s: f16, %o: f32):
+    %f = arith.sitofp %a : i8 to f32
+    %wide = arith.extf %s : f16 to f32
+    %r = arith.mulf %f, %wide : f32
+    linalg.yield %r : f32
+  } -> tensor<8x3x4xf32>
+  %table = tensor.collapse_shape %d [[0], [1, 2]] : tensor<8x3x4xf32> into tensor<8x12xf32>
+  %rows = tensor.generate {
+  ^bb0(%i: index, %k: index):
+    %id = tensor.extract %ids[%i] : tensor<5xi32>
+    %n = arith.index_cast %id : i32 to index
+    %v = tensor.extract %table[%n, %k] : tensor<8x12xf32>
+    tensor.yield %v : f32
+  } : tensor<5x12xf32>
+  return %rows : tensor<5x12xf32>
+}`
+	p, err := e2e.Compile(t, source, compiler.Options{})
+	require.NoError(t, err)
+	assert.Len(t, p.Kernels, 1)
+	e2e.Check(t, source)
+}
+
+func TestNarrowResultsAreStoredAsWords(t *testing.T) {
+	for _, cast := range []string{"truncf %x : tensor<SIZExf32> to tensor<SIZExf16>", "fptosi %x : tensor<SIZExf32> to tensor<SIZExi8>"} {
+		source := func(size string) string {
+			_, result, _ := strings.Cut(cast, " to ")
+			return strings.ReplaceAll(fmt.Sprintf("func.func @main(%%x: tensor<SIZExf32>) -> %s {\n%%y = arith.%s\nreturn %%y : %[1]s\n}", result, cast), "SIZE", size)
+		}
+		for _, as := range target.Presets() {
+			p, err := e2e.Compile(t, source("1048576"), compiler.Options{Target: as})
+			require.NoError(t, err)
+			assert.Zero(t, e2e.MostInAKernel(p, spec.OpAtomicAnd, spec.OpAtomicOr), "%s on %s", cast, as.Name)
+		}
+		e2e.Check(t, source("?"), "1003xf32=-7.5")
+	}
 }

@@ -98,7 +98,7 @@ func (e *emitter) mustStore(s *stream) bool {
 // widest returns the widest store that can start at offset.
 func (e *emitter) widest(s *stream, offset int64) store {
 	first := s.written[offset]
-	for size := schedule.StoreWidth(first.value.Type(), e.target); size >= width; size /= 2 {
+	for size := schedule.StoreWidth(first.value.Type(), e.target); size >= schedule.LeastStore(first.value.Type()); size /= 2 {
 		st, oneRow := store{stream: s, offset: offset, first: first}, true
 		for i := range size {
 			if p, ok := s.written[offset+i]; ok && slices.Equal(p.guards, first.guards) {
@@ -122,7 +122,7 @@ func (st store) emit(b *ir.Builder) {
 			s.mark(memref.NewStore(b, st.values[0], s.flat, index.Emit(b)))
 			return
 		}
-		s.mark(vector.NewStore(b, vector.NewFromElements(b, st.values...), s.flat, index.Emit(b))).SetAttr("alignment", ir.IntAttr(ir.I64, size*4))
+		alignTo(s.mark(vector.NewStore(b, vector.NewFromElements(b, st.values...), s.flat, index.Emit(b))), size*int64(s.flat.Type().Elem().Bytes()))
 	}
 	if !st.ragged {
 		whole(b)

@@ -74,7 +74,7 @@ func (s *storage) rewrite() {
 		s.b.Before(op)
 		if isAtomic(op) {
 			s.atomic(op)
-		} else if s.cell != s.elem {
+		} else if s.cell != s.elem || IsNarrow(s.elem) && op.Is(vector.Load, vector.Store) {
 			s.access(op)
 		}
 	}

@@ -20,22 +20,30 @@ func isMatrixAccess(op *ir.Op) bool {
 }
 
 // IsQuadAccess reports whether op loads or stores a vector of whole, aligned groups of four words.
-func IsQuadAccess(op *ir.Op) bool {
-	if !op.Is(vector.Load, vector.Store) || op.IntAttr("alignment") < quadBytes {
+func IsQuadAccess(op *ir.Op) bool { return coversUnits(op, quadBytes) }
+
+// coversUnits reports whether op loads or stores a vector of whole, aligned units of so many bytes.
+func coversUnits(op *ir.Op, bytes int64) bool {
+	if !op.Is(vector.Load, vector.Store) || op.IntAttr("alignment") < bytes {
 		return false
 	}
 	t := op.Arg(0).Type()
 	if op.Is(vector.Load) {
 		t = op.Result(0).Type()
 	}
-	return t.NumElements()*int64(t.Elem().Bytes())%quadBytes == 0
+	return t.NumElements()*int64(t.Elem().Bytes())%bytes == 0
 }
 
 // prefersWords reports whether narrow elements are better packed in words although the device could access
-// them singly: some access is wide, and none would have to write a part of a word.
+// them singly: some access is wide, and none would have to write a part of a word, but at the edges of wide stores.
 func prefersWords(accesses []*ir.Op) bool {
-	return slices.ContainsFunc(accesses, IsQuadAccess) && !slices.ContainsFunc(accesses, func(op *ir.Op) bool {
-		return !op.Is(memref.Load, vector.Load) && !IsQuadAccess(op) && (!isMatrixAccess(op) || op.IntAttr("alignment") < 4)
+	wide := func(op *ir.Op) bool { return coversUnits(op, 4) }
+	storesWide := slices.ContainsFunc(accesses, func(op *ir.Op) bool { return op.Is(vector.Store) && wide(op) })
+	return slices.ContainsFunc(accesses, wide) && !slices.ContainsFunc(accesses, func(op *ir.Op) bool {
+		if isMatrixAccess(op) {
+			return op.IntAttr("alignment") < 4
+		}
+		return !op.Is(memref.Load, vector.Load) && !storesWide
 	})
 }
 
