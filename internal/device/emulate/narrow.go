@@ -59,11 +59,10 @@ func narrowCast(op *ir.Op, x val) val {
 	case arith.ExtUI:
 		return x.And(from.IntBits(-1)).Unsigned(held)
 	case arith.ExtSI:
-		spare := x.Type().Width() - from.Width()
-		return x.Shl(spare).Sar(spare).Signed(held)
+		return atTop(x, from.Width()).Sar(x.Type().Width() - from.Width()).Signed(held)
 	case arith.ExtF:
 		if from == ir.BF16 {
-			return x.Shl(16).As(ir.F32).Cast(arith.ExtF, to)
+			return atTop(x, 16).And(0xFFFF0000).As(ir.F32).Cast(arith.ExtF, to)
 		}
 		return fromF16(x).Cast(arith.ExtF, to)
 	case arith.TruncF:
@@ -82,10 +81,26 @@ func narrowCast(op *ir.Op, x val) val {
 const rebias = (127 - 15) << 23
 
 func fromF16(bits val) val {
-	magnitude := bits.And(0x7FFF)
-	normal := magnitude.Shl(13).Add(magnitude.Less(0x7C00).Select(rebias, bits.Like(2*rebias)))
-	denormal := magnitude.Signed(ir.F32).Mul(0x1p-24).Bits()
-	return magnitude.Less(0x400).Select(denormal, normal).Or(bits.And(0x8000).Shl(16)).As(ir.F32)
+	top := atTop(bits, 16)
+	magnitude := top.And(0x7FFF0000)
+	normal := magnitude.Shr(3).Add(magnitude.Less(0x7C000000).Select(rebias, bits.Like(2*rebias)))
+	denormal := magnitude.Signed(ir.F32).Mul(0x1p-40).Bits()
+	return magnitude.Less(0x4000000).Select(denormal, normal).Or(top.And(0x80000000)).As(ir.F32)
+}
+
+// atTop moves the low bits of x to its top, and leaves anything below them. A field of a word gets there in one step.
+// It multiplies, which other compilers make a shift, because SwiftShader shifts a lane at a time.
+func atTop(x val, bits int) val {
+	spare := int64(x.Type().Width() - bits)
+	if field := x.DefinedBy(arith.ShRUI); field != nil {
+		if low, ok := field.Arg(1).ConstantInt(); ok && low >= 0 && low <= spare {
+			x, spare = x.B.Of(field.Arg(0)), spare-low
+		}
+	}
+	if spare == 0 {
+		return x
+	}
+	return x.Mul(uint64(1) << spare)
 }
 
 func toF16(x val) val {
