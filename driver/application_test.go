@@ -1,6 +1,7 @@
 package driver_test
 
 import (
+	"math"
 	"strings"
 	"sync"
 	"testing"
@@ -195,8 +196,11 @@ func intercept(name string, address uintptr, args ...uintptr) uintptr {
 		failure = spy.fail(name)
 	}
 	var result uintptr
-	if failure == 0 || name == "vkWaitForFences" { // the device is not really lost, so its work must end
+	if failure == 0 {
 		result, _, _ = purego.SyscallN(address, args...)
+	} else if name == "vkWaitForFences" {
+		// The device is not really lost, so its work must end, however short the caller's timeout.
+		purego.SyscallN(address, append(args[:4:4], math.MaxUint64)...)
 	}
 	switch {
 	case failure != 0:
