@@ -41,10 +41,10 @@ func cutConstants(fn *ir.Op) {
 	}
 }
 
-// wholeAttr on a kernel lists the arguments that must fit in their 32 bits.
-const wholeAttr = "spvgen.whole"
+// mustFitAttr on a kernel lists the arguments that must fit in their 32 bits.
+const mustFitAttr = "spvgen.must_fit"
 
-// noteWholeArguments sets [wholeAttr], before emulation divides addresses too.
+// noteWholeArguments sets [mustFitAttr], before emulation divides addresses too.
 func noteWholeArguments(fn *ir.Op) {
 	var whole []int64
 	for i, arg := range fn.Body(0).Args() {
@@ -52,15 +52,15 @@ func noteWholeArguments(fn *ir.Op) {
 			whole = append(whole, int64(i))
 		}
 	}
-	if fn.SetAttr(wholeAttr, nil); whole != nil {
-		fn.SetAttr(wholeAttr, ir.Array(ir.I64, whole...))
+	if fn.SetAttr(mustFitAttr, nil); whole != nil {
+		fn.SetAttr(mustFitAttr, ir.Array(ir.I64, whole...))
 	}
 }
 
 // cutParameters makes k, the kernel of fn, take the low bits of each index that need not be whole.
 func cutParameters(k *scf2spirv.Kernel, fn *ir.Op) {
 	for i, kind := range k.Params {
-		if kind == program.ParamIndex && !slices.Contains(ir.Ints(fn.Attr(wholeAttr)), int64(k.ParamArgs[i])) {
+		if kind == program.ParamIndex && !slices.Contains(ir.Ints(fn.Attr(mustFitAttr)), int64(k.ParamArgs[i])) {
 			k.Params[i] = program.ParamWord
 		}
 	}
