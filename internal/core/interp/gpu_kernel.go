@@ -6,6 +6,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/core/sum"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -61,14 +62,35 @@ func (m *machine) wait(op *ir.Op) step {
 	}
 }
 
-// meet does one op for a group of invocations that wait at it, and returns them. Subgroups go before the workgroup.
+// polling makes an atomic in a kernel give the other invocations a turn now and then, since it may be waiting for one of them.
+func (m *machine) polling(op *ir.Op, atomic step) step {
+	if m.invocation == nil {
+		return atomic
+	}
+	pause, polls := m.wait(op), 0
+	return func() {
+		if polls++; polls%1024 == 0 {
+			pause()
+		}
+		atomic()
+	}
+}
+
+func (in *invocation) polls() bool { return in.waitsAt.Is(memref.AtomicRMW, memref.GenericAtomicRMW) }
+
+// meet does one op for a group of invocations that wait at it, and returns them. Subgroups go first,
+// then those who poll, and the workgroup last.
 func (l *launch) meet(all []*invocation) []*invocation {
 	waiting := slices.DeleteFunc(slices.Clone(all), func(in *invocation) bool { return in.waitsAt == nil })
 	if len(waiting) == 0 {
 		return nil
 	}
+	polling := slices.DeleteFunc(slices.Clone(waiting), func(in *invocation) bool { return !in.polls() })
 	var first *invocation
 	for _, in := range waiting {
+		if slices.ContainsFunc(polling, func(other *invocation) bool { return other.number/l.lanes == in.number/l.lanes }) {
+			continue
+		}
 		if in.waitsAt.Is(gpu.Shuffle, gpu.SubgroupReduce) && (first == nil || comesBefore(in.waitsAt, first.waitsAt)) {
 			first = in
 		}
@@ -77,6 +99,8 @@ func (l *launch) meet(all []*invocation) []*invocation {
 		waiting = slices.DeleteFunc(waiting, func(in *invocation) bool {
 			return in.waitsAt != first.waitsAt || in.number/l.lanes != first.number/l.lanes
 		})
+	} else if len(polling) > 0 {
+		return polling
 	}
 	op := waiting[0].waitsAt
 	if slices.ContainsFunc(waiting, func(in *invocation) bool { return in.waitsAt != op }) {

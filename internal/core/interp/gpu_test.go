@@ -72,3 +72,21 @@ func TestFaultAfterBarrier(t *testing.T) {
 	_, err := runKernel(t, "gpu.barrier\n %y = memref.load %shared[%g] : memref<4xi32, 3>")
 	require.ErrorContains(t, err, "out of bounds")
 }
+
+// The invocations take tickets from the last to the first, so each but the last spins until a later one has run.
+func TestSpinningInvocationsTakeTurns(t *testing.T) {
+	got, err := runKernel(t, `%zero = arith.constant 0 : i32
+		%mirror = arith.subi %c3, %t : index
+		%turn = arith.index_cast %mirror : index to i32
+		scf.while : () -> () {
+			%now = memref.atomic_rmw addi %zero, %shared[%c3] : (i32, memref<4xi32, 3>) -> i32
+			%early = arith.cmpi ne, %now, %turn : i32
+			scf.condition(%early)
+		} do {
+			scf.yield
+		}
+		%y = memref.atomic_rmw addi %one, %shared[%c3] : (i32, memref<4xi32, 3>) -> i32
+		gpu.barrier`)
+	require.NoError(t, err)
+	assert.Equal(t, "[3 2 1 0 3 2 1 0]", got)
+}

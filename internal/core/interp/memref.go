@@ -154,10 +154,10 @@ func (m *machine) atomic(op *ir.Op) step {
 	value := m.cell(op.Arg(0))
 	def := memref.Combiner(op.IntAttr("kind"))
 	if def == nil {
-		return m.update(op, 1, func(uint64) uint64 { return value.bits })
+		return m.polling(op, m.update(op, 1, func(uint64) uint64 { return value.bits }))
 	}
 	combine := scalarFunc(op, def, op.Arg(0).Type())
-	return m.update(op, 1, func(old uint64) uint64 { return combine(old, value.bits, 0) })
+	return m.polling(op, m.update(op, 1, func(old uint64) uint64 { return combine(old, value.bits, 0) }))
 }
 
 // scalarFunc returns what the binary op def computes for values of type t, on behalf of op.
@@ -171,11 +171,11 @@ func scalarFunc(op *ir.Op, def *ir.OpDef, t *ir.Type) ir.ScalarFunc {
 
 func (m *machine) genericAtomic(op *ir.Op) step {
 	body := m.block(op.Body(0))
-	return m.update(op, 0, func(old uint64) uint64 {
+	return m.polling(op, m.update(op, 0, func(old uint64) uint64 {
 		body.args[0].bits = old
 		body.run()
 		return body.yields[0].bits
-	})
+	}))
 }
 
 func (m *machine) dim(op *ir.Op) step {
