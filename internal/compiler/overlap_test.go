@@ -69,3 +69,23 @@ func TestSwappedBuffersStayParallel(t *testing.T) {
 	require.Len(t, p.Kernels, 1)
 	require.Contains(t, p.Kernels[0].Name, "contraction")
 }
+
+// Overlap-add: whether the frames meet is known only at run time.
+func TestOutputThatMayRepeatElements(t *testing.T) {
+	for name, view := range map[string]struct{ layout, sizes, strides string }{
+		"dynamic stride": {"memref<16x8xi32, strided<[?, 1]>>", "16, 8", "%n, 1"},
+		"dynamic size":   {"memref<?x?xi32, strided<[4, 1]>>", "%rows, %n", "4, 1"},
+	} {
+		for _, n := range []string{"0", "2", "8"} {
+			t.Run(name+" "+n, func(t *testing.T) {
+				e2e.Check(t, fmt.Sprintf(`!w = %s
+				func.func @main(%%a: memref<128xi32>, %%n: index) {
+					%%rows = arith.constant 16 : index
+					%%w = memref.reinterpret_cast %%a to offset: [0], sizes: [%s], strides: [%s] : memref<128xi32> to !w
+					linalg.add ins(%%w, %%w : !w, !w) outs(%%w : !w)
+					return
+				}`, view.layout, view.sizes, view.strides), "128xi32=1", "index="+n)
+			})
+		}
+	}
+}

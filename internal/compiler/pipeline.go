@@ -48,6 +48,7 @@ func normalizing() []pass.Pass {
 		{Name: "demote-f64", Help: "compute f64 as f32, if that was asked for and the target lacks f64", Run: demoteF64},
 		{Name: "assert-shapes", Help: "check dynamic casts, reshapes and slices at run time", Run: pass.Simple(lower.AssertShapes)},
 		{Name: "linalg-assert-sizes", Help: "check dynamic sizes at run time", Run: pass.Simple(linalg.AssertSizes)},
+		{Name: "order-repeats", Help: "add a version in order for ops whose outputs may repeat elements", Run: pass.Simple(lower.OrderRepeats)},
 		{Name: "widen-sums", Help: "keep sums of f16 and bf16 in f32", Run: pass.Simple(lower.WidenSums)},
 		{Name: "unify-sizes", Help: "give one value to dynamic sizes that are asserted to be equal", Run: pass.Simple(simplify.UnifySizes), Optional: true},
 		clean,
