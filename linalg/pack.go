@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/cf"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -104,11 +105,30 @@ func checkPacking(op *ir.Op, plain, packed *ir.Type, partial bool) error {
 	return nil
 }
 
+// assertPacking checks at run time that the tiles hold the plain array, with room to spare only if they may be partial.
+func assertPacking(b *ir.Builder, op *ir.Op, plain, packed *ir.Value, partial bool) {
+	for i, d := range packedDims(op, plain.Type().Rank()) {
+		if plain.Type().Shape()[i] != ir.Dynamic && d.tile != ir.Dynamic && packed.Type().IsStatic() {
+			continue
+		}
+		room, holds := tensor.Size(b, packed, d.outer), arith.EQ
+		if d.inner >= 0 {
+			tile := tensor.Size(b, packed, d.inner)
+			cf.NewAssert(b, arith.Compare(b, arith.EQ, tile, d.tileValue(b)), fmt.Sprintf("dimension %d differs in size from its tile", d.inner))
+			if room = arith.Binary(b, arith.MulI, room, tile); partial {
+				holds = arith.SLE
+			}
+		}
+		cf.NewAssert(b, arith.Compare(b, holds, tensor.Size(b, plain, i), room), fmt.Sprintf("dimension %d does not fit its tiles", i))
+	}
+}
+
 func firstArg(_ *ir.Builder, args []*ir.Value) *ir.Value { return args[0] }
 
 // expandPack reads through an affine map where the tiles divide the source, and by guarded extraction elsewhere.
 func expandPack(b *ir.Builder, op *ir.Op) *ir.Op {
 	source, dest := op.Arg(0), op.Arg(1)
+	assertPacking(b, op, source, dest, len(op.Group("padding_value")) > 0)
 	dims, all := packedDims(op, source.Type().Rank()), ir.IdentityMap(dest.Type().Rank())
 	var subscripts []*ir.AffineExpr
 	for i, d := range dims {
@@ -145,6 +165,7 @@ func expandPack(b *ir.Builder, op *ir.Op) *ir.Op {
 
 func expandUnpack(b *ir.Builder, op *ir.Op) *ir.Op {
 	source, dest := op.Arg(0), op.Arg(1)
+	assertPacking(b, op, dest, source, true)
 	rank := dest.Type().Rank()
 	return newSingle(b, nil, dest, []*ir.AffineMap{ir.IdentityMap(rank)}, func(b *ir.Builder, _ []*ir.Value) *ir.Value {
 		at := make([]*ir.Value, source.Type().Rank())

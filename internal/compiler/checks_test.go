@@ -51,6 +51,28 @@ func TestDynamicShapesAreChecked(t *testing.T) {
 			%s = memref.subview %e[0, 0] [2, %n] [1, 1] : memref<2x4xi32> to memref<2x?xi32, strided<[4, 1]>>
 			%c = memref.collapse_shape %s [[0, 1]] : memref<2x?xi32, strided<[4, 1]>> into memref<?xi32, strided<[1]>>
 			memref.store %k, %c[%c1] : memref<?xi32, strided<[1]>>`, "4", "not contiguous", []string{"3"}},
+		"padding": {`%p = tensor.pad %t low[%n] high[1] { ^bb0(%i: index): tensor.yield %k : i32 } : tensor<8xi32> to tensor<12xi32>
+			%x = tensor.extract %p[%n] : tensor<12xi32>
+			memref.store %x, %m[%c0] : !m`, "3", "does not fit", []string{"2", "4"}},
+		"concatenation": {`%s = tensor.splat %k[%n] : tensor<?xi32>
+			%r = tensor.concat dim(0) %s, %s : (tensor<?xi32>, tensor<?xi32>) -> tensor<8xi32>
+			bufferization.materialize_in_destination %r in writable %m : (tensor<8xi32>, !m) -> ()`, "4", "does not fit", []string{"3", "5"}},
+		"pack": {`%e = tensor.empty(%n) : tensor<?x4xi32>
+			%r = linalg.pack %t inner_dims_pos = [0] inner_tiles = [4] into %e : tensor<8xi32> -> tensor<?x4xi32>
+			%x = tensor.extract %r[%c0, %c1] : tensor<?x4xi32>
+			memref.store %x, %m[%c0] : !m`, "2", "does not fit its tiles", []string{"1", "3"}},
+		"unpack": {`%s = tensor.splat %k[%n] : tensor<?x3xi32>
+			%r = linalg.unpack %s inner_dims_pos = [0] inner_tiles = [3] into %t : tensor<?x3xi32> -> tensor<8xi32>
+			bufferization.materialize_in_destination %r in writable %m : (tensor<8xi32>, !m) -> ()`, "3", "does not fit its tiles", []string{"2"}},
+		"view in a kernel": {`%c8 = arith.constant 8 : index
+			scf.parallel (%i) = (%c0) to (%c8) step (%c1) {
+				%size = arith.muli %n, %i : index
+				%v = memref.reinterpret_cast %m to offset: [0], sizes: [%size], strides: [0] : !m to memref<?xi32, strided<[0]>>
+				%d = memref.dim %v, %c0 : memref<?xi32, strided<[0]>>
+				%part = arith.divui %d, %c8 : index
+				%x = arith.index_cast %part : index to i32
+				memref.store %x, %m[%i] : !m
+			}`, "300000000", "over the limit", []string{"400000000", "-1"}},
 		"reshape": {`%shape = memref.alloca() : memref<1xindex>
 			memref.store %n, %shape[%c0] : memref<1xindex>
 			%r = memref.reshape %m(%shape) : (!m, memref<1xindex>) -> memref<?xi32>

@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/bufferization"
 	"github.com/spvgen/spvgen/internal/dialect/cf"
-	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
@@ -58,6 +58,14 @@ func sizeOf(b *ir.Builder, v *ir.Value, dim int) *ir.Value {
 
 func assertSize(b *ir.Builder, v *ir.Value, dim int, want *ir.Value, message string) {
 	cf.NewAssert(b, arith.Compare(b, arith.EQ, sizeOf(b, v, dim), want), message)
+}
+
+// assertResultSize checks a static size of op's result against the one that follows from its operands.
+func assertResultSize(b *ir.Builder, op *ir.Op, dim int, size *ir.Value) {
+	t := op.Result(0).Type()
+	if n := t.Shape()[dim]; n != ir.Dynamic && !linear.Of(size).Is(n) {
+		cf.NewAssert(b, equals(b, size, n), fmt.Sprintf("the size of dimension %d does not fit %v", dim, t))
+	}
 }
 
 func equals(b *ir.Builder, x *ir.Value, n int64) *ir.Value {
@@ -176,9 +184,8 @@ func assertCount(b *ir.Builder, v *ir.Value, sizes []shaped.Mixed) {
 }
 
 // assertViewSize holds a view to the limit of a buffer. One whose strides repeat elements could be far larger than its own.
-// A kernel is spared the check: an invocation is not given that much work.
 func assertViewSize(b *ir.Builder, op *ir.Op) {
-	if op.Result(0).Type().Layout() == nil || op.Enclosing(scf.Parallel, scf.Forall, gpu.Launch) != nil {
+	if op.Result(0).Type().Layout() == nil {
 		return
 	}
 	count, valid := arith.Idx(b, 1), arith.Int(b, ir.I1, 1)

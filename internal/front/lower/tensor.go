@@ -204,8 +204,14 @@ func lowerPad(b *ir.Builder, op *ir.Op) []*ir.Value {
 		branch = branch || inner != region.Last() && !inner.Has(ir.ConstantLike)
 	}
 	sizes := make([]*ir.Value, t.Rank())
+	paddedSize := func(dim int) *ir.Value {
+		return arith.Binary(b, arith.AddI, arith.Binary(b, arith.AddI, sizes[dim], low[dim].Emit(b)), high[dim].Emit(b))
+	}
 	for dim, n := range source.Type().Shape() {
 		sizes[dim] = tensor.Size(b, source, dim)
+		if t.Shape()[dim] != ir.Dynamic && (n == ir.Dynamic || low[dim].Value != nil || high[dim].Value != nil) {
+			assertResultSize(b, op, dim, paddedSize(dim))
+		}
 		branch = branch || n <= 0 && (!isZero(low[dim]) || !isZero(high[dim]))
 	}
 	if last := t.Rank() - 1; !branch && slidOver(op.Result(0)) && !isZero(high[last]) {
@@ -214,10 +220,7 @@ func lowerPad(b *ir.Builder, op *ir.Op) []*ir.Value {
 		shape[last] += -shape[last] & 3
 		t = t.WithShape(shape...)
 	}
-	padded := build.DynamicSizes(t, func(dim int) *ir.Value {
-		return arith.Binary(b, arith.AddI, arith.Binary(b, arith.AddI, sizes[dim], low[dim].Emit(b)), high[dim].Emit(b))
-	})
-	return generate(b, t, padded, func(b *ir.Builder) *ir.Value {
+	return generate(b, t, build.DynamicSizes(t, paddedSize), func(b *ir.Builder) *ir.Value {
 		here := build.Indices(b, t.Rank())
 		at := slices.Clone(here)
 		var inside *ir.Value

@@ -21,6 +21,7 @@ func lowerConcat(b *ir.Builder, op *ir.Op) []*ir.Value {
 	for i, piece := range pieces {
 		offsets = append(offsets, arith.Binary(b, arith.AddI, offsets[i], tensor.Size(b, piece, axis)))
 	}
+	assertResultSize(b, op, axis, offsets[len(pieces)])
 	result := tensor.NewEmpty(b, t, build.DynamicSizes(t, func(dim int) *ir.Value {
 		if dim == axis {
 			return offsets[len(pieces)]
