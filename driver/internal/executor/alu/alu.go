@@ -23,13 +23,14 @@ type Flow uint8
 
 // The kinds of flow.
 const (
-	FlowAll    Flow = iota // every bit on every bit
-	FlowXor                // each bit on the same bit of both arguments
-	FlowAnd                // the same, but a 0 decides the result alone
-	FlowOr                 // the same, but a 1 decides the result alone
-	FlowCarry              // each bit on the same and on lower bits
-	FlowShift              // the bits of A move as B says
-	FlowSelect             // A chooses between B and C
+	FlowAll     Flow = iota // every bit on every bit
+	FlowXor                 // each bit on the same bit of both arguments
+	FlowAnd                 // the same, but a 0 decides the result alone
+	FlowOr                  // the same, but a 1 decides the result alone
+	FlowCarry               // each bit on the same and on lower bits
+	FlowProduct             // the same, but a power of two only moves the bits of the other factor
+	FlowShift               // the bits of A move as B says
+	FlowSelect              // A chooses between B and C
 )
 
 // Op is an operation on values of known widths. Run is nil if there is no such operation.

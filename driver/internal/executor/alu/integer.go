@@ -31,7 +31,7 @@ func traceable(op spec.Op, width int) (Kernel, Flow) {
 	case spec.OpISub:
 		return func(s Span) { s.map2(func(x, y uint64) uint64 { return (x - y) & mask }) }, FlowCarry
 	case spec.OpIMul:
-		return func(s Span) { s.map2(func(x, y uint64) uint64 { return x * y & mask }) }, FlowCarry
+		return func(s Span) { s.map2(func(x, y uint64) uint64 { return x * y & mask }) }, FlowProduct
 	case spec.OpSNegate:
 		return func(s Span) { s.map1(func(x uint64) uint64 { return -x & mask }) }, FlowCarry
 	case spec.OpShiftLeftLogical:

@@ -213,7 +213,9 @@ func (s *shadow) compute(st *step, dst *taints) {
 			bits, from = y, b
 		case flow == alu.FlowSelect && x == 0:
 			bits, from = z, c
-		case flow == alu.FlowCarry:
+		case flow == alu.FlowProduct && y == 0 && st.B[l]&(st.B[l]-1) == 0:
+			bits &= x * st.B[l]
+		case flow == alu.FlowCarry || flow == alu.FlowProduct:
 			bits &= x | y | -(x | y)
 		case flow == alu.FlowXor || flow == alu.FlowAnd || flow == alu.FlowOr:
 			bits = bitwiseTaint(flow, st.A[l], x, st.B[l], y)
