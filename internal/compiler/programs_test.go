@@ -93,6 +93,54 @@ func TestRetriesAreWatchedUnderALoopBudget(t *testing.T) {
 	require.Contains(t, p.Messages[0].Text, "ends loops early")
 }
 
+// Lanes that only fill up a subgroup would make 70,000 trips of the first loop, or search for ever.
+func TestPaddingLanesSpendNoLoopBudget(t *testing.T) {
+	const search = `%end = scf.while (%i = %t) : (index) -> index {
+		%x = memref.load %a[%i] : memref<8xi32>
+		%other = arith.cmpi ne, %x, %one : i32
+		scf.condition(%other) %i : index
+	} do {
+	^bb0(%i: index):
+		%next = arith.addi %i, %c1 : index
+		scf.yield %next : index
+	}
+	`
+	const sum = `%first = scf.for %i = %c0 to %end step %c1 iter_args(%s = %one) -> i32 {
+		%at = arith.remui %i, %c8 : index
+		%x = memref.load %a[%at] : memref<8xi32>
+		%y = arith.addi %s, %x : i32
+		scf.yield %y : i32
+	}
+	%second = scf.for %i = %c0 to %many step %c1 iter_args(%s = %first) -> i32 {
+		%at = arith.remui %i, %c8 : index
+		%x = memref.load %a[%at] : memref<8xi32>
+		%y = arith.addi %s, %x : i32
+		scf.yield %y : i32
+	}
+	memref.store %second, %out[%t] : memref<2xi32>`
+	for name, test := range map[string]struct{ size, end string }{
+		"bound from the id": {"%c2", "%end = arith.muli %t, %many : index\n"},
+		"search":            {"%c1", search},
+		"search, barrier":   {"%c2", search + "gpu.barrier\n"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			e2e.Check(t, `func.func @main(%a: memref<8xi32>, %out: memref<2xi32>) {
+				%c0 = arith.constant 0 : index
+				%c1 = arith.constant 1 : index
+				%c2 = arith.constant 2 : index
+				%c8 = arith.constant 8 : index
+				%many = arith.constant 10000 : index
+				%one = arith.constant 1 : i32
+				gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%t, %ty, %tz) in (%sx = `+test.size+`, %sy = %c1, %sz = %c1) {
+					`+test.end+sum+`
+					gpu.terminator
+				}
+				return
+			}`, "8xi32=2,3,4,5,6,1,7,8", "2xi32=0")
+		})
+	}
+}
+
 func TestWideAtomicsWithoutDeviceSupport(t *testing.T) {
 	e2e.Check(t, `func.func @main(%count: memref<1xindex>, %last: memref<1xindex>) {
 		%c0 = arith.constant 0 : index

@@ -75,3 +75,12 @@ func TestLongLoopIsRightOrFails(t *testing.T) {
 		}
 	})
 }
+
+// Lanes that only fill up a subgroup read zeros, so they would search for ever.
+func TestPaddingLanesSpendNoLoopBudget(t *testing.T) {
+	devices.Each(t, func(t *testing.T, device *driver.Device) {
+		x, err := attempt(t, device, "int i = 3; while (x[i & 3] != 5) i--; for (; i < n; i++) x[1] += 1;", 5)
+		require.NoError(t, err)
+		assert.EqualValues(t, 5, x.Int(1))
+	})
+}

@@ -1,8 +1,10 @@
 package shader
 
 import (
+	"cmp"
 	"fmt"
 
+	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/spirv/spec"
 	"github.com/spvgen/spvgen/target"
@@ -16,6 +18,26 @@ import (
 // The status buffer is bound after the arguments. Reading it hides the bound from the driver.
 type probe struct {
 	function, status, block uint32
+	// word is a workgroup variable for [rewriter.callIfLive], or 0.
+	word uint32
+}
+
+func (r *rewriter) newProbe() *probe {
+	const widestSubgroup = 16 // of a device with a loop budget
+	p := &probe{function: r.newID(), status: r.newID(), block: r.newID()}
+	padded := r.entry.WorkgroupSize[0]%cmp.Or(r.target.SubgroupSize, widestSubgroup) != 0
+	if padded && r.sharedBytes+4 <= int64(r.target.MaxSharedBytes) {
+		p.word = r.newID()
+	}
+	return p
+}
+
+// variables returns those that the probe adds to the entry point's interface.
+func (p *probe) variables() []uint32 {
+	if p.word == 0 {
+		return []uint32{p.status}
+	}
+	return []uint32{p.status, p.word}
 }
 
 func cutMessage(t *target.Target) program.Message {
@@ -42,6 +64,29 @@ func (r *rewriter) decorateProbe() {
 	r.bindAt(p.status, len(r.bytes))
 }
 
+// callIfLive calls main, but not in the lanes that pad a row of the workgroup to whole subgroups, and then starts the block next.
+// lavapipe masks only their accesses, so they could spend the budget looping on zeros. Only they get 0 from an atomic on a word that holds 1.
+func (r *rewriter) callIfLive(main *spvbin.Inst, next uint32) {
+	const workgroup = uint32(spec.StorageClassWorkgroup)
+	word, boolean, pointer, call := r.scalarType(spec.OpTypeInt, 32, 0), r.scalarType(spec.OpTypeBool), r.newID(), r.newID()
+	r.declare(spec.OpTypePointer, pointer, workgroup, word)
+	r.declare(spec.OpVariable, pointer, r.probe.word, workgroup)
+	one := r.constant(word, 32, 1)
+	exchange := func() uint32 {
+		return r.value(spec.OpAtomicExchange, word, r.probe.word, r.constant(word, 32, uint64(spec.ScopeWorkgroup)), r.constant(word, 32, 0), one)
+	}
+	r.emit(spec.OpLabel, r.newID())
+	exchange()
+	live := r.value(spec.OpIEqual, boolean, exchange(), one)
+	r.emit(spec.OpSelectionMerge, next, 0)
+	r.emit(spec.OpBranchConditional, live, call, next)
+
+	r.emit(spec.OpLabel, call)
+	r.value(spec.OpFunctionCall, main.Type, main.Result)
+	r.emit(spec.OpBranch, next)
+	r.emit(spec.OpLabel, next)
+}
+
 func (r *rewriter) emitProbe() {
 	const storage = uint32(spec.StorageClassStorageBuffer)
 	p, main := r.probe, r.Def(r.entry.inst.Args[1])
@@ -56,8 +101,12 @@ func (r *rewriter) emitProbe() {
 	nextTrip, square := r.newID(), r.newID()
 
 	r.emit(spec.OpFunction, main.Type, p.function, 0, main.Args[1])
-	r.emit(spec.OpLabel, start)
-	r.value(spec.OpFunctionCall, main.Type, main.Result)
+	if p.word != 0 {
+		r.callIfLive(main, start)
+	} else {
+		r.emit(spec.OpLabel, start)
+		r.value(spec.OpFunctionCall, main.Type, main.Result)
+	}
 	status := r.value(spec.OpAccessChain, wordPointer, p.status, number(0))
 	trips := r.value(spec.OpBitwiseOr, word, r.value(spec.OpShiftRightLogical, word, r.value(spec.OpLoad, word, status), number(29)), number(3))
 	r.emit(spec.OpBranch, header)

@@ -81,6 +81,9 @@ func (s *Shader) Program(t *target.Target, launch Launch) (*program.Program, []*
 	}
 	if r.probe != nil {
 		kernel.Bindings = append(kernel.Bindings, program.Binding{Binding: len(slots), Kind: program.StorageBuffer, Read: true, Write: true})
+		if r.probe.word != 0 {
+			kernel.SharedBytes += 4
+		}
 		p.Messages = []program.Message{cutMessage(t)}
 	}
 	p.Kernels, p.Plan = []program.Kernel{kernel}, launchPlan(len(slots), r.probe != nil, launch.Grid, push)

@@ -89,7 +89,7 @@ func (r *rewriter) rewrite() ([]uint32, error) {
 	r.words = slices.Clone(r.Words[:spvbin.HeaderWords])
 	r.types, r.constants = map[spec.Op]uint32{}, map[[2]uint64]uint32{}
 	if r.needsProbe() {
-		r.probe = &probe{r.newID(), r.newID(), r.newID()}
+		r.probe = r.newProbe()
 	}
 	if err := r.findUnchecked(); err != nil {
 		return nil, err
@@ -220,8 +220,9 @@ func (r *rewriter) copy(in *spvbin.Inst) {
 		args[0] = r.entryFunction()
 	case spec.OpEntryPoint:
 		if args[1] = r.entryFunction(); r.probe != nil && r.Version >= spec.V1_4 {
-			r.words[start] += 1 << 16
-			r.words = append(r.words, r.probe.status)
+			added := r.probe.variables()
+			r.words[start] += uint32(len(added)) << 16
+			r.words = append(r.words, added...)
 		}
 	case spec.OpSpecConstantTrue, spec.OpSpecConstantFalse:
 		r.words[start] = r.words[start]&^0xffff | uint32(spec.OpSpecConstantFalse) - uint32(bits)

@@ -1,12 +1,16 @@
 package limits
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/device/emulate"
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/gpu"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/scf2spirv"
@@ -29,7 +33,7 @@ func fitLoopBudget(l launch.Launch, t *target.Target) []launch.Launch {
 	if trips != nil {
 		n, static := trips.ConstantInt()
 		if static && n <= budget {
-			watchRetries(l, t)
+			fitBounded(l, t)
 			return versions
 		}
 		if !static {
@@ -38,24 +42,52 @@ func fitLoopBudget(l launch.Launch, t *target.Target) []launch.Launch {
 			choice := scf.NewIf(host.Builder, arith.Compare(host.Builder, arith.SLE, trips, host.Const(budget)), nothing, nothing)
 			l.MoveBefore(choice.Body(0).Last())
 			l = launch.Launch{Op: ir.Before(choice.Body(1).Last()).Clone(l.Op, ir.Mapping{})}
-			watchRetries(versions[0], t)
+			fitBounded(versions[0], t)
 			versions = append(versions, l)
 		}
 	}
 	// A resumable kernel is watched too, since its count of trips rests on how the driver runs it.
 	makeResumable(l, t, budget)
+	dismissPadding(l, t)
 	detectCut(l, t)
 	return versions
 }
 
-// watchRetries makes l detect a cut if it has an atomic that retries, since nothing bounds how often.
-func watchRetries(l launch.Launch, t *target.Target) {
-	for op := range l.Walk() {
-		if emulate.Retries(op, t) {
-			detectCut(l, t)
-			return
+// fitBounded deals with what a bound on the trips of l leaves out: lanes whose ids lie
+// outside the workgroup, and atomics that retry, since nothing bounds how often.
+func fitBounded(l launch.Launch, t *target.Target) {
+	ops := slices.Collect(l.Walk())
+	if isPadded(l, t) && l.WorkgroupSize()[0] > 1 {
+		varies := varying(l)
+		if slices.ContainsFunc(ops, func(op *ir.Op) bool {
+			return isLoop(op) && slices.ContainsFunc(decider(op), func(v *ir.Value) bool { return varies[v] })
+		}) {
+			dismissPadding(l, t)
 		}
 	}
+	if slices.ContainsFunc(ops, func(op *ir.Op) bool { return emulate.Retries(op, t) }) {
+		detectCut(l, t)
+	}
+}
+
+// isPadded reports whether the driver fills up each row of a workgroup to whole subgroups.
+func isPadded(l launch.Launch, t *target.Target) bool {
+	return l.WorkgroupSize()[0]%int64(cmp.Or(t.SubgroupSize, widestSubgroup)) != 0
+}
+
+// dismissPadding keeps the lanes that pad a row out of the kernel. lavapipe masks only their accesses, so they
+// run its loops on zeros and stray ids, at the cost of the others' budget. No test of an id finds them, as the
+// driver folds that where a row has one invocation; but only they get 0 from an atomic on a word that holds 1.
+func dismissPadding(l launch.Launch, t *target.Target) {
+	if !isPadded(l, t) {
+		return
+	}
+	first, b := l.Body(0).First(), l.Start().Builder
+	word := memref.NewAlloca(b, ir.MemRefType(ir.I32, 1).WithSpace(gpu.WorkgroupSpace))
+	one, at := arith.Int(b, ir.I32, 1), arith.Idx(b, 0)
+	memref.NewAtomicRMW(b, "assign", one, word, at)
+	live := arith.Compare(b, arith.EQ, memref.NewAtomicRMW(b, "assign", one, word, at), one)
+	launch.MoveFrom(launch.If(b, live).Builder, first)
 }
 
 // counter bounds, on the host, the loop trips that a subgroup of a launch is charged with. Its lanes
