@@ -18,8 +18,8 @@ type Executable struct {
 	program *program.Program
 	// kernels are those of the program, and then their variants for large buffers.
 	kernels []*kernel
-	// resultAllocations has the number of the result that a step allocates.
-	resultAllocations map[*program.Step]int
+	// resultAllocations has the result that a step allocates.
+	resultAllocations map[*program.Step]resultAllocation
 
 	// Pipelines and globals are made when the plan first needs them.
 	pipelineTime time.Duration
@@ -138,8 +138,8 @@ func (e *Executable) CallOnDevice(ctx context.Context, args ...Value) ([]*Buffer
 }
 
 // CallInto is like CallOnDevice, but puts the results in the caller's arrays or Buffers, which must
-// have their exact types. A result may go where a tensor argument came from. After an error the
-// content of the results is undefined.
+// have their exact types. A result may go where a tensor argument came from; if it is that
+// argument with parts changed, only those are written. After an error the content of the results is undefined.
 //
 // It is the cheapest way to call: while the Buffers, the shapes and the scalars are those of the
 // last call, it allocates no memory on the device and records no commands.

@@ -18,51 +18,15 @@ type result struct {
 	into *Buffer
 }
 
-// resultAllocations finds the steps that allocate a result and nothing else, and numbers their
-// results. Such a step can take the caller's buffer, which saves a copy.
-func resultAllocations(p *program.Program) map[*program.Step]int {
-	steps := p.Plan.Steps
-	definitions := make([]int, p.Plan.Buffers)
-	countDefinitions(steps, definitions)
-	resultIn := map[program.Buf]int{}
-	returned := steps[len(steps)-1].Bufs
-	for i, t := range p.Results {
-		if t.Kind != program.Scalar {
-			resultIn[returned[0]], returned = i, returned[1:]
-		}
-	}
-	found := map[*program.Step]int{}
-	for i := range steps {
-		if s := &steps[i]; s.Op == program.OpAlloc && definitions[s.OutBufs[0]] == 1 {
-			if index, ok := resultIn[s.OutBufs[0]]; ok {
-				found[s] = index
-			}
-		}
-	}
-	return found
-}
-
-func countDefinitions(steps []program.Step, counts []int) {
-	for i := range steps {
-		s := &steps[i]
-		for _, b := range s.OutBufs {
-			counts[b]++
-		}
-		countDefinitions(s.Cond, counts)
-		countDefinitions(s.Body, counts)
-		countDefinitions(s.Else, counts)
-	}
-}
-
 // alloc returns the buffer of an OpAlloc.
 func (m *machine) alloc(s *program.Step) (span, error) {
 	c, size := m.call, m.in(s, 0)
-	if index, ok := c.exe.resultAllocations[s]; ok {
-		r := &c.results[index]
+	if a, ok := c.exe.resultAllocations[s]; ok {
+		r := &c.results[a.result]
 		if err := c.makeRoom(r, size); err != nil {
 			return span{}, err
 		}
-		if r.into != nil && r.into.data.size == size && !c.isArgument(r.into.data) {
+		if r.into != nil && r.into.data.size == size && c.canWrite(r.into.data, a.replaces) {
 			return r.into.data, nil
 		}
 	}
@@ -77,8 +41,14 @@ func (c *Call) makeRoom(r *result, size int64) (err error) {
 	return err
 }
 
-func (c *Call) isArgument(s span) bool {
-	return slices.ContainsFunc(c.args, func(a argument) bool { return a.data.overlaps(s.withPadding()) })
+// canWrite reports whether s is clear of all arguments, except that it may be exactly the one that it replaces.
+func (c *Call) canWrite(s span, replaces int) bool {
+	for i, a := range c.args {
+		if a.data.overlaps(s.withPadding()) && (i != replaces || a.data != s) {
+			return false
+		}
+	}
+	return true
 }
 
 func (m *machine) setResults(s *program.Step) error {

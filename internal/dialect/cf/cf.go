@@ -21,9 +21,13 @@ var Assert = ir.Define(ir.OpDef{
 	},
 })
 
-// NewAssert creates an assertion.
+// CheckAttr marks an assertion that the compiler made. Unlike with the program's own, nothing is promised of the state
+// that its failure leaves.
+const CheckAttr = "spvgen.check"
+
+// NewAssert creates an assertion with [CheckAttr].
 func NewAssert(b *ir.Builder, cond *ir.Value, message string) *ir.Op {
-	return b.New(Assert, nil, cond).SetAttr("msg", ir.StringAttr(message))
+	return b.New(Assert, nil, cond).SetAttr("msg", ir.StringAttr(message)).SetAttr(CheckAttr, ir.UnitAttr{})
 }
 
 // Branch goes to another block.

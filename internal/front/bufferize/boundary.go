@@ -2,7 +2,6 @@ package bufferize
 
 import (
 	"github.com/spvgen/spvgen/internal/core/build"
-	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/bufferization"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/ir"
@@ -29,11 +28,26 @@ func (c *converter) toTensor(b *ir.Builder, op *ir.Op) {
 	c.place(op.Result(0), p)
 }
 
+// copiedInto returns the tensor that fills a new buffer before anything else uses it, as a scatter's starts, or nil.
+func copiedInto(buffer *ir.Value) *ir.Value {
+	if !buffer.Op().Is(memref.Alloc) {
+		return nil
+	}
+	var first *ir.Op
+	for use := range buffer.Uses() {
+		if user := buffer.Block().Ancestor(use.Op); first == nil || user.Before(first) {
+			first = user
+		}
+	}
+	if !first.Is(bufferization.MaterializeInDestination) || bufferType(first.Arg(0).Type()) != buffer.Type() {
+		return nil
+	}
+	return first.Arg(0)
+}
+
 // changesAfter reports whether anything may write the memory of buffer once op has run.
 func (c *converter) changesAfter(buffer *ir.Value, op *ir.Op) bool {
-	for view.IsView(buffer) {
-		buffer = buffer.Op().Arg(0)
-	}
+	buffer = baseOf(buffer)
 	switch def := buffer.Op(); {
 	case def.Is(memref.GetGlobal):
 		return !c.globals.isConstant(def)

@@ -4,6 +4,7 @@
 // place if no tensor in the same memory is read afterwards (alias.go), and works on a copy otherwise.
 // An op that overwrites its whole output gets fresh memory, since the planner shares memory by
 // lifetime and a false dependence would keep kernels from being fused.
+// State that outlives a call is then updated where it is: see elide.go and arguments.go.
 package bufferize
 
 import (
@@ -11,7 +12,6 @@ import (
 
 	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
-	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/bufferization"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
@@ -48,11 +48,15 @@ func Run(module *ir.Op) (err error) {
 		funcs.KeepSourceType(fn)
 		prepare(fn)
 		c := &converter{liveness: analyze(fn), globals: globals, tensors: map[*ir.Value]*placement{}}
-		c.function(fn)
-		if !called[ir.SymbolAttr{Name: fn.StringAttr("sym_name")}] {
+		updated, isCalled := updatedArguments(fn), called[ir.SymbolAttr{Name: fn.StringAttr("sym_name")}]
+		c.function(fn, updated)
+		if !isCalled {
 			rowMajorSignature(fn)
 		}
 		finishMemRefs(fn)
+		rewrite.RemoveDead(fn)
+		elideSnapshots(fn, isCalled, func(op *ir.Op) bool { return c.spans[op] == span{} })
+		keepResultCopies(fn, updated)
 		rewrite.RemoveDead(fn)
 		for op := range fn.Walk() {
 			switch op.Def {
@@ -92,15 +96,22 @@ type converter struct {
 	cleanups []func()
 }
 
-func (c *converter) function(fn *ir.Op) {
+func (c *converter) function(fn *ir.Op, updated map[*ir.Value]bool) {
 	body := fn.Body(0)
+	b, ops := ir.AtStart(body, fn.Loc), slices.Collect(body.Ops())
 	for _, arg := range body.Args() {
 		if t := arg.Type(); t.IsTensor() {
 			arg.SetType(bufferType(t))
-			c.place(arg, &placement{buffer: arg, memories: []*memory{{}}})
+			p := &placement{buffer: arg, memories: []*memory{{}}}
+			if updated[arg] {
+				p = c.copyOf(b, p)
+			}
+			c.place(arg, p)
 		}
 	}
-	c.regions(fn)
+	for _, op := range ops {
+		c.op(op)
+	}
 	for _, op := range c.obsolete {
 		op.Erase()
 	}
@@ -190,7 +201,7 @@ func (c *converter) replace(b *ir.Builder, op *ir.Op) {
 		onBuffer(b, op, 1, p.buffer).RemoveResult(0)
 		c.place(op.Result(0), p)
 	case tensor.ExtractSlice:
-		c.place(op.Result(0), c.sliceOf(b, op.Arg(0), op))
+		c.extractSlice(b, op)
 	case tensor.InsertSlice:
 		c.insertSlice(b, op)
 	case tensor.Cast:
@@ -237,18 +248,10 @@ func (c *converter) returns(op *ir.Op) {
 			panic(op.Errorf("cannot return %v: the rank must be known at compile time", v.Type()))
 		}
 		if p.undefined && !isEmpty(b, p.buffer) {
-			panic(origin(v).Errorf("is returned before anything has written it, so its contents are undefined"))
+			panic(baseOf(v).Op().Errorf("is returned before anything has written it, so its contents are undefined"))
 		}
 		op.SetArg(i, c.exclusiveRoot(b, p, taken, func(m *memory) bool { return m.writable }))
 	}
-}
-
-// origin returns the op that made the tensor of which v is a view.
-func origin(v *ir.Value) *ir.Op {
-	for view.IsView(v) {
-		v = v.Op().Arg(0)
-	}
-	return v.Op()
 }
 
 // call relies on what [converter.function] promises: arguments are only read, and results are new.

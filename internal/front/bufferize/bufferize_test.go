@@ -29,7 +29,7 @@ func run(module *ir.Op) error {
 		return err
 	}
 	module.Lookup("main").SetAttr(funcs.SourceTypeAttr, nil)
-	return pass.CheckRemoved(module, "tensor.* bufferization.* ml_program.* scf.forall memref.copy memref.dealloc", "bufferize")
+	return pass.CheckRemoved(module, "tensor.* bufferization.* ml_program.* scf.forall memref.dealloc", "bufferize")
 }
 
 func countCopies(module *ir.Op) (n int) {
@@ -38,7 +38,7 @@ func countCopies(module *ir.Op) (n int) {
 			n++
 		}
 	}
-	return n
+	return n + passtest.Count(module, memref.Copy)
 }
 
 // program expands the shorthands of the tests.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/build"
+	"github.com/spvgen/spvgen/internal/dialect/bufferization"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
@@ -32,6 +33,8 @@ func updatedBy(op *ir.Op, result int) *ir.Value {
 	switch op.Def {
 	case tensor.Insert, tensor.InsertSlice:
 		return op.Arg(1)
+	case bufferization.ToTensor:
+		return copiedInto(op.Arg(0))
 	case scf.Forall:
 		return op.Group("outputs")[result]
 	case scf.For:

@@ -23,12 +23,14 @@ func TestRandomProgramsThroughPipeline(t *testing.T) {
 	}
 	for seed := range uint64(*programs / 10) {
 		passtest.Preserves(t, randomProgram(seed), compile, randomInputs...)
+		passtest.Preserves(t, randomStatefulProgram(seed), compile, statefulInputs...)
 	}
 }
 
 func TestRandomProgramsOnDevices(t *testing.T) {
 	for seed := range uint64(*programs / 100) {
 		e2e.Check(t, randomProgram(seed), randomInputs[1]...)
+		e2e.Check(t, randomStatefulProgram(seed), statefulInputs[1]...)
 	}
 }
 

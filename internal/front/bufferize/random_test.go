@@ -36,6 +36,8 @@ type generator struct {
 	*rand.Rand
 	strings.Builder
 	names int
+	// stateful is set where ops may load and store the global @g and the memref %mem.
+	stateful bool
 }
 
 func (g *generator) line(format string, args ...any) { fmt.Fprintf(&g.Builder, format+"\n", args...) }
@@ -68,6 +70,10 @@ func (g *generator) slice(s scope) string {
 
 func (g *generator) ops(s scope, n, depth int) {
 	for range n {
+		if g.stateful && g.IntN(3) == 0 {
+			g.state(s, depth)
+			continue
+		}
 		t := []string{big, small}[g.IntN(2)]
 		x, y := g.pick(s, t), g.pick(s, t)
 		switch kind := g.IntN(9 + 5*min(depth, 1)); kind {
@@ -173,6 +179,8 @@ func (g *generator) whileLoop(s scope, t string, depth int) {
 func (g *generator) forall(s scope, depth int) {
 	iv, shared, init := g.name(), g.name(), g.pick(s, big)
 	inner := s.nested(iv)
+	defer func(was bool) { g.stateful = was }(g.stateful)
+	g.stateful = false
 	slice := fmt.Sprintf("[%s, 1] [2, 2] [2, 1]", iv)
 	g.line("%s = scf.forall (%s) in (2) shared_outs(%s = %s) -> (%s) {", g.define(s, big), iv, shared, init, big)
 	g.extract(inner, shared, slice)
@@ -201,5 +209,78 @@ var randomInputs = [][]string{
 func TestRandomPrograms(t *testing.T) {
 	for seed := range uint64(*programs) {
 		passtest.Preserves(t, randomProgram(seed), run, randomInputs...)
+	}
+}
+
+// state emits an op on state, or a load, some updates and a store.
+func (g *generator) state(s scope, depth int) {
+	place := g.IntN(2)
+	load := func() {
+		g.line([]string{"%s = ml_program.global_load @g : %s", "%s = bufferization.to_tensor %%mem restrict writable : memref<4x4xi32> to %s"}[place],
+			g.define(s, big), big)
+	}
+	store := func(v string) {
+		g.line([]string{"ml_program.global_store @g = %s : %s",
+			"bufferization.materialize_in_destination %s in writable %%mem : (%s, memref<4x4xi32>) -> ()"}[place], v, big)
+	}
+	newest := func() string { return s.tensors[big][len(s.tensors[big])-1] }
+	switch g.IntN(8) {
+	case 0:
+		load()
+	case 1:
+		store(g.pick(s, big))
+	case 2:
+		e := g.name()
+		g.line("%s = memref.load %%mem[%s, %%c1] : memref<4x4xi32>", e, g.index(s))
+		g.line("memref.store %s, %%mem[%%c2, %s] : memref<4x4xi32>", e, g.index(s))
+	case 3:
+		g.scatter(s, g.pick(s, big))
+	default:
+		load()
+		for range 1 + g.IntN(2) {
+			if g.IntN(4) == 0 {
+				g.scatter(s, newest())
+			} else {
+				g.insert(s, newest(), g.slice(s))
+			}
+			g.ops(s, g.IntN(2), depth)
+		}
+		store(newest())
+	}
+}
+
+func (g *generator) scatter(s scope, whole string) {
+	source, at := g.name(), g.name()
+	g.line("%s = tensor.expand_shape %s [[0], [1, 2, 3]] output_shape [2, 2, 1, 1] : %s into tensor<2x2x1x1xi32>", source, g.pick(s, small), small)
+	g.line("%s = arith.constant dense<[[[0, %d], [1, 1]], [[2, 0], [3, %d]]]> : tensor<2x2x2xi32>", at, g.IntN(4), g.IntN(4))
+	g.line("%s = tensor.scatter %s into %s[%s] scatter_dims([0, 1]) unique : (tensor<2x2x1x1xi32>, %s, tensor<2x2x2xi32>) -> %[5]s",
+		g.define(s, big), source, whole, at, big)
+}
+
+// randomStatefulProgram returns the global last, and updates its first argument at times.
+func randomStatefulProgram(seed uint64) string {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), stateful: true}
+	s := scope{map[string][]string{big: {"%a"}, small: {"%b"}}, []string{"%c0", "%c1", "%at"}}
+	g.line("#same = affine_map<(i, j) -> (i, j)>\n#flip = affine_map<(i, j) -> (j, i)>")
+	g.line("ml_program.global private mutable @g(dense<[[41, 42, 43, 44], [45, 46, 47, 48], [49, 50, 51, 52], [53, 54, 55, 56]]> : %s) : %[1]s", big)
+	g.line("func.func @main(%%a: %s, %%b: %s, %%at: index, %%mem: memref<4x4xi32>) -> (%[1]s, %[2]s, %[1]s) {", big, small)
+	g.line("%%c0 = arith.constant 0 : index\n%%c1 = arith.constant 1 : index\n%%c2 = arith.constant 2 : index")
+	g.insert(s, "%a", g.slice(s))
+	g.ops(s, g.IntN(3), 1)
+	first := g.pick(s, big)
+	g.ops(s, 1+g.IntN(4), 2)
+	g.line("%%last = ml_program.global_load @g : %s", big)
+	g.line("return %s, %s, %%last : %s, %s, %[3]s\n}", first, g.pick(s, small), big, small)
+	return g.String()
+}
+
+var statefulInputs = [][]string{
+	append(slices.Clone(randomInputs[0]), "4x4xi32=61,62,63,64,65,66,67,68,69,70,71,72,73,74,75,76"),
+	append(slices.Clone(randomInputs[1]), "4x4xi32=76,75,74,73,72,71,70,69,68,67,66,65,64,63,62,61"),
+}
+
+func TestRandomState(t *testing.T) {
+	for seed := range uint64(*programs) {
+		passtest.Preserves(t, randomStatefulProgram(seed), run, statefulInputs...)
 	}
 }

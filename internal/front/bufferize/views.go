@@ -5,7 +5,9 @@ import (
 
 	"github.com/spvgen/spvgen/internal/core/build"
 	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/dialect/bufferization"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
@@ -40,6 +42,40 @@ func (c *converter) sliceOf(b *ir.Builder, v *ir.Value, slice *ir.Op) *placement
 	p := whole.viewedAs(subView(b, whole.buffer, slice))
 	p.within = &window{of: v, slice: slice, view: p.buffer, outer: whole.within}
 	return p
+}
+
+// extractSlice takes a view, or a copy if a view would make a later update copy the whole source.
+func (c *converter) extractSlice(b *ir.Builder, op *ir.Op) {
+	p := c.sliceOf(b, op.Arg(0), op)
+	if !inKernel(op) && !slices.ContainsFunc(p.memories, func(m *memory) bool { return !m.writable }) && c.outlivesSource(op) {
+		p = c.copyOf(b, p)
+	}
+	c.place(op.Result(0), p)
+}
+
+// outlivesSource reports whether a slice is read after the last use of its source, which updates that.
+func (c *converter) outlivesSource(slice *ir.Op) bool {
+	source := slice.Arg(0)
+	reads := c.reads[source]
+	last := reads[len(reads)-1]
+	if last.until != c.lastRead[source] || !c.readAfter(slice.Result(0), last.op) {
+		return false
+	}
+	switch op := last.op; {
+	case op.Is(tensor.Insert, tensor.InsertSlice):
+		return last.operand == 1
+	case op.Is(bufferization.MaterializeInDestination):
+		return op.NumResults() == 0 && op.Arg(1).Op().Is(memref.Alloc)
+	default:
+		return op.Is(scf.For, scf.While, scf.Forall)
+	}
+}
+
+// readAfter reports whether v or a view of it is read once op has started, other than as its operand.
+func (c *converter) readAfter(v *ir.Value, op *ir.Op) bool {
+	return slices.ContainsFunc(c.reads[v], func(r read) bool {
+		return r.op != op && c.follows(r, op) || r.op.Has(ir.ViewLike) && c.readAfter(r.op.Result(0), op)
+	})
 }
 
 func (c *converter) insertSlice(b *ir.Builder, op *ir.Op) {

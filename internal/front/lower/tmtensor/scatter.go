@@ -3,6 +3,7 @@ package tmtensor
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/build"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/cf"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
@@ -91,13 +92,32 @@ func (s scattering) apply(b *ir.Builder, from []*ir.Value) {
 }
 
 // keepLast is for updates that overwrite. It finds the last one for each element, and applies only those.
+// All updates cover the same range of a dimension that is not indexed, so one position there stands for the rest.
 func (s scattering) keepLast(b *ir.Builder, sizes []*ir.Value) {
-	last := bufferCopy(b, generate(b, s.op.Arg(2), ir.I32, func(b *ir.Builder, _ []*ir.Value) *ir.Value { return arith.Zero(b, ir.I32) }))
-	inParallel(b, sizes, func(b *ir.Builder, from []*ir.Value) {
-		memref.NewAtomicRMW(b, "maxs", castIndex(b, from[0], ir.I32), last, s.target(b, from)...)
+	indexed := func(all []*ir.Value) (some []*ir.Value) {
+		for _, dim := range s.indexed {
+			some = append(some, all[dim])
+		}
+		return some
+	}
+	var shape []int64
+	for _, dim := range s.indexed {
+		shape = append(shape, s.out.Type().Shape()[dim])
+	}
+	t := ir.MemRefType(ir.I32, shape...)
+	last := memref.NewAlloc(b, t, build.DynamicSizes(t, func(i int) *ir.Value { return memref.Size(b, s.out, int(s.indexed[i])) })...)
+	build.Elementwise(b, nil, last, func(b *ir.Builder, _ []*ir.Value) *ir.Value { return arith.Zero(b, ir.I32) })
+	grid := slices.Clone(sizes)
+	for dim := 1; dim < len(grid); dim++ {
+		if !slices.Contains(s.indexed, int64(dim-1+s.missing)) {
+			grid[dim] = arith.Idx(b, 1)
+		}
+	}
+	inParallel(b, grid, func(b *ir.Builder, from []*ir.Value) {
+		memref.NewAtomicRMW(b, "maxs", castIndex(b, from[0], ir.I32), last, indexed(s.target(b, from))...)
 	})
 	inParallel(b, sizes, func(b *ir.Builder, from []*ir.Value) {
-		wins := arith.Compare(b, arith.EQ, memref.NewLoad(b, last, s.target(b, from)...), castIndex(b, from[0], ir.I32))
+		wins := arith.Compare(b, arith.EQ, memref.NewLoad(b, last, indexed(s.target(b, from))...), castIndex(b, from[0], ir.I32))
 		when(b, wins, func(b *ir.Builder) { s.apply(b, from) })
 	})
 	b.New(memref.Dealloc, nil, last)
