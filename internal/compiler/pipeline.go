@@ -18,6 +18,7 @@ import (
 	"github.com/spvgen/spvgen/internal/front/lower/tmtensor"
 	"github.com/spvgen/spvgen/internal/front/lower/vector"
 	"github.com/spvgen/spvgen/internal/front/simplify"
+	"github.com/spvgen/spvgen/internal/front/untile"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 	"github.com/spvgen/spvgen/scf2gpu"
@@ -64,6 +65,7 @@ func normalizing() []pass.Pass {
 // scheduling turns linalg ops into loops.
 func scheduling() []pass.Pass {
 	return slices.Concat([]pass.Pass{
+		{Name: "linalg-untile", Help: "turn loops over the tiles of generics into whole generics", Run: pass.Simple(untile.Run), Optional: true},
 		{Name: "parallelize", Help: "make loops parallel where no trip depends on another", Run: pass.Simple(affine.Parallelize), Optional: true},
 		{Name: "widen-index", Help: "compute in i64 the indices that may not fit in 32 bits", Run: pass.Simple(lower.WidenIndex)},
 		{Name: "split-reductions", Help: "spread long reductions over workgroups", Run: splitReductions, Optional: true},

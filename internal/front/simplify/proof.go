@@ -12,13 +12,18 @@ import (
 // provedAssert removes an assertion that follows from the bounds of the loops around it, as that on the tile
 // [%i, %i + min(32, %n - %i)) of %n elements does.
 func provedAssert(_ *ir.Builder, op *ir.Op) bool {
-	p := prover{steps: 256}
+	p := prover{steps: proofSteps}
 	if !p.holds(op.Arg(0)) {
 		return false
 	}
 	op.Erase()
 	return true
 }
+
+// AtMost reports whether x <= y follows from the definitions of their values, and the bounds of the loops that those count.
+func AtMost(x, y linear.Expr) bool { return (&prover{steps: proofSteps}).atMost(x, y) }
+
+const proofSteps = 256
 
 // prover gives up after some steps.
 type prover struct{ steps int }

@@ -1,0 +1,81 @@
+package untile_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/core/pass"
+	"github.com/spvgen/spvgen/internal/spvtest/e2e"
+	"github.com/spvgen/spvgen/internal/spvtest/passtest"
+	"github.com/spvgen/spvgen/internal/tools/toolbox"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/target"
+)
+
+const buffers = "one-shot-bufferize{bufferize-function-boundaries},"
+
+// layer is a fill, a product and an epilogue.
+func layer(m, k, n string) string {
+	sizes := ""
+	if m == "?" {
+		sizes = "%m, %n"
+	}
+	return strings.NewReplacer("$A", "tensor<"+m+"x"+k+"xf32>", "$B", "tensor<"+k+"x"+n+"xf32>", "$C", "tensor<"+m+"x"+n+"xf32>", "$S", sizes).Replace(`
+func.func @main(%a: $A, %b: $B) -> $C {
+  %zero = arith.constant 0.0 : f32
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %m = tensor.dim %a, %c0 : $A
+  %n = tensor.dim %b, %c1 : $B
+  %e = tensor.empty($S) : $C
+  %f = linalg.fill ins(%zero : f32) outs(%e : $C) -> $C
+  %p = linalg.matmul ins(%a, %b : $A, $B) outs(%f : $C) -> $C
+  %r = linalg.abs ins(%p : $C) outs(%e : $C) -> $C
+  return %r : $C
+}`)
+}
+
+const convolution = `
+func.func @main(%a: tensor<2x31x31x8xf32>, %b: tensor<3x3x8x16xf32>, %c: tensor<2x15x15x16xf32>) -> tensor<2x15x15x16xf32> {
+  %r = linalg.conv_2d_nhwc_hwcf {strides = dense<2> : tensor<2xi64>, dilations = dense<1> : tensor<2xi64>}
+    ins(%a, %b : tensor<2x31x31x8xf32>, tensor<3x3x8x16xf32>) outs(%c : tensor<2x15x15x16xf32>) -> tensor<2x15x15x16xf32>
+  return %r : tensor<2x15x15x16xf32>
+}`
+
+func transformed(t *testing.T, text, pipeline string) string {
+	module := passtest.Parse(t, text)
+	require.NoError(t, toolbox.Run(&pass.Context{}, module, pipeline))
+	return ir.Print(module)
+}
+
+func TestAsFastAsUntiled(t *testing.T) {
+	programs := map[string]string{"even": layer("128", "96", "256"), "ragged": layer("100", "70", "90"), "dynamic": layer("?", "?", "?"), "convolution": convolution}
+	for name, text := range programs {
+		options := compiler.Options{Target: target.Presets()[0], Verify: true}
+		for _, before := range []string{"", buffers} {
+			plain, err := compiler.CompileText(name, []byte(transformed(t, text, before)), options)
+			require.NoError(t, err)
+			for _, tiling := range []string{
+				"linalg-tile{tile-sizes=64,8 loop-type=parallel}",
+				"linalg-tile{tile-sizes=1,4,4,8,2,2,4 interchange=2,0}",
+				"linalg-tile-and-fuse{tile-sizes=1,4,4,8,2,2,4}",
+				"linalg-tile-and-fuse{tile-sizes=32,8,16 loop-type=parallel},linalg-tile{tile-sizes=8,5,3}",
+			} {
+				tiled, err := compiler.CompileText(name, []byte(transformed(t, text, before+tiling)), options)
+				require.NoError(t, err)
+				assert.Len(t, tiled.Kernels, len(plain.Kernels), "%s after %s", name, before+tiling)
+				assert.Equal(t, e2e.InnerLoop(plain), e2e.InnerLoop(tiled), "%s after %s", name, before+tiling)
+			}
+		}
+	}
+}
+
+func TestOnDevices(t *testing.T) {
+	const tiling = "linalg-tile-and-fuse{tile-sizes=4,8,3 loop-type=parallel},linalg-tile{tile-sizes=3,2}"
+	e2e.Check(t, transformed(t, layer("?", "?", "?"), tiling), "9x7xf32", "7x11xf32")
+	e2e.Check(t, transformed(t, layer("?", "?", "?"), buffers+tiling), "9x0xf32", "0x11xf32")
+}
