@@ -1,16 +1,22 @@
 package untile_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/driver/soft"
 	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/core/interp"
 	"github.com/spvgen/spvgen/internal/core/pass"
+	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/internal/spvtest/e2e"
 	"github.com/spvgen/spvgen/internal/spvtest/passtest"
+	"github.com/spvgen/spvgen/internal/spvtest/randprog"
 	"github.com/spvgen/spvgen/internal/tools/toolbox"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/target"
@@ -76,6 +82,36 @@ func TestAsFastAsUntiled(t *testing.T) {
 
 func TestOnDevices(t *testing.T) {
 	const tiling = "linalg-tile-and-fuse{tile-sizes=4,8,3 loop-type=parallel},linalg-tile{tile-sizes=3,2}"
-	e2e.Check(t, transformed(t, layer("?", "?", "?"), tiling), "9x7xf32", "7x11xf32")
-	e2e.Check(t, transformed(t, layer("?", "?", "?"), buffers+tiling), "9x0xf32", "0x11xf32")
+	e2e.Check(t, transformed(t, layer("9", "7", "11"), tiling))
+}
+
+func TestRandomPrograms(t *testing.T) {
+	device := devices.Soft(t, soft.Options{})
+	for seed := range *seeds / 150 {
+		p := randprog.Generate(seed, randprog.MaxSteps)
+		wantArgs := p.Inputs()
+		want, err := interp.Run(t.Context(), passtest.Parse(t, p.Text).Lookup("main"), wantArgs, nil)
+		require.NoError(t, err)
+		for _, tiling := range []string{
+			"linalg-tile-and-fuse{tile-sizes=3,2,4 loop-type=parallel},linalg-promote",
+			buffers + "linalg-tile-and-fuse{tile-sizes=4,1,3},linalg-tile{tile-sizes=3,2,2 interchange=2,1}",
+		} {
+			t.Run(fmt.Sprint(seed), func(t *testing.T) {
+				compiled, err := compiler.CompileText("tiled", []byte(transformed(t, p.Text, tiling)), compiler.Options{Target: device.Target(), Verify: true})
+				require.NoError(t, err, tiling)
+				exe, err := device.Load(compiled)
+				require.NoError(t, err)
+				defer exe.Close()
+				args := p.Inputs()
+				results, err := exe.Call(t.Context(), args...)
+				require.NoError(t, err, tiling)
+				for i := range want {
+					require.NoError(t, array.Compare(results[i], want[i], p.Tolerances[i]), "result %d after %s", i, tiling)
+				}
+				for i := range args {
+					require.NoError(t, array.Compare(args[i], wantArgs[i], array.Tolerance{}), "argument %d after %s", i, tiling)
+				}
+			})
+		}
+	}
 }

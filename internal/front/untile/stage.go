@@ -232,7 +232,7 @@ func (ld load) indices() (at []linear.Expr) {
 	return at
 }
 
-// widen replaces a stage by the generic for all trips. It fails if that is invalid, which the loop finds out as it runs.
+// widen replaces a stage by the generic for all trips.
 func (l *loop) widen(s *stage) bool {
 	for _, ld := range s.loads {
 		if l.varies[ld.op.Arg(0)] {
@@ -272,7 +272,12 @@ func (l *loop) widen(s *stage) bool {
 		return b.MoveBody(s.Body(), args...)
 	})
 	s.Op.Erase()
-	return linalg.Generic.Check(whole) == nil
+	if linalg.Generic.Check(whole) != nil {
+		return false // the loop reports the sizes that do not fit, as it runs
+	}
+	// An op whose points must run in order would lose the parallelism that its tiles had.
+	s.Structured, _ = linalg.AsStructured(whole)
+	return s.Independent()
 }
 
 // wholeSlice returns what all trips take of an operand.

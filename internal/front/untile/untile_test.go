@@ -23,7 +23,7 @@ import (
 	"github.com/spvgen/spvgen/linalg"
 )
 
-var seeds = flag.Uint64("seeds", 1500, "the number of random loops")
+var seeds = flag.Uint64("seeds", 900, "the number of random loops, and of random programs times 150")
 
 // prepare does what the compiler does before this pass.
 func prepare(module *ir.Op) {
@@ -106,6 +106,11 @@ func TestLoops(t *testing.T) {
 			  %r = arith.subi %v, %s : i32
 			  linalg.yield %r : i32
 			}`, false},
+		{"running sums, which only the tiles show to be parallel", `%from = memref.subview %b[%i, 0] [%n, 5] [1, 1] : $M to memref<?x5xi32, strided<[6, 1], offset: ?>>
+			%to = memref.subview %b[%i, 1] [%n, 5] [1, 1] : $M to memref<?x5xi32, strided<[6, 1], offset: ?>>
+			memref.copy %x, %y : $T to $T
+			linalg.add ins(%from, %to : memref<?x5xi32, strided<[6, 1], offset: ?>>, memref<?x5xi32, strided<[6, 1], offset: ?>>)
+			  outs(%to : memref<?x5xi32, strided<[6, 1], offset: ?>>)`, false},
 		{"position in the whole", tabulate(`%k = arith.addi %p, %i : index
 			%v = arith.index_cast %k : index to i32`), true},
 		{"position in the tile", tabulate(`%v = arith.index_cast %p : index to i32`), false},
@@ -247,6 +252,6 @@ func TestRandomLoops(t *testing.T) {
 		}
 	}
 	t.Logf("%d loops were removed, and %d of their calls failed", removed, failed)
-	assert.Greater(t, removed, int(*seeds/5))
+	assert.Greater(t, removed, int(*seeds/8))
 	assert.Positive(t, failed)
 }

@@ -107,6 +107,7 @@ func rows() []row {
 		{name: "tile-fuse", pass: "linalg-tile-and-fuse{tile-sizes=3,5,4}", adds: loop},
 		{name: "tile-fuse-forall", pass: "linalg-tile-and-fuse{tile-sizes=3,5 loop-type=parallel}", adds: loop},
 		{name: "tile-fuse-buffers", before: buffers, pass: "linalg-tile-and-fuse{tile-sizes=3,5,4}", adds: loop},
+		{name: "untile", before: generics + buffers + "linalg-tile-and-fuse{tile-sizes=3,1,4}," + tiled + "canonicalize,cse,", pass: "linalg-untile"},
 		{name: "promote", before: tiled, pass: "linalg-promote", adds: named("bufferization.alloc_tensor", "memref.copy")},
 		{name: "promote-buffers", before: buffers + "linalg-tile{tile-sizes=3,2,5 loop-type=parallel},", pass: "linalg-promote", adds: named("memref.copy")},
 		{name: "vectorize", pass: "linalg-vectorize", adds: named("vector")},
