@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"math"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/build"
@@ -84,13 +85,43 @@ func widenGeneric(op *ir.Op) {
 		sums[i].Widen()
 	}
 	switch {
-	case independent && op.Enclosing(scf.Parallel, scf.Forall, gpu.Launch, linalg.Generic) != nil:
+	case independent && op.Enclosing(scf.Parallel, scf.Forall, gpu.Launch, linalg.Generic) != nil && !isTile(s):
 		sumInLoops(s)
 	case independent || op.NumResults() > 0:
 		sumInCopies(s, outputs)
 	default:
 		sumBesideOutputs(s, outputs)
 	}
+}
+
+// maxTile is the most elements of an output that an invocation is given a copy of.
+const maxTile = 1 << 16
+
+// isTile reports whether s writes small slices, in loops that the compiler may replace by one op on all the slices.
+// It must then stay a reduction, for the scheduler's sake.
+func isTile(s *linalg.Structured) bool {
+	for op := s.Op.Parent(); op != nil; op = op.Parent() {
+		if op.Is(gpu.Launch, linalg.Generic) || op.Is(scf.Parallel) && op.Attr("mapping") != nil {
+			return false
+		}
+	}
+	// An output from outside the innermost loop is rounded in each trip, so that loop will stay.
+	return !slices.ContainsFunc(s.Outputs, func(out *ir.Value) bool { return out.Block() != s.Op.Block() || mostInSlice(out) > maxTile })
+}
+
+// mostInSlice bounds the elements of a slice, or of what linalg ops have made of one. For any other value it is infinite.
+func mostInSlice(v *ir.Value) float64 {
+	if s, ok := linalg.AsStructured(v.Op()); ok {
+		return mostInSlice(s.Outputs[v.Index()])
+	}
+	if !v.Op().Is(tensor.ExtractSlice, memref.SubView) {
+		return math.Inf(1)
+	}
+	most := 1.0
+	for _, size := range linear.Mixed(v.Op(), "sizes") {
+		most *= float64(max(size.Bounds().Hi, 1))
+	}
+	return most
 }
 
 // convertInto copies a tensor or memref to one of another float type.

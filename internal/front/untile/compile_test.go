@@ -80,6 +80,21 @@ func TestAsFastAsUntiled(t *testing.T) {
 	}
 }
 
+// A sum of f16 has a copy of its output in f32, which must neither keep the loop nor spoil one that stays.
+func TestNarrowSums(t *testing.T) {
+	text, options := strings.ReplaceAll(layer("100", "70", "90"), "f32", "f16"), compiler.Options{Target: target.Presets()[0], Verify: true}
+	plain, err := compiler.CompileText("plain", []byte(text), options)
+	require.NoError(t, err)
+	for _, tiling := range []string{"linalg-tile{tile-sizes=64,8 loop-type=parallel}", "linalg-tile-and-fuse{tile-sizes=32,8 loop-type=parallel},linalg-tile{tile-sizes=8,5}"} {
+		tiled, err := compiler.CompileText("tiled", []byte(transformed(t, text, tiling)), options)
+		require.NoError(t, err)
+		assert.Len(t, tiled.Kernels, len(plain.Kernels), tiling)
+		assert.Equal(t, e2e.InnerLoop(plain), e2e.InnerLoop(tiled), tiling)
+	}
+	rounded := transformed(t, strings.ReplaceAll(layer("?", "?", "?"), "f32", "f16"), "linalg-tile-and-fuse{tile-sizes=4,8,3 loop-type=parallel},linalg-tile{tile-sizes=0,0,3}")
+	e2e.Check(t, rounded, "9x7xf16", "7x11xf16")
+}
+
 func TestOnDevices(t *testing.T) {
 	const tiling = "linalg-tile-and-fuse{tile-sizes=4,8,3 loop-type=parallel},linalg-tile{tile-sizes=3,2}"
 	e2e.Check(t, transformed(t, layer("9", "7", "11"), tiling))
