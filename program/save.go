@@ -62,15 +62,18 @@ func (p *Program) Save(spvPath string) error {
 
 // CheckSave returns what would keep any program from being saved at spvPath.
 func CheckSave(spvPath string) error {
+	if err := atomicfile.Check(spvPath, PlanPath(spvPath)); err != nil {
+		return err
+	}
 	_, err := replaceablePlan(spvPath)
 	return err
 }
 
-// replaceablePlan checks the paths of the module and the plan, and returns the header of the plan that is there, if any.
+// replaceablePlan returns the header of the plan that is there, if any, and refuses a file that is not one.
 func replaceablePlan(spvPath string) (old planHeader, err error) {
 	path := PlanPath(spvPath)
-	if err := atomicfile.Check(spvPath, path); err != nil || !infile.HasContent(path) {
-		return old, err
+	if !infile.HasContent(path) {
+		return old, nil
 	}
 	text, err := infile.Read(path, infile.MaxSmall)
 	if err != nil {

@@ -13,24 +13,16 @@ import (
 // on constants that it cannot fold counts as never computed, so a phi that it reaches keeps its other value:
 // a loop of x = sqrt(x) from 256 gives 256. Such a result is veiled.
 func (h *hider) hideStuckResults() {
-	varies := varying{}
 	var extended []*ir.Op
 	for op := range h.function.Walk() {
-		switch {
-		case strings.HasPrefix(op.Name(), "spirv.GL."):
+		if strings.HasPrefix(op.Name(), "spirv.GL.") && !h.followsLoad(op, nearLoad) {
 			extended = append(extended, op)
-		case len(op.Regions()) == 0 && op.NumArgs() == 0 && !op.Has(ir.ConstantLike):
-			varies.mark(op.Results()...) // the address of a variable
-		case op.Is(h.load):
-			varies.mark(op.Results()...)
-		case op.Is(spirv.Branch):
-			for i, next := range op.Args() {
-				if phi := op.Successors[0].Arg(i); counts(phi, next) {
-					varies.mark(phi)
-				}
-			}
 		}
 	}
+	if len(extended) == 0 {
+		return
+	}
+	varies := h.findVarying()
 	for _, op := range extended {
 		v := op.Result(0)
 		switch {
@@ -46,6 +38,41 @@ func (h *hider) hideStuckResults() {
 			varies.mark(v)
 		}
 	}
+}
+
+// nearLoad is how far back most instructions find a load, which spares a search of the whole kernel.
+const nearLoad = 6
+
+// followsLoad reports whether op is computed from a load at most depth ops back.
+func (h *hider) followsLoad(op *ir.Op, depth int) bool {
+	if op.Is(h.load) {
+		return true
+	}
+	for i := 0; op != nil && depth > 0 && i < op.NumArgs(); i++ {
+		if h.followsLoad(op.Arg(i).Op(), depth-1) {
+			return true
+		}
+	}
+	return false
+}
+
+func (h *hider) findVarying() varying {
+	varies := varying{}
+	for op := range h.function.Walk() {
+		switch {
+		case len(op.Regions()) == 0 && op.NumArgs() == 0 && !op.Has(ir.ConstantLike):
+			varies.mark(op.Results()...) // the address of a variable
+		case op.Is(h.load):
+			varies.mark(op.Results()...)
+		case op.Is(spirv.Branch):
+			for i, next := range op.Args() {
+				if phi := op.Successors[0].Arg(i); counts(phi, next) {
+					varies.mark(phi)
+				}
+			}
+		}
+	}
+	return varies
 }
 
 // counts reports whether next is phi plus a constant step.

@@ -121,8 +121,8 @@ func compileCommand() *cobra.Command {
 
 // checkProgramOutput is checkOutputs for a module and the files beside it.
 func checkProgramOutput(output string, inputs []string) error {
-	if err := checkOutputs(inputs, output); err != nil || isStream(output) {
-		return err
+	if isStream(output) || inputAt(output, inputs) != "" {
+		return checkOutputs(inputs, output)
 	}
 	if input := inputAt(program.PlanPath(output), inputs); input != "" {
 		return fmt.Errorf("-o %s would overwrite the input %s", output, input)

@@ -65,8 +65,9 @@ type planner struct {
 	// operands has those of each stage.
 	operands [][]*kernel.Operand
 	patterns []pattern
-	// latest is the plan last made. The search makes thousands, and keeps none.
-	latest Plan
+	// latest is the plan last made, and planned a copy of its schedule. The search makes thousands, and keeps none.
+	latest  Plan
+	planned Schedule
 }
 
 func newPlanner(k *kernel.Kernel, t *target.Target) *planner {
@@ -115,10 +116,15 @@ func texelRoots(k *kernel.Kernel, t *target.Target) (roots []*ir.Value) {
 
 // plan is valid until the next call.
 func (p *planner) plan(s *Schedule) *Plan {
-	p.latest.Schedule = s
-	rows := s.Rows(p.k)
+	old, rows := &p.planned, s.Rows(p.k)
+	// Most moves of the search change only the steps, or the tile along a loop that few accesses move with.
+	onlyTile := old.Tile != nil && !s.Align && !old.Align && s.Lanes == old.Lanes && s.Run == old.Run && s.Share == old.Share &&
+		s.Texel == old.Texel && s.Pack == old.Pack && slices.Equal(s.Across, old.Across)
 	for i := range p.patterns {
 		o, t := &p.patterns[i], &p.latest.transfers[i]
+		if onlyTile && !slices.ContainsFunc(o.levels, func(l level) bool { return s.Tile[l.loop] != old.Tile[l.loop] }) {
+			continue
+		}
 		*t = Transfer{Width: o.width, Packed: o.packable && s.packsWhole(p.k, o.Access),
 			Shared: s.Share >= 0 && !rows && slices.Contains(o.traded, s.Share) && !overlap(s.Across, o.traded)}
 		t.footprint = p.footprint(o, s, t)
@@ -129,6 +135,9 @@ func (p *planner) plan(s *Schedule) *Plan {
 			t.Way = Vectors
 		}
 	}
+	tile := append(old.Tile[:0], s.Tile...)
+	*old, p.latest.Schedule = *s, s
+	old.Tile = tile
 	return &p.latest
 }
 
