@@ -135,8 +135,7 @@ func gatherThroughTexels(c *pass.Context, module *ir.Op) error {
 }
 
 func splitReductions(c *pass.Context, module *ir.Op) error {
-	kernel.SplitProducts(module, func(k *kernel.Kernel) int64 { return schedule.DepthParts(k, c.Target) })
-	kernel.SplitReductions(module, schedule.Prices(c.Target).Groups)
+	kernel.SplitReductions(module, schedule.Prices(c.Target).Groups, func(k *kernel.Kernel) int64 { return schedule.DepthParts(k, c.Target) })
 	return nil
 }
 

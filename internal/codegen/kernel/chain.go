@@ -19,23 +19,33 @@ const maxLocal = 128
 // The inner loop is j, while k and d become local. Each row of scores then stays in registers.
 func Chain(root *ir.Op, wins func(whole *Kernel, parts []*Kernel) bool) {
 	views := view.NewCache()
-	kernels := All(root, views)
-	for i := 0; i+3 <= len(kernels); i++ {
-		parts := kernels[i : i+3]
-		if parts[0].Kind() != linalg.KindContraction || parts[1].Kind() != linalg.KindReduction {
+	ops := allOps(root)
+	for i := 0; i+3 <= len(ops); i++ {
+		if kindOf(ops[i]) != linalg.KindContraction || kindOf(ops[i+1]) != linalg.KindReduction {
 			continue
 		}
+		parts := readAll(ops[i:i+3], views)
 		// The values may well be computed after the softmax.
 		if between := parts[2]; adjacent(parts) && !conflicts(between, parts[0]) && !conflicts(between, parts[1]) {
 			between.Op.MoveBefore(parts[0].Op)
-			parts[0], parts[1], parts[2] = between, parts[0], parts[1]
+			ops[i], ops[i+1], ops[i+2] = between.Op, ops[i], ops[i+1]
 			continue
 		}
 		if whole := chain(parts, views); whole != nil && wins(whole, parts) {
-			wrap(ir.Before(parts[0].Op), []*ir.Op{parts[0].Op, parts[1].Op, parts[2].Op})
+			wrap(ir.Before(ops[i]), ops[i:i+3])
 			i += 2
 		}
 	}
+}
+
+// kindOf returns that of the heaviest stage in a kernel op, without the work of reading it.
+func kindOf(op *ir.Op) (kind linalg.Kind) {
+	for part := range op.Walk() {
+		if s, ok := linalg.AsStructured(part); ok {
+			kind = max(kind, s.Kind())
+		}
+	}
+	return kind
 }
 
 // chain returns consecutive kernels as one, or nil.

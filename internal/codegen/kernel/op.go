@@ -119,18 +119,26 @@ func ofPart(part *ir.Op, chained bool, views *view.Cache) (*Kernel, error) {
 }
 
 // All returns the kernels under root. Like other code deep in a pass, it refuses a bad one by panicking with an *ir.Error.
-func All(root *ir.Op, views *view.Cache) (kernels []*Kernel) {
+func All(root *ir.Op, views *view.Cache) []*Kernel { return readAll(allOps(root), views) }
+
+func allOps(root *ir.Op) (ops []*ir.Op) {
 	for _, block := range hostBlocks(root) {
 		for op := range block.Ops() {
-			if !IsOp(op) {
-				continue
+			if IsOp(op) {
+				ops = append(ops, op)
 			}
-			k, err := Of(op, views)
-			if err != nil {
-				panic(err)
-			}
-			kernels = append(kernels, k)
 		}
+	}
+	return ops
+}
+
+func readAll(ops []*ir.Op, views *view.Cache) (kernels []*Kernel) {
+	for _, op := range ops {
+		k, err := Of(op, views)
+		if err != nil {
+			panic(err)
+		}
+		kernels = append(kernels, k)
 	}
 	return kernels
 }

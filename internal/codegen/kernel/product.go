@@ -3,7 +3,6 @@ package kernel
 import (
 	"slices"
 
-	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -119,18 +118,4 @@ func (p *Product) matchBody(k *Kernel) bool {
 		p.Factors[side].Operand = operands[i]
 	}
 	return true
-}
-
-// SplitProducts cuts the depth of each product into as many parts as parts says, in the way of [SplitReductions].
-func SplitProducts(root *ir.Op, parts func(*Kernel) int64) {
-	views := view.NewCache()
-	for _, block := range hostBlocks(root) {
-		for op := range block.Ops() {
-			if k := New(op, views); k != nil && k.Product() != nil {
-				if n := parts(k); n > 1 {
-					split(k.Stages[0], views, n, int(n))
-				}
-			}
-		}
-	}
 }

@@ -21,17 +21,24 @@ const leastRun = 256
 // SplitReductions cuts each long reduction that may be regrouped, and that has too few results to keep the given number of workgroups busy:
 //
 //	out += x[r]    =>    partial[g] += x[g*chunk + r];  out += partial[g];  out += x[rest]
-func SplitReductions(root *ir.Op, groups int) {
+//
+// A product is cut into as many parts as depthParts says.
+func SplitReductions(root *ir.Op, groups int, depthParts func(*Kernel) int64) {
 	views := view.NewCache()
 	for _, block := range hostBlocks(root) {
 		for op := range block.Ops() {
+			if s, ok := linalg.AsStructured(op); !ok || !slices.Contains(s.Iterators, linalg.Reduction) {
+				continue
+			}
 			k := New(op, views)
 			if k == nil || !k.Stages[0].Reduces || k.Stages[0].Combiner == nil {
 				continue
 			}
 			// Results that lie side by side go to the lanes of one workgroup.
 			stage, results, points := k.Stages[0], k.Points(k.Outer(), 1<<20), k.Points(k.Inner(), 1<<20)
-			switch {
+			switch parts := depthParts(k); {
+			case parts > 1:
+				split(stage, views, parts, int(parts))
 			case results >= float64(4*groups):
 			case stage.Combiner.Ordered() && points >= 16*leastRun:
 				// Lanes that took turns would break the order, so each gets a part.

@@ -201,8 +201,11 @@ func (g gpu) blockCost(p *kernel.Product, b *Block) float64 {
 // DepthParts returns into how many parts to cut the depth of a product whose blocks are too few for a GPU.
 func DepthParts(k *kernel.Kernel, t *target.Target) int64 {
 	const leastPart, usualExtent = 256, 64
+	if t.CPU || slices.ContainsFunc(k.Loops, func(l kernel.Loop) bool { return !l.Size.IsConst() }) {
+		return 1
+	}
 	g, p := newGPU(k, t), k.Product()
-	if t.CPU || slices.ContainsFunc(k.Loops, func(l kernel.Loop) bool { return !l.Size.IsConst() }) || g.product() == nil {
+	if g.product() == nil {
 		return 1
 	}
 	idle := int64(float64(Prices(t).Groups) / g.blockCount(p, [2]int64{usualExtent, usualExtent}))
