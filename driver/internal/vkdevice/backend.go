@@ -10,6 +10,7 @@ import (
 
 	"github.com/spvgen/spvgen/driver/internal/hal"
 	"github.com/spvgen/spvgen/driver/internal/vk"
+	"github.com/spvgen/spvgen/driver/internal/workers"
 	"github.com/spvgen/spvgen/target"
 )
 
@@ -49,7 +50,7 @@ func newBackend(physical *physicalDevice, options Options) (*backend, error) {
 func (b *backend) open() error {
 	p := b.physical
 	var device vk.Handle
-	err := b.CreateDevice(p.handle, &vk.DeviceCreateInfo{
+	info := &vk.DeviceCreateInfo{
 		SType:                vk.TypeDeviceCreateInfo,
 		PNext:                unsafe.Pointer(&p.features),
 		QueueCreateInfoCount: 1,
@@ -61,7 +62,9 @@ func (b *backend) open() error {
 		},
 		EnabledExtensionCount:   uint32(len(p.extensions)),
 		PpEnabledExtensionNames: vk.CStrings(p.extensions...),
-	}, nil, &device)
+	}
+	var err error
+	workers.Spread(func() { err = b.CreateDevice(p.handle, info, nil, &device) })
 	if err != nil {
 		return err
 	}
