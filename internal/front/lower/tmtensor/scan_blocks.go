@@ -16,8 +16,9 @@ import (
 const (
 	// Rows that are at least longRow long, and fewer than manyRows, leave a device idle if each has one invocation.
 	longRow, manyRows = 2048, 64
-	// Each element of a block is computed from all before it, so blocks are short, and shortest where the data is largest.
-	firstBlock, laterBlock = 8, 32
+	// Each element of a block is computed from all before it, so blocks are short. Where the work no longer outweighs
+	// a launch, they are longer, which saves rounds.
+	shortBlock, longBlock, littleWork = 8, 32, 4096
 )
 
 // regroupable returns the associative op that is the whole body of a scan over few long rows, or nil.
@@ -58,7 +59,7 @@ func scanInBlocks(b *ir.Builder, op *ir.Op, combine *ir.OpDef) []*ir.Value {
 		start = s.converted(s.reshaped(op.Arg(2), before, 1, after), s.elem)
 	}
 	x := s.converted(s.reshaped(op.Arg(0), before, length, after), s.elem)
-	y := s.converted(s.scan(x, start, firstBlock, inclusive), t.Elem())
+	y := s.converted(s.scan(x, start, inclusive), t.Elem())
 	out := s.reshaped(y, t.Shape()...)
 	if out.Type() != op.Result(0).Type() {
 		out = b.Value(tensor.Cast, op.Result(0).Type(), out)
@@ -67,15 +68,18 @@ func scanInBlocks(b *ir.Builder, op *ir.Op, combine *ir.OpDef) []*ir.Value {
 }
 
 // scan continues from start, which has the length 1.
-func (s blockScan) scan(x, start *ir.Value, block int64, inclusive bool) *ir.Value {
-	length := x.Type().Shape()[1]
+func (s blockScan) scan(x, start *ir.Value, inclusive bool) *ir.Value {
+	length, block := x.Type().Shape()[1], int64(shortBlock)
+	if x.Type().NumElements() <= littleWork {
+		block = longBlock
+	}
 	if length <= block {
 		return s.withinBlocks(s.blocks(x, length), start, inclusive)
 	}
 	count, rest := length/block, length%block
 	blocks := s.blocks(s.part(x, 0, count*block), block)
 	totals := s.totals(blocks)
-	carries := s.scan(totals, start, laterBlock, false)
+	carries := s.scan(totals, start, false)
 	head := s.withinBlocks(blocks, carries, inclusive)
 	if rest == 0 {
 		return head
@@ -84,7 +88,7 @@ func (s blockScan) scan(x, start *ir.Value, block int64, inclusive bool) *ir.Val
 	carry := build.Elementwise(s.Builder, last, tensor.NewEmpty(s.Builder, start.Type()), func(b *ir.Builder, v []*ir.Value) *ir.Value {
 		return arith.Binary(b, s.combine, v[0], v[1])
 	}).Result(0)
-	tail := s.scan(s.part(x, count*block, rest), carry, block, inclusive)
+	tail := s.scan(s.part(x, count*block, rest), carry, inclusive)
 	whole := tensor.NewInsertSlice(s.Builder, head, tensor.NewEmpty(s.Builder, x.Type()), box(x, 0, count*block))
 	return tensor.NewInsertSlice(s.Builder, tail, whole, box(x, count*block, rest))
 }
@@ -113,16 +117,18 @@ func (s blockScan) withinBlocks(blocks, carries *ir.Value, inclusive bool) *ir.V
 	if inclusive {
 		counts = arith.SLE
 	}
-	starts := linalg.NewGeneric(s.Builder, []*ir.Value{carries}, []*ir.Value{tensor.NewEmpty(s.Builder, t)},
-		[]*ir.AffineMap{ir.Projection(4, 0, 1, 3), ir.IdentityMap(4)}, make([]linalg.Iterator, 4),
-		func(_ *ir.Builder, v []*ir.Value) []*ir.Value { return v[:1] })
-	sums := linalg.NewGeneric(s.Builder, []*ir.Value{blocks}, starts.Results(),
+	sums := linalg.NewGeneric(s.Builder, []*ir.Value{blocks}, []*ir.Value{s.identities(t.Shape()...)},
 		[]*ir.AffineMap{ir.Projection(5, 0, 1, 4, 3), ir.Projection(5, 0, 1, 2, 3)}, append(make([]linalg.Iterator, 4), linalg.Reduction),
 		func(b *ir.Builder, v []*ir.Value) []*ir.Value {
 			earlier := arith.Compare(b, counts, linalg.NewIndex(b, 4), linalg.NewIndex(b, 2))
 			return []*ir.Value{arith.Binary(b, s.combine, v[1], arith.Choose(b, earlier, v[0], s.identity(b)))}
 		})
-	return shaped.NewCollapse(s.Builder, tensor.CollapseShape, t.WithShape(shaped.Collapsed(t.Shape(), blockGroups)...), sums.Result(0), blockGroups)
+	carried := linalg.NewGeneric(s.Builder, []*ir.Value{carries, sums.Result(0)}, []*ir.Value{tensor.NewEmpty(s.Builder, t)},
+		[]*ir.AffineMap{ir.Projection(4, 0, 1, 3), ir.IdentityMap(4), ir.IdentityMap(4)}, make([]linalg.Iterator, 4),
+		func(b *ir.Builder, v []*ir.Value) []*ir.Value {
+			return []*ir.Value{arith.Binary(b, s.combine, v[0], v[1])}
+		})
+	return shaped.NewCollapse(s.Builder, tensor.CollapseShape, t.WithShape(shaped.Collapsed(t.Shape(), blockGroups)...), carried.Result(0), blockGroups)
 }
 
 func (s blockScan) identity(b *ir.Builder) *ir.Value {
