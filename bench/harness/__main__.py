@@ -5,12 +5,12 @@ import subprocess
 import sys
 from pathlib import Path
 
-from . import chart, costs, results, tools, workloads
+from . import chart, costs, pairs, results, tools, workloads
 from .compare import Comparison
 from .tools import ROOT, Device, Failure
 
-PARTS = ["compare", "chart", "compile", "memory", "setup", "call", "sweep"]
-DEVICE_PARTS = {"compare", "setup", "call", "sweep"}
+PARTS = ["compare", "chart", "compile", "memory", "setup", "call", "sweep", "pairs"]
+DEVICE_PARTS = {"compare", "setup", "call", "sweep", "pairs"}
 
 
 def parse_options() -> argparse.Namespace:
@@ -48,7 +48,7 @@ def sweep(device: Device, pattern: str, rounds: int | None) -> None:
 
 def run(options: argparse.Namespace) -> None:
     parts, spvgen, rounds = set(options.parts or PARTS), options.spvgen.resolve(), options.rounds
-    chosen = workloads.select(options.k)
+    chosen = [] if parts == {"pairs"} else workloads.select(options.k)
     kinds = [options.device] if options.device else list(tools.DEVICES)
     devices = [tools.find_device(kind) for kind in kinds] if parts & DEVICE_PARTS else []
     if "compare" in parts:
@@ -70,6 +70,9 @@ def run(options: argparse.Namespace) -> None:
     if "sweep" in parts:
         for device in devices:
             sweep(device, options.k, rounds)
+    if "pairs" in parts:
+        for device in devices:
+            pairs.run(spvgen, device, options.k, rounds or 3)
 
 
 if __name__ == "__main__":
