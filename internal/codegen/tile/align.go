@@ -24,7 +24,8 @@ func (e *emitter) misalignment(origins []linear.Expr) linear.Expr {
 		return rest
 	}
 	b := e.home(rest).b
-	periods := arith.Binary(b, arith.DivUI, rest.Emit(b), arith.Idx(b, period))
+	// These terms alone may be negative, as in n - i, and addresses use the quotient too.
+	periods := arith.Binary(b, arith.ShRSI, rest.Emit(b), log2(b, period))
 	return rest.Sub(linear.Atom(periods).Scale(period))
 }
 
