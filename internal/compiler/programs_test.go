@@ -1,6 +1,7 @@
 package compiler_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -139,6 +140,57 @@ func TestPaddingLanesSpendNoLoopBudget(t *testing.T) {
 			}`, "8xi32=2,3,4,5,6,1,7,8", "2xi32=0")
 		})
 	}
+}
+
+func TestPaddedKernelMayFillWorkgroupMemory(t *testing.T) {
+	for name, test := range map[string]struct{ words, finish string }{
+		"array":               {"8192", "arith.negf %v : f32"},
+		"array and reduction": {"8186", "gpu.all_reduce maximumf %v uniform {} : (f32) -> f32"},
+	} {
+		source := strings.NewReplacer("WORDS", test.words, "FINISH", test.finish).Replace(`
+		!shared = memref<WORDSxf32, #gpu.address_space<workgroup>>
+		func.func @main(%a: memref<WORDSxf32>, %out: memref<6xf32>) {
+			%c1 = arith.constant 1 : index
+			%c6 = arith.constant 6 : index
+			%n = arith.constant WORDS : index
+			gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%t, %ty, %tz) in (%sx = %c6, %sy = %c1, %sz = %c1) workgroup(%w: !shared) {
+				scf.for %i = %t to %n step %c6 {
+					%x = memref.load %a[%i] : memref<WORDSxf32>
+					memref.store %x, %w[%i] : !shared
+				}
+				gpu.barrier
+				%next = arith.addi %t, %c1 : index
+				%v = memref.load %w[%next] : !shared
+				%y = FINISH
+				memref.store %y, %out[%t] : memref<6xf32>
+				gpu.terminator
+			}
+			return
+		}`)
+		t.Run(name, func(t *testing.T) {
+			p, err := e2e.Compile(t, source, compiler.Options{Target: target.Lavapipe()})
+			require.NoError(t, err)
+			require.Equal(t, target.Lavapipe().MaxSharedBytes, p.Kernels[0].SharedBytes)
+			require.Contains(t, p.Messages[0].Text, "ends loops early")
+		})
+	}
+}
+
+// The terms that misalign the rows are negative, though the address is not.
+func TestAlignedStoresAtAFallingOffset(t *testing.T) {
+	e2e.Check(t, `!rows = memref<?x6xf32, strided<[6, 1], offset: ?>>
+	func.func @main(%a: memref<32x6xf32>, %b: memref<32x6xf32>) {
+		%c2 = arith.constant 2 : index
+		%c8 = arith.constant 8 : index
+		scf.for %i = %c2 to %c8 step %c2 {
+			%n = affine.min affine_map<(i) -> (2, 8 - i)>(%i)
+			%back = affine.apply affine_map<(i) -> (14 - i)>(%i)
+			%from = memref.subview %a[%i, 0] [%n, 6] [1, 1] : memref<32x6xf32> to !rows
+			%to = memref.subview %b[%back, 0] [%n, 6] [1, 1] : memref<32x6xf32> to !rows
+			linalg.add ins(%from, %from : !rows, !rows) outs(%to : !rows)
+		}
+		return
+	}`)
 }
 
 func TestWideAtomicsWithoutDeviceSupport(t *testing.T) {

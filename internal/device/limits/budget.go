@@ -57,15 +57,14 @@ func fitLoopBudget(l launch.Launch, t *target.Target) []launch.Launch {
 // outside the workgroup, and atomics that retry, since nothing bounds how often.
 func fitBounded(l launch.Launch, t *target.Target) {
 	ops := slices.Collect(l.Walk())
+	unbounded := false
 	if isPadded(l, t) && l.WorkgroupSize()[0] > 1 {
 		varies := varying(l)
-		if slices.ContainsFunc(ops, func(op *ir.Op) bool {
+		unbounded = slices.ContainsFunc(ops, func(op *ir.Op) bool {
 			return isLoop(op) && slices.ContainsFunc(decider(op), func(v *ir.Value) bool { return varies[v] })
-		}) {
-			dismissPadding(l, t)
-		}
+		}) && !dismissPadding(l, t)
 	}
-	if slices.ContainsFunc(ops, func(op *ir.Op) bool { return emulate.Retries(op, t) }) {
+	if unbounded || slices.ContainsFunc(ops, func(op *ir.Op) bool { return emulate.Retries(op, t) }) {
 		detectCut(l, t)
 	}
 }
@@ -78,9 +77,10 @@ func isPadded(l launch.Launch, t *target.Target) bool {
 // dismissPadding keeps the lanes that pad a row out of the kernel. lavapipe masks only their accesses, so they
 // run its loops on zeros and stray ids, at the cost of the others' budget. No test of an id finds them, as the
 // driver folds that where a row has one invocation; but only they get 0 from an atomic on a word that holds 1.
-func dismissPadding(l launch.Launch, t *target.Target) {
-	if !isPadded(l, t) {
-		return
+// It reports whether it did so, which takes room for that word.
+func dismissPadding(l launch.Launch, t *target.Target) bool {
+	if !isPadded(l, t) || sharedBytes(l)+4 > int64(t.MaxSharedBytes) {
+		return false
 	}
 	first, b := l.Body(0).First(), l.Start().Builder
 	word := memref.NewAlloca(b, ir.MemRefType(ir.I32, 1).WithSpace(gpu.WorkgroupSpace))
@@ -88,6 +88,26 @@ func dismissPadding(l launch.Launch, t *target.Target) {
 	memref.NewAtomicRMW(b, "assign", one, word, at)
 	live := arith.Compare(b, arith.EQ, memref.NewAtomicRMW(b, "assign", one, word, at), one)
 	launch.MoveFrom(launch.If(b, live).Builder, first)
+	return true
+}
+
+// sharedBytes bounds the workgroup memory that l will have, in which an element takes at least a word.
+func sharedBytes(l launch.Launch) (total int64) {
+	bytes := func(t *ir.Type) int64 { return t.NumElements() * int64(max(t.Elem().Bytes(), 4)) }
+	array := func(t *ir.Type) int64 { return max(t.NumElements(), 1) * bytes(t.Elem()) }
+	_, shared, _ := gpu.Params(l.Op)
+	for _, v := range shared {
+		total += array(v.Type())
+	}
+	for op := range l.Walk() {
+		switch {
+		case op.Is(memref.Alloca) && launch.IsShared(op.Result(0).Type()):
+			total += array(op.Result(0).Type())
+		case op.Is(gpu.AllReduce):
+			total += l.Invocations() * bytes(op.Arg(0).Type())
+		}
+	}
+	return total
 }
 
 // counter bounds, on the host, the loop trips that a subgroup of a launch is charged with. Its lanes
