@@ -89,3 +89,22 @@ func TestOutputThatMayRepeatElements(t *testing.T) {
 		}
 	}
 }
+
+func TestCopyIntoAViewThatMayRepeatElements(t *testing.T) {
+	for name, test := range map[string]struct{ kind, copy string }{
+		"memref": {"memref", "memref.copy %x, %w : !x to !w"},
+		"tensor": {"tensor", "bufferization.materialize_in_destination %x in writable %w : (!x, !w) -> ()"},
+	} {
+		for _, n := range []string{"2", "8"} {
+			t.Run(name+" "+n, func(t *testing.T) {
+				e2e.Check(t, fmt.Sprintf(`!x = %s<16x8xi32>
+				!w = memref<16x8xi32, strided<[?, 1]>>
+				func.func @main(%%x: !x, %%a: memref<128xi32>, %%n: index) {
+					%%w = memref.reinterpret_cast %%a to offset: [0], sizes: [16, 8], strides: [%%n, 1] : memref<128xi32> to !w
+					%s
+					return
+				}`, test.kind, test.copy), "16x8xi32", "128xi32=1", "index="+n)
+			})
+		}
+	}
+}

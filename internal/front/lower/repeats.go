@@ -3,8 +3,10 @@ package lower
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/build"
 	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/bufferization"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
@@ -12,7 +14,7 @@ import (
 	"github.com/spvgen/spvgen/linalg"
 )
 
-// OrderRepeats gives a linalg op a version that runs in order, if only the run can tell whether two indices
+// OrderRepeats gives a linalg op or a copy a version that runs in order, if only the run can tell whether two indices
 // of an output name one element. Later passes then need only ask [view.Repeats], which reads the type.
 //
 //	scf.if %repeats { scf.for ... } else { linalg.generic ... }
@@ -22,6 +24,9 @@ func OrderRepeats(root *ir.Op) {
 		return
 	}
 	for _, op := range ops {
+		if op.Is(memref.Copy, bufferization.MaterializeInDestination) && op.NumResults() == 0 && op.Arg(0).Type().Rank() > 0 && mayRepeat(op.Arg(1)) {
+			op = copyAsGeneric(op)
+		}
 		s, ok := linalg.AsStructured(op)
 		if !ok || op.NumResults() > 0 || !slices.ContainsFunc(s.Outputs, mayRepeat) {
 			continue
@@ -37,6 +42,17 @@ func OrderRepeats(root *ir.Op) {
 		linalg.LowerToLoops(versions.Body(0).First())
 		op.Erase()
 	}
+}
+
+// copyAsGeneric replaces a copy of a tensor or memref into a memref, as bufferizing would.
+func copyAsGeneric(op *ir.Op) *ir.Op {
+	b, from := ir.Before(op), op.Arg(0)
+	if t := from.Type(); t.IsTensor() {
+		from = b.New(bufferization.ToBuffer, []*ir.Type{ir.MemRefType(t.Elem(), t.Shape()...)}, from).SetAttr("read_only", ir.UnitAttr{}).Result(0)
+	}
+	generic := build.Copy(b, from, op.Arg(1))
+	op.Erase()
+	return generic
 }
 
 func cloning(op *ir.Op) func(*ir.Builder) []*ir.Value {
