@@ -32,6 +32,9 @@ func regroupable(op *ir.Op) *ir.OpDef {
 	if !takesBoth || step.Next() != body.Last() || body.Last().Arg(0).Op() != step || arith.Identity(step.Def, t.Elem()) == nil {
 		return nil
 	}
+	if step.Is(arith.MulF) {
+		return nil // the product of a block soon overflows, and a carry of 0 would make that NaN
+	}
 	return step.Def
 }
 

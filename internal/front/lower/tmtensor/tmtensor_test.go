@@ -191,3 +191,8 @@ func TestLongScansRunInBlocks(t *testing.T) {
 		})
 	}
 }
+
+func TestLongProductStaysZero(t *testing.T) {
+	const body = "{ ^bb0(%x: f32, %y: f32): %z = arith.mulf %x, %y : f32 tm_tensor.yield %z : f32 }"
+	e2e.Check(t, function("scan dimension(0) inclusive(false)", "2048xf32", "2048xf32 f32", body), "2048xf32=2", "2048xf32=0", "f32=0")
+}
