@@ -29,6 +29,9 @@ type Transfer struct {
 	footprint
 }
 
+// Fills reports whether so many needed elements make a vector worth loading whole.
+func (t *Transfer) Fills(elements float64) bool { return elements >= 0.75*float64(t.Width) }
+
 // Way is a kind of load.
 type Way uint8
 
@@ -36,7 +39,7 @@ type Way uint8
 const (
 	// Elements are loaded one by one.
 	Elements Way = iota
-	// Vectors are loaded whole, from aligned addresses.
+	// Vectors are loaded whole, from aligned addresses, where the tile needs enough of one: see [Transfer.Fills].
 	Vectors
 	// Texels are vectors read through a texel view, which is so cheap that it pays to pick unaligned elements out of them.
 	Texels
@@ -131,7 +134,7 @@ func (p *planner) plan(s *Schedule) *Plan {
 		switch {
 		case o.texel && s.Texel:
 			t.Way = Texels
-		case t.Width > 1 && t.align%t.Width == 0 && t.elements >= 0.75*float64(t.Width)*t.vectors(0):
+		case t.Width > 1 && t.align%t.Width == 0 && t.Fills(float64(t.span)):
 			t.Way = Vectors
 		}
 	}

@@ -54,7 +54,8 @@ func (o *pattern) bulk() float64 {
 
 func (m *model) load(o *pattern, t *Transfer) (cost tally) {
 	switch p := &m.prices; {
-	case t.Way == Elements:
+	// Rows that fill some of their vectors and not others cost a little less than either of the next two.
+	case t.Way == Elements, t.Way == Vectors && !t.Fills(t.elements/t.vectors(0)):
 		cost = tally{time: t.elements * p.Load, code: t.elements * p.LoadCode * o.bulk()}
 	case t.Way == Vectors:
 		cost = tally{time: t.vectors(0) * p.VectorLoad, code: t.vectors(0) * VectorWidth * p.LoadCode}

@@ -77,16 +77,16 @@ func (s *stream) countNeeded(from, to int64) (n int) {
 	return n
 }
 
-func (s *stream) read(offset int64, way schedule.Way) *ir.Value {
+func (s *stream) read(offset int64, t *schedule.Transfer) *ir.Value {
 	if p, ok := s.written[offset]; ok {
 		return p.value
 	}
 	return s.once(part{kind: element, n: offset}, func(b *ir.Builder) *ir.Value {
-		switch {
+		switch way, start := t.Way, floorTo(offset, s.width); {
 		case way == schedule.Texels && !s.base.MultipleOf(2) && s.countNeeded(offset-s.width+1, offset+s.width) == 1:
 			index := s.index(b, 1, offset)
 			return pickFromTexel(b, s.loadVector(b, texelStart(b, index, s.width), way), index)
-		case way == schedule.Texels, way == schedule.Vectors && s.base.MultipleOf(s.width):
+		case way == schedule.Texels, way == schedule.Vectors && s.base.MultipleOf(s.width) && t.Fills(float64(s.countNeeded(start, start+s.width))):
 			return s.shifted(1, offset, way)
 		}
 		return s.mark(memref.NewLoad(b, s.flat, s.index(b, 1, offset)).Op()).Result(0)

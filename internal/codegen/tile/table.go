@@ -12,11 +12,11 @@ import (
 
 // table has the elements of one access in one tile. Knowing all of them before the first is loaded lets loads be wide.
 type table struct {
-	access *kernel.Access
-	axes   []axis
-	loops  []int // those that move the address
-	cells  []cell
-	way    schedule.Way
+	access   *kernel.Access
+	axes     []axis
+	loops    []int // those that move the address
+	cells    []cell
+	transfer *schedule.Transfer
 }
 
 type cell struct {
@@ -25,7 +25,7 @@ type cell struct {
 }
 
 func (e *emitter) table(a *kernel.Access, axes []axis) *table {
-	t := &table{access: a, axes: axes, way: e.plan.Of(a).Way}
+	t := &table{access: a, axes: axes, transfer: e.plan.Of(a)}
 	terms := make([][]linear.Expr, len(axes))
 	root, origin, packed, overhangs := a.Root, a.Offset, e.packings[a], a.Strays
 	if packed != nil {
@@ -87,7 +87,7 @@ func (t *table) cell(point []int) cell { return t.cells[position(t.axes, t.loops
 
 func (t *table) read(point []int) *ir.Value {
 	c := t.cell(point)
-	return c.stream.read(c.offset, t.way)
+	return c.stream.read(c.offset, t.transfer)
 }
 
 func (e *emitter) write(t *table, point []int, v *ir.Value) {
