@@ -33,9 +33,7 @@ func Bytes(path string, pieces ...[]byte) File {
 // It follows links, and refuses a read-only file. A stream is written in place.
 func Write(files ...File) error {
 	var b batch
-	if exitOnInterrupt {
-		defer b.watch()()
-	}
+	defer b.watch()()
 	defer b.discard()
 	for _, file := range files {
 		if err := b.stage(file); err != nil {

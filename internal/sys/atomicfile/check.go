@@ -10,9 +10,7 @@ import (
 // Check returns the error that Write would meet in making or replacing the files, so that no work is spent on them.
 func Check(paths ...string) error {
 	var b batch
-	if exitOnInterrupt {
-		defer b.watch()()
-	}
+	defer b.watch()()
 	defer b.discard()
 	for _, path := range paths {
 		if IsStream(path) {

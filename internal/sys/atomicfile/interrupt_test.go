@@ -24,7 +24,7 @@ func TestMishapsLeaveOldFiles(t *testing.T) {
 		"terminated": {func(io.Writer) error {
 			defer time.Sleep(time.Minute)
 			return syscall.Kill(os.Getpid(), syscall.SIGTERM)
-		}, "exit status 143"},
+		}, "signal: terminated"},
 		"full": {func(w io.Writer) error {
 			if err := syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 100, Max: 100}); err != nil {
 				panic(err)
