@@ -89,7 +89,7 @@ func fromF16(bits val) val {
 }
 
 // atTop moves the low bits of x to its top, and leaves anything below them. A field of a word gets there in one step.
-// It multiplies, which other compilers make a shift, because SwiftShader shifts a lane at a time.
+// It multiplies, which other compilers make a shift, because SwiftShader's shifts are slow.
 func atTop(x val, bits int) val {
 	spare := int64(x.Type().Width() - bits)
 	if field := x.DefinedBy(arith.ShRUI); field != nil {
