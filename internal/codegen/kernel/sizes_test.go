@@ -109,3 +109,23 @@ func.func @main(%a: tensor<?x?xf32>, %v: tensor<?xf32>, %b: tensor<?x?xf32>) -> 
   return %t, %s : tensor<?x?xf32>, tensor<?x?xf32>
 }`, "1x4xf32=1,2,3,4", "4xf32=10,20,30,40", "4x1xf32=0")
 }
+
+func TestAVersionKeepsItsStagesTogether(t *testing.T) {
+	const source = `
+func.func @main(%x: memref<?x?xi64>, %row: memref<?xi64>, %y: memref<?x?xf32>) {
+  %c0 = arith.constant 0 : index
+  %m = memref.dim %x, %c0 : memref<?x?xi64>
+  %n = memref.dim %row, %c0 : memref<?xi64>
+  linalg.generic {indexing_maps = [affine_map<(i, j) -> (j)>, affine_map<(i, j) -> (i, j)>, affine_map<(i, j) -> (j, i)>],
+                  iterator_types = ["parallel", "parallel"]} ins(%row, %x : memref<?xi64>, memref<?x?xi64>) outs(%y : memref<?x?xf32>) {
+  ^bb0(%r: i64, %v: i64, %o: f32):
+    %sum = arith.addi %r, %v : i64
+    %s = arith.sitofp %sum : i64 to f32
+    linalg.yield %s : f32
+  }
+  %all = memref.subview %x[0, 0] [%m, %n] [1, 1] : memref<?x?xi64> to memref<?x?xi64, strided<[?, 1]>>
+  linalg.broadcast ins(%row : memref<?xi64>) outs(%all : memref<?x?xi64, strided<[?, 1]>>) dimensions = [0]
+  return
+}`
+	e2e.Check(t, source, "8x16xi64", "16xi64", "16x8xf32")
+}

@@ -73,8 +73,8 @@ func (k *Kernel) version(views *view.Cache, sizes []*ir.Value, width int64) {
 		}
 		return nil
 	}, func(*ir.Builder) []*ir.Value { return nil })
-	// The new sizes may hide what let the stages merge.
-	if _, err := Of(choice.Body(0).Last().Prev(), views); err != nil {
+	// The new views may hide what let the stages merge, at least from a later pass, which has a cache of its own.
+	if _, err := Of(choice.Body(0).Last().Prev(), view.NewCache()); err != nil {
 		choice.Erase()
 		return
 	}

@@ -107,8 +107,8 @@ func (c *Cache) Of(v *ir.Value) View {
 // dimensions resolves the values in a view that only ask for the size of another memref.
 func (c *Cache) dimensions(v View) map[*ir.Value]linear.Expr {
 	sizes := map[*ir.Value]linear.Expr{}
-	for _, size := range v.Sizes {
-		for _, t := range size.Terms {
+	for _, e := range slices.Concat(v.Sizes, v.Strides, []linear.Expr{v.Offset}) {
+		for _, t := range e.Terms {
 			dim := t.V.DefinedBy(memref.Dim)
 			if dim == nil || dim.Arg(0) == v.Root && c.views[v.Root].Root == nil || dim.Arg(0).Type().IsUnranked() {
 				continue
