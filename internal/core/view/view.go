@@ -175,14 +175,19 @@ func ofRoot(b *ir.Builder, root *ir.Value) View {
 	if t.IsUnranked() || root.Op().Is(memref.View) {
 		panic(b.Loc.Errorf("a buffer of type %v cannot be addressed: its rank or element type is only known at run time", t))
 	}
+	sizes := Sizes(b, root)
+	return View{Root: root, Sizes: sizes, Strides: rowMajor(b, sizes, linear.Const(1))}
+}
+
+// Sizes returns the sizes of a memref, in terms of values that exist already if it can.
+func Sizes(b *ir.Builder, v *ir.Value) []linear.Expr {
 	var given []*ir.Value
-	if op := root.Op(); op.Is(memref.Alloc, memref.Alloca) {
+	if op := v.Op(); op.Is(memref.Alloc, memref.Alloca) {
 		given = op.Group("dynamicSizes")
-	} else if IsSized(root) {
+	} else if IsSized(v) {
 		given = op.Group("sizes")
 	}
-	sizes := sizesOf(b, root, given)
-	return View{Root: root, Sizes: sizes, Strides: rowMajor(b, sizes, linear.Const(1))}
+	return sizesOf(b, v, given)
 }
 
 // sizesOf returns the sizes of a root. The dynamic ones are read from it unless they are given.

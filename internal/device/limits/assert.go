@@ -1,8 +1,6 @@
 package limits
 
 import (
-	"slices"
-
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/cf"
@@ -35,11 +33,7 @@ func reportAsserts(l launch.Launch) {
 		rest := op.Next()
 		check := scf.NewIf(ir.Before(op), op.Arg(0), func(*ir.Builder) []*ir.Value { return results }, func(b *ir.Builder) []*ir.Value {
 			report(b, status, code)
-			zeros := slices.Clone(results)
-			for j, v := range results {
-				zeros[j] = arith.Zero(b, v.Type())
-			}
-			return zeros
+			return zeros(b, results)
 		})
 		op.Erase()
 		if guards {

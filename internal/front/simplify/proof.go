@@ -55,12 +55,12 @@ func (p *prover) holds(cond *ir.Value) bool {
 	return false
 }
 
-// isExact reports whether e is so small that the sums made of it cannot wrap.
-func isExact(e linear.Expr) bool { return e.Bounds().Within(-1<<48, 1<<48) }
+// IsExact reports whether e is so small that the sums made of it cannot wrap.
+func IsExact(e linear.Expr) bool { return e.Bounds().Within(-1<<48, 1<<48) }
 
 // atMost reports whether x <= y. It replaces one value after another by what bounds it, the innermost first.
 func (p *prover) atMost(x, y linear.Expr) bool {
-	if p.steps--; p.steps < 0 || !isExact(x) || !isExact(y) {
+	if p.steps--; p.steps < 0 || !IsExact(x) || !IsExact(y) {
 		return false
 	}
 	gap := x.Sub(y)
@@ -71,7 +71,7 @@ func (p *prover) atMost(x, y linear.Expr) bool {
 	slices.SortStableFunc(terms, func(s, t linear.Term) int { return linear.Depth(t.V) - linear.Depth(s.V) })
 	return slices.ContainsFunc(terms, func(t linear.Term) bool {
 		with := func(bound linear.Expr) bool {
-			return isExact(bound) && p.atMost(gap.With(map[*ir.Value]linear.Expr{t.V: bound}), linear.Const(0))
+			return IsExact(bound) && p.atMost(gap.With(map[*ir.Value]linear.Expr{t.V: bound}), linear.Const(0))
 		}
 		op := t.V.Op()
 		switch {

@@ -67,7 +67,7 @@ func (l *loop) sameInAllTrips(b *ir.Builder, cond *ir.Value, depth int) *ir.Valu
 			return arith.Int(b, ir.I1, 1)
 		}
 	case compares(cond, arith.SLT):
-		if x, y := linear.Of(op.Arg(0)), linear.Of(op.Arg(1)); exact(x) && exact(y) && l.fixed(x.Sub(y)) {
+		if x, y := linear.Of(op.Arg(0)), linear.Of(op.Arg(1)); simplify.IsExact(x) && simplify.IsExact(y) && l.fixed(x.Sub(y)) {
 			return arith.Compare(b, arith.SLT, x.Sub(y).Emit(b), arith.Idx(b, 0))
 		}
 	}

@@ -132,14 +132,11 @@ func (l *loop) tileOf(size linear.Expr) *tile {
 		full, left = left, full
 	}
 	by, ok := l.advance(left)
-	if !ok || !full.IsConst() || full.C < 1 || by != -full.C || !exact(x) || !exact(y) || !l.usesUp(left, full.C) {
+	if !ok || !full.IsConst() || full.C < 1 || by != -full.C || !simplify.IsExact(x) || !simplify.IsExact(y) || !l.usesUp(left, full.C) {
 		return nil
 	}
 	return &tile{size, full.C, l.atLeastZero(ir.Before(l.op), l.first(left))}
 }
-
-// exact reports whether e cannot have wrapped.
-func exact(e linear.Expr) bool { return e.Bounds().Within(-1<<48, 1<<48) }
 
 // usesUp reports whether the loop ends just when nothing is left of a range, of which each trip takes full.
 func (l *loop) usesUp(left linear.Expr, full int64) bool {
@@ -158,5 +155,5 @@ func (l *loop) span(t *tile, weight, by int64, size linear.Expr) (_ linear.Expr,
 	}
 	margin := size.Sub(t.size.Scale(weight))
 	whole := margin.Add(t.whole.Scale(weight))
-	return whole, l.fixed(margin) && exact(t.whole) && (weight == 0 || !l.mayBeEmpty || nonNegative(margin))
+	return whole, l.fixed(margin) && simplify.IsExact(t.whole) && (weight == 0 || !l.mayBeEmpty || nonNegative(margin))
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/ir"
@@ -56,7 +57,7 @@ func (l *loop) sliceOf(v *ir.Value) *slice {
 		return s
 	case !l.varies[v]:
 		s := &slice{base: v}
-		for _, size := range sizesOf(ir.Before(l.op), v) {
+		for _, size := range view.Sizes(ir.Before(l.op), v) {
 			s.dims = append(s.dims, dim{size: size})
 		}
 		return s
@@ -70,25 +71,6 @@ func (l *loop) sliceOf(v *ir.Value) *slice {
 		s.dims = append(s.dims, dim{size: size, hidden: d == 0})
 	}
 	return s
-}
-
-// sizesOf returns the sizes of a memref, in terms of values that exist already if it can.
-func sizesOf(b *ir.Builder, v *ir.Value) (sizes []linear.Expr) {
-	var given []*ir.Value
-	if v.Op().Is(memref.Alloc, memref.Alloca) {
-		given = v.Op().Group("dynamicSizes")
-	}
-	for d, n := range v.Type().Shape() {
-		switch {
-		case n != ir.Dynamic:
-			sizes = append(sizes, linear.Const(n))
-		case given != nil:
-			sizes, given = append(sizes, linear.Of(given[0])), given[1:]
-		default:
-			sizes = append(sizes, linear.Atom(memref.Size(b, v, d)))
-		}
-	}
-	return sizes
 }
 
 // shown returns the dimensions that the memref's type has.
@@ -203,7 +185,7 @@ func (s *slice) emit(b *ir.Builder) *ir.Value {
 		offsets, sizes = append(offsets, d.offset), append(sizes, d.size)
 	}
 	if len(s.shown()) == len(s.dims) && !slices.ContainsFunc(offsets, func(e linear.Expr) bool { return !e.Is(0) }) &&
-		slices.EqualFunc(sizes, sizesOf(b, s.base), sameSize) {
+		slices.EqualFunc(sizes, view.Sizes(b, s.base), sameSize) {
 		return s.base
 	}
 	box := shaped.Box(emitMixed(b, offsets), emitMixed(b, sizes))

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/cf"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
@@ -40,7 +41,7 @@ func (l *loop) readBody() bool {
 			if v.Type().Layout() != nil {
 				return false
 			}
-			l.privates = append(l.privates, &private{op: op, sizes: append([]linear.Expr{linear.Const(1)}, sizesOf(nil, v)...)})
+			l.privates = append(l.privates, &private{op: op, sizes: append([]linear.Expr{linear.Const(1)}, view.Sizes(nil, v)...)})
 		case op.Is(linalg.Generic):
 			s := &stage{}
 			s.Structured, _ = linalg.AsStructured(op)

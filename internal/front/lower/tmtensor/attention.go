@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/build"
+	"github.com/spvgen/spvgen/internal/core/sum"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	mathops "github.com/spvgen/spvgen/internal/dialect/math"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
@@ -181,11 +182,8 @@ func (v array) indexing(loops []int) *ir.AffineMap {
 
 // convertFloat leaves x as it is unless it is a float.
 func convertFloat(b *ir.Builder, x *ir.Value, t *ir.Type) *ir.Value {
-	switch {
-	case !x.Type().IsFloat() || x.Type() == t:
+	if !x.Type().IsFloat() {
 		return x
-	case x.Type().Width() < t.Width():
-		return b.Value(arith.ExtF, t, x)
 	}
-	return b.Value(arith.TruncF, t, x)
+	return sum.Convert(b, x, t)
 }
