@@ -64,7 +64,11 @@ func (b *backend) open() error {
 		PpEnabledExtensionNames: vk.CStrings(p.extensions...),
 	}
 	var err error
-	workers.Spread(func() { err = b.CreateDevice(p.handle, info, nil, &device) })
+	if create := func() { err = b.CreateDevice(p.handle, info, nil, &device) }; p.isLavapipe() {
+		workers.Spread(create)
+	} else {
+		create()
+	}
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -20,7 +22,7 @@ const (
 
 var creating sync.Mutex
 
-// Spread calls create, which makes a device, and deals out the processors among the compute threads that it starts.
+// Spread calls create, which makes a lavapipe device, and deals out the processors among the compute threads that it starts.
 // That only affects speed, so whatever fails is left as it is.
 func Spread(create func()) {
 	creating.Lock()
@@ -28,25 +30,20 @@ func Spread(create func()) {
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 
-	self, old := unix.Gettid(), threads()
-	if !slices.Contains(old, self) {
-		create() // /proc is missing, or numbers the threads of another namespace
-		return
-	}
-	own := nameOf(self)
-	rename(self, driverName)
+	old := threads()
+	var own [16]byte
+	_, _, _ = unix.Syscall(unix.SYS_PRCTL, unix.PR_GET_NAME, uintptr(unsafe.Pointer(&own)), 0)
+	rename(driverName)
 	create()
-	rename(self, own)
+	rename(unix.ByteSliceToString(own[:]))
 
 	var computing []int
 	drawing := 0
-	for _, id := range threads() {
-		switch name := nameOf(id); {
-		case slices.Contains(old, id):
-		case strings.HasPrefix(name, drawingName):
+	for _, t := range started(old) {
+		if strings.HasPrefix(t.name, drawingName) {
 			drawing++
-		case name == driverName && len(computing) < drawing:
-			computing = append(computing, id)
+		} else if t.name == driverName && len(computing) < drawing {
+			computing = append(computing, t.id)
 		}
 	}
 	var allowed unix.CPUSet
@@ -55,6 +52,19 @@ func Spread(create func()) {
 			_ = unix.SchedSetaffinity(computing[i], &set)
 		}
 	}
+}
+
+// started returns the threads that are not old, once each has had the time to take a name, and has gone to sleep.
+func started(old []thread) (fresh []thread) {
+	for deadline := time.Now().Add(5 * time.Second); time.Now().Before(deadline); time.Sleep(100 * time.Microsecond) {
+		fresh = slices.DeleteFunc(threads(), func(t thread) bool {
+			return slices.ContainsFunc(old, func(o thread) bool { return o.id == t.id })
+		})
+		if !slices.ContainsFunc(fresh, func(t thread) bool { return t.name == driverName && !t.asleep }) {
+			break
+		}
+	}
+	return fresh
 }
 
 // deal divides a set into n, which leaves the system a choice where there are more processors than threads.
@@ -69,8 +79,14 @@ func deal(all *unix.CPUSet, n int) []unix.CPUSet {
 	return sets
 }
 
+type thread struct {
+	id     int
+	name   string
+	asleep bool
+}
+
 // threads returns those of the process, the oldest first.
-func threads() (ids []int) {
+func threads() (all []thread) {
 	folder, err := os.Open("/proc/self/task")
 	if err != nil {
 		return nil
@@ -78,17 +94,26 @@ func threads() (ids []int) {
 	defer func() { _ = folder.Close() }()
 	names, _ := folder.Readdirnames(0)
 	for _, name := range names {
-		id, _ := strconv.Atoi(name)
-		ids = append(ids, id)
+		var t thread
+		status, _ := os.ReadFile("/proc/self/task/" + name + "/status")
+		for line := range strings.Lines(string(status)) {
+			switch key, value, _ := strings.Cut(strings.TrimSpace(line), ":\t"); key {
+			case "Name":
+				t.name = value
+			case "State":
+				t.asleep = strings.HasPrefix(value, "S")
+			case "Pid", "NSpid":
+				// In a container, /proc may number threads as the host does. The last number is the one that system calls take.
+				t.id, _ = strconv.Atoi(value[strings.LastIndexByte(value, '\t')+1:])
+			}
+		}
+		all = append(all, t)
 	}
-	return ids
+	return all
 }
 
-func namePath(id int) string { return "/proc/self/task/" + strconv.Itoa(id) + "/comm" }
-
-func nameOf(id int) string {
-	name, _ := os.ReadFile(namePath(id))
-	return strings.TrimSuffix(string(name), "\n")
+// rename names the calling thread.
+func rename(name string) {
+	text, _ := unix.BytePtrFromString(name)
+	_, _, _ = unix.Syscall(unix.SYS_PRCTL, unix.PR_SET_NAME, uintptr(unsafe.Pointer(text)), 0)
 }
-
-func rename(id int, name string) { _ = os.WriteFile(namePath(id), []byte(name), 0) }
