@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,14 +18,17 @@ import (
 
 // shaderFlags launch a compute shader from another compiler, which has no plan.
 type shaderFlags struct {
-	grid       gridFlag
-	push, spec settingsFlag
+	grid                gridFlag
+	push, uniform, spec settingsFlag
+	zeros               bool
 }
 
 func (f *shaderFlags) register(cmd *cobra.Command) {
-	f.push, f.spec = settingsFlag{}, settingsFlag{}
+	f.push, f.uniform, f.spec = settingsFlag{}, settingsFlag{}, settingsFlag{}
 	cmd.Flags().Var(&f.grid, "grid", "run FILE as a SPIR-V compute shader, on this many workgroups")
 	cmd.Flags().Var(f.push, "push", "set a shader's push constant, by name or position")
+	cmd.Flags().Var(f.uniform, "uniform", "set a member of a shader's uniform block, as in scale=2 or lights[1].color=1,0,0")
+	cmd.Flags().BoolVar(&f.zeros, "zeros", false, "fill with zeros each of a shader's bindings, members and push constants that is not given")
 	cmd.Flags().Var(f.spec, "spec", "set a shader's specialization constant, by name or id")
 }
 
@@ -33,8 +37,8 @@ func (f *shaderFlags) load(path string) (*shader.Shader, error) {
 	if f.grid.given {
 		return readShader(path)
 	}
-	if len(f.push)+len(f.spec) > 0 {
-		return nil, errors.New("--push and --spec are for a SPIR-V shader, which needs --grid")
+	if len(f.push)+len(f.uniform)+len(f.spec) > 0 || f.zeros {
+		return nil, errors.New("--push, --uniform, --spec and --zeros are for a SPIR-V shader, which needs --grid")
 	}
 	if _, err := os.Stat(program.PlanPath(path)); !strings.HasSuffix(path, ".spv") || !errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
@@ -46,7 +50,10 @@ func (f *shaderFlags) load(path string) (*shader.Shader, error) {
 }
 
 func (f *shaderFlags) prepare(s *session, entry string, inputs []*array.Array) (err error) {
-	launch := shader.Launch{Entry: entry, Grid: f.grid.counts, Inputs: inputs, Push: f.push, Spec: f.spec}
+	launch := shader.Launch{Entry: entry, Grid: f.grid.counts, Inputs: inputs, Push: f.push, Values: map[string]any{}, Spec: f.spec, Zeros: f.zeros}
+	for name, text := range f.uniform {
+		launch.Values[name] = text
+	}
 	if s.program, s.args, err = s.shader.Program(s.device.Target(), launch); err != nil {
 		return fmt.Errorf("%s: %w", s.name, err)
 	}
@@ -71,6 +78,9 @@ func (g *gridFlag) Set(text string) error {
 			return errors.New("it must be one to three counts, such as 64,64,1")
 		}
 		g.counts[axis] = n
+	}
+	if slices.Contains(g.counts[:], 0) {
+		g.counts = [3]int{0, 1, 1} // a launch takes a final 0 for an axis left out
 	}
 	return nil
 }

@@ -13,71 +13,80 @@ import (
 	"github.com/spvgen/spvgen/target"
 )
 
-// Launch says how to run a compute shader.
-type Launch struct {
-	// Entry names the entry point. If empty it is main, or else the only compute entry point.
-	Entry string
-	// Grid is the number of workgroups on each axis.
-	Grid [3]int
-	// Inputs has an array for each binding, in order of set and binding; its bytes are the buffer's.
-	// In a module with several entry points, only the bindings that this one uses count. If there
-	// are none, seeded random ones are made, with an element for each invocation.
-	Inputs []*array.Array
-	// Push gives each push constant, by name or by position. A value is a number, or numbers
-	// separated by commas for a vector, matrix or array.
-	Push map[string]string
-	// Spec overrides specialization constants, by name or by id.
-	Spec map[string]string
-}
-
 // Program returns a program that launches the shader once on a target, and the arguments to call
 // it with. Each is a memref, so the caller sees what the shader writes. It is an error if the
 // shader breaks a rule of Vulkan that a driver relies on, or needs what the target lacks.
 func (s *Shader) Program(t *target.Target, launch Launch) (*program.Program, []*array.Array, error) {
-	s, err := s.specialize(launch.Spec)
+	k, err := s.kernel(t, &launch)
 	if err != nil {
 		return nil, nil, err
 	}
-	entry, err := s.findEntry(launch.Entry)
+	d, err := k.dispatch(&launch)
 	if err != nil {
 		return nil, nil, err
 	}
-	used, err := s.module.checkEntry(entry.inst, t)
-	if err != nil {
-		return nil, nil, err
+	inputs := make([]*array.Array, len(d.inputs))
+	for i, v := range d.inputs {
+		var ok bool
+		if inputs[i], ok = v.(*array.Array); !ok {
+			return nil, nil, fmt.Errorf("the input for %s is on a device, which needs a Pipeline", k.slots[i][0].label())
+		}
 	}
-	if slices.Min(entry.WorkgroupSize[:]) < 1 {
-		return nil, nil, entry.inst.Errorf("the workgroup size is missing or has a zero")
-	}
-	slots, err := s.slots(used)
-	if err != nil {
-		return nil, nil, err
-	}
-	inputs, err := s.inputs(slots, entry, launch)
-	if err != nil {
-		return nil, nil, err
-	}
-	push, err := s.pushWords(used, launch.Push)
-	if err != nil {
-		return nil, nil, err
-	}
+	p, err := k.program(d, false)
+	return p, inputs, err
+}
 
+// kernel is an entry point of a specialized shader, which a target can run.
+type kernel struct {
+	*Shader
+	entry *EntryPoint
+	used  *usage
+	slots [][]Binding
+	push  *Block // or nil
+}
+
+func (s *Shader) kernel(t *target.Target, launch *Launch) (k *kernel, err error) {
+	k = &kernel{}
+	if k.Shader, err = s.specialize(launch.Spec); err != nil {
+		return nil, err
+	}
+	if k.entry, err = k.findEntry(launch.Entry); err != nil {
+		return nil, err
+	}
+	if k.used, err = k.module.checkEntry(k.entry.inst, t); err != nil {
+		return nil, err
+	}
+	if slices.Min(k.entry.WorkgroupSize[:]) < 1 {
+		return nil, k.entry.inst.Errorf("the workgroup size is missing or has a zero")
+	}
+	if k.slots, err = k.findSlots(k.used); err != nil {
+		return nil, err
+	}
+	k.push, err = k.pushBlock(k.used)
+	return k, err
+}
+
+// program makes the program for inputs of the types that d has. If perCall is set, the grid and the push
+// constants are scalar arguments after the inputs.
+func (k *kernel) program(d *dispatch, perCall bool) (_ *program.Program, err error) {
+	entry, used, slots, t := k.entry, k.used, k.slots, k.used.target
 	p := &program.Program{Entry: entry.Name, Target: t}
 	kernel := program.Kernel{
 		Name: entry.Name, WorkgroupSize: entry.WorkgroupSize, SharedBytes: int(used.sharedBytes),
-		Params: slices.Repeat([]program.Param{program.ParamWord}, len(push)),
+		Params: slices.Repeat([]program.Param{program.ParamWord}, len(d.push)),
 	}
 	r := rewriter{usage: used, entry: entry, slots: map[uint32]int{}}
 	for i, aliases := range slots {
 		for _, b := range aliases {
 			r.slots[b.variable.Result] = i
 		}
-		r.bytes = append(r.bytes, int64(len(inputs[i].Data)))
-		p.Args = append(p.Args, program.Type{Kind: program.MemRef, DType: inputs[i].DType, Shape: inputs[i].Shape})
+		input := headerOf(d.inputs[i])
+		r.bytes = append(r.bytes, input.bytes)
+		p.Args = append(p.Args, program.Type{Kind: program.MemRef, DType: input.dtype, Shape: input.shape})
 		kernel.Bindings = append(kernel.Bindings, program.Binding{Binding: i, Kind: bindingKind(aliases[0].Kind), Read: true, Write: true})
 	}
 	if p.SPIRV, err = r.rewrite(); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if r.probe != nil {
 		kernel.Bindings = append(kernel.Bindings, program.Binding{Binding: len(slots), Kind: program.StorageBuffer, Read: true, Write: true})
@@ -86,23 +95,23 @@ func (s *Shader) Program(t *target.Target, launch Launch) (*program.Program, []*
 		}
 		p.Messages = []program.Message{cutMessage(t)}
 	}
-	p.Kernels, p.Plan = []program.Kernel{kernel}, launchPlan(len(slots), r.probe != nil, launch.Grid, push)
-	return p, inputs, nil
+	p.Kernels, p.Plan = []program.Kernel{kernel}, launchPlan(len(slots), r.probe != nil, d.scalars(), perCall)
+	if perCall {
+		p.Args = append(p.Args, slices.Repeat([]program.Type{{Kind: program.Scalar, DType: array.I64}}, len(d.scalars()))...)
+	}
+	return p, nil
 }
 
-func launchPlan(buffers int, status bool, grid [3]int, push []uint32) program.Plan {
-	plan := program.Plan{Buffers: buffers}
+func launchPlan(buffers int, status bool, scalars []int64, perCall bool) program.Plan {
+	plan := program.Plan{Buffers: buffers, Scalars: len(scalars)}
 	launch := program.Step{Op: program.OpLaunch}
-	constant := func(value int64) {
-		launch.In = append(launch.In, program.Reg(plan.Scalars))
-		plan.Steps = append(plan.Steps, program.Step{Op: program.OpConst, Out: []program.Reg{program.Reg(plan.Scalars)}, Value: value})
-		plan.Scalars++
-	}
-	for _, n := range grid {
-		constant(int64(n))
-	}
-	for _, word := range push {
-		constant(int64(word))
+	for i, value := range scalars {
+		step := program.Step{Op: program.OpConst, Value: value}
+		if perCall {
+			step = program.Step{Op: program.OpArg, Index: buffers + i}
+		}
+		step.Out, launch.In = []program.Reg{program.Reg(i)}, append(launch.In, program.Reg(i))
+		plan.Steps = append(plan.Steps, step)
 	}
 	for i := range buffers {
 		launch.Bufs = append(launch.Bufs, program.Buf(i))
@@ -150,8 +159,8 @@ func (s *Shader) findEntry(name string) (*EntryPoint, error) {
 	return nil, s.EntryPoints[0].inst.Errorf("there is no compute entry point %q; the module has %s", cmp.Or(name, "main"), strings.Join(all, ", "))
 }
 
-// slots groups the bindings that take an input by set and binding.
-func (s *Shader) slots(used *usage) (slots [][]Binding, err error) {
+// findSlots groups the bindings that take an input by set and binding.
+func (s *Shader) findSlots(used *usage) (slots [][]Binding, err error) {
 	for _, b := range s.Bindings {
 		if !used.variables[b.variable] {
 			// An unused buffer still takes its input, as the shader's source suggests.
@@ -177,60 +186,4 @@ func (s *Shader) slots(used *usage) (slots [][]Binding, err error) {
 
 func (b *Binding) label() string {
 	return strings.TrimSuffix(fmt.Sprintf("set %d, binding %d (%s)", b.Set, b.Binding, b.Name), " ()")
-}
-
-func (s *Shader) inputs(slots [][]Binding, entry *EntryPoint, launch Launch) ([]*array.Array, error) {
-	if len(launch.Inputs) == 0 {
-		invocations := int64(1)
-		for axis, n := range launch.Grid {
-			invocations = product(product(invocations, int64(max(n, 0))), int64(entry.WorkgroupSize[axis]))
-		}
-		return s.randomInputs(slots, invocations)
-	}
-	if len(launch.Inputs) != len(slots) {
-		labels := make([]string, len(slots))
-		for i, aliases := range slots {
-			labels[i] = aliases[0].label()
-		}
-		return nil, fmt.Errorf("%d inputs were given, and the shader takes %d: %s", len(launch.Inputs), len(slots), strings.Join(labels, "; "))
-	}
-	for i, aliases := range slots {
-		size := int64(len(launch.Inputs[i].Data))
-		for _, b := range aliases {
-			if size < b.Size {
-				return nil, fmt.Errorf("input %d has %d bytes, and %s needs at least %d", i, size, b.label(), b.Size)
-			}
-			if bindingKind(b.Kind) != program.StorageBuffer && (size == 0 || size%program.Padding != 0) {
-				return nil, fmt.Errorf("input %d has %d bytes, and the texel buffer at %s needs a multiple of %d", i, size, b.label(), program.Padding)
-			}
-		}
-	}
-	return launch.Inputs, nil
-}
-
-// maxRandomBytes bounds an input that the user did not ask for.
-const maxRandomBytes = 1 << 28
-
-func (s *Shader) randomInputs(slots [][]Binding, invocations int64) (inputs []*array.Array, err error) {
-	for i, aliases := range slots {
-		b, dtype := aliases[0], array.F32
-		size := product(invocations+invocations%2, 16) // texels
-		if bindingKind(b.Kind) == program.StorageBuffer {
-			size = b.Size
-			last := s.module.Def(b.data.Args[len(b.data.Args)-1])
-			if last.Op == spec.OpTypeRuntimeArray {
-				size += product(invocations, b.Members[len(b.Members)-1].Stride)
-			}
-			dtype = s.module.dtype(last)
-		}
-		if size > maxRandomBytes {
-			return nil, fmt.Errorf("%s would take %d bytes of random data; give the inputs", b.label(), size)
-		}
-		a, err := array.Random(uint64(i), dtype, (int(size)+dtype.Size()-1)/dtype.Size())
-		if err != nil {
-			return nil, err
-		}
-		inputs = append(inputs, a)
-	}
-	return inputs, nil
 }

@@ -6,9 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
+
+	"github.com/x448/float16"
 
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/internal/spv/spvbin"
@@ -50,91 +54,247 @@ func (s *Shader) specialize(values map[string]string) (*Shader, error) {
 	return describe(newModule(s.module.Module, bits))
 }
 
-// pushWords lays out the push constants of the block that the entry point uses.
-func (s *Shader) pushWords(used *usage, values map[string]string) ([]uint32, error) {
-	var block Block
-	for _, b := range s.PushConstants {
-		if used.variables[b.variable] {
-			if block.variable != nil {
-				return nil, b.variable.Errorf("an entry point can use only one block of push constants")
-			}
+// pushBlock returns the push constants that the entry point uses, or nil.
+func (s *Shader) pushBlock(used *usage) (block *Block, err error) {
+	for i := range s.PushConstants {
+		switch b := &s.PushConstants[i]; {
+		case !used.variables[b.variable]:
+		case block != nil:
+			return nil, b.variable.Errorf("an entry point can use only one block of push constants")
+		case b.Size > int64(used.target.MaxPushConstantBytes):
+			return nil, b.variable.Errorf("the push constants take %d bytes, and %s allows %d", b.Size, used.target.Name, used.target.MaxPushConstantBytes)
+		default:
 			block = b
 		}
 	}
-	if limit := int64(used.target.MaxPushConstantBytes); block.Size > limit {
-		return nil, block.variable.Errorf("the push constants take %d bytes, and %s allows %d", block.Size, used.target.Name, limit)
+	return block, nil
+}
+
+// setting is a value for a part of a block.
+type setting struct {
+	name, path string
+	value      any
+}
+
+// settings has those of each block.
+type settings map[*Block][]setting
+
+// settings finds the block that each of a launch's values belongs to.
+func (k *kernel) settings(launch *Launch) (settings, error) {
+	found := settings{}
+	for _, name := range slices.Sorted(maps.Keys(launch.Push)) {
+		block := k.push
+		if block == nil && len(k.PushConstants) == 1 {
+			block = &k.PushConstants[0] // declared and never read, as when a line is commented out
+		}
+		path, ok := k.pathIn(block, name)
+		if !ok {
+			return nil, fmt.Errorf("the shader uses no push constant %q%s", name, k.memberList([]*Block{block}))
+		}
+		found[block] = append(found[block], setting{"push constant " + name, path, launch.Push[name]})
 	}
-	data := make([]byte, (block.Size+3)/4*4)
-	given := make([]bool, len(block.Members))
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		at := slices.IndexFunc(block.Members, func(m Member) bool { return m.Name == key })
-		if n, err := strconv.Atoi(key); err == nil && n < len(given) {
-			at = n
+	blocks := k.blocks()
+	for _, name := range slices.Sorted(maps.Keys(launch.Values)) {
+		var owners []string
+		for _, block := range blocks {
+			if path, ok := k.pathIn(block, name); ok {
+				owners = append(owners, k.blockName(block)+"."+path)
+				found[block] = append(found[block], setting{name, path, launch.Values[name]})
+			}
 		}
-		if at < 0 {
-			return nil, fmt.Errorf("the shader uses no push constant %q", key)
+		switch {
+		case len(owners) == 0:
+			return nil, fmt.Errorf("the shader has no member %q%s", name, k.memberList(blocks))
+		case len(owners) > 1:
+			return nil, fmt.Errorf("several blocks have a member %q; say which, as in %s", name, strings.Join(owners, " or "))
 		}
-		if err := s.module.setMember(data, block.data, at, values[key]); err != nil {
-			return nil, fmt.Errorf("push constant %s: %w", key, err)
-		}
-		given[at] = true
 	}
-	if at := slices.Index(given, false); at >= 0 {
-		member := block.Members[at]
-		return nil, fmt.Errorf("the push constant %s, of type %s, needs a value", cmp.Or(member.Name, strconv.Itoa(at)), member.Type)
+	return found, nil
+}
+
+// blocks lists those whose members can be set.
+func (k *kernel) blocks() (blocks []*Block) {
+	if k.push != nil {
+		blocks = append(blocks, k.push)
+	} else if len(k.PushConstants) == 1 {
+		blocks = append(blocks, &k.PushConstants[0])
+	}
+	for _, aliases := range k.slots {
+		if len(aliases[0].Members) > 0 && aliases[0].Count == 1 {
+			blocks = append(blocks, &aliases[0].Block)
+		}
+	}
+	return blocks
+}
+
+// blockNames lists what a block may be called: as its variable, as its type, or by its set and binding.
+func (m *module) blockNames(b *Block) []string {
+	names := []string{b.Name, m.names[whole(b.data.Result)], "push"}
+	if binding, ok := m.decoration(b.variable.Result, spec.DecorationBinding); ok {
+		set, _ := m.decoration(b.variable.Result, spec.DecorationDescriptorSet)
+		names[2] = fmt.Sprintf("%d:%d", set, binding)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}
+
+func (k *kernel) blockName(b *Block) string { return k.module.blockNames(b)[0] }
+
+// pathIn returns the path to a part of a block, without the block's own name if name starts with that.
+func (k *kernel) pathIn(b *Block, name string) (string, bool) {
+	if b == nil {
+		return "", false
+	}
+	root := k.module.root(b, huge)
+	if _, ok := root.find(name); ok {
+		return name, true
+	}
+	for _, prefix := range k.module.blockNames(b) {
+		if path, ok := strings.CutPrefix(name, prefix+"."); ok {
+			if _, ok := root.find(path); ok {
+				return path, true
+			}
+		}
+	}
+	return "", false
+}
+
+func (k *kernel) memberList(blocks []*Block) string {
+	var list []string
+	for _, b := range blocks {
+		if b != nil {
+			list = append(list, fmt.Sprintf("%s has %.300s", k.blockName(b), k.module.root(b, 0).childNames()))
+		}
+	}
+	return strings.TrimSuffix("; "+strings.Join(list, "; "), "; ")
+}
+
+// fill writes settings to the bytes of a block. Unless those are complete already, it is an error to leave a scalar out.
+func (m *module) fill(data []byte, b *Block, list []setting, complete bool, noun string) error {
+	root, given := m.root(b, int64(len(data))), map[int64]bool{}
+	// A whole goes before its parts, whichever way each is spelled.
+	size := func(s setting) int64 {
+		p, _ := m.root(b, huge).find(s.path)
+		return m.size(p.t)
+	}
+	slices.SortStableFunc(list, func(a, b setting) int { return cmp.Compare(size(b), size(a)) })
+	for _, s := range list {
+		p, ok := root.find(s.path)
+		if !ok {
+			return fmt.Errorf("%s: it lies past the end of its buffer of %d bytes", s.name, len(data))
+		}
+		if err := p.set(data, s.value, given); err != nil {
+			return fmt.Errorf("%s: %w", s.name, err)
+		}
+	}
+	if complete {
+		return nil
+	}
+	for scalar := range root.scalars() {
+		if !given[scalar.offset] {
+			path, p := root.pathTo(scalar)
+			return fmt.Errorf("the %s %s, of type %s, needs a value", noun, path, p.typeName())
+		}
+	}
+	return nil
+}
+
+// set writes a value to the scalars of p, and notes their offsets.
+func (p part) set(data []byte, value any, given map[int64]bool) error {
+	texts, err := spell(nil, reflect.ValueOf(value), 0)
+	if err != nil {
+		return err
+	}
+	scalars := slices.Collect(p.scalars())
+	if len(scalars) != len(texts) {
+		return fmt.Errorf("it takes %d values, not %d", len(scalars), len(texts))
+	}
+	for i, scalar := range scalars {
+		a, err := scalar.parse(texts[i])
+		if err != nil {
+			return err
+		}
+		copy(data[min(scalar.offset, int64(len(data))):], a.Data)
+		given[scalar.offset] = true
+	}
+	return nil
+}
+
+// Address returns the device address at which a shader finds input i, on every device.
+func Address(i int) uint64 { return uint64(i+1) << 32 }
+
+// parse reads a value for a scalar.
+func (p part) parse(text string) (*array.Array, error) {
+	dtype := p.m.dtype(p.t)
+	if p.t.Op == spec.OpTypePointer {
+		dtype = array.U64
+	}
+	if rest, ok := strings.CutPrefix(text, "&"); ok {
+		input, offset, _ := strings.Cut(rest, "+")
+		i, err := strconv.ParseUint(input, 10, 16)
+		bytes, offsetErr := strconv.ParseUint(cmp.Or(offset, "0"), 10, 32)
+		if err != nil || offsetErr != nil || dtype != array.U64 && dtype != array.I64 {
+			return nil, fmt.Errorf("%q does not suit %s: a pointer or a 64-bit integer takes &INPUT or &INPUT+BYTES, as in &0+16", text, p.typeName())
+		}
+		return array.FromBits(dtype, Address(int(i))+bytes), nil
+	}
+	// A Boolean in a block is an integer.
+	text = cmp.Or(map[string]string{"true": "1", "false": "0"}[strings.ToLower(text)], text)
+	a, err := parseValues(dtype, text)
+	if err == nil && dtype.IsSigned() && a.Int(0) < 0 && !strings.HasPrefix(text, "-") && !strings.HasPrefix(text, "0x") {
+		return nil, fmt.Errorf("%s does not fit %s", text, p.typeName())
+	}
+	return a, err
+}
+
+// spell appends the scalars in a Go value as text.
+func spell(texts []string, v reflect.Value, depth int) (_ []string, err error) {
+	switch {
+	case !v.IsValid() || depth > 64:
+		return nil, errors.New("the value is nil, or holds itself")
+	case v.Type() == reflect.TypeFor[float16.Float16]():
+		return spell(texts, reflect.ValueOf(float16.Frombits(uint16(v.Uint())).Float32()), depth)
+	case v.CanInt():
+		return append(texts, strconv.FormatInt(v.Int(), 10)), nil
+	case v.CanUint():
+		return append(texts, strconv.FormatUint(v.Uint(), 10)), nil
+	case v.CanFloat():
+		return append(texts, strconv.FormatFloat(v.Float(), 'g', 17, 64)), nil
+	}
+	switch v.Kind() {
+	case reflect.Bool:
+		return append(texts, strconv.FormatBool(v.Bool())), nil
+	case reflect.String:
+		return append(texts, strings.FieldsFunc(v.String(), func(r rune) bool { return strings.ContainsRune(",[]()", r) || unicode.IsSpace(r) })...), nil
+	case reflect.Interface:
+		return spell(texts, v.Elem(), depth+1)
+	case reflect.Slice, reflect.Array:
+		for i := 0; i < v.Len() && err == nil; i++ {
+			texts, err = spell(texts, v.Index(i), depth+1)
+		}
+	case reflect.Struct:
+		for i := 0; i < v.NumField() && err == nil; i++ {
+			if v.Type().Field(i).Name != "_" {
+				texts, err = spell(texts, v.Field(i), depth+1)
+			}
+		}
+	default:
+		err = fmt.Errorf("a %v is not a number, nor a slice, array or struct of numbers", v.Type())
+	}
+	return texts, err
+}
+
+// pushWords lays out the push constants.
+func (k *kernel) pushWords(list settings, zeros bool) ([]uint32, error) {
+	if k.push == nil {
+		return nil, nil
+	}
+	data := make([]byte, (k.push.Size+3)/4*4)
+	if err := k.module.fill(data, k.push, list[k.push], zeros, "push constant"); err != nil {
+		return nil, err
 	}
 	words := make([]uint32, len(data)/4)
 	for i := range words {
 		words[i] = binary.LittleEndian.Uint32(data[4*i:])
 	}
 	return words, nil
-}
-
-// setMember writes the scalars in text to a member of a block, in order; a matrix goes by columns.
-func (m *module) setMember(data []byte, block *spvbin.Inst, member int, text string) error {
-	values, count := strings.Split(text, ","), 0
-	var fault error
-	var set func(t *spvbin.Inst, at place, offset, step int64)
-	set = func(t *spvbin.Inst, at place, offset, step int64) {
-		element := func() *spvbin.Inst { return m.Def(t.Args[0]) }
-		switch t.Op {
-		case spec.OpTypeStruct:
-			for i := 0; i < len(t.Args) && count <= len(data); i++ {
-				start, _ := m.decorationAt(place{t.Result, i}, spec.DecorationOffset)
-				set(m.Def(t.Args[i]), place{t.Result, i}, offset+int64(start), 0)
-			}
-		case spec.OpTypeArray, spec.OpTypeRuntimeArray:
-			stride, _ := m.decoration(t.Result, spec.DecorationArrayStride)
-			for i := int64(0); i < m.length(t) && count <= len(data); i++ {
-				set(element(), at, offset+i*int64(stride), 0)
-			}
-		case spec.OpTypeMatrix:
-			stride, _ := m.decorationAt(at, spec.DecorationMatrixStride)
-			column, row := int64(stride), m.scalarSize(t)
-			if _, byRows := m.decorationAt(at, spec.DecorationRowMajor); byRows {
-				column, row = row, column
-			}
-			for i := range int64(t.Args[1]) {
-				set(element(), at, offset+i*column, row)
-			}
-		case spec.OpTypeVector:
-			for i := range int64(t.Args[1]) {
-				set(element(), at, offset+i*cmp.Or(step, m.scalarSize(t)), 0)
-			}
-		default:
-			if count++; count > len(values) {
-				return
-			}
-			a, err := parseValues(m.dtype(t), values[count-1])
-			if fault = cmp.Or(fault, err); err == nil {
-				copy(data[min(offset, int64(len(data))):], a.Data)
-			}
-		}
-	}
-	at := place{block.Result, member}
-	offset, _ := m.decorationAt(at, spec.DecorationOffset)
-	if set(m.Def(block.Args[member]), at, int64(offset), 0); count != len(values) {
-		return fmt.Errorf("it takes %d values, not %d", count, len(values))
-	}
-	return fault
 }

@@ -1,0 +1,125 @@
+package shader
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/driver"
+)
+
+// maxVariants bounds the programs that a pipeline keeps.
+const maxVariants = 16
+
+// Pipeline is a compute shader on a device, to be run many times and from any goroutine. The grid, the push
+// constants and the inputs may differ each time. The driver compiles the shader again only for another entry point,
+// other specialization constants, or inputs of other types or shapes.
+type Pipeline struct {
+	shader *Shader
+	device *driver.Device
+
+	// turn is the lock of the fields below. It is a channel so that a wait for it can be cancelled.
+	turn     chan struct{}
+	variants []variant // the last used first
+	out      io.Writer
+	closed   bool
+}
+
+// variant is a kernel, loaded for inputs of some types.
+type variant struct {
+	choices, types string
+	kernel         *kernel
+	executable     *driver.Executable
+}
+
+// Load returns a pipeline for the shader. Whether the device can run it is checked by Run.
+func (s *Shader) Load(device *driver.Device) *Pipeline {
+	return &Pipeline{shader: s, device: device, turn: make(chan struct{}, 1), out: os.Stdout}
+}
+
+// SetOutput says where debugPrintfEXT prints. At first that is standard output; nil drops the text.
+func (p *Pipeline) SetOutput(w io.Writer) {
+	p.turn <- struct{}{}
+	p.out = w
+	<-p.turn
+}
+
+// Run launches the shader and waits for it. Arrays are copied to the device, and get what the shader wrote.
+// Buffers stay where they are, for the next pass.
+func (p *Pipeline) Run(ctx context.Context, launch Launch) error {
+	select {
+	case p.turn <- struct{}{}:
+		defer func() { <-p.turn }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	if p.closed {
+		return driver.ErrClosed
+	}
+	v, d, err := p.prepare(&launch)
+	if err != nil {
+		return err
+	}
+	args := slices.Clone(d.inputs)
+	for _, n := range d.scalars() {
+		args = append(args, array.FromBits(array.I64, uint64(n)))
+	}
+	v.executable.SetOutput(p.out)
+	return v.executable.CallInto(ctx, nil, args...)
+}
+
+// prepare finds or loads the variant for a launch.
+func (p *Pipeline) prepare(launch *Launch) (v variant, d *dispatch, err error) {
+	v.choices = fmt.Sprintf("%q %q", launch.Entry, launch.Spec)
+	if at := slices.IndexFunc(p.variants, func(old variant) bool { return old.choices == v.choices }); at >= 0 {
+		v.kernel = p.variants[at].kernel
+	} else if v.kernel, err = p.shader.kernel(p.device.Target(), launch); err != nil {
+		return v, nil, err
+	}
+	if d, err = v.kernel.dispatch(launch); err != nil {
+		return v, nil, err
+	}
+	v.types = d.types()
+	if at := slices.IndexFunc(p.variants, func(old variant) bool { return old.choices == v.choices && old.types == v.types }); at >= 0 {
+		v = p.variants[at]
+		p.variants = slices.Delete(p.variants, at, at+1)
+	} else if v.executable, err = p.load(v.kernel, d); err != nil {
+		return v, nil, err
+	}
+	if p.variants = slices.Insert(p.variants, 0, v); len(p.variants) > maxVariants {
+		p.variants[maxVariants].executable.Close()
+		p.variants = slices.Delete(p.variants, maxVariants, len(p.variants))
+	}
+	return v, d, nil
+}
+
+func (p *Pipeline) load(k *kernel, d *dispatch) (*driver.Executable, error) {
+	program, err := k.program(d, true)
+	if err != nil {
+		return nil, err
+	}
+	return p.device.Load(program)
+}
+
+// types spells all that the program depends on, besides its kernel.
+func (d *dispatch) types() string {
+	var text strings.Builder
+	for _, v := range d.inputs {
+		text.WriteString(v.Type() + " ")
+	}
+	return text.String()
+}
+
+// Close releases what the pipeline holds on its device. Closing the device does so too.
+func (p *Pipeline) Close() {
+	p.turn <- struct{}{}
+	for _, v := range p.variants {
+		v.executable.Close()
+	}
+	p.variants, p.closed = nil, true
+	<-p.turn
+}
