@@ -76,7 +76,10 @@ func (p *Program) encode(globals []storedGlobal, data [][]byte) (Files, error) {
 	}
 	module := spvbin.Bytes(words)
 	header := planHeader{Format: formatName, Version: formatVersion, SPIRVHash: hash(module), DataCRC: checksum(data...)}
-	compact, err := json.Marshal(planFile{header, globals, p})
+	stored := *p
+	stored.Target = new(*p.Target)
+	stored.Target.Capabilities = nil // each kernel lists those that it needs
+	compact, err := json.Marshal(planFile{header, globals, &stored})
 	if err != nil {
 		return Files{}, err
 	}

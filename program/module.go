@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/spirv/spec"
@@ -127,26 +128,70 @@ func (m *moduleIndex) checkInterface(k *Kernel, kept []int32) error {
 		case op == spec.OpDecorate && spec.Decoration(args[1]) == spec.DecorationDescriptorSet && args[2] != 0:
 			return fmt.Errorf("it uses descriptor set %d, and only set 0 is bound", args[2])
 		case op == spec.OpDecorate && spec.Decoration(args[1]) == spec.DecorationBinding:
-			if kind := m.bindingKind(args[0]); kind != k.bindingKind(int(args[2])) {
-				return fmt.Errorf("binding %d is of kind %s in the module, and not in the plan", args[2], kind)
+			if err := m.checkBinding(k, args[0], int(args[2])); err != nil {
+				return fmt.Errorf("binding %d %w", args[2], err)
 			}
 		}
 	}
 	return nil
 }
 
-// bindingKind returns the descriptor type of a variable.
-func (m *moduleIndex) bindingKind(variable uint32) BindingKind {
-	const sampledOperand, withSampler = 5, 1
-	switch pointee := m.Pointee(m.Def(variable).Type); {
-	case pointee == nil:
-		return "unknown"
-	case pointee.Op == spec.OpTypeStruct:
-		return StorageBuffer
-	case pointee.Op == spec.OpTypeImage && pointee.Args[sampledOperand] != withSampler:
-		return StorageTexel
+// samplerKind stands for a binding that is only among a kernel's Samplers.
+const samplerKind BindingKind = "sampler"
+
+func (m *moduleIndex) checkBinding(k *Kernel, variable uint32, binding int) error {
+	t, length := m.Pointee(m.Def(variable).Type), uint64(1)
+	if t != nil && (t.Op == spec.OpTypeArray || t.Op == spec.OpTypeRuntimeArray) {
+		if t.Op == spec.OpTypeArray {
+			length, _ = m.Integer(t.Args[1])
+		}
+		t = m.Def(t.Args[0])
 	}
-	return UniformTexel
+	kind, image := m.descriptorKind(t)
+	if planned := k.bindingKind(binding); kind != planned && (kind != StorageBuffer || planned != AddressTable) {
+		return fmt.Errorf("is of kind %s in the module, and not in the plan", kind)
+	}
+	last := int(max(length, 1) - 1)
+	complete := last == 0 || kind == samplerKind && k.Sampler(binding, last) != nil
+	for _, b := range k.Bindings {
+		if b.Binding != binding {
+			continue
+		}
+		complete = complete || b.Element == last
+		if b.Image != nil && (!strings.EqualFold(b.Image.Dim, spec.Dim(image.Args[1]).String()) || b.Image.Arrayed != (image.Args[3] == 1) || image.Args[4] == 1) {
+			return errors.New("is another type of image in the module than in the plan")
+		}
+	}
+	if !complete {
+		return fmt.Errorf("has %d elements in the module, and fewer in the plan", length)
+	}
+	return nil
+}
+
+// descriptorKind returns the kind of binding that has a type, and the type of its image.
+func (m *moduleIndex) descriptorKind(t *spvbin.Inst) (BindingKind, *spvbin.Inst) {
+	const sampledOperand, withSampler = 5, 1
+	kind := SampledImage
+	if t != nil && t.Op == spec.OpTypeSampledImage {
+		kind, t = CombinedImage, m.Def(t.Args[0])
+	}
+	switch {
+	case t == nil:
+	case t.Op == spec.OpTypeStruct:
+		return StorageBuffer, nil
+	case t.Op == spec.OpTypeSampler:
+		return samplerKind, nil
+	case t.Op != spec.OpTypeImage:
+	case spec.Dim(t.Args[1]) == spec.DimBuffer && t.Args[sampledOperand] == withSampler:
+		return UniformTexel, t
+	case spec.Dim(t.Args[1]) == spec.DimBuffer:
+		return StorageTexel, t
+	case t.Args[sampledOperand] == withSampler:
+		return kind, t
+	default:
+		return StorageImage, t
+	}
+	return "unknown", nil
 }
 
 func (k *Kernel) bindingKind(binding int) BindingKind {
@@ -157,6 +202,9 @@ func (k *Kernel) bindingKind(binding int) BindingKind {
 		if b.Binding == binding {
 			return b.Kind
 		}
+	}
+	if k.Sampler(binding, 0) != nil {
+		return samplerKind
 	}
 	return ""
 }

@@ -76,6 +76,9 @@ type Kernel struct {
 	WorkgroupSize [3]int    `json:"workgroup_size"`
 	SharedBytes   int       `json:"shared_bytes,omitempty"`
 	Bindings      []Binding `json:"bindings"`
+	Samplers      []Sampler `json:"samplers,omitempty"`
+	// Capabilities are those of the module that a device must list in its own.
+	Capabilities []string `json:"capabilities,omitempty"`
 	// Params are packed as 32-bit words from offset 0, with no padding.
 	Params []Param `json:"params,omitempty"`
 	// ParamBinding is the binding of the storage buffer that holds the parameters, which is not
@@ -96,28 +99,6 @@ func (k *Kernel) ParamWords() int {
 	}
 	return words
 }
-
-// Binding is a buffer of a kernel, in descriptor set 0. The range that is bound is padded to a
-// multiple of Padding bytes and is never empty. What the padding holds is undefined.
-type Binding struct {
-	Binding int         `json:"binding"`
-	Kind    BindingKind `json:"kind"`
-	Read    bool        `json:"read,omitempty"`
-	Write   bool        `json:"write,omitempty"`
-}
-
-// Padding divides the size of every range that is bound to a kernel.
-const Padding = 32
-
-// BindingKind is the descriptor type of a binding.
-type BindingKind string
-
-// The kinds of bindings. Texels have the format rgba32f.
-const (
-	StorageBuffer BindingKind = "storage"
-	UniformTexel  BindingKind = "uniform_texel"
-	StorageTexel  BindingKind = "storage_texel"
-)
 
 // Param says how a scalar register is passed to a kernel.
 type Param string

@@ -69,12 +69,9 @@ func (k *Kernel) validate() error {
 	if slices.Min(k.WorkgroupSize[:]) < 1 {
 		return fmt.Errorf("workgroup size %v is not positive", k.WorkgroupSize)
 	}
-	var numbers []int
-	for _, b := range k.Bindings {
-		if b.Kind != StorageBuffer && b.Kind != UniformTexel && b.Kind != StorageTexel {
-			return fmt.Errorf("binding %d has the unknown kind %q", b.Binding, b.Kind)
-		}
-		numbers = append(numbers, b.Binding)
+	numbers, err := k.validateResources()
+	if err != nil {
+		return err
 	}
 	if k.ParamBinding != nil {
 		numbers = append(numbers, *k.ParamBinding)

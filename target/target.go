@@ -65,6 +65,9 @@ type Features struct {
 
 	// Matrices are the cooperative matrix products of subgroup scope.
 	Matrices []MatrixShape `json:"matrices,omitempty"`
+
+	// Capabilities are the further ones of SPIR-V that shaders from other compilers may use. The compiler needs none.
+	Capabilities []string `json:"capabilities,omitempty"`
 }
 
 // Limits are the sizes that a program must stay within.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -60,6 +61,9 @@ func describeShader(s *shader.Shader) []byte {
 		if b.Count != 1 {
 			kind += strings.Replace(fmt.Sprintf("[%d]", b.Count), "[0]", "[]", 1)
 		}
+		if m := b.Image; m != nil {
+			kind += " (" + describeImage(m) + ")"
+		}
 		text = appendBlock(fmt.Appendf(text, "binding       set %d, binding %d: %s ", b.Set, b.Binding, kind), b.Block)
 	}
 	for _, b := range s.PushConstants {
@@ -69,6 +73,17 @@ func describeShader(s *shader.Shader) []byte {
 		text = fmt.Appendf(text, "spec          %s: %s = %s\n", strings.TrimSpace(fmt.Sprint(c.ID, " ", c.Name)), c.Type, c.Default)
 	}
 	return text
+}
+
+func describeImage(m *shader.Image) string {
+	text := m.Dim
+	if m.Arrayed {
+		text += " array"
+	}
+	if m.Multisampled {
+		text += ", multisampled"
+	}
+	return text + ", " + cmp.Or(m.Format, "any format of "+m.Texel)
 }
 
 func appendBlock(text []byte, b shader.Block) []byte {

@@ -5,8 +5,10 @@ package shader
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/spvgen/spvgen/internal/spv/spvbin"
+	"github.com/spvgen/spvgen/internal/spv/texel"
 	"github.com/spvgen/spvgen/spirv/spec"
 )
 
@@ -45,7 +47,21 @@ type Binding struct {
 	Kind string `json:"kind"`
 	// Count is the number of descriptors: 1 unless the variable is an array, and 0 if that has no length.
 	Count int `json:"count"`
+	// Image is nil unless the binding is an image or a texel buffer.
+	Image *Image `json:"image,omitempty"`
 	Block
+}
+
+// Image is the type of an image or a texel buffer.
+type Image struct {
+	// Dim is 1d, 2d, 3d, cube, buffer, rect or subpassdata.
+	Dim          string `json:"dim"`
+	Arrayed      bool   `json:"arrayed,omitempty"`
+	Multisampled bool   `json:"multisampled,omitempty"`
+	// Format is named as in GLSL, like rgba8. It is empty if the shader leaves it open.
+	Format string `json:"format,omitempty"`
+	// Texel is the type of a component in the shader: f32, si32 or ui32.
+	Texel string `json:"texel"`
 }
 
 // Block is a variable and, for a buffer or push constants, its layout.
@@ -134,7 +150,9 @@ func (s *Shader) addVariable(in *spvbin.Inst) {
 		for t.Op == spec.OpTypeArray || t.Op == spec.OpTypeRuntimeArray {
 			count, t = product(count, m.length(t)), m.Def(t.Args[0])
 		}
-		s.Bindings = append(s.Bindings, Binding{int(set), int(binding), m.kind(class, t), int(count), m.block(in, t)})
+		s.Bindings = append(s.Bindings, Binding{
+			Set: int(set), Binding: int(binding), Kind: m.kind(class, t), Count: int(count), Image: m.image(t), Block: m.block(in, t),
+		})
 	}
 }
 
@@ -180,6 +198,33 @@ func imageKind(dim spec.Dim, storage bool) string {
 		return "storage_image"
 	}
 	return "sampled_image"
+}
+
+// imageType returns the image type that t is or has, or nil.
+func (m *module) imageType(t *spvbin.Inst) *spvbin.Inst {
+	switch t.Op {
+	case spec.OpTypeSampledImage:
+		return m.Def(t.Args[0])
+	case spec.OpTypeImage:
+		return t
+	}
+	return nil
+}
+
+func (m *module) image(t *spvbin.Inst) *Image {
+	if t = m.imageType(t); t == nil {
+		return nil
+	}
+	image := &Image{
+		Dim: strings.ToLower(spec.Dim(t.Args[1]).String()), Arrayed: t.Args[3] == 1, Multisampled: t.Args[4] == 1,
+		Texel: m.typeName(m.Def(t.Args[0]), 0),
+	}
+	if declared := spec.ImageFormat(t.Args[6]); texel.Of(declared) != nil {
+		image.Format = texel.Of(declared).Name
+	} else if declared != spec.ImageFormatUnknown {
+		image.Format = strings.ToLower(declared.String())
+	}
+	return image
 }
 
 func (m *module) block(variable, t *spvbin.Inst) Block {
