@@ -1,5 +1,5 @@
 // Package array holds dense arrays in host memory, and reads and writes them as .npy files and as text.
-// It also reads .npz archives.
+// It also reads .npz archives, and reads and writes .png files.
 package array
 
 import (
@@ -23,6 +23,8 @@ type Array struct {
 	DType DType
 	Shape []int
 	Data  []byte
+	// Record is nil unless the array came from a structured .npy file.
+	Record *Record
 }
 
 // ByteSize returns the size of the data of an array, or an error if there can be no such array.
@@ -91,7 +93,7 @@ func Random(seed uint64, dtype DType, shape ...int) (*Array, error) {
 
 // Clone returns a copy that shares nothing with a.
 func (a *Array) Clone() *Array {
-	return &Array{DType: a.DType, Shape: slices.Clone(a.Shape), Data: slices.Clone(a.Data)}
+	return &Array{DType: a.DType, Shape: slices.Clone(a.Shape), Data: slices.Clone(a.Data), Record: a.Record}
 }
 
 // Check returns an error unless the data has the size that the type and shape call for.
@@ -99,6 +101,9 @@ func (a *Array) Check() error {
 	size, err := ByteSize(a.DType, a.Shape)
 	if err == nil && size != len(a.Data) {
 		err = fmt.Errorf("%s takes %d bytes, but the data has %d", a.Type(), size, len(a.Data))
+	}
+	if err == nil && a.Record != nil {
+		err = a.Record.check(size)
 	}
 	return err
 }

@@ -128,7 +128,7 @@ func TestNPYErrors(t *testing.T) {
 		"over the limit":         header("'<f4'", "(4611686018427387904, 4)"),
 		"negative size":          header("'<f4'", "(-1,)"),
 		`dtype "<c8"`:            header("'<c8'", "()"),
-		"structured arrays":      header("[('a', '<f4')]", "()"),
+		`field "a": dtype "|S4"`: header("[('a', '|S4')]", "()"),
 	} {
 		_, err := DecodeNPY(file)
 		assert.ErrorContains(t, err, want)

@@ -4,41 +4,69 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 )
 
-// Tolerance allows a float to differ from the expected value want by Abs + Rel*|want|.
+// Tolerance allows a float to differ from the expected value want by Abs + Rel*|want|, and an integer by Int.
 type Tolerance struct {
 	Abs, Rel float64
+	Int      uint64
+}
+
+// listed is the number of wrong elements that a Mismatch shows.
+const listed = 8
+
+// Mismatch is the error for two arrays of one type whose elements differ.
+type Mismatch struct {
+	got, want *Array
+	count     int
+	first     []int
+	// worst is the position of the largest difference, and low and high bound the indices of them all.
+	worst     int
+	largest   float64
+	low, high []int
 }
 
 // Compare returns an error that names the first element of got that is not close to want.
-// Integers and infinities must be equal, and NaN equals NaN.
+// Infinities must be equal, and NaN equals NaN. Structured arrays are compared field by field.
 func Compare(got, want *Array, tolerance Tolerance) error {
+	if got.Record != nil && want.Record != nil {
+		return EachField(got, want, func(got, want *Array) error { return Compare(got, want, tolerance) })
+	}
 	if got.DType != want.DType || !slices.Equal(got.Shape, want.Shape) {
 		return fmt.Errorf("type is %s, expected %s", got.Type(), want.Type())
 	}
-	first, wrong := 0, 0
+	m := Mismatch{got: got, want: want, largest: -1}
 	for i := range want.Len() {
-		if got.Bits(i) == want.Bits(i) || want.DType.IsFloat() && tolerance.allows(got.Float(i), want.Float(i)) {
-			continue
+		if got.Bits(i) != want.Bits(i) && !tolerance.allows(got, want, i) {
+			m.add(i)
 		}
-		if wrong == 0 {
-			first = i
-		}
-		wrong++
 	}
-	if wrong == 0 {
+	if m.count == 0 {
 		return nil
 	}
-	index := make([]int, len(want.Shape))
-	for d, rest := len(index)-1, first; d >= 0; d-- {
-		index[d], rest = rest%want.Shape[d], rest/want.Shape[d]
-	}
-	return fmt.Errorf("element %v is %s, expected %s (%d of %d differ)",
-		index, got.element(first), want.element(first), wrong, want.Len())
+	return &m
 }
 
-func (t Tolerance) allows(got, want float64) bool {
+// EachField returns the first error that compare finds in the fields of like name in two structured arrays.
+func EachField(got, want *Array, compare func(got, want *Array) error) error {
+	for i, f := range want.Record.Fields {
+		at := got.Record.find(f.Name())
+		if at < 0 {
+			return fmt.Errorf("the field %s is missing", f.Name())
+		}
+		if err := compare(got.Column(at), want.Column(i)); err != nil {
+			return fmt.Errorf("field %s: %w", f.Name(), err)
+		}
+	}
+	return nil
+}
+
+func (t Tolerance) allows(gots, wants *Array, i int) bool {
+	if !wants.DType.IsFloat() {
+		return distance(gots, wants, i) <= t.Int
+	}
+	got, want := gots.Float(i), wants.Float(i)
 	if math.IsNaN(want) {
 		return math.IsNaN(got)
 	}
@@ -46,4 +74,64 @@ func (t Tolerance) allows(got, want float64) bool {
 		return got == want
 	}
 	return math.Abs(got-want) <= t.Abs+t.Rel*math.Abs(want)
+}
+
+// distance returns that between the integers at position i of two arrays.
+func distance(a, b *Array, i int) uint64 {
+	if a.DType.IsSigned() {
+		return uint64(max(a.Int(i), b.Int(i)) - min(a.Int(i), b.Int(i)))
+	}
+	return max(a.Bits(i), b.Bits(i)) - min(a.Bits(i), b.Bits(i))
+}
+
+func (m *Mismatch) index(i int) []int {
+	index := make([]int, len(m.want.Shape))
+	for d, n := range slices.Backward(m.want.Shape) {
+		index[d], i = i%n, i/n
+	}
+	return index
+}
+
+func (m *Mismatch) add(i int) {
+	index := m.index(i)
+	if m.count++; m.count == 1 {
+		m.low, m.high = slices.Clone(index), slices.Clone(index)
+	}
+	if m.count <= listed {
+		m.first = append(m.first, i)
+	}
+	for d, n := range index {
+		m.low[d], m.high[d] = min(m.low[d], n), max(m.high[d], n)
+	}
+	difference := math.Abs(m.got.Float(i) - m.want.Float(i))
+	if !m.want.DType.IsFloat() {
+		difference = float64(distance(m.got, m.want, i))
+	} else if math.IsNaN(difference) {
+		difference = math.Inf(1)
+	}
+	if difference > m.largest {
+		m.worst, m.largest = i, difference
+	}
+}
+
+func (m *Mismatch) element(i int) string {
+	return fmt.Sprintf("%v is %s, expected %s", m.index(i), m.got.element(i), m.want.element(i))
+}
+
+func (m *Mismatch) Error() string {
+	return fmt.Sprintf("element %s (%d of %d differ)", m.element(m.first[0]), m.count, m.want.Len())
+}
+
+// Detail goes on from Error, in indented lines that each follow a newline: further elements, the worst, and where they all lie.
+func (m *Mismatch) Detail() string {
+	if m.count == 1 {
+		return ""
+	}
+	var text strings.Builder
+	for _, i := range m.first[1:] {
+		fmt.Fprintf(&text, "\n  %s", m.element(i))
+	}
+	fmt.Fprintf(&text, "\n  the largest difference is %.6g, where %s", m.largest, m.element(m.worst))
+	fmt.Fprintf(&text, "\n  all lie from %v to %v", m.low, m.high)
+	return text.String()
 }

@@ -15,6 +15,13 @@ const (
 
 // String prints the elements as numpy does, shortening a large array.
 func (a *Array) String() string {
+	if a.Record != nil {
+		lines := make([]string, len(a.Record.Fields))
+		for i, f := range a.Record.Fields {
+			lines[i] = f.Name() + ": " + a.Column(i).String()
+		}
+		return strings.Join(lines, "\n")
+	}
 	if len(a.Shape) == 0 {
 		return a.element(0)
 	}

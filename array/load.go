@@ -16,7 +16,7 @@ import (
 const maxDeflation = 1032
 
 // Load reads one array: a .npy file, the member of a .npz archive named as in "weights.npz:bias",
-// or an archive's only member. Its errors name the file.
+// an archive's only member, or a .png file, as [FromImage] gives it. Its errors name the file.
 func Load(path string) (*Array, error) {
 	arrays, err := LoadAll(path)
 	if err != nil {
@@ -60,14 +60,19 @@ func randomAccess(f *os.File) (*io.SectionReader, error) {
 }
 
 func readArrays(file *io.SectionReader, member string) ([]*Array, error) {
-	var magic [2]byte
-	if n, _ := file.ReadAt(magic[:], 0); string(magic[:n]) == "PK" {
+	var magic [len(pngMagic)]byte
+	_, _ = file.ReadAt(magic[:], 0) // a shorter file has neither mark
+	if string(magic[:2]) == "PK" {
 		return readNPZ(file, member)
 	}
 	if member != "" {
 		return nil, errors.New("not a .npz archive")
 	}
-	a, err := readNPY(file, file.Size())
+	read := func(file *io.SectionReader) (*Array, error) { return readNPY(file, file.Size()) }
+	if string(magic[:]) == pngMagic {
+		read = readPNG
+	}
+	a, err := read(file)
 	if err != nil {
 		return nil, err
 	}

@@ -8,16 +8,18 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spvgen/spvgen/internal/sys/infile"
 )
 
 const (
 	npyMagic = "\x93NUMPY"
-	// maxNPYHeader is far above the length of any header without named fields.
+	// maxNPYHeader is far above the length of any real header.
 	maxNPYHeader = 1 << 20
 )
 
@@ -31,9 +33,17 @@ func readNPY(file io.Reader, fileSize int64) (*Array, error) {
 	if err != nil {
 		return nil, err
 	}
+	record, swapped, text, err := cutRecord(text)
+	if err != nil {
+		return nil, fmt.Errorf("bad .npy header: %w", err)
+	}
 	h, err := parseNPYHeader(text)
 	if err != nil {
 		return nil, fmt.Errorf("bad .npy header: %w", err)
+	}
+	shape, itemSize := h.shape, h.dtype.Size()
+	if record != nil {
+		record.Shape, itemSize, h.shape = shape, record.Size, append(slices.Clone(shape), record.Size)
 	}
 	size, err := ByteSize(h.dtype, h.shape)
 	if err != nil {
@@ -52,7 +62,13 @@ func readNPY(file io.Reader, fileSize int64) (*Array, error) {
 		}
 	}
 	if h.fortran {
-		a.Data = fromFortranOrder(a)
+		a.Data = fromFortranOrder(a.Data, shape, itemSize)
+	}
+	if record != nil {
+		a.Shape, a.Record = []int{size}, record
+		for _, f := range swapped {
+			f.Offsets(record.Len(), func(offset int) { slices.Reverse(a.Data[offset:][:f.DType.Size()]) })
+		}
 	}
 	if a.DType == Bool {
 		// numpy takes any byte but 0 as true.
@@ -108,7 +124,7 @@ func parseNPYHeader(text string) (h npyHeader, err error) {
 	text = strings.Join(strings.Fields(strings.ReplaceAll(text, `"`, "'")), "")
 	descr, ok := between(text, "'descr':'", "'")
 	if !ok {
-		return h, errors.New("no plain 'descr'; structured arrays are not supported")
+		return h, errors.New("no 'descr'")
 	}
 	if h.dtype, err = parseDescr(descr); err != nil {
 		return h, err
@@ -153,23 +169,22 @@ func parseDescr(descr string) (DType, error) {
 
 func (d DType) npyCode() string { return string(dtypes[d].kind) + strconv.Itoa(d.Size()) }
 
-// fromFortranOrder returns the data of a, which is column-major, in row-major order.
-func fromFortranOrder(a *Array) []byte {
-	size := a.DType.Size()
-	strides := make([]int, len(a.Shape))
+// fromFortranOrder returns column-major items of some size in row-major order.
+func fromFortranOrder(data []byte, shape []int, size int) []byte {
+	strides := make([]int, len(shape))
 	stride := size
-	for d, n := range a.Shape {
+	for d, n := range shape {
 		strides[d] = stride
 		stride *= n
 	}
-	out := make([]byte, 0, len(a.Data))
-	index := make([]int, len(a.Shape))
-	for from := 0; len(out) < len(a.Data); {
-		out = append(out, a.Data[from:from+size]...)
+	out := make([]byte, 0, len(data))
+	index := make([]int, len(shape))
+	for from := 0; len(out) < len(data); {
+		out = append(out, data[from:from+size]...)
 		for d := len(index) - 1; d >= 0; d-- {
 			index[d]++
 			from += strides[d]
-			if index[d] < a.Shape[d] {
+			if index[d] < shape[d] {
 				break
 			}
 			from -= index[d] * strides[d]
@@ -184,19 +199,27 @@ func (a *Array) WriteNPY(w io.Writer) error {
 	if err := a.Check(); err != nil {
 		return err
 	}
-	order := "<"
-	if a.DType.Size() == 1 {
-		order = "|"
+	a = a.AsSaved()
+	descr, sizes := "'<"+a.DType.npyCode()+"'", a.Shape
+	if a.Record != nil {
+		descr, sizes = a.Record.descr, a.Record.Shape
+	} else if a.DType.Size() == 1 {
+		descr = "'|" + a.DType.npyCode() + "'"
 	}
 	var shape strings.Builder
-	for _, n := range a.Shape {
+	for _, n := range sizes {
 		shape.WriteString(strconv.Itoa(n) + ", ")
 	}
-	text := fmt.Sprintf("{'descr': '%s%s', 'fortran_order': False, 'shape': (%s), }", order, a.DType.npyCode(), &shape)
+	text := fmt.Sprintf("{'descr': %s, 'fortran_order': False, 'shape': (%s), }", descr, &shape)
+	// Version 1 has a short header in Latin-1, and version 3 a long one in UTF-8.
+	version, lengthBytes := "\x01\x00", 2
+	if len(text) > math.MaxUint16-64 || utf8.RuneCountInString(text) != len(text) {
+		version, lengthBytes = "\x03\x00", 4
+	}
 	// The data starts at a multiple of 64 bytes.
-	const prefixBytes = len(npyMagic) + 4
+	prefixBytes := len(npyMagic+version) + lengthBytes
 	text += strings.Repeat(" ", 63-(prefixBytes+len(text))%64) + "\n"
-	header := binary.LittleEndian.AppendUint16([]byte(npyMagic+"\x01\x00"), uint16(len(text)))
+	header := binary.LittleEndian.AppendUint32([]byte(npyMagic+version), uint32(len(text)))[:prefixBytes]
 	if _, err := w.Write(append(header, text...)); err != nil {
 		return err
 	}

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -35,7 +37,7 @@ func Parse(text string, seed uint64) (*Array, error) {
 // ParseType reads a shape and an element type, as [Array.Type] spells them.
 func ParseType(text string) (DType, []int, error) {
 	text = strings.TrimSpace(text)
-	if strings.HasSuffix(text, ".npy") || strings.Contains(text, ".npz") {
+	if slices.Contains([]string{".npy", ".png", ".bin", ".raw"}, path.Ext(text)) || strings.Contains(text, ".npz") {
 		return 0, nil, fmt.Errorf("a file is given as @%s", text)
 	}
 	var shape []int

@@ -7,6 +7,7 @@ package spvgentest
 import (
 	"errors"
 	"testing"
+	"time"
 
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver"
@@ -14,13 +15,26 @@ import (
 	"github.com/spvgen/spvgen/internal/spvtest/testenv"
 )
 
+const closeAfterFailure = 5 * time.Second
+
 // SwiftShader opens the SwiftShader device until the end of the test.
 func SwiftShader(t testing.TB) *driver.Device {
 	t.Helper()
 	device := Open(t, "swiftshader", vulkan.Options{})
 	t.Cleanup(func() {
-		if err := device.Close(); err != nil {
-			t.Errorf("closing SwiftShader: %v", err)
+		closed := make(chan error, 1)
+		go func() { closed <- device.Close() }()
+		var giveUp <-chan time.Time
+		if t.Failed() { // perhaps by a shader that never ends, which Close would wait for
+			giveUp = time.After(closeAfterFailure)
+		}
+		select {
+		case err := <-closed:
+			if err != nil {
+				t.Errorf("closing SwiftShader: %v", err)
+			}
+		case <-giveUp:
+			t.Log("SwiftShader is still running a shader, and is left open")
 		}
 	})
 	return device
@@ -47,7 +61,9 @@ func Near(t testing.TB, got, want *array.Array, tolerance array.Tolerance) bool 
 	if err == nil {
 		err = array.Compare(got, want, tolerance)
 	}
-	if err != nil {
+	if mismatch, ok := errors.AsType[*array.Mismatch](err); ok {
+		t.Error(err.Error() + mismatch.Detail())
+	} else if err != nil {
 		t.Error(err)
 	}
 	return err == nil

@@ -68,6 +68,7 @@ func benchCommand() *cobra.Command {
 	}
 	flags.register(cmd)
 	flags.foreign.register(cmd)
+	flags.registerTimeout(cmd)
 	cmd.Flags().BoolVar(&flags.asJSON, "json", false, "print one JSON object")
 	cmd.Flags().DurationVar(&flags.duration, "time", 300*time.Millisecond, "how long to measure for")
 	return cmd
@@ -78,12 +79,18 @@ func (f *benchFlags) measure(ctx context.Context, s *session) (*benchReport, err
 	if err != nil {
 		return nil, err
 	}
-	defer call.Close()
-	first, err := tune.Time(ctx, call)
+	timeCall := func() (took time.Duration, err error) {
+		err = f.timed(ctx, s, s.name, func(ctx context.Context) (err error) {
+			took, err = tune.Time(ctx, call)
+			return err
+		})
+		return took, err
+	}
+	first, err := timeCall()
 	if err != nil {
 		return nil, err
 	}
-	times, err := timeRuns(ctx, call, f.duration)
+	times, err := timeRuns(timeCall, f.duration)
 	if err != nil {
 		return nil, err
 	}
@@ -111,10 +118,10 @@ func (f *benchFlags) measure(ctx context.Context, s *session) (*benchReport, err
 }
 
 // timeRuns returns the times of one run or more, sorted.
-func timeRuns(ctx context.Context, call *driver.Call, duration time.Duration) ([]time.Duration, error) {
+func timeRuns(timeCall func() (time.Duration, error), duration time.Duration) ([]time.Duration, error) {
 	var times []time.Duration
 	for start := time.Now(); ; {
-		t, err := tune.Time(ctx, call)
+		t, err := timeCall()
 		if err != nil {
 			return nil, err
 		}

@@ -5,26 +5,28 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"github.com/spvgen/spvgen/internal/sys/atomicfile"
+	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/internal/tools/outputs"
 )
 
 type runFlags struct {
 	sessionFlags
+	outputs   []string
 	outputDir string
+	expect    expectFlags
 	check     bool
 }
 
 func runCommand() *cobra.Command {
 	var flags runFlags
 	cmd := &cobra.Command{
-		Use:   "run FILE",
-		Short: "Run a function from MLIR, or from a compiled .spv",
-		Args:  oneFile,
+		Use:     "run FILE",
+		Short:   "Run a function from MLIR or from a compiled .spv, or any compute shader",
+		Args:    oneFile,
+		PreRunE: func(cmd *cobra.Command, _ []string) error { return flags.expect.check(cmd) },
 		RunE: action(func(cmd *cobra.Command, args []string) error {
 			if flags.outputDir != "" {
 				if err := checkFolder(flags.outputDir); err != nil {
@@ -38,51 +40,58 @@ func runCommand() *cobra.Command {
 	flags.register(cmd)
 	flags.foreign.register(cmd)
 	flags.registerChecks(cmd)
+	flags.registerTimeout(cmd)
+	flags.expect.register(cmd)
+	cmd.Flags().StringArrayVar(&flags.outputs, "output", nil, "write an output to this `[NAME=]FILE`, which ends in .npy, .png or .bin")
 	cmd.Flags().StringVar(&flags.outputDir, "output-dir", "", "write result<i>.npy, and arg<i>.npy for memrefs, to this `folder`")
 	cmd.Flags().BoolVar(&flags.check, "check", false, "compare the outputs with those of the reference interpreter")
 	return cmd
 }
 
 func (f *runFlags) run(ctx context.Context, s *session, inputs []string) (err error) {
-	// In a folder that is still to be made, nothing can be lost.
-	if _, err := os.Stat(filepath.Clean(f.outputDir)); f.outputDir != "" && err == nil {
-		var paths []string
-		for _, name := range outputs.Names(s.program) {
-			paths = append(paths, outputPath(f.outputDir, name))
-		}
-		if err := checkOutputs(inputs, paths...); err != nil {
-			return err
-		}
-	}
-	var want []outputs.Output
-	if f.check {
-		if s.module == nil {
-			return errors.New("--check needs the MLIR source, not a .spv file")
-		}
-		if want, err = outputs.Interpret(ctx, s.module, s.program, s.args); err != nil {
-			return err
-		}
-	}
-	s.executable.SetOutput(os.Stdout)
-	results, err := s.executable.Call(ctx, s.args...)
+	list := s.outputs()
+	expected, err := f.expect.read(list)
 	if err != nil {
 		return err
 	}
-	got := outputs.Of(s.program, s.args, results)
-	if f.outputDir == "" {
-		err = printOutputs(got)
-	} else {
-		err = saveOutputs(f.outputDir, got)
+	for _, e := range expected {
+		inputs = append(inputs, e.path)
+	}
+	files, err := destinations(list, f.outputs, f.outputDir)
+	if err != nil {
+		return err
+	}
+	if err := checkDestinations(files, f.outputDir, inputs); err != nil {
+		return err
+	}
+	got, reference, err := f.call(ctx, s)
+	if err != nil {
+		return err
+	}
+	for i, o := range got {
+		list[i].Output = o
+	}
+	switch {
+	case len(files) > 0 || f.outputDir != "":
+		err = saveOutputs(files, f.outputDir)
+	case len(expected) == 0:
+		err = printOutputs(list)
 	}
 	if err != nil {
+		return err
+	}
+	if err := f.expect.compare(expected); err != nil {
 		return err
 	}
 	// Notes come last, so that the first line of a failure is its error.
 	if f.check {
-		if err := outputs.Compare(got, want, outputs.ReorderedSums); err != nil {
+		if err := outputs.Compare(got, reference, outputs.ReorderedSums); err != nil {
 			return fmt.Errorf("%s differs from the reference interpreter: %w", s.device.Target().Name, err)
 		}
 		fmt.Fprintln(os.Stderr, "spvgen: the outputs match the reference interpreter")
+	}
+	for _, e := range expected {
+		fmt.Fprintf(os.Stderr, "spvgen: %s matches %.80s\n", e.output.label(), e.source)
 	}
 	if f.device == "auto" {
 		fmt.Fprintln(os.Stderr, "spvgen: ran on", s.device.Target().Name)
@@ -90,27 +99,37 @@ func (f *runFlags) run(ctx context.Context, s *session, inputs []string) (err er
 	return nil
 }
 
-func printOutputs(list []outputs.Output) error {
-	var text []byte
-	for _, o := range list {
-		separator := " "
-		if len(o.Shape) > 1 {
-			separator = "\n"
+// call returns the outputs of the device, and with --check those of the reference interpreter.
+func (f *runFlags) call(ctx context.Context, s *session) (got, reference []outputs.Output, err error) {
+	if f.check {
+		if s.module == nil {
+			return nil, nil, errors.New("--check needs the MLIR source, not a .spv file")
 		}
-		text = fmt.Appendf(text, "%s: %s =%s%s\n", o.Name, o.Type(), separator, o.Array)
+		err = f.timed(ctx, s, "the reference interpreter", func(ctx context.Context) (err error) {
+			reference, err = outputs.Interpret(ctx, s.module, s.program, s.args)
+			return err
+		})
+		if err != nil {
+			return nil, nil, err
+		}
 	}
-	return writeOutput(standardStream, text)
+	s.executable.SetOutput(os.Stdout)
+	var results []*array.Array
+	err = f.timed(ctx, s, s.name, func(ctx context.Context) (err error) {
+		results, err = s.executable.Call(ctx, s.args...)
+		return err
+	})
+	return outputs.Of(s.program, s.args, results), reference, err
 }
 
-func outputPath(dir, name string) string { return filepath.Join(dir, name+".npy") }
-
-func saveOutputs(dir string, list []outputs.Output) error {
-	if err := os.MkdirAll(filepath.Clean(dir), 0o777); err != nil {
-		return err
+// outputs lists those of the session's program, without their arrays.
+func (s *session) outputs() (list outputList) {
+	for i, name := range outputs.Names(s.program) {
+		o := &output{Output: outputs.Output{Name: name}, main: i < len(s.program.Results)}
+		if s.shader != nil {
+			s.describeArgument(o, i)
+		}
+		list = append(list, o)
 	}
-	files := make([]atomicfile.File, len(list))
-	for i, o := range list {
-		files[i] = atomicfile.File{Path: outputPath(dir, o.Name), Write: o.WriteNPY}
-	}
-	return atomicfile.Write(files...)
+	return list
 }

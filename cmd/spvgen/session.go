@@ -27,6 +27,7 @@ type sessionFlags struct {
 	foreign shaderFlags
 	device  string
 	inputs  []string
+	timeout timeoutFlag
 	// Only run has these.
 	target   string
 	sanitize bool
@@ -38,7 +39,8 @@ func (f *sessionFlags) register(cmd *cobra.Command) {
 	f.compileFlags.register(cmd)
 	cmd.Flags().StringVar(&f.device, "device", "auto", "the `device`: auto, swiftshader, lavapipe, opengl, go, an index, or part of a name")
 	cmd.Flags().StringArrayVar(&f.inputs, "input", nil,
-		"the `value` of the next argument: @a.npy, @all.npz, @all.npz:NAME, 2x2xf32=1,2,3,4, f32=0.5, or 8x8xf32 for random (default all random)")
+		"the `value` of the next argument: @a.npy, @all.npz, @all.npz:NAME, @a.png, @a.bin, 2x2xf32=1,2,3,4, f32=0.5, or 8x8xf32 for random (default all random); "+
+			"for a shader, NAME= may come first")
 }
 
 // files returns every path that a session on the file at path reads.
@@ -48,12 +50,7 @@ func (f *sessionFlags) files(path string) []string {
 		files = append(files, program.PlanPath(path), program.DataPath(path))
 	}
 	for _, input := range f.inputs {
-		if file, ok := strings.CutPrefix(input, "@"); ok {
-			if archive, _, ok := strings.Cut(file, ".npz:"); ok {
-				file = archive + ".npz"
-			}
-			files = append(files, file)
-		}
+		files = append(files, splitValue(input, f.foreign.grid.given).path())
 	}
 	return files
 }
@@ -72,6 +69,10 @@ type session struct {
 	executable  *driver.Executable
 	args        []*array.Array
 	compileTime time.Duration
+	// bindings are those of a shader's arguments.
+	bindings []shader.Argument
+	// abandoned is set once the device has work that may never end, which closing it would wait for.
+	abandoned bool
 }
 
 // withSession loads the program in a file, and calls work.
@@ -93,6 +94,9 @@ func (f *sessionFlags) withSession(path string, work func(*session) error) (err 
 	if err = f.prepare(s); err == nil {
 		err = work(s)
 	}
+	if s.abandoned {
+		return err
+	}
 	if err == nil && s.fellBack {
 		fmt.Fprintln(os.Stderr, "spvgen: no Vulkan device was found, so the built-in executor was used")
 	}
@@ -109,10 +113,11 @@ func (f *sessionFlags) loadCompiled(path string) (*program.Program, error) {
 
 func (f *sessionFlags) prepare(s *session) (err error) {
 	if s.shader != nil {
-		if s.args, err = readArgs(f.inputs, nil); err != nil {
+		inputs, err := readInputs(f.inputs, nil)
+		if err != nil {
 			return err
 		}
-		return f.foreign.prepare(s, f.entry, s.args)
+		return f.foreign.prepare(s, f.entry, inputs)
 	}
 	if s.program == nil {
 		start := time.Now()
@@ -135,7 +140,8 @@ func (f *sessionFlags) prepare(s *session) (err error) {
 		s.args, err = s.program.RandomArgs(randomDynamicSize)
 		return err
 	}
-	s.args, err = readArgs(f.inputs, s.program)
+	inputs, err := readInputs(f.inputs, s.program)
+	s.args = arraysOf(inputs)
 	return err
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/driver"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/spirv/shader"
 )
@@ -49,16 +49,36 @@ func (f *shaderFlags) load(path string) (*shader.Shader, error) {
 	return nil, fmt.Errorf("%s needs its launch plan, %s, or else --grid to run as a plain shader", path, program.PlanPath(path))
 }
 
-func (f *shaderFlags) prepare(s *session, entry string, inputs []*array.Array) (err error) {
-	launch := shader.Launch{Entry: entry, Grid: f.grid.counts, Inputs: inputs, Push: f.push, Values: map[string]any{}, Spec: f.spec, Zeros: f.zeros}
+func (f *shaderFlags) prepare(s *session, entry string, inputs []input) (err error) {
+	launch := shader.Launch{Entry: entry, Grid: f.grid.counts, Bind: map[string]driver.Value{}, Push: f.push, Values: map[string]any{}, Spec: f.spec, Zeros: f.zeros}
 	for name, text := range f.uniform {
 		launch.Values[name] = text
+	}
+	for _, in := range inputs {
+		switch {
+		case in.name == "":
+			launch.Inputs = append(launch.Inputs, in.Array)
+		case launch.Bind[in.name] != nil:
+			return fmt.Errorf("the input %s is given twice", in.name)
+		default:
+			launch.Bind[in.name] = in.Array
+		}
 	}
 	if s.program, s.args, err = s.shader.Program(s.device.Target(), launch); err != nil {
 		return fmt.Errorf("%s: %w", s.name, err)
 	}
+	if s.bindings, err = s.shader.Arguments(s.device.Target(), launch); err != nil {
+		return err
+	}
 	s.executable, err = s.device.Load(s.program)
 	return err
+}
+
+// describeArgument fills in what the shader says of its argument i.
+func (s *session) describeArgument(o *output, i int) {
+	if i < len(s.bindings) {
+		o.aliases, o.main = s.bindings[i].Names, strings.HasPrefix(s.bindings[i].Kind, "storage")
+	}
 }
 
 // gridFlag is X, X,Y or X,Y,Z.

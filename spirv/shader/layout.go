@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/spirv/spec"
 )
@@ -173,4 +174,12 @@ func (p part) pathTo(s part) (path string, found part) {
 		p = p.child(at)
 	}
 	return path[1:], p
+}
+
+// dtype returns that of a scalar.
+func (p part) dtype() array.DType {
+	if p.t.Op == spec.OpTypePointer {
+		return array.U64
+	}
+	return p.m.dtype(p.t)
 }

@@ -27,6 +27,8 @@ type signature struct {
 var binaries = []signature{
 	{SPIRV, []string{"\x03\x02\x23\x07", "\x07\x23\x02\x03"}, "'spvgen deserialize' turns it into MLIR, and 'spvgen run' takes it if its name ends in .spv"},
 	{NPY, []string{"\x93NUMPY"}, "an array is given with --input @FILE"},
+	{"a .png file", []string{"\x89PNG"}, "a picture is given with --input @FILE"},
+	{"a JPEG, GIF, TIFF or OpenEXR picture", []string{"\xFF\xD8\xFF", "GIF8", "II*\x00", "MM\x00*", "v/1\x01"}, "save it as .png or .npy"},
 	{"MLIR bytecode", []string{"ML\xEFR"}, "turn it into text with mlir-opt"},
 	{"a zip archive, such as a .npz file or a PyTorch checkpoint", []string{"PK\x03\x04"}, ""},
 	{"a compressed file", []string{"\x1F\x8B", "\x28\xB5\x2F\xFD", "\xFD7zXZ"}, "unpack it first"},
