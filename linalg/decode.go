@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
@@ -45,7 +46,23 @@ func (p *Structured) decodes() bool {
 	return narrow
 }
 
-// decodeElement computes an element that is looked up in a widened table, so that the rest of the table is not:
+// counts reports whether p only gives each element its position, as the indices of a sort start out.
+func (p *Structured) counts() bool {
+	v := p.Body().Last().Arg(0)
+	if cast := v.DefinedBy(arith.IndexCast); cast != nil {
+		v = cast.Arg(0)
+	}
+	return v.DefinedBy(Index) != nil && v.Block() == p.Body() && countOps(p.Op) <= 4 && len(p.Inputs) == 0
+}
+
+// widens reports whether p only converts f32 to f64, as PyTorch does for a variance. Doing that again is cheaper than reading its result.
+func (p *Structured) widens() bool {
+	cast := p.Body().First()
+	return len(p.Inputs) == 1 && cast.Is(arith.ExtF) && cast.Arg(0) == p.Body().Arg(0) && cast.Arg(0).Type() == ir.F32 &&
+		 cast.Next() == p.Body().Last()
+}
+
+// decodeElement computes an element that is looked up in a widened table, or in one of positions, so that the rest of the table is not:
 //
 //	extract(extf(table))[i, j]    =>    extf(extract(table)[i, j])
 func decodeElement(b *ir.Builder, op *ir.Op) bool {
@@ -54,7 +71,7 @@ func decodeElement(b *ir.Builder, op *ir.Op) bool {
 		table = collapse.Arg(0)
 	}
 	p := producerOf(table)
-	if p == nil || !p.decodes() || collapse != nil && (!table.Type().IsStatic() || collapse.Result(0).Type().Rank() == 0 || table.Type().NumElements() == 0) {
+	if p == nil || !p.decodes() && !p.counts() || collapse != nil && (!table.Type().IsStatic() || collapse.Result(0).Type().Rank() == 0 || table.Type().NumElements() == 0) {
 		return false
 	}
 	at := make([]linear.Expr, op.NumArgs()-1)

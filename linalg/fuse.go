@@ -138,7 +138,7 @@ func worthFusing(p, c *Structured, operand int) bool {
 		return true
 	case p.Op.Block() != c.Op.Block() || p.Op.NumArgs()+c.Op.NumArgs() > maxFusedOperands:
 		return false
-	case kind == KindCopy, p.decodesFor(c):
+	case kind == KindCopy, p.decodesFor(c), p.widens() && c.Kind() <= KindReduction:
 		return true
 	}
 	for use := range p.Op.Result(0).Uses() {

@@ -71,6 +71,7 @@ func scheduling() []pass.Pass {
 		{Name: "split-reductions", Help: "spread long reductions over workgroups", Run: splitReductions, Optional: true},
 		{Name: "form-kernels", Help: "group generics on buffers into kernel ops", Run: pass.Simple(kernel.Form), Optional: true},
 		{Name: "fuse-attention", Help: "make attention one kernel where that is faster", Run: fuseAttention, Optional: true},
+		{Name: "split-few-rows", Help: "add a split version of reductions for when dynamic rows are few and long", Run: splitFewRows, Optional: true},
 		{Name: "share-kernels", Help: "move each distinct kernel into a function", Run: pass.Simple(share.Extract), Optional: true},
 	}, repacking(perKernel([]pass.Pass{
 		{Name: "version-kernels", Help: "add a version for when dynamic rows are whole vectors", Run: versionKernels, Optional: true},
@@ -136,6 +137,11 @@ func gatherThroughTexels(c *pass.Context, module *ir.Op) error {
 
 func splitReductions(c *pass.Context, module *ir.Op) error {
 	kernel.SplitReductions(module, schedule.Prices(c.Target).Groups, func(k *kernel.Kernel) int64 { return schedule.DepthParts(k, c.Target) })
+	return nil
+}
+
+func splitFewRows(c *pass.Context, module *ir.Op) error {
+	kernel.SplitFewRows(module, schedule.Prices(c.Target).Groups)
 	return nil
 }
 

@@ -15,14 +15,18 @@ import (
 func Form(root *ir.Op) {
 	views := view.NewCache()
 	for _, block := range hostBlocks(root) {
-		var run []*Kernel
-		for op := range block.Ops() {
-			if k := New(op, views); k != nil {
-				run = add(run, k)
-			} else if !transparent(op) {
-				place(run, op, views)
-				run = nil
-			}
+		formIn(block, views)
+	}
+}
+
+func formIn(block *ir.Block, views *view.Cache) {
+	var run []*Kernel
+	for op := range block.Ops() {
+		if k := New(op, views); k != nil {
+			run = add(run, k)
+		} else if !transparent(op) {
+			place(run, op, views)
+			run = nil
 		}
 	}
 }
@@ -75,7 +79,11 @@ func add(run []*Kernel, next *Kernel) []*Kernel {
 		}
 		if merged := merge(run[i], next); merged != nil {
 			merged, before = absorb(merged, before)
-			best, bestKernel = slices.Concat(run[first:i], before, []*Kernel{merged}, after), run[i]
+			earlier := run[first:i]
+			if len(next.Stages[0].Outputs) > 1 {
+				merged, earlier = absorbInits(merged, earlier, slices.Concat(before, run[i:i+1]), next)
+			}
+			best, bestKernel = slices.Concat(earlier, before, []*Kernel{merged}, after), run[i]
 		}
 	}
 	if best == nil {
@@ -102,6 +110,17 @@ func absorb(k *Kernel, earlier []*Kernel) (*Kernel, []*Kernel) {
 		k, merged.Stages = merged, slices.Insert(merged.Stages[:last:last], at, merged.Stages[last])
 	}
 	return k, rest
+}
+
+// absorbInits is [absorb] for the last of the earlier kernels, as far as they prepare next and may pass those between.
+// A reduction with several outputs has a fill for each, and joins only one of them.
+func absorbInits(k *Kernel, earlier, between []*Kernel, next *Kernel) (*Kernel, []*Kernel) {
+	at := len(earlier)
+	for at > 0 && conflicts(earlier[at-1], next) && !slices.ContainsFunc(between, func(other *Kernel) bool { return conflicts(earlier[at-1], other) }) {
+		at--
+	}
+	k, rest := absorb(k, earlier[at:])
+	return k, slices.Concat(earlier[:at], rest)
 }
 
 // onlyMoves reports whether the kernel is one fill, one copy, or one copy that widens.

@@ -8,6 +8,7 @@ import (
 	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -34,19 +35,40 @@ func SplitReductions(root *ir.Op, groups int, depthParts func(*Kernel) int64) {
 			if k == nil || !k.Stages[0].Reduces || k.Stages[0].Combiner == nil {
 				continue
 			}
-			// Results that lie side by side go to the lanes of one workgroup.
-			stage, results, points := k.Stages[0], k.Points(k.Outer(), 1<<20), k.Points(k.Inner(), 1<<20)
-			switch parts := depthParts(k); {
-			case parts > 1:
-				split(stage, views, parts, int(parts))
-			case results >= float64(4*groups):
-			case stage.Combiner.Ordered() && points >= 16*leastRun:
-				// Lanes that took turns would break the order, so each gets a part.
-				split(stage, views, int64(min(points/leastRun, float64(64*groups))), groups)
-			case points >= 4*leastChunk:
-				split(stage, views, int64(min(points/leastChunk, float64(16*groups))), groups)
+			if parts := depthParts(k); parts > 1 {
+				split(k.Stages[0], views, parts, int(parts))
+			} else if k.Points(k.Outer(), 1<<20) < float64(k.enoughRows(groups)) {
+				k.splitRows(views, groups)
 			}
 		}
+	}
+}
+
+// enoughRows returns how many results keep the given number of workgroups busy. Where runs must keep their order, a row has but one lane.
+func (k *Kernel) enoughRows(groups int) int64 {
+	if slices.ContainsFunc(k.Stages, func(s *Stage) bool { return s.Combiner != nil && s.Combiner.Ordered() }) && k.Points(k.Inner(), leastChunk) >= leastChunk {
+		return int64(16 * groups)
+	}
+	return int64(4 * groups)
+}
+
+// longRow returns how many points a row must have to be worth splitting.
+func (c *Combiner) longRow() int64 {
+	if c.Ordered() {
+		return 16 * leastRun
+	}
+	return 4 * leastChunk
+}
+
+// splitRows splits the only stage of k, if its rows are long.
+func (k *Kernel) splitRows(views *view.Cache, groups int) {
+	switch stage, points := k.Stages[0], k.Points(k.Inner(), 1<<20); {
+	case points < float64(stage.Combiner.longRow()):
+	case stage.Combiner.Ordered():
+		// Lanes that took turns would break the order, so each gets a part.
+		split(stage, views, int64(min(points/leastRun, float64(64*groups))), groups)
+	default:
+		split(stage, views, int64(min(points/leastChunk, float64(16*groups))), groups)
 	}
 }
 
@@ -64,7 +86,7 @@ type splitter struct {
 func split(s *Stage, views *view.Cache, parts int64, groups int) {
 	loop := cutLoop(s, groups)
 	for i, m := range s.Maps {
-		if _, ok := m.Projected(); !ok && (m.UsesDim(loop) || i >= len(s.Inputs)) || i >= len(s.Inputs) && !s.Op.Arg(i).Type().IsStatic() {
+		if (m.UsesDim(loop) || i >= len(s.Inputs)) && !projects(m, s.Op.Arg(i).Type().Shape()) {
 			return
 		}
 	}
@@ -108,8 +130,7 @@ func cutLoop(s *Stage, groups int) int {
 
 // run replaces the op by parts of chunk trips each, and returns the op that merges their states.
 func (sp splitter) run(chunk int64) *ir.Op {
-	operand, dim := sp.RangeSource(sp.loop)
-	size := sp.views.Of(sp.Op.Arg(operand)).Sizes[dim]
+	size := sp.size(sp.loop)
 	count := linear.FloorDiv(sp.b, size, linear.Const(chunk))
 	partials := sp.partials(count, chunk)
 	merge := sp.merge(partials)
@@ -120,19 +141,33 @@ func (sp splitter) run(chunk int64) *ir.Op {
 	return merge
 }
 
-// merge applies the states of the parts to the outputs. The states are laid out as the first output is.
+// kept returns the loops of the first output, in its order. The states of the parts are laid out by them.
+func (sp splitter) kept() (loops []int) {
+	for _, e := range sp.Maps[len(sp.Inputs)].Results {
+		if loop, ok := e.AsDim(); ok {
+			loops = append(loops, loop)
+		}
+	}
+	return loops
+}
+
+func (sp splitter) size(loop int) linear.Expr {
+	operand, dim := sp.RangeSource(loop)
+	return sp.views.Of(sp.Op.Arg(operand)).Sizes[dim]
+}
+
+// merge applies the states of the parts to the outputs.
 func (sp splitter) merge(partials []*ir.Value) *ir.Op {
-	first, _ := sp.Maps[len(sp.Inputs)].Projected()
-	loops := len(first) + 1
+	kept := sp.kept()
+	loops, renamed := len(kept)+1, slices.Repeat([]*ir.AffineExpr{ir.Dim(0)}, len(sp.Iterators))
+	for i, loop := range kept {
+		renamed[loop] = ir.Dim(1 + i)
+	}
 	maps := slices.Repeat([]*ir.AffineMap{ir.IdentityMap(loops)}, len(partials))
 	for _, m := range sp.Maps[len(sp.Inputs):] {
-		dims, _ := m.Projected()
-		for i, loop := range dims {
-			dims[i] = 1 + slices.Index(first, loop)
-		}
-		maps = append(maps, ir.Projection(loops, dims...))
+		maps = append(maps, m.Compose(ir.Map(loops, 0, renamed...)))
 	}
-	iterators := append([]linalg.Iterator{linalg.Reduction}, make([]linalg.Iterator, len(first))...)
+	iterators := append([]linalg.Iterator{linalg.Reduction}, make([]linalg.Iterator, len(kept))...)
 	return linalg.NewGeneric(sp.b, partials, sp.Outputs, maps, iterators, func(b *ir.Builder, args []*ir.Value) []*ir.Value {
 		return sp.combiner.Merge(b, args[len(partials):], args[:len(partials)])
 	})
@@ -154,10 +189,10 @@ func chunkSize(trips, parts int64) int64 {
 // inputs returns the op's inputs, with cut applied to those that the loop walks along their dimension dim.
 func (sp splitter) inputs(cut func(v *view.View, dim int)) (ins []*ir.Value) {
 	for i, in := range sp.Inputs {
-		if dims, _ := sp.Maps[i].Projected(); slices.Contains(dims, sp.loop) {
+		if dim := slices.IndexFunc(sp.Maps[i].Results, func(e *ir.AffineExpr) bool { return e.UsesDim(sp.loop) }); dim >= 0 {
 			v := sp.views.Of(in)
 			v.Sizes, v.Strides = slices.Clone(v.Sizes), slices.Clone(v.Strides)
-			cut(&v, slices.Index(dims, sp.loop))
+			cut(&v, dim)
 			in = v.Emit(sp.b, v.Type())
 		}
 		ins = append(ins, in)
@@ -180,12 +215,13 @@ func (sp splitter) body(shift int, start func(b *ir.Builder) linear.Expr) func(*
 
 // partials reduces count chunks, each to results of its own, with a new first loop over the chunks.
 func (sp splitter) partials(count linear.Expr, chunk int64) (partials []*ir.Value) {
-	parts, dynamic := count.C, []*ir.Value(nil)
-	if !count.IsConst() {
-		parts, dynamic = ir.Dynamic, []*ir.Value{count.Emit(sp.b)}
+	sizes := []shaped.Mixed{shaped.Of(count.Emit(sp.b))}
+	for _, loop := range sp.kept() {
+		sizes = append(sizes, shaped.Of(sp.size(loop).Emit(sp.b)))
 	}
+	shape, dynamic := shaped.Split(sizes)
 	for i, identity := range sp.combiner.Identity() {
-		t := ir.MemRefType(arith.TypeOf(identity), append([]int64{parts}, sp.Outputs[0].Type().Shape()...)...)
+		t := ir.MemRefType(arith.TypeOf(identity), shape...)
 		partials = append(partials, memref.NewAlloc(sp.b, t, dynamic...))
 		linalg.NewGeneric(sp.b, nil, partials[i:], []*ir.AffineMap{ir.IdentityMap(t.Rank())}, make([]linalg.Iterator, t.Rank()),
 			func(b *ir.Builder, _ []*ir.Value) []*ir.Value {
@@ -198,7 +234,7 @@ func (sp splitter) partials(count linear.Expr, chunk int64) (partials []*ir.Valu
 	})
 	loops := len(sp.Iterators) + 1
 	var maps []*ir.AffineMap
-	for i, m := range slices.Concat(sp.Maps[:len(ins)], slices.Repeat(sp.Maps[len(ins):][:1], len(partials))) {
+	for i, m := range slices.Concat(sp.Maps[:len(ins)], slices.Repeat([]*ir.AffineMap{ir.Projection(loops-1, sp.kept()...)}, len(partials))) {
 		results := m.Compose(ir.Map(loops, 0, ir.IdentityMap(loops).Results[1:]...)).Results
 		if m.UsesDim(sp.loop) || i >= len(sp.Inputs) {
 			results = append([]*ir.AffineExpr{ir.Dim(0)}, results...)

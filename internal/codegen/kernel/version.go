@@ -65,12 +65,7 @@ func (k *Kernel) version(views *view.Cache, sizes []*ir.Value, width int64) {
 	}
 	whole := arith.Compare(b, arith.EQ, arith.Binary(b, arith.AndI, rests, arith.Idx(b, width-1)), arith.Idx(b, 0))
 	choice := scf.NewIf(b, whole, func(b *ir.Builder) []*ir.Value {
-		operands := k.viewsWith(b, views, rounded)
-		for op := range b.Clone(k.Op, ir.Mapping{}).Walk() {
-			if op.Is(linalg.Generic) {
-				op.SetArgs(operands.GetAll(op.Args())...)
-			}
-		}
+		k.cloneOp(b, views, rounded)
 		return nil
 	}, func(*ir.Builder) []*ir.Value { return nil })
 	// The new views may hide what let the stages merge, at least from a later pass, which has a cache of its own.
@@ -79,6 +74,18 @@ func (k *Kernel) version(views *view.Cache, sizes []*ir.Value, width int64) {
 		return
 	}
 	k.Op.MoveBefore(choice.Body(1).Last())
+}
+
+// cloneOp returns a copy of the kernel's op, on the operands that [Kernel.viewsWith] gives.
+func (k *Kernel) cloneOp(b *ir.Builder, views *view.Cache, values map[*ir.Value]linear.Expr) *ir.Op {
+	operands := k.viewsWith(b, views, values)
+	clone := b.Clone(k.Op, ir.Mapping{})
+	for op := range clone.Walk() {
+		if op.Is(linalg.Generic) {
+			op.SetArgs(operands.GetAll(op.Args())...)
+		}
+	}
+	return clone
 }
 
 // spread gives the replacement of a size to the sizes that must equal it, since one loop runs over both. It reports whether it found any.

@@ -30,6 +30,10 @@ func guessSizes(k *kernel.Kernel) sizes {
 	if s.batched && slices.ContainsFunc(outer[1:], isDynamic) {
 		loops = loops[1:]
 	}
+	loops = slices.DeleteFunc(loops, func(loop int) bool {
+		s.size[loop] = float64(max(k.Loops[loop].Few(), 1))
+		return k.Loops[loop].Few() > 0
+	})
 	guess := guessSize(k, loops)
 	for _, loop := range loops {
 		s.size[loop], s.guessed = k.Points([]int{loop}, guess), s.guessed || isDynamic(loop)
