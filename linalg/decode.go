@@ -59,7 +59,7 @@ func (p *Structured) counts() bool {
 func (p *Structured) widens() bool {
 	cast := p.Body().First()
 	return len(p.Inputs) == 1 && cast.Is(arith.ExtF) && cast.Arg(0) == p.Body().Arg(0) && cast.Arg(0).Type() == ir.F32 &&
-		 cast.Next() == p.Body().Last()
+		cast.Next() == p.Body().Last()
 }
 
 // decodeElement computes an element that is looked up in a widened table, or in one of positions, so that the rest of the table is not:

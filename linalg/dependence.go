@@ -14,7 +14,35 @@ import (
 // of its own, which no other point reads and which the reduction loops do not move.
 func (s *Structured) Independent() bool {
 	for loop, it := range s.Iterators {
-		if it == Parallel && !s.separates(loop) || it == Reduction && s.movesOutput(loop) {
+		if it == Reduction && s.movesOutput(loop) {
+			return false
+		}
+	}
+	return s.pointsApart()
+}
+
+// Scans is [Structured.Independent] for an op with one reduction loop that also writes, in some outputs that it does not read,
+// an element at every point. A prefix sum is one.
+func (s *Structured) Scans() bool {
+	loop, trails := slices.Index(s.Iterators, Reduction), 0
+	if loop < 0 || slices.Contains(s.Iterators[loop+1:], Reduction) {
+		return false
+	}
+	for i := len(s.Inputs); i < len(s.Maps); i++ {
+		if !s.Maps[i].UsesDim(loop) {
+			continue
+		}
+		if _, projected := s.Maps[i].Projected(); !projected || s.Reads(i) {
+			return false
+		}
+		trails++
+	}
+	return trails > 0 && trails < len(s.Outputs) && s.pointsApart()
+}
+
+func (s *Structured) pointsApart() bool {
+	for loop, it := range s.Iterators {
+		if it == Parallel && !s.separates(loop) {
 			return false
 		}
 	}

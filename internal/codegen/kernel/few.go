@@ -27,7 +27,7 @@ func SplitFewRows(root *ir.Op, groups int) {
 			arith.Compare(b, arith.SGE, k.count(b, k.Inner()), arith.Idx(b, long)))
 		choice := scf.NewIf(b, few, func(b *ir.Builder) []*ir.Value {
 			for _, op := range parts(k.cloneOp(b, views, k.markRows(b, views))) {
-				if stage := New(op, views); stage != nil && stage.Stages[0].Reduces && stage.Stages[0].Combiner != nil {
+				if stage := New(op, views); stage != nil {
 					stage.splitRows(views, groups)
 				}
 			}
@@ -70,9 +70,7 @@ func (k *Kernel) longRow() (points int64) {
 		return 0
 	}
 	for _, s := range k.Stages {
-		if s.Reduces && s.Combiner != nil {
-			points = max(points, s.Combiner.longRow())
-		}
+		points = max(points, s.longRow())
 	}
 	return points
 }

@@ -81,7 +81,7 @@ func (a *Access) sameAddress(b *Access) bool {
 // New returns the kernel of one op, or nil if the op cannot be tiled.
 func New(op *ir.Op, views *view.Cache) *Kernel {
 	s, ok := linalg.AsStructured(op)
-	if !ok || !op.Is(linalg.Generic) || op.NumResults() > 0 || !s.Independent() || !simpleOperands(s) {
+	if !ok || !op.Is(linalg.Generic) || op.NumResults() > 0 || !s.Independent() && !s.Scans() || !simpleOperands(s) {
 		return nil
 	}
 	stage := &Stage{Structured: s, Kind: s.Kind(), Indices: make([]*Access, len(s.Iterators))}

@@ -19,6 +19,9 @@ const leastChunk = 1 << 14
 // leastRun is the fewest points that are worth an invocation of their own.
 const leastRun = 256
 
+// guessedPoints stands for a dynamic size.
+const guessedPoints = 1 << 20
+
 // SplitReductions cuts each long reduction that may be regrouped, and that has too few results to keep the given number of workgroups busy:
 //
 //	out += x[r]    =>    partial[g] += x[g*chunk + r];  out += partial[g];  out += x[rest]
@@ -32,12 +35,12 @@ func SplitReductions(root *ir.Op, groups int, depthParts func(*Kernel) int64) {
 				continue
 			}
 			k := New(op, views)
-			if k == nil || !k.Stages[0].Reduces || k.Stages[0].Combiner == nil {
+			if k == nil || k.Stages[0].longRow() == 0 {
 				continue
 			}
 			if parts := depthParts(k); parts > 1 {
 				split(k.Stages[0], views, parts, int(parts))
-			} else if k.Points(k.Outer(), 1<<20) < float64(k.enoughRows(groups)) {
+			} else if k.Points(k.Outer(), guessedPoints) < float64(k.enoughRows(groups)) {
 				k.splitRows(views, groups)
 			}
 		}
@@ -52,9 +55,14 @@ func (k *Kernel) enoughRows(groups int) int64 {
 	return int64(4 * groups)
 }
 
-// longRow returns how many points a row must have to be worth splitting.
-func (c *Combiner) longRow() int64 {
-	if c.Ordered() {
+// longRow returns how many points a row must have to be worth splitting, or 0 if the stage cannot be split.
+func (s *Stage) longRow() int64 {
+	switch {
+	case s.scanCombiner() != nil:
+		return longScan
+	case !s.Reduces || s.Combiner == nil:
+		return 0
+	case s.Combiner.Ordered():
 		return 16 * leastRun
 	}
 	return 4 * leastChunk
@@ -62,8 +70,10 @@ func (c *Combiner) longRow() int64 {
 
 // splitRows splits the only stage of k, if its rows are long.
 func (k *Kernel) splitRows(views *view.Cache, groups int) {
-	switch stage, points := k.Stages[0], k.Points(k.Inner(), 1<<20); {
-	case points < float64(stage.Combiner.longRow()):
+	switch stage, points := k.Stages[0], k.Points(k.Inner(), guessedPoints); {
+	case stage.longRow() == 0 || points < float64(stage.longRow()):
+	case stage.scans():
+		splitScan(stage, views, int64(min(points/leastScanRun, max(float64(64*groups)/k.Points(k.Outer(), 1), 32))), int64(points))
 	case stage.Combiner.Ordered():
 		// Lanes that took turns would break the order, so each gets a part.
 		split(stage, views, int64(min(points/leastRun, float64(64*groups))), groups)
@@ -83,12 +93,28 @@ type splitter struct {
 	state func(b *ir.Builder, inputs []*ir.Value, index func(loop int) *ir.Value) []*ir.Value
 }
 
-func split(s *Stage, views *view.Cache, parts int64, groups int) {
-	loop := cutLoop(s, groups)
+// newSplitter also returns an op that holds the terms, which the caller must erase.
+func newSplitter(s *Stage, c *Combiner, views *view.Cache, loop int) (splitter, *ir.Op) {
+	terms := s.Excerpt(s.Body().Args()[:len(s.Inputs)], c.Terms, true)
+	return splitter{s.Structured, c, ir.Before(s.Op), views, loop, func(b *ir.Builder, inputs []*ir.Value, index func(int) *ir.Value) []*ir.Value {
+		return c.Start(b, terms.Inline(b, inputs, index))
+	}}, terms.Op
+}
+
+// canCut reports whether the outputs, and the inputs that a loop walks, have a dimension for each of their loops.
+func (s *Stage) canCut(loop int) bool {
 	for i, m := range s.Maps {
 		if (m.UsesDim(loop) || i >= len(s.Inputs)) && !projects(m, s.Op.Arg(i).Type().Shape()) {
-			return
+			return false
 		}
+	}
+	return true
+}
+
+func split(s *Stage, views *view.Cache, parts int64, groups int) {
+	loop := cutLoop(s, groups)
+	if !s.canCut(loop) {
+		return
 	}
 	for other, size := range s.StaticRanges() {
 		// A dynamic loop may leave every part without a point.
@@ -96,12 +122,13 @@ func split(s *Stage, views *view.Cache, parts int64, groups int) {
 			return
 		}
 	}
-	terms := s.Excerpt(s.Body().Args()[:len(s.Inputs)], s.Combiner.Terms, true)
-	defer terms.Op.Erase()
-	sp := splitter{s.Structured, s.Combiner, ir.Before(s.Op), views, loop, func(b *ir.Builder, inputs []*ir.Value, index func(int) *ir.Value) []*ir.Value {
-		return s.Combiner.Start(b, terms.Inline(b, inputs, index))
-	}}
-	last := sp.run(chunkSize(s.StaticRanges()[loop], parts))
+	sp, terms := newSplitter(s, s.Combiner, views, loop)
+	defer terms.Erase()
+	chunk := chunkSize(s.StaticRanges()[loop], parts)
+	if s.Combiner.Ordered() && chunk >= leastRun {
+		chunk = runLength(s.StaticRanges()[loop], parts, guessedPoints)
+	}
+	last := sp.run(chunk)
 	if states := last.Arg(0).Type().Shape()[0]; states != ir.Dynamic {
 		parts = states
 	}
@@ -135,16 +162,17 @@ func (sp splitter) run(chunk int64) *ir.Op {
 	partials := sp.partials(count, chunk)
 	merge := sp.merge(partials)
 	if rest := size.Sub(count.Scale(chunk)); !rest.Is(0) {
-		sp.rest(count.Scale(chunk), rest)
+		ins := sp.from(len(sp.Inputs), count.Scale(chunk), rest)
+		linalg.NewGeneric(sp.b, ins, sp.Outputs, sp.Maps, sp.Iterators, sp.body(0, func(*ir.Builder) linear.Expr { return count.Scale(chunk) }))
 	}
 	sp.Op.Erase()
 	return merge
 }
 
-// kept returns the loops of the first output, in its order. The states of the parts are laid out by them.
+// kept returns the parallel loops of the first output, in its order. The states of the parts are laid out by them.
 func (sp splitter) kept() (loops []int) {
 	for _, e := range sp.Maps[len(sp.Inputs)].Results {
-		if loop, ok := e.AsDim(); ok {
+		if loop, ok := e.AsDim(); ok && loop != sp.loop {
 			loops = append(loops, loop)
 		}
 	}
@@ -156,18 +184,23 @@ func (sp splitter) size(loop int) linear.Expr {
 	return sp.views.Of(sp.Op.Arg(operand)).Sizes[dim]
 }
 
-// merge applies the states of the parts to the outputs.
-func (sp splitter) merge(partials []*ir.Value) *ir.Op {
-	kept := sp.kept()
-	loops, renamed := len(kept)+1, slices.Repeat([]*ir.AffineExpr{ir.Dim(0)}, len(sp.Iterators))
+// overParts returns the map of an output for an op whose loops are the parts, and then those that are kept.
+func (sp splitter) overParts(m *ir.AffineMap) *ir.AffineMap {
+	kept, renamed := sp.kept(), slices.Repeat([]*ir.AffineExpr{ir.Dim(0)}, len(sp.Iterators))
 	for i, loop := range kept {
 		renamed[loop] = ir.Dim(1 + i)
 	}
+	return m.Compose(ir.Map(len(kept)+1, 0, renamed...))
+}
+
+// merge applies the states of the parts to the outputs.
+func (sp splitter) merge(partials []*ir.Value) *ir.Op {
+	loops := len(sp.kept()) + 1
 	maps := slices.Repeat([]*ir.AffineMap{ir.IdentityMap(loops)}, len(partials))
 	for _, m := range sp.Maps[len(sp.Inputs):] {
-		maps = append(maps, m.Compose(ir.Map(loops, 0, renamed...)))
+		maps = append(maps, sp.overParts(m))
 	}
-	iterators := append([]linalg.Iterator{linalg.Reduction}, make([]linalg.Iterator, len(kept))...)
+	iterators := append([]linalg.Iterator{linalg.Reduction}, make([]linalg.Iterator, loops-1)...)
 	return linalg.NewGeneric(sp.b, partials, sp.Outputs, maps, iterators, func(b *ir.Builder, args []*ir.Value) []*ir.Value {
 		return sp.combiner.Merge(b, args[len(partials):], args[:len(partials)])
 	})
@@ -175,9 +208,9 @@ func (sp splitter) merge(partials []*ir.Value) *ir.Op {
 
 // chunkSize returns how many trips of a loop each part takes.
 func chunkSize(trips, parts int64) int64 {
-	const guess, wholeVectors = 1 << 20, 256
+	const wholeVectors = 256
 	if trips == ir.Dynamic {
-		trips = guess
+		trips = guessedPoints
 	}
 	chunk := trips / min(parts, trips)
 	if chunk > wholeVectors {
@@ -186,30 +219,84 @@ func chunkSize(trips, parts int64) int64 {
 	return chunk
 }
 
-// inputs returns the op's inputs, with cut applied to those that the loop walks along their dimension dim.
-func (sp splitter) inputs(cut func(v *view.View, dim int)) (ins []*ir.Value) {
-	for i, in := range sp.Inputs {
-		if dim := slices.IndexFunc(sp.Maps[i].Results, func(e *ir.AffineExpr) bool { return e.UsesDim(sp.loop) }); dim >= 0 {
-			v := sp.views.Of(in)
-			v.Sizes, v.Strides = slices.Clone(v.Sizes), slices.Clone(v.Strides)
-			cut(&v, dim)
-			in = v.Emit(sp.b, v.Type())
-		}
-		ins = append(ins, in)
+// runLength is [chunkSize] for parts that have one invocation each. A length that leaves no rest saves a launch.
+func runLength(trips, parts, guess int64) int64 {
+	const line = 16
+	if trips == ir.Dynamic {
+		return max(line, guess/parts/line*line)
 	}
-	return ins
+	length := max(line, trips/parts/line*line)
+	for shorter := length; shorter > length/2; shorter -= line {
+		if trips%shorter == 0 {
+			return shorter
+		}
+	}
+	return length
 }
 
-// body returns one that takes a point into its outputs, for loops that are shifted by some number and that reach the original loop at start.
+// operands returns the op's first n, with cut applied to those that the loop walks along their dimension dim.
+func (sp splitter) operands(n int, cut func(v *view.View, dim int)) []*ir.Value {
+	operands := sp.Operands()[:n]
+	for i, operand := range operands {
+		if dim := slices.IndexFunc(sp.Maps[i].Results, func(e *ir.AffineExpr) bool { return e.UsesDim(sp.loop) }); dim >= 0 {
+			v := sp.views.Of(operand)
+			v.Sizes, v.Strides = slices.Clone(v.Sizes), slices.Clone(v.Strides)
+			cut(&v, dim)
+			operands[i] = v.Emit(sp.b, v.Type())
+		}
+	}
+	return operands
+}
+
+// from returns the first n operands for some trips of the loop.
+func (sp splitter) from(n int, start, size linear.Expr) []*ir.Value {
+	return sp.operands(n, func(v *view.View, dim int) {
+		v.Offset, v.Sizes[dim] = v.Offset.Add(linear.Mul(sp.b, start, v.Strides[dim])), size
+	})
+}
+
+// inParts returns the first n operands and their maps for an op with a new first loop, over count chunks.
+func (sp splitter) inParts(n int, count linear.Expr, chunk int64) (operands []*ir.Value, maps []*ir.AffineMap) {
+	operands = sp.operands(n, func(v *view.View, dim int) {
+		v.Sizes[dim] = linear.Const(chunk)
+		v.Sizes, v.Strides = slices.Insert(v.Sizes, 0, count), slices.Insert(v.Strides, 0, v.Strides[dim].Scale(chunk))
+	})
+	for _, m := range sp.Maps[:n] {
+		maps = append(maps, afterParts(m, m.UsesDim(sp.loop)))
+	}
+	return operands, maps
+}
+
+// afterParts returns m with a new first loop, which is also its first result if the operand is cut.
+func afterParts(m *ir.AffineMap, cut bool) *ir.AffineMap {
+	loops := m.Dims + 1
+	results := m.Compose(ir.Map(loops, 0, ir.IdentityMap(loops).Results[1:]...)).Results
+	if cut {
+		results = append([]*ir.AffineExpr{ir.Dim(0)}, results...)
+	}
+	return ir.Map(loops, 0, results...)
+}
+
+// stateMap is the map of the parts' states, for the loops of [splitter.inParts].
+func (sp splitter) stateMap() *ir.AffineMap {
+	return afterParts(ir.Projection(len(sp.Iterators), sp.kept()...), true)
+}
+
+// index gives the op's own loops in a body whose loops are shifted by some number, and that reaches the cut one at start.
+func (sp splitter) index(b *ir.Builder, shift int, start func(b *ir.Builder) linear.Expr) func(loop int) *ir.Value {
+	return func(loop int) *ir.Value {
+		index := linear.Atom(linalg.NewIndex(b, loop+shift))
+		if loop == sp.loop {
+			index = index.Add(start(b))
+		}
+		return index.Emit(b)
+	}
+}
+
+// body returns one that takes a point into its outputs.
 func (sp splitter) body(shift int, start func(b *ir.Builder) linear.Expr) func(*ir.Builder, []*ir.Value) []*ir.Value {
 	return func(b *ir.Builder, args []*ir.Value) []*ir.Value {
-		return sp.combiner.Merge(b, args[len(sp.Inputs):], sp.state(b, args[:len(sp.Inputs)], func(loop int) *ir.Value {
-			index := linear.Atom(linalg.NewIndex(b, loop+shift))
-			if loop == sp.loop {
-				index = index.Add(start(b))
-			}
-			return index.Emit(b)
-		}))
+		return sp.combiner.Merge(b, args[len(sp.Inputs):], sp.state(b, args[:len(sp.Inputs)], sp.index(b, shift, start)))
 	}
 }
 
@@ -228,28 +315,9 @@ func (sp splitter) partials(count linear.Expr, chunk int64) (partials []*ir.Valu
 				return []*ir.Value{arith.Const(b, identity)}
 			})
 	}
-	ins := sp.inputs(func(v *view.View, dim int) {
-		v.Sizes[dim] = linear.Const(chunk)
-		v.Sizes, v.Strides = slices.Insert(v.Sizes, 0, count), slices.Insert(v.Strides, 0, v.Strides[dim].Scale(chunk))
-	})
-	loops := len(sp.Iterators) + 1
-	var maps []*ir.AffineMap
-	for i, m := range slices.Concat(sp.Maps[:len(ins)], slices.Repeat([]*ir.AffineMap{ir.Projection(loops-1, sp.kept()...)}, len(partials))) {
-		results := m.Compose(ir.Map(loops, 0, ir.IdentityMap(loops).Results[1:]...)).Results
-		if m.UsesDim(sp.loop) || i >= len(sp.Inputs) {
-			results = append([]*ir.AffineExpr{ir.Dim(0)}, results...)
-		}
-		maps = append(maps, ir.Map(loops, 0, results...))
-	}
+	ins, maps := sp.inParts(len(sp.Inputs), count, chunk)
+	maps = append(maps, slices.Repeat([]*ir.AffineMap{sp.stateMap()}, len(partials))...)
 	linalg.NewGeneric(sp.b, ins, partials, maps, append([]linalg.Iterator{linalg.Parallel}, sp.Iterators...),
 		sp.body(1, func(b *ir.Builder) linear.Expr { return linear.Atom(linalg.NewIndex(b, 0)).Scale(chunk) }))
 	return partials
-}
-
-// rest reduces what the chunks leave, straight onto the outputs.
-func (sp splitter) rest(start, size linear.Expr) {
-	ins := sp.inputs(func(v *view.View, dim int) {
-		v.Offset, v.Sizes[dim] = v.Offset.Add(linear.Mul(sp.b, start, v.Strides[dim])), size
-	})
-	linalg.NewGeneric(sp.b, ins, sp.Outputs, sp.Maps, sp.Iterators, sp.body(0, func(*ir.Builder) linear.Expr { return start }))
 }

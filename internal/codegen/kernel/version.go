@@ -32,7 +32,7 @@ func (k *Kernel) misaligning(width int64) (values []*ir.Value) {
 	var lengths []linear.Expr
 	for _, a := range k.Accesses() {
 		along := slices.IndexFunc(a.Strides, func(stride linear.Expr) bool { return stride.Is(1) })
-		if along < 0 || a.Root.Type().Elem().Width() != 32 || !k.Contiguous(along) || k.Temporary(a.Root) {
+		if along < 0 || a.Root.Type().Elem().Width() != 32 || !k.Contiguous(along) || k.Loops[along].Few() > 0 || k.Temporary(a.Root) {
 			continue
 		}
 		// One long row has but one ragged end.

@@ -12,6 +12,8 @@ const (
 	// Dynamic sizes are guessed to be equal, and such that a kernel has this many points, or that many if it reuses its operands.
 	streamedPoints, reusedPoints = 2e6, 3e7
 	leastGuess                   = 15
+	// The lanes of a reduction over shortRow points, or fewer, tend to be spread over its outer loops.
+	shortRow = 256
 )
 
 // sizes has a number for the size of each loop.
@@ -25,7 +27,8 @@ func guessSizes(k *kernel.Kernel) sizes {
 	isDynamic := func(loop int) bool { return !k.Loops[loop].Size.IsConst() }
 	outer := k.Outer()
 	// The first of several dynamic loops is most often a batch, which may well be 1.
-	s := sizes{size: slices.Repeat([]float64{1}, len(k.Loops)), batched: len(outer) > 2 && isDynamic(outer[0])}
+	several := len(outer) > 2 || len(outer) == 2 && isDynamic(outer[1]) && k.Kind() == linalg.KindReduction && k.Points(k.Inner(), shortRow+1) <= shortRow
+	s := sizes{size: slices.Repeat([]float64{1}, len(k.Loops)), batched: several && isDynamic(outer[0])}
 	loops := slices.Concat(outer, k.Inner())
 	if s.batched && slices.ContainsFunc(outer[1:], isDynamic) {
 		loops = loops[1:]

@@ -9,8 +9,11 @@ import (
 
 	"github.com/spvgen/spvgen/driver/soft"
 	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/internal/spvtest/e2e"
+	"github.com/spvgen/spvgen/internal/spvtest/passtest"
+	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/target"
 )
 
@@ -45,9 +48,11 @@ func TestDynamicRowsHaveAVersionForWholeVectors(t *testing.T) {
 	for _, length := range []int{4, 6, 20, 23} {
 		t.Run(fmt.Sprint(length), func(t *testing.T) {
 			source, args := load(t, "testdata/softmax.mlir", map[string]int{"M": 5, "N": length, "K": length}, true)
-			p, err := e2e.Compile(t, source, options)
+			kernels, counting := map[string]int{}, options
+			counting.After = func(pass string, module *ir.Op) { kernels[pass] = passtest.Count(module, scf.ExecuteRegion) }
+			_, err := e2e.Compile(t, source, counting)
 			require.NoError(t, err)
-			require.Len(t, p.Kernels, 4, "two versions of each softmax")
+			require.GreaterOrEqual(t, kernels["version-kernels"], kernels["share-kernels"]+2, "two versions of each softmax")
 			check(t, device, options, source, args)
 		})
 	}

@@ -17,7 +17,7 @@ func (e *emitter) reduction(stage *kernel.Stage, axes, own []axis) {
 		if rows {
 			acc = append(acc, identity(e.b(), stage.Combiner)...)
 		} else {
-			acc = append(acc, readAll(outputs, point)...)
+			acc = append(acc, e.starts(stage, outputs, point)...)
 		}
 	})
 	acc = e.innerLoops(stage, axes, e.k.Inner(), acc)
@@ -30,7 +30,9 @@ func (e *emitter) reduction(stage *kernel.Stage, axes, own []axis) {
 			results = stage.Combiner.Merge(e.b(), old, e.acrossLanes(stage.Combiner, e.parts(stage, own, point, partial)))
 		}
 		for i, v := range results {
-			e.write(outputs[i], point, v)
+			if !stage.IsTrail(i) {
+				e.write(outputs[i], point, v)
+			}
 		}
 	})
 }
@@ -38,6 +40,29 @@ func (e *emitter) reduction(stage *kernel.Stage, axes, own []axis) {
 func (e *emitter) outputs(stage *kernel.Stage, axes []axis) (tables []*table) {
 	for _, a := range stage.Operands[len(stage.Inputs):] {
 		tables = append(tables, e.table(a, axes))
+	}
+	return tables
+}
+
+// starts returns the old outputs of a reduction at a point. A trail has none, and carries a zero that nothing uses.
+func (e *emitter) starts(stage *kernel.Stage, outputs []*table, point []int) (values []*ir.Value) {
+	for i, t := range outputs {
+		if stage.IsTrail(i) {
+			values = append(values, arith.Zero(e.b(), t.access.Root.Type().Elem()))
+		} else {
+			values = append(values, t.read(point))
+		}
+	}
+	return values
+}
+
+// trails returns a table for each output of a reduction that is a trail, and nil for the others.
+func (e *emitter) trails(stage *kernel.Stage, axes []axis) []*table {
+	tables := make([]*table, len(stage.Outputs))
+	for i, a := range stage.Operands[len(stage.Inputs):] {
+		if stage.IsTrail(i) {
+			tables[i] = e.table(a, axes)
+		}
 	}
 	return tables
 }

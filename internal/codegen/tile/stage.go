@@ -131,7 +131,7 @@ func (e *emitter) block(stage *kernel.Stage, axes []axis, acc []*ir.Value) []*ir
 	for _, o := range body.operands {
 		feeds = append(feeds, e.feed(stage, o, axes))
 	}
-	var outputs []*table
+	outputs := e.trails(stage, axes)
 	if !stage.Reduces {
 		outputs = e.outputs(stage, axes)
 	}
@@ -159,10 +159,12 @@ func (e *emitter) block(stage *kernel.Stage, axes []axis, acc []*ir.Value) []*ir
 		results := zeroUnless(e.b(), guards, body.Body(), func(b *ir.Builder) []*ir.Value {
 			return e.evaluate(b, stage, operands, sums, indices(stage, axes, point))
 		})
-		if !stage.Reduces {
-			for i, v := range results {
-				e.write(outputs[i], point, v)
+		for i, t := range outputs {
+			if t != nil {
+				e.write(t, point, results[i])
 			}
+		}
+		if !stage.Reduces {
 			return
 		}
 		inside := condition(e.b(), guardsAt(axes, inner, point))

@@ -1,9 +1,9 @@
 package tmtensor
 
 import (
-	"math"
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
@@ -27,27 +27,99 @@ func sort(b *ir.Builder, op *ir.Op) (sorted []*ir.Value) {
 		assertSizes(b, v, sizesOf(b, op.Arg(0)), "output")
 	}
 	o := ordering{body: op.Body(0), dim: tmtensor.Dimension(op), keys: op.Args()}
-	order := o.permutation(b)
-	for _, v := range op.Args() {
-		sorted = append(sorted, o.permute(b, v, order, v))
+	k := usedLength(op, o.dim)
+	order := o.first(b, k)
+	for i, v := range op.Args() {
+		for _, use := range slices.Collect(op.Result(i).Uses()) {
+			if use.Op.Is(tensor.Dim) {
+				use.Op.SetArg(0, v)
+			}
+		}
+		sorted = append(sorted, o.permute(b, v, order, o.start(b, v, k)))
 	}
 	return sorted
 }
 
-// topK sorts the old values together with the input, and keeps the start of each row.
+// usedLength returns how many elements at the start of each row are taken from the results of a sort, or ir.Dynamic if all may be.
+func usedLength(op *ir.Op, dim int) (k int64) {
+	for _, result := range op.Results() {
+		for use := range result.Uses() {
+			if use.Op.Is(tensor.Dim) {
+				continue
+			}
+			if !use.Op.Is(tensor.ExtractSlice) {
+				return ir.Dynamic
+			}
+			slice := shaped.SliceOf(use.Op)
+			offset, size := greatest(slice.Offsets[dim]), greatest(slice.Sizes[dim])
+			if slice.Strides[dim].Static != 1 || offset >= linear.MaxSize || size >= linear.MaxSize {
+				return ir.Dynamic
+			}
+			k = max(k, offset+size)
+		}
+	}
+	if length := op.Arg(0).Type().Shape()[dim]; k == 0 || length != ir.Dynamic && k >= length {
+		return ir.Dynamic
+	}
+	return k
+}
+
+func greatest(m shaped.Mixed) int64 {
+	if m.Static != ir.Dynamic {
+		return m.Static
+	}
+	return max(0, linear.Atom(m.Value).Bounds().Hi)
+}
+
+// topK orders the old values together with the best of the input, and keeps the start of each row.
 func topK(b *ir.Builder, op *ir.Op) []*ir.Value {
 	ins, outs, dim := op.Group("inputs"), op.Group("outputs"), tmtensor.Dimension(op)
 	assertSizes(b, outs[1], sizesOf(b, outs[0]), "output of indices")
+	o := ordering{body: op.Body(0), dim: dim, keys: ins[:1]}
 	var indices *ir.Value
 	if elem := outs[1].Type().Elem(); len(ins) == 2 {
-		indices = ins[1]
+		indices, o.ranks = ins[1], ins[1]
 		assertSizes(b, indices, sizesOf(b, ins[0]), "input of indices")
 	} else {
 		indices = generate(b, ins[0], elem, func(b *ir.Builder, at []*ir.Value) *ir.Value { return castIndex(b, at[dim], elem) })
+		if elem != ir.Index && elem.Width() < 32 {
+			o.ranks = indices // they may wrap
+		}
 	}
-	o := ordering{body: op.Body(0), dim: dim, keys: []*ir.Value{concat(b, outs[0], ins[0], dim)}, ranks: concat(b, outs[1], indices, dim)}
-	order := o.permutation(b)
+	values, k := ins[0], outs[0].Type().Shape()[dim]
+	if _, ok := newSelection(values.Type(), dim, k); ok {
+		order, like := o.first(b, k), o.start(b, values, k)
+		values, indices = o.permute(b, values, order, like), o.permute(b, indices, order, like)
+	}
+	o.keys, o.ranks = []*ir.Value{concat(b, outs[0], values, dim)}, concat(b, outs[1], indices, dim)
+	order := o.first(b, k)
 	return []*ir.Value{o.permute(b, o.keys[0], order, outs[0]), o.permute(b, o.ranks, order, outs[1])}
+}
+
+// first returns where the first k elements of the sorted rows come from, or all if k is ir.Dynamic. Its rows may be longer.
+func (o ordering) first(b *ir.Builder, k int64) *ir.Value {
+	t := o.keys[0].Type()
+	longest := t.Shape()[o.dim]
+	if k == ir.Dynamic {
+		k = longest
+	}
+	s, ok := newSelection(t, o.dim, k)
+	if !ok {
+		return o.permutation(b)
+	}
+	if longest == ir.Dynamic {
+		longest = linear.MaxSize
+	}
+	return s.positions(b, o.row(), longest)
+}
+
+// start returns a tensor in the shape of the first k elements of each row of v, or of as many as there are.
+func (o ordering) start(b *ir.Builder, v *ir.Value, k int64) *ir.Value {
+	if k == ir.Dynamic {
+		return v
+	}
+	n := linear.Min(b, linear.Of(tensor.Size(b, v, o.dim)), linear.Const(k))
+	return selection{dim: o.dim}.empty(b, v, n, ir.I32)
 }
 
 func concat(b *ir.Builder, x, y *ir.Value, dim int) *ir.Value {
@@ -106,39 +178,10 @@ func (o ordering) exchange(b *ir.Builder, order, mask, length *ir.Value) *ir.Val
 
 // precedes says whether the element at position i belongs before that at j. Of two positions, exactly one does.
 func (o ordering) precedes(b *ir.Builder, at []*ir.Value, i, j *ir.Value) *ir.Value {
+	r := o.row()
 	var xs, ys []*ir.Value
-	for _, key := range o.keys {
+	for _, key := range r.keys {
 		xs, ys = append(xs, o.element(b, key, at, i)), append(ys, o.element(b, key, at, j))
 	}
-	result := arith.Compare(b, arith.SLT, i, j)
-	if o.ranks != nil {
-		x, y := o.element(b, o.ranks, at, i), o.element(b, o.ranks, at, j)
-		result = arith.Choose(b, arith.Compare(b, arith.EQ, x, y), result, arith.Compare(b, arith.SLT, x, y))
-	}
-	return o.decide(b, xs, ys, o.decide(b, nanAsGreatest(b, xs), nanAsGreatest(b, ys), result))
-}
-
-// decide asks the body both ways round, so that it may be strict or not, and returns tie if the answers are the same.
-func (o ordering) decide(b *ir.Builder, xs, ys []*ir.Value, tie *ir.Value) *ir.Value {
-	ask := func(xs, ys []*ir.Value) *ir.Value {
-		var args []*ir.Value
-		for i := range xs {
-			args = append(args, xs[i], ys[i])
-		}
-		return b.CloneBody(o.body, args...)[0]
-	}
-	forward, backward := ask(xs, ys), ask(ys, xs)
-	return arith.Choose(b, arith.Compare(b, arith.EQ, forward, backward), tie, forward)
-}
-
-// nanAsGreatest turns a NaN into infinity and other floats into zero. A plain comparison finds a NaN
-// tied with every number, which is no order; on these it puts a NaN above them, as PyTorch does.
-func nanAsGreatest(b *ir.Builder, elems []*ir.Value) []*ir.Value {
-	elems = slices.Clone(elems)
-	for i, x := range elems {
-		if t := x.Type(); t.IsFloat() {
-			elems[i] = arith.Choose(b, arith.CompareF(b, arith.UNO, x, x), arith.Float(b, t, math.Inf(1)), arith.Zero(b, t))
-		}
-	}
-	return elems
+	return r.precedes(b, r.encode(b, xs), r.encode(b, ys), arith.Compare(b, arith.SLT, i, j))
 }

@@ -171,17 +171,17 @@ func TestLongScansRunInBlocks(t *testing.T) {
 		dim                   int
 		inclusive             bool
 	}{
-		{"2048x", "", "i32", "addi", 0, true},
-		{"2x2347x3x", "2x3x", "i64", "muli", 1, false},
-		{"1x4099x", "1x", "f32", "maximumf", 1, true},
-		{"2100x2x", "2x", "f16", "addf", 0, false},
+		{"8192x", "", "i32", "addi", 0, true},
+		{"2x8347x3x", "2x3x", "i64", "muli", 1, false},
+		{"1x9099x", "1x", "f32", "maximumf", 1, true},
+		{"8200x2x", "2x", "f16", "addf", 0, false},
 	} {
 		t.Run(c.shape+c.op, func(t *testing.T) {
 			body := fmt.Sprintf("{ ^bb0(%%x: %s, %%y: %[1]s): %%z = arith.%s %%y, %%x : %[1]s tm_tensor.yield %%z : %[1]s }", c.elem, c.op)
 			source := function(fmt.Sprintf("scan dimension(%d) inclusive(%v)", c.dim, c.inclusive), c.shape+c.elem, c.shape+c.elem+" "+c.rows+c.elem, body)
 			p, err := e2e.Compile(t, source, compiler.Options{})
 			require.NoError(t, err)
-			assert.Greater(t, len(p.Kernels), 3)
+			assert.Greater(t, len(p.Kernels), 2)
 			args, err := p.RandomArgs(0)
 			require.NoError(t, err)
 			for i := 0; c.op == "muli" && i < args[0].Len(); i++ {
@@ -194,5 +194,5 @@ func TestLongScansRunInBlocks(t *testing.T) {
 
 func TestLongProductStaysZero(t *testing.T) {
 	const body = "{ ^bb0(%x: f32, %y: f32): %z = arith.mulf %x, %y : f32 tm_tensor.yield %z : f32 }"
-	e2e.Check(t, function("scan dimension(0) inclusive(false)", "2048xf32", "2048xf32 f32", body), "2048xf32=2", "2048xf32=0", "f32=0")
+	e2e.Check(t, function("scan dimension(0) inclusive(false)", "8192xf32", "8192xf32 f32", body), "8192xf32=2", "8192xf32=0", "f32=0")
 }
