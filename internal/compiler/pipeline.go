@@ -66,6 +66,7 @@ func normalizing() []pass.Pass {
 func scheduling() []pass.Pass {
 	return slices.Concat([]pass.Pass{
 		{Name: "linalg-untile", Help: "turn loops over the tiles of generics into whole generics", Run: pass.Simple(untile.Run), Optional: true},
+		{Name: "raise-loops", Help: "turn long loops that carry sums into generics, where they may be regrouped", Run: pass.Simple(kernel.RaiseLoops), Optional: true},
 		{Name: "parallelize", Help: "make loops parallel where no trip depends on another", Run: pass.Simple(affine.Parallelize), Optional: true},
 		{Name: "widen-index", Help: "compute in i64 the indices that may not fit in 32 bits", Run: pass.Simple(lower.WidenIndex)},
 		{Name: "split-reductions", Help: "spread long reductions over workgroups", Run: splitReductions, Optional: true},

@@ -33,21 +33,29 @@ func (s *Stage) scans() bool {
 	return false
 }
 
+// fromOutputs returns the values of the body that depend on the old outputs. It fails if an assertion does.
+func (s *Stage) fromOutputs() (values []*ir.Value, ok bool) {
+	values = slices.Clone(s.Body().Args()[len(s.Inputs):])
+	for op := range s.Body().Ops() {
+		if slices.ContainsFunc(slices.Concat(op.Args(), op.Captures()), func(v *ir.Value) bool { return slices.Contains(values, v) }) {
+			if op.Effects() == ir.Writes {
+				return nil, false
+			}
+			values = append(values, op.Results()...)
+		}
+	}
+	return values, true
+}
+
 // scanCombiner returns the combiner of the outputs that a scan carries, or nil if its points must be taken one by one.
 func (s *Stage) scanCombiner() *Combiner {
 	if !s.scans() {
 		return nil
 	}
 	olds, news := s.Body().Args()[len(s.Inputs):], s.Body().Last().Args()
-	tainted := slices.Clone(olds)
-	isTainted := func(v *ir.Value) bool { return slices.Contains(tainted, v) }
-	for op := range s.Body().Ops() {
-		if slices.ContainsFunc(slices.Concat(op.Args(), op.Captures()), isTainted) {
-			if op.Effects() == ir.Writes {
-				return nil
-			}
-			tainted = append(tainted, op.Results()...)
-		}
+	carried, ok := s.fromOutputs()
+	if !ok {
+		return nil
 	}
 	c := &Combiner{}
 	for i, old := range olds {
@@ -60,7 +68,7 @@ func (s *Stage) scanCombiner() *Combiner {
 			return nil
 		}
 		term := step.Arg(1 - slices.Index(step.Args(), old))
-		if isTainted(term) {
+		if slices.Contains(carried, term) {
 			return nil
 		}
 		c.Ops, c.Terms, c.outputs = append(c.Ops, step.Def), append(c.Terms, term), append(c.outputs, old.Type())

@@ -29,6 +29,7 @@ const guessedPoints = 1 << 20
 // A product is cut into as many parts as depthParts says.
 func SplitReductions(root *ir.Op, groups int, depthParts func(*Kernel) int64) {
 	views := view.NewCache()
+	expandWelfords(root, views)
 	for _, block := range hostBlocks(root) {
 		for op := range block.Ops() {
 			if s, ok := linalg.AsStructured(op); !ok || !slices.Contains(s.Iterators, linalg.Reduction) {

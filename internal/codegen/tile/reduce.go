@@ -79,6 +79,9 @@ func readAll(tables []*table, point []int) (values []*ir.Value) {
 func (e *emitter) updatesCommonValue() bool {
 	first := slices.IndexFunc(e.k.Stages, func(s *kernel.Stage) bool { return s.Inner })
 	usedByAll := slices.ContainsFunc(e.k.Stages[first+1:], func(s *kernel.Stage) bool { return s.Inner || !s.Harmless() })
+	usedByAll = usedByAll || first >= 0 && slices.ContainsFunc(e.k.Stages[first].Accesses(), func(a *kernel.Access) bool {
+		return !a.Write && e.k.Writes(a.Root) && !slices.ContainsFunc(e.k.Inner(), a.Uses)
+	})
 	if !e.s.Rows(e.k) || e.s.Share >= 0 && !e.k.IsChain() || e.target.CPU && e.s.Shuffles(e.target) && !usedByAll {
 		return false
 	}
