@@ -298,7 +298,7 @@ func (c *Call) release() {
 	c.dropReplay()
 	releaseAll(c.copies())
 	releaseAll(c.pool.all)
-	releaseAll([]*allocation{c.queue.status, c.queue.immediatesBuffer})
+	releaseAll([]*allocation{c.queue.status, c.queue.immediatesBuffer, c.queue.prints.allocation})
 	c.args, c.results, c.pool, c.queue, c.closed = nil, nil, pool{}, queue{}, true
 	delete(c.exe.calls, c)
 	if c.exe.last == c {

@@ -88,7 +88,9 @@ func (m *machine) step(s *program.Step) (err error) {
 			m.setBuffer(b, span{})
 		}
 	case program.OpLaunch:
-		return m.launch(s)
+		if err = m.launch(s); err == nil && m.queue.prints.isUsedBy(s, m.buffers) {
+			err = m.flush() // so that its text comes before that of the next launch
+		}
 	case program.OpCopy:
 		return m.copy(s)
 	case program.OpZero:
@@ -118,6 +120,10 @@ func (m *machine) step(s *program.Step) (err error) {
 		return m.print(s.Text)
 	case program.OpPrintMemRef:
 		return m.printMemRef(s)
+	case program.OpPrintBuffer:
+		var buffer span
+		buffer, err = m.queue.printBuffer(s.Formats)
+		m.setBuffer(s.OutBufs[0], buffer)
 	case program.OpClock:
 		err = m.flush()
 		m.scalars[s.Out[0]] = math.Float64bits(time.Since(started).Seconds())

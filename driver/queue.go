@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -42,6 +43,7 @@ type queue struct {
 	// statusStale is set if the status word may not be 0.
 	statusStale bool
 	statusBytes [4]byte
+	prints      prints
 
 	// hostActed is set once the host has done more than queue commands, so that a run cannot be
 	// repeated by submitting them again.
@@ -218,8 +220,23 @@ func (q *queue) record(ctx context.Context) (hal.Batch, error) {
 	return q.exe.device.backend.Record(q.commands, q.profile != nil)
 }
 
-// submit runs a batch, and reports a failure of one of its kernels.
+// submit runs a batch, and prints what its kernels have printed, even if one has failed.
 func (q *queue) submit(ctx context.Context, batch hal.Batch) error {
+	if q.prints.allocation == nil {
+		return q.runChecked(ctx, batch)
+	}
+	if err := q.prints.ready(); err != nil {
+		return err
+	}
+	err := q.runChecked(ctx, batch)
+	if err != nil && errors.Is(err, ctx.Err()) || errors.Is(err, ErrDeviceLost) {
+		return err
+	}
+	return cmp.Or(err, q.prints.drain(q.exe.out))
+}
+
+// runChecked runs a batch, and reports a failure of one of its kernels.
+func (q *queue) runChecked(ctx context.Context, batch hal.Batch) error {
 	if q.status == nil {
 		return q.exe.device.submit(ctx, batch)
 	}

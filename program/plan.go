@@ -27,13 +27,14 @@ type Step struct {
 	Out     []Reg `json:"out,omitempty"`
 	OutBufs []Buf `json:"out_bufs,omitempty"`
 	// Index selects an argument, global, kernel or message.
-	Index int         `json:"index,omitempty"`
-	In    []Reg       `json:"in,omitempty"`
-	Bufs  []Buf       `json:"bufs,omitempty"`
-	Value int64       `json:"value,omitempty"`
-	Bits  int         `json:"bits,omitempty"`
-	DType array.DType `json:"dtype,omitempty"`
-	Text  string      `json:"text,omitempty"`
+	Index   int         `json:"index,omitempty"`
+	In      []Reg       `json:"in,omitempty"`
+	Bufs    []Buf       `json:"bufs,omitempty"`
+	Value   int64       `json:"value,omitempty"`
+	Bits    int         `json:"bits,omitempty"`
+	DType   array.DType `json:"dtype,omitempty"`
+	Text    string      `json:"text,omitempty"`
+	Formats []Format    `json:"formats,omitempty"`
 	// Loc is the FILE:LINE:COL that an error in this step is reported at. It is optional.
 	Loc  string `json:"loc,omitempty"`
 	Cond []Step `json:"cond,omitempty"`
@@ -116,6 +117,8 @@ const (
 	// OpStatus sets OutBufs[0] to the status buffer, one 32-bit word that is 0 when the call starts.
 	// A kernel fails the call with Messages[i] by storing i+1 there.
 	OpStatus Op = "status"
+	// OpPrintBuffer sets OutBufs[0] to the print buffer, in which kernels leave records for Formats.
+	OpPrintBuffer Op = "print_buffer"
 	// OpLaunch runs kernel Index on In[0] x In[1] x In[2] workgroups. The rest of In are its
 	// Params, and Bufs are its Bindings. It does nothing if a count is 0.
 	OpLaunch Op = "launch"

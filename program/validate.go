@@ -166,6 +166,8 @@ func (p *Program) operandsOf(s *Step) (operands, error) {
 		return operands{outBufs: 1}, inRange("global", len(p.Globals), s.Index)
 	case OpStatus:
 		return operands{outBufs: 1}, nil
+	case OpPrintBuffer:
+		return operands{outBufs: 1}, validateFormats(s.Formats)
 	case OpLaunch:
 		if err := inRange("kernel", len(p.Kernels), s.Index); err != nil {
 			return operands{}, err

@@ -55,9 +55,12 @@ func Convert(root *ir.Op, t *target.Target) (err error) {
 
 // Legalize rewrites the launches under root so that t can run them, or says which limit stands in the way.
 // It gives large and dynamic private arrays a scratch buffer, works round the loop budget, reports failed
-// assertions through the status buffer, packs surplus buffers and folds large grids.
+// assertions through the status buffer and prints through the print buffer, packs surplus buffers and folds large grids.
 func Legalize(root *ir.Op, t *target.Target) (err error) {
 	defer pass.Recover("legalize", &err)
+	for _, l := range launch.All(root) {
+		limits.RecordPrints(l)
+	}
 	limits.Fit(root, t)
 	return nil
 }

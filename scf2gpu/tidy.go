@@ -19,7 +19,7 @@ func tidyKernel(l launch.Launch) {
 	hoisted := map[ir.Attr]*ir.Value{}
 	for op := range l.Walk() {
 		switch {
-		case isHostCall(op) || op.Is(gpu.Printf) || op != l.Op && op.Is(gpu.Launch):
+		case isHostCall(op) || op != l.Op && op.Is(gpu.Launch):
 			panic(op.Errorf("cannot run inside a kernel"))
 		case isControl(op) && slices.ContainsFunc(op.Results(), isMemRef):
 			panic(op.Errorf("chooses between buffers inside a kernel, which Vulkan cannot do"))

@@ -4,8 +4,10 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/sys/hostprint"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -20,6 +22,7 @@ func init() {
 		gpu.Dealloc:        (*machine).gpuDealloc,
 		gpu.Memcpy:         (*machine).memcpy,
 		gpu.Memset:         (*machine).memset,
+		gpu.Printf:         (*machine).printf,
 		gpu.Wait:           ignore,
 		gpu.HostRegister:   ignore,
 		gpu.HostUnregister: ignore,
@@ -41,6 +44,17 @@ func (m *machine) memset(op *ir.Op) step {
 	return func() {
 		to.view.checkWritable(op)
 		eachPoint(to.view.sizes, func(at []int64) { to.view.set(to.view.place(op, at), value.bits) })
+	}
+}
+
+func (m *machine) printf(op *ir.Op) step {
+	cells := m.cells(op.Args())
+	return func() {
+		args := make([]*array.Array, len(cells))
+		for i, c := range cells {
+			args[i] = export(op, c, op.Arg(i).Type())
+		}
+		m.print(op, hostprint.Printf(op.StringAttr("format"), args))
 	}
 }
 

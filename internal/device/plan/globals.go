@@ -18,7 +18,9 @@ func (w *writer) global(get *ir.Op) program.Buf {
 		return buffer
 	}
 	s := program.Step{Op: program.OpStatus, OutBufs: []program.Buf{w.newBuf()}}
-	if name.Name != launch.StatusName {
+	if name.Name == launch.PrintsName {
+		s.Op, s.Formats = program.OpPrintBuffer, launch.Formats(w.symbols[name.Name])
+	} else if name.Name != launch.StatusName {
 		w.checkSize(get, get.Result(0).Type(), nil)
 		s.Op, s.Index = program.OpGlobal, w.addGlobal(w.globalOf(w.symbols[name.Name], get.Result(0).Type()))
 	}

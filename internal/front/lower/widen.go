@@ -172,6 +172,12 @@ func (w *widener) visit(op *ir.Op) {
 		if op.Enclosing(scf.Parallel, gpu.Launch) == nil {
 			w.deliver(op.Args())
 		}
+	case gpu.Printf:
+		for _, o := range operandsOf(op) {
+			if g := w.tie(nil, o); g != nil && !w.fits(op.Arg(o.index)) {
+				w.widen(g)
+			}
+		}
 	case scf.For, scf.While, scf.If, scf.Parallel:
 		w.visitControl(op)
 	default:

@@ -124,6 +124,8 @@ func (r *planReader) define(s program.Step) {
 		}
 	case program.OpStatus:
 		b.name, b.role, b.size = "status", variable, 4
+	case program.OpPrintBuffer:
+		b.name, b.role, b.size = "prints", variable, 4*program.PrintWords
 	case program.OpAlloc:
 		b.size, b.isArena = r.number(s.In[0]), r.sliced[s.OutBufs[0]] && !r.whole[s.OutBufs[0]]
 	case program.OpSlice:
