@@ -2,13 +2,11 @@ package driver
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/target"
 )
-
-// texelBytes is the size of an rgba32f texel.
-const texelBytes = 16
 
 // within returns an error that names a limit of the device, if got is over it.
 func within[T int | int64](t *target.Target, what string, got T, limitName string, limit T) error {
@@ -30,8 +28,17 @@ func checkKernel(t *target.Target, k *program.Kernel) error {
 	}
 	count := map[program.BindingKind]int{}
 	for _, b := range k.Bindings {
-		count[b.Kind]++
+		if b.Level == 0 {
+			count[b.Kind]++
+		}
 	}
+	for _, name := range k.Capabilities {
+		if !slices.Contains(t.Capabilities, name) {
+			return unsupported("it needs %s, which %s lacks", name, t.Name)
+		}
+	}
+	sampled := count[program.UniformTexel] + count[program.SampledImage] + count[program.CombinedImage]
+	storage := count[program.StorageTexel] + count[program.StorageImage]
 	pushBytes := 4 * k.ParamWords()
 	if k.ParamBinding != nil {
 		count[program.StorageBuffer]++
@@ -41,9 +48,9 @@ func checkKernel(t *target.Target, k *program.Kernel) error {
 		within(t, "invocations in a workgroup", invocations, "maxComputeWorkGroupInvocations", t.MaxWorkgroupInvocations),
 		within(t, "bytes of shared memory", k.SharedBytes, "maxComputeSharedMemorySize", t.MaxSharedBytes),
 		within(t, "bytes of push constants", pushBytes, "maxPushConstantsSize", t.MaxPushConstantBytes),
-		within(t, "storage buffers", count[program.StorageBuffer], "maxPerStageDescriptorStorageBuffers", t.MaxStorageBuffers),
-		within(t, "uniform texel buffers", count[program.UniformTexel], "maxPerStageDescriptorSampledImages", t.MaxUniformTexelBuffers),
-		within(t, "storage texel buffers", count[program.StorageTexel], "maxPerStageDescriptorStorageImages", t.MaxStorageTexelBuffers),
+		within(t, "storage buffers", count[program.StorageBuffer]+count[program.AddressTable], "maxPerStageDescriptorStorageBuffers", t.MaxStorageBuffers),
+		within(t, "uniform texel buffers and sampled images", sampled, "maxPerStageDescriptorSampledImages", t.MaxUniformTexelBuffers),
+		within(t, "storage texel buffers and images", storage, "maxPerStageDescriptorStorageImages", t.MaxStorageTexelBuffers),
 	} {
 		if err != nil {
 			return err
@@ -66,18 +73,28 @@ func checkGrid(t *target.Target, counts [3]int64) error {
 }
 
 // bindable pads a span to the range that is bound, and checks it, but for the size of a storage buffer, which may be split.
-func bindable(t *target.Target, kind program.BindingKind, s span) (span, error) {
+func bindable(t *target.Target, b *program.Binding, s span) (span, error) {
 	if s.size == 0 {
 		s.offset = 0 // an empty slice may lie at the very end of its buffer
 	}
 	if alignment := bindingAlignment(t); s.offset%alignment != 0 {
 		return s, fmt.Errorf("its offset %d is not a multiple of %d (minStorageBufferOffsetAlignment)", s.offset, alignment)
 	}
-	s.size = padded(s.size)
-	if kind == program.StorageBuffer {
+	size := s.size
+	s.size = padded(size)
+	switch {
+	case b.Kind.IsImage() && size != b.ImageBytes():
+		return s, badArgument("it has %d bytes, and its image takes %d", size, b.ImageBytes())
+	case !b.Kind.IsTexelBuffer():
 		return s, nil
+	case b.Format == "":
+		size = s.size
 	}
-	return s, within(t, "texels in one buffer", s.size/texelBytes, "maxTexelBufferElements", t.MaxTexelElements)
+	texelBytes := int64(b.TexelFormat().Bytes())
+	if size == 0 || size%texelBytes != 0 {
+		return s, badArgument("its %d bytes are not one or more texels of %s", size, b.Format)
+	}
+	return s, within(t, "texels in one buffer", size/texelBytes, "maxTexelBufferElements", t.MaxTexelElements)
 }
 
 func bindingAlignment(t *target.Target) int64 { return int64(max(t.OffsetAlignment, program.Padding)) }

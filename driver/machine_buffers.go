@@ -115,6 +115,9 @@ func (m *machine) launch(s *program.Step) error {
 	for _, b := range s.Bufs {
 		command.Unpadded = append(command.Unpadded, m.buffers[b].size)
 	}
+	if err := m.fillAddresses(k, accesses, command.Unpadded); err != nil {
+		return kernelError(k, err)
+	}
 	var variant int
 	if variant, accesses, command.Unpadded, err = m.call.exe.splitLarge(s.Index, accesses, command.Unpadded); err != nil {
 		return kernelError(k, hal.Mark(errors.ErrUnsupported, err))
@@ -162,11 +165,40 @@ func (m *machine) bindings(k *program.Kernel, registers []program.Buf) ([]access
 		return nil, nil, err
 	}
 	for i, b := range k.Bindings {
-		if accesses[i].span, err = bindable(m.call.exe.device.target, b.Kind, accesses[i].span); err != nil {
+		if accesses[i].span, err = bindable(m.call.exe.device.target, &b, accesses[i].span); err != nil {
 			return nil, nil, fmt.Errorf("binding %d: %w", b.Binding, err)
 		}
 	}
 	return accesses, standIns, nil
+}
+
+func addressTable(k *program.Kernel) int {
+	return slices.IndexFunc(k.Bindings, func(b program.Binding) bool { return b.Kind == program.AddressTable })
+}
+
+// fillAddresses queues the writing of a kernel's table of addresses, if it has one.
+func (m *machine) fillAddresses(k *program.Kernel, accesses []access, sizes []int64) error {
+	table := addressTable(k)
+	if table < 0 {
+		return nil
+	}
+	backend, ok := m.call.exe.device.backend.(hal.Addresser)
+	if !ok {
+		return unsupported("%s has no buffer device addresses", m.call.exe.device.target.Name)
+	}
+	var entries []byte
+	for i, a := range accesses {
+		address, err := backend.Address(i, a.toRange())
+		if err != nil {
+			return err
+		}
+		entries = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(entries, address), uint64(sizes[i]))
+	}
+	to, err := accesses[table].slice(0, int64(len(entries)))
+	if err != nil {
+		return err
+	}
+	return m.queue.write(m.ctx, to, entries)
 }
 
 // paramBlock returns a range to bind that holds the parameters.

@@ -53,8 +53,9 @@ type standIn struct {
 // them. All accesses to one buffer go to one temporary, so that they still see each other's writes.
 func (m *machine) substitute(k *program.Kernel, accesses []access) (standIns []standIn, err error) {
 	alignment := bindingAlignment(m.call.exe.device.target)
+	addressed := addressTable(k) >= 0 // the application's memory may have no address
 	for i, b := range k.Bindings {
-		if accesses[i].bindsInPlace(b.Kind, alignment) {
+		if accesses[i].bindsInPlace(b.Kind, alignment) && (!addressed || accesses[i].outside == nil) {
 			continue
 		}
 		s := standIn{original: hull(accesses, accesses[i].span)}

@@ -24,6 +24,9 @@ func (e *Executable) splitLarge(kernel int, accesses []access, unpadded []int64)
 			continue
 		}
 		tooLarge = fmt.Errorf("binding %d: %w", b.Binding, within(t, "bytes in one buffer", whole.size, "maxStorageBufferRange", t.MaxBindingBytes))
+		if b.Element > 0 || i+1 < len(k.Bindings) && k.Bindings[i+1].Element > 0 || addressTable(k) >= 0 {
+			return 0, nil, nil, tooLarge
+		}
 		if size == 0 || whole.size/size > int64(t.MaxStorageBuffers) {
 			return 0, nil, nil, fmt.Errorf("%w in each of %d bindings", tooLarge, t.MaxStorageBuffers)
 		}

@@ -23,8 +23,9 @@ type Binding struct {
 	Level   int `json:"level,omitempty"`
 	// Format is that of an image or a texel buffer. A texel buffer without one is rgba32f, and includes its padding.
 	Format string `json:"format,omitempty"`
-	// Image is set for the kinds that are images.
-	Image *Image `json:"image,omitempty"`
+	// Image is set for the kinds that are images, and Filtered if a linear sampler reads one.
+	Image    *Image `json:"image,omitempty"`
+	Filtered bool   `json:"filtered,omitempty"`
 }
 
 // Padding divides the size of every range that is bound to a kernel.

@@ -26,6 +26,12 @@ type Backend interface {
 	Close() error
 }
 
+// Addresser is a Backend whose kernels can reach memory by its address.
+type Addresser interface {
+	// Address returns that of a range which is at a position among a launch's Ranges.
+	Address(position int, r Range) (uint64, error)
+}
+
 // Buffer is device memory. It is read and written only while no batch runs.
 type Buffer interface {
 	Write(offset int64, data []byte) error

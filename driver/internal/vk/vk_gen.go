@@ -20,12 +20,14 @@ const (
 	ErrorTooManyObjects                                 = -10
 	ErrorMemoryMapFailed                                = -5
 	ErrorOutOfPoolMemory                                = -1000069000
+	ErrorFormatNotSupported                             = -11
 	Timeout                                             = 2
 	PhysicalDeviceTypeDiscreteGpu                       = 2
 	PhysicalDeviceTypeIntegratedGpu                     = 1
 	PhysicalDeviceTypeCpu                               = 4
 	VendorIdMesa                                        = 0x10005
 	QueueComputeBit                                     = 1 << 1
+	QueueGraphicsBit                                    = 1 << 0
 	ShaderStageComputeBit                               = 1 << 5
 	PipelineBindPointCompute                            = 1
 	SubgroupFeatureBasicBit                             = 1 << 0
@@ -48,7 +50,37 @@ const (
 	DescriptorTypeStorageBuffer                         = 7
 	DescriptorTypeUniformTexelBuffer                    = 4
 	DescriptorTypeStorageTexelBuffer                    = 5
-	FormatR32g32b32a32Sfloat                            = 109
+	DescriptorTypeStorageImage                          = 3
+	DescriptorTypeSampledImage                          = 2
+	DescriptorTypeCombinedImageSampler                  = 1
+	DescriptorTypeSampler                               = 0
+	BufferUsageShaderDeviceAddressBit                   = 1 << 17
+	MemoryAllocateDeviceAddressBit                      = 1 << 1
+	ImageType1d                                         = 0
+	ImageType2d                                         = 1
+	ImageType3d                                         = 2
+	ImageViewType1d                                     = 0
+	ImageViewType2d                                     = 1
+	ImageViewType3d                                     = 2
+	ImageViewTypeCube                                   = 3
+	ImageViewType1dArray                                = 4
+	ImageViewType2dArray                                = 5
+	ImageViewTypeCubeArray                              = 6
+	ImageCreateCubeCompatibleBit                        = 1 << 4
+	ImageUsageTransferSrcBit                            = 1 << 0
+	ImageUsageTransferDstBit                            = 1 << 1
+	ImageUsageSampledBit                                = 1 << 2
+	ImageUsageStorageBit                                = 1 << 3
+	ImageAspectColorBit                                 = 1 << 0
+	ImageAspectDepthBit                                 = 1 << 1
+	ImageLayoutGeneral                                  = 1
+	ImageTilingOptimal                                  = 0
+	SampleCount1Bit                                     = 1 << 0
+	FormatFeatureSampledImageFilterLinearBit            = 1 << 12
+	FormatFeatureUniformTexelBufferBit                  = 1 << 3
+	FormatFeatureStorageTexelBufferBit                  = 1 << 4
+	FilterLinear                                        = 1
+	SamplerMipmapModeLinear                             = 1
 	PipelineRobustnessBufferBehaviorDisabledExt         = 1
 	PipelineStageComputeShaderBit                       = 1 << 11
 	PipelineStageTransferBit                            = 1 << 12
@@ -130,6 +162,19 @@ type Commands struct {
 	vkCmdFillBuffer                          uintptr
 	vkCmdResetQueryPool                      uintptr
 	vkCmdWriteTimestamp                      uintptr
+	vkGetPhysicalDeviceFormatProperties      uintptr
+	vkGetPhysicalDeviceImageFormatProperties uintptr
+	vkGetBufferDeviceAddress                 uintptr
+	vkCreateImage                            uintptr
+	vkDestroyImage                           uintptr
+	vkGetImageMemoryRequirements             uintptr
+	vkBindImageMemory                        uintptr
+	vkCreateImageView                        uintptr
+	vkDestroyImageView                       uintptr
+	vkCreateSampler                          uintptr
+	vkDestroySampler                         uintptr
+	vkCmdCopyBufferToImage                   uintptr
+	vkCmdCopyImageToBuffer                   uintptr
 }
 
 func (c *Commands) load(address func(name string) uintptr) {
@@ -194,6 +239,19 @@ func (c *Commands) load(address func(name string) uintptr) {
 	c.vkCmdFillBuffer = address("vkCmdFillBuffer")
 	c.vkCmdResetQueryPool = address("vkCmdResetQueryPool")
 	c.vkCmdWriteTimestamp = address("vkCmdWriteTimestamp")
+	c.vkGetPhysicalDeviceFormatProperties = address("vkGetPhysicalDeviceFormatProperties")
+	c.vkGetPhysicalDeviceImageFormatProperties = address("vkGetPhysicalDeviceImageFormatProperties")
+	c.vkGetBufferDeviceAddress = address("vkGetBufferDeviceAddress")
+	c.vkCreateImage = address("vkCreateImage")
+	c.vkDestroyImage = address("vkDestroyImage")
+	c.vkGetImageMemoryRequirements = address("vkGetImageMemoryRequirements")
+	c.vkBindImageMemory = address("vkBindImageMemory")
+	c.vkCreateImageView = address("vkCreateImageView")
+	c.vkDestroyImageView = address("vkDestroyImageView")
+	c.vkCreateSampler = address("vkCreateSampler")
+	c.vkDestroySampler = address("vkDestroySampler")
+	c.vkCmdCopyBufferToImage = address("vkCmdCopyBufferToImage")
+	c.vkCmdCopyImageToBuffer = address("vkCmdCopyImageToBuffer")
 }
 
 func (c *Commands) CreateInstance(pCreateInfo *InstanceCreateInfo, pAllocator unsafe.Pointer, pInstance *Handle) error {
@@ -448,8 +506,8 @@ func (c *Commands) CmdDispatch(commandBuffer Handle, groupCountX uint32, groupCo
 	purego.SyscallN(c.vkCmdDispatch, uintptr(commandBuffer), uintptr(groupCountX), uintptr(groupCountY), uintptr(groupCountZ))
 }
 
-func (c *Commands) CmdPipelineBarrier(commandBuffer Handle, srcStageMask uint32, dstStageMask uint32, dependencyFlags uint32, memoryBarrierCount uint32, pMemoryBarriers *MemoryBarrier, bufferMemoryBarrierCount uint32, pBufferMemoryBarriers unsafe.Pointer, imageMemoryBarrierCount uint32, pImageMemoryBarriers unsafe.Pointer) {
-	purego.SyscallN(c.vkCmdPipelineBarrier, uintptr(commandBuffer), uintptr(srcStageMask), uintptr(dstStageMask), uintptr(dependencyFlags), uintptr(memoryBarrierCount), uintptr(unsafe.Pointer(pMemoryBarriers)), uintptr(bufferMemoryBarrierCount), uintptr(pBufferMemoryBarriers), uintptr(imageMemoryBarrierCount), uintptr(pImageMemoryBarriers))
+func (c *Commands) CmdPipelineBarrier(commandBuffer Handle, srcStageMask uint32, dstStageMask uint32, dependencyFlags uint32, memoryBarrierCount uint32, pMemoryBarriers *MemoryBarrier, bufferMemoryBarrierCount uint32, pBufferMemoryBarriers unsafe.Pointer, imageMemoryBarrierCount uint32, pImageMemoryBarriers *ImageMemoryBarrier) {
+	purego.SyscallN(c.vkCmdPipelineBarrier, uintptr(commandBuffer), uintptr(srcStageMask), uintptr(dstStageMask), uintptr(dependencyFlags), uintptr(memoryBarrierCount), uintptr(unsafe.Pointer(pMemoryBarriers)), uintptr(bufferMemoryBarrierCount), uintptr(pBufferMemoryBarriers), uintptr(imageMemoryBarrierCount), uintptr(unsafe.Pointer(pImageMemoryBarriers)))
 }
 
 func (c *Commands) CmdCopyBuffer(commandBuffer Handle, srcBuffer Handle, dstBuffer Handle, regionCount uint32, pRegions *BufferCopy) {
@@ -466,6 +524,64 @@ func (c *Commands) CmdResetQueryPool(commandBuffer Handle, queryPool Handle, fir
 
 func (c *Commands) CmdWriteTimestamp(commandBuffer Handle, pipelineStage uint32, queryPool Handle, query uint32) {
 	purego.SyscallN(c.vkCmdWriteTimestamp, uintptr(commandBuffer), uintptr(pipelineStage), uintptr(queryPool), uintptr(query))
+}
+
+func (c *Commands) GetPhysicalDeviceFormatProperties(physicalDevice Handle, format uint32, pFormatProperties *FormatProperties) {
+	purego.SyscallN(c.vkGetPhysicalDeviceFormatProperties, uintptr(physicalDevice), uintptr(format), uintptr(unsafe.Pointer(pFormatProperties)))
+}
+
+func (c *Commands) GetPhysicalDeviceImageFormatProperties(physicalDevice Handle, format uint32, type_ uint32, tiling uint32, usage uint32, flags uint32, pImageFormatProperties *ImageFormatProperties) error {
+	r, _, _ := purego.SyscallN(c.vkGetPhysicalDeviceImageFormatProperties, uintptr(physicalDevice), uintptr(format), uintptr(type_), uintptr(tiling), uintptr(usage), uintptr(flags), uintptr(unsafe.Pointer(pImageFormatProperties)))
+	return check("vkGetPhysicalDeviceImageFormatProperties", r)
+}
+
+func (c *Commands) GetBufferDeviceAddress(device Handle, pInfo *BufferDeviceAddressInfo) uint64 {
+	r, _, _ := purego.SyscallN(c.vkGetBufferDeviceAddress, uintptr(device), uintptr(unsafe.Pointer(pInfo)))
+	return uint64(r)
+}
+
+func (c *Commands) CreateImage(device Handle, pCreateInfo *ImageCreateInfo, pAllocator unsafe.Pointer, pImage *Handle) error {
+	r, _, _ := purego.SyscallN(c.vkCreateImage, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pImage)))
+	return check("vkCreateImage", r)
+}
+
+func (c *Commands) DestroyImage(device Handle, image Handle, pAllocator unsafe.Pointer) {
+	purego.SyscallN(c.vkDestroyImage, uintptr(device), uintptr(image), uintptr(pAllocator))
+}
+
+func (c *Commands) GetImageMemoryRequirements(device Handle, image Handle, pMemoryRequirements *MemoryRequirements) {
+	purego.SyscallN(c.vkGetImageMemoryRequirements, uintptr(device), uintptr(image), uintptr(unsafe.Pointer(pMemoryRequirements)))
+}
+
+func (c *Commands) BindImageMemory(device Handle, image Handle, memory Handle, memoryOffset uint64) error {
+	r, _, _ := purego.SyscallN(c.vkBindImageMemory, uintptr(device), uintptr(image), uintptr(memory), uintptr(memoryOffset))
+	return check("vkBindImageMemory", r)
+}
+
+func (c *Commands) CreateImageView(device Handle, pCreateInfo *ImageViewCreateInfo, pAllocator unsafe.Pointer, pView *Handle) error {
+	r, _, _ := purego.SyscallN(c.vkCreateImageView, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pView)))
+	return check("vkCreateImageView", r)
+}
+
+func (c *Commands) DestroyImageView(device Handle, imageView Handle, pAllocator unsafe.Pointer) {
+	purego.SyscallN(c.vkDestroyImageView, uintptr(device), uintptr(imageView), uintptr(pAllocator))
+}
+
+func (c *Commands) CreateSampler(device Handle, pCreateInfo *SamplerCreateInfo, pAllocator unsafe.Pointer, pSampler *Handle) error {
+	r, _, _ := purego.SyscallN(c.vkCreateSampler, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pSampler)))
+	return check("vkCreateSampler", r)
+}
+
+func (c *Commands) DestroySampler(device Handle, sampler Handle, pAllocator unsafe.Pointer) {
+	purego.SyscallN(c.vkDestroySampler, uintptr(device), uintptr(sampler), uintptr(pAllocator))
+}
+
+func (c *Commands) CmdCopyBufferToImage(commandBuffer Handle, srcBuffer Handle, dstImage Handle, dstImageLayout uint32, regionCount uint32, pRegions *BufferImageCopy) {
+	purego.SyscallN(c.vkCmdCopyBufferToImage, uintptr(commandBuffer), uintptr(srcBuffer), uintptr(dstImage), uintptr(dstImageLayout), uintptr(regionCount), uintptr(unsafe.Pointer(pRegions)))
+}
+
+func (c *Commands) CmdCopyImageToBuffer(commandBuffer Handle, srcImage Handle, srcImageLayout uint32, dstBuffer Handle, regionCount uint32, pRegions *BufferImageCopy) {
+	purego.SyscallN(c.vkCmdCopyImageToBuffer, uintptr(commandBuffer), uintptr(srcImage), uintptr(srcImageLayout), uintptr(dstBuffer), uintptr(regionCount), uintptr(unsafe.Pointer(pRegions)))
 }
 
 const TypeApplicationInfo = 0
@@ -497,6 +613,23 @@ type BufferCreateInfo struct {
 	SharingMode           uint32
 	QueueFamilyIndexCount uint32
 	PQueueFamilyIndices   *uint32
+}
+
+const TypeBufferDeviceAddressInfo = 1000244001
+
+type BufferDeviceAddressInfo struct {
+	SType  uint32
+	PNext  unsafe.Pointer
+	Buffer Handle
+}
+
+type BufferImageCopy struct {
+	BufferOffset      uint64
+	BufferRowLength   uint32
+	BufferImageHeight uint32
+	ImageSubresource  ImageSubresourceLayers
+	ImageOffset       Offset3D
+	ImageExtent       Extent3D
 }
 
 const TypeBufferViewCreateInfo = 13
@@ -537,6 +670,13 @@ type CommandPoolCreateInfo struct {
 	PNext            unsafe.Pointer
 	Flags            uint32
 	QueueFamilyIndex uint32
+}
+
+type ComponentMapping struct {
+	R uint32
+	G uint32
+	B uint32
+	A uint32
 }
 
 const TypeComputePipelineCreateInfo = 29
@@ -591,6 +731,12 @@ type DescriptorBufferInfo struct {
 	Buffer Handle
 	Offset uint64
 	Range  uint64
+}
+
+type DescriptorImageInfo struct {
+	Sampler     Handle
+	ImageView   Handle
+	ImageLayout uint32
 }
 
 const TypeDescriptorPoolCreateInfo = 33
@@ -682,6 +828,83 @@ type FenceCreateInfo struct {
 	Flags uint32
 }
 
+type FormatProperties struct {
+	LinearTilingFeatures  uint32
+	OptimalTilingFeatures uint32
+	BufferFeatures        uint32
+}
+
+const TypeImageCreateInfo = 14
+
+type ImageCreateInfo struct {
+	SType                 uint32
+	PNext                 unsafe.Pointer
+	Flags                 uint32
+	ImageType             uint32
+	Format                uint32
+	Extent                Extent3D
+	MipLevels             uint32
+	ArrayLayers           uint32
+	Samples               uint32
+	Tiling                uint32
+	Usage                 uint32
+	SharingMode           uint32
+	QueueFamilyIndexCount uint32
+	PQueueFamilyIndices   *uint32
+	InitialLayout         uint32
+}
+
+type ImageFormatProperties struct {
+	MaxExtent       Extent3D
+	MaxMipLevels    uint32
+	MaxArrayLayers  uint32
+	SampleCounts    uint32
+	MaxResourceSize uint64
+}
+
+const TypeImageMemoryBarrier = 45
+
+type ImageMemoryBarrier struct {
+	SType               uint32
+	PNext               unsafe.Pointer
+	SrcAccessMask       uint32
+	DstAccessMask       uint32
+	OldLayout           uint32
+	NewLayout           uint32
+	SrcQueueFamilyIndex uint32
+	DstQueueFamilyIndex uint32
+	Image               Handle
+	SubresourceRange    ImageSubresourceRange
+}
+
+type ImageSubresourceLayers struct {
+	AspectMask     uint32
+	MipLevel       uint32
+	BaseArrayLayer uint32
+	LayerCount     uint32
+}
+
+type ImageSubresourceRange struct {
+	AspectMask     uint32
+	BaseMipLevel   uint32
+	LevelCount     uint32
+	BaseArrayLayer uint32
+	LayerCount     uint32
+}
+
+const TypeImageViewCreateInfo = 15
+
+type ImageViewCreateInfo struct {
+	SType            uint32
+	PNext            unsafe.Pointer
+	Flags            uint32
+	Image            Handle
+	ViewType         uint32
+	Format           uint32
+	Components       ComponentMapping
+	SubresourceRange ImageSubresourceRange
+}
+
 const TypeInstanceCreateInfo = 1
 
 type InstanceCreateInfo struct {
@@ -693,6 +916,15 @@ type InstanceCreateInfo struct {
 	PpEnabledLayerNames     **byte
 	EnabledExtensionCount   uint32
 	PpEnabledExtensionNames **byte
+}
+
+const TypeMemoryAllocateFlagsInfo = 1000060000
+
+type MemoryAllocateFlagsInfo struct {
+	SType      uint32
+	PNext      unsafe.Pointer
+	Flags      uint32
+	DeviceMask uint32
 }
 
 const TypeMemoryAllocateInfo = 5
@@ -729,6 +961,12 @@ type MemoryType struct {
 	HeapIndex     uint32
 }
 
+type Offset3D struct {
+	X int32
+	Y int32
+	Z int32
+}
+
 const TypePhysicalDevice16BitStorageFeatures = 1000083000
 
 type PhysicalDevice16BitStorageFeatures struct {
@@ -748,6 +986,43 @@ type PhysicalDevice8BitStorageFeatures struct {
 	StorageBuffer8BitAccess           Bool
 	UniformAndStorageBuffer8BitAccess Bool
 	StoragePushConstant8              Bool
+}
+
+const TypePhysicalDeviceBufferDeviceAddressFeatures = 1000257000
+
+type PhysicalDeviceBufferDeviceAddressFeatures struct {
+	SType                            uint32
+	PNext                            unsafe.Pointer
+	BufferDeviceAddress              Bool
+	BufferDeviceAddressCaptureReplay Bool
+	BufferDeviceAddressMultiDevice   Bool
+}
+
+const TypePhysicalDeviceDescriptorIndexingFeatures = 1000161001
+
+type PhysicalDeviceDescriptorIndexingFeatures struct {
+	SType                                              uint32
+	PNext                                              unsafe.Pointer
+	ShaderInputAttachmentArrayDynamicIndexing          Bool
+	ShaderUniformTexelBufferArrayDynamicIndexing       Bool
+	ShaderStorageTexelBufferArrayDynamicIndexing       Bool
+	ShaderUniformBufferArrayNonUniformIndexing         Bool
+	ShaderSampledImageArrayNonUniformIndexing          Bool
+	ShaderStorageBufferArrayNonUniformIndexing         Bool
+	ShaderStorageImageArrayNonUniformIndexing          Bool
+	ShaderInputAttachmentArrayNonUniformIndexing       Bool
+	ShaderUniformTexelBufferArrayNonUniformIndexing    Bool
+	ShaderStorageTexelBufferArrayNonUniformIndexing    Bool
+	DescriptorBindingUniformBufferUpdateAfterBind      Bool
+	DescriptorBindingSampledImageUpdateAfterBind       Bool
+	DescriptorBindingStorageImageUpdateAfterBind       Bool
+	DescriptorBindingStorageBufferUpdateAfterBind      Bool
+	DescriptorBindingUniformTexelBufferUpdateAfterBind Bool
+	DescriptorBindingStorageTexelBufferUpdateAfterBind Bool
+	DescriptorBindingUpdateUnusedWhilePending          Bool
+	DescriptorBindingPartiallyBound                    Bool
+	DescriptorBindingVariableDescriptorCount           Bool
+	RuntimeDescriptorArray                             Bool
 }
 
 const TypePhysicalDeviceDriverProperties = 1000196000
@@ -849,6 +1124,14 @@ type PhysicalDeviceFloatControlsProperties struct {
 	ShaderRoundingModeRTZFloat16          Bool
 	ShaderRoundingModeRTZFloat32          Bool
 	ShaderRoundingModeRTZFloat64          Bool
+}
+
+const TypePhysicalDeviceImageRobustnessFeatures = 1000335000
+
+type PhysicalDeviceImageRobustnessFeatures struct {
+	SType             uint32
+	PNext             unsafe.Pointer
+	RobustImageAccess Bool
 }
 
 type PhysicalDeviceLimits struct {
@@ -1004,6 +1287,14 @@ type PhysicalDeviceProperties2 struct {
 	Properties PhysicalDeviceProperties
 }
 
+const TypePhysicalDeviceScalarBlockLayoutFeatures = 1000221000
+
+type PhysicalDeviceScalarBlockLayoutFeatures struct {
+	SType             uint32
+	PNext             unsafe.Pointer
+	ScalarBlockLayout Bool
+}
+
 const TypePhysicalDeviceShaderAtomicFloat2FeaturesEXT = 1000273000
 
 type PhysicalDeviceShaderAtomicFloat2FeaturesEXT struct {
@@ -1060,6 +1351,14 @@ type PhysicalDeviceShaderFloat16Int8Features struct {
 	ShaderInt8    Bool
 }
 
+const TypePhysicalDeviceShaderIntegerDotProductFeatures = 1000280000
+
+type PhysicalDeviceShaderIntegerDotProductFeatures struct {
+	SType                   uint32
+	PNext                   unsafe.Pointer
+	ShaderIntegerDotProduct Bool
+}
+
 const TypePhysicalDeviceShaderSubgroupExtendedTypesFeatures = 1000175000
 
 type PhysicalDeviceShaderSubgroupExtendedTypesFeatures struct {
@@ -1098,6 +1397,15 @@ type PhysicalDeviceSubgroupSizeControlProperties struct {
 	RequiredSubgroupSizeStages   uint32
 }
 
+const TypePhysicalDeviceVariablePointersFeatures = 1000120000
+
+type PhysicalDeviceVariablePointersFeatures struct {
+	SType                         uint32
+	PNext                         unsafe.Pointer
+	VariablePointersStorageBuffer Bool
+	VariablePointers              Bool
+}
+
 const TypePhysicalDeviceVulkanMemoryModelFeatures = 1000211000
 
 type PhysicalDeviceVulkanMemoryModelFeatures struct {
@@ -1106,6 +1414,14 @@ type PhysicalDeviceVulkanMemoryModelFeatures struct {
 	VulkanMemoryModel                             Bool
 	VulkanMemoryModelDeviceScope                  Bool
 	VulkanMemoryModelAvailabilityVisibilityChains Bool
+}
+
+const TypePhysicalDeviceZeroInitializeWorkgroupMemoryFeatures = 1000325000
+
+type PhysicalDeviceZeroInitializeWorkgroupMemoryFeatures struct {
+	SType                               uint32
+	PNext                               unsafe.Pointer
+	ShaderZeroInitializeWorkgroupMemory Bool
 }
 
 const TypePipelineCacheCreateInfo = 17
@@ -1177,6 +1493,29 @@ type QueueFamilyProperties struct {
 	MinImageTransferGranularity Extent3D
 }
 
+const TypeSamplerCreateInfo = 31
+
+type SamplerCreateInfo struct {
+	SType                   uint32
+	PNext                   unsafe.Pointer
+	Flags                   uint32
+	MagFilter               uint32
+	MinFilter               uint32
+	MipmapMode              uint32
+	AddressModeU            uint32
+	AddressModeV            uint32
+	AddressModeW            uint32
+	MipLodBias              float32
+	AnisotropyEnable        Bool
+	MaxAnisotropy           float32
+	CompareEnable           Bool
+	CompareOp               uint32
+	MinLod                  float32
+	MaxLod                  float32
+	BorderColor             uint32
+	UnnormalizedCoordinates Bool
+}
+
 const TypeShaderModuleCreateInfo = 16
 
 type ShaderModuleCreateInfo struct {
@@ -1222,7 +1561,7 @@ type WriteDescriptorSet struct {
 	DstArrayElement  uint32
 	DescriptorCount  uint32
 	DescriptorType   uint32
-	PImageInfo       unsafe.Pointer
+	PImageInfo       *DescriptorImageInfo
 	PBufferInfo      *DescriptorBufferInfo
 	PTexelBufferView *Handle
 }

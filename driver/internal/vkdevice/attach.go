@@ -25,6 +25,10 @@ func badArgument(format string, args ...any) error {
 	return hal.Mark(hal.ErrArgument, fmt.Errorf(format, args...))
 }
 
+func unsupported(format string, args ...any) error {
+	return hal.Mark(errors.ErrUnsupported, fmt.Errorf(format, args...))
+}
+
 // Attach makes a backend of a device that belongs to the application.
 func Attach(h Handles) (hal.Backend, error) {
 	physical, err := h.inspect()
@@ -71,31 +75,15 @@ func (h *Handles) inspect() (d *physicalDevice, err error) {
 
 // restrict describes the device anew, without what the application has not enabled.
 func (d *physicalDevice) restrict(features, extensions []string) {
-	core := &d.features.Features
-	for name, feature := range map[string]*vk.Bool{
-		"shaderInt8":                      &d.float16Int8.ShaderInt8,
-		"shaderInt16":                     &core.ShaderInt16,
-		"shaderInt64":                     &core.ShaderInt64,
-		"shaderFloat16":                   &d.float16Int8.ShaderFloat16,
-		"shaderFloat64":                   &core.ShaderFloat64,
-		"storageBuffer8BitAccess":         &d.storage8.StorageBuffer8BitAccess,
-		"storageBuffer16BitAccess":        &d.storage16.StorageBuffer16BitAccess,
-		"shaderBufferInt64Atomics":        &d.atomicInt64.ShaderBufferInt64Atomics,
-		"shaderBufferFloat32AtomicAdd":    &d.atomicFloat.ShaderBufferFloat32AtomicAdd,
-		"shaderBufferFloat32AtomicMinMax": &d.atomicFloat2.ShaderBufferFloat32AtomicMinMax,
-		"shaderSubgroupExtendedTypes":     &d.subgroupTypes.ShaderSubgroupExtendedTypes,
-		"pipelineRobustness":              &d.robustness.PipelineRobustness,
-		"vulkanMemoryModel":               &d.memoryModel.VulkanMemoryModel,
-		"vulkanMemoryModelDeviceScope":    &d.memoryModel.VulkanMemoryModelDeviceScope,
-		"cooperativeMatrix":               &d.matrices.CooperativeMatrix,
-	} {
-		if !slices.Contains(features, name) {
-			*feature = 0
+	for _, f := range d.featureTable() {
+		if !slices.Contains(features, f.name) {
+			*f.on = 0
 		}
 	}
 	if d.properties.ApiVersion < vk.Version12 && !slices.Contains(extensions, floatControlsExtension) {
 		d.floatControls = vk.PhysicalDeviceFloatControlsProperties{}
 	}
+	d.extensions = extensions
 	d.target = d.describe(d.target.Name)
 }
 

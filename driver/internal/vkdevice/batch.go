@@ -70,7 +70,9 @@ func (r *batch) record(commands []hal.Command) error {
 				b.CmdBindPipeline(r.commandBuffer, vk.PipelineBindPointCompute, p.handle)
 				bound = p
 			}
+			r.fillImages(c)
 			r.dispatch(c, bound.layout, &sets[i])
+			r.saveImages(c)
 		case hal.Copy:
 			to, from := c.Ranges[0], c.Ranges[1]
 			region := vk.BufferCopy{SrcOffset: uint64(from.Offset), DstOffset: uint64(to.Offset), Size: uint64(to.Size)}

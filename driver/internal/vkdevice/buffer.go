@@ -47,6 +47,9 @@ func (b *backend) newBuffer(size int64, shared bool) (*buffer, error) {
 		return nil, hal.Mark(hal.ErrOutOfMemory, fmt.Errorf("%s allows %d (maxMemoryAllocationSize)", p.target.Name, limit))
 	}
 	buf := &buffer{backend: b, usage: everyUsage}
+	if p.hasAddresses() {
+		buf.usage |= vk.BufferUsageShaderDeviceAddressBit
+	}
 	err := b.CreateBuffer(b.device, &vk.BufferCreateInfo{SType: vk.TypeBufferCreateInfo, Size: uint64(size), Usage: buf.usage}, nil, &buf.handle)
 	if err != nil {
 		return nil, err
@@ -126,3 +129,12 @@ func (buf *buffer) Release() {
 }
 
 func handleOf(r hal.Range) vk.Handle { return r.Buffer.(*buffer).handle }
+
+// Address implements hal.Addresser.
+func (b *backend) Address(_ int, r hal.Range) (uint64, error) {
+	if !b.physical.hasAddresses() {
+		return 0, unsupported("%s has no buffer device addresses", b.Target().Name)
+	}
+	info := vk.BufferDeviceAddressInfo{SType: vk.TypeBufferDeviceAddressInfo, Buffer: handleOf(r)}
+	return b.GetBufferDeviceAddress(b.device, &info) + uint64(r.Offset), nil
+}

@@ -85,7 +85,8 @@ func (d *physicalDevice) describeFeatures() target.Features {
 		SignedZeroInfNanPreserve64: d.floatControls.ShaderSignedZeroInfNanPreserveFloat64 != 0,
 		DenormPreserve32:           d.floatControls.ShaderDenormPreserveFloat32 != 0,
 
-		Matrices: d.describeMatrices(),
+		Matrices:     d.describeMatrices(),
+		Capabilities: d.describeCapabilities(),
 	}
 	if d.subgroupSizes.MinSubgroupSize == d.subgroupSizes.MaxSubgroupSize {
 		f.SubgroupSize = int(d.subgroup.SubgroupSize)

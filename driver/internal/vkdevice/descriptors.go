@@ -8,11 +8,23 @@ import (
 	"github.com/spvgen/spvgen/driver/internal/vk"
 )
 
-// descriptors owns the descriptor sets of a batch, and the texel views in them.
+// descriptors owns the descriptor sets of a batch, and the texel views and images in them.
 type descriptors struct {
 	backend *backend
 	pool    vk.Handle
-	views   map[hal.Range]vk.Handle
+	views   map[texelView]vk.Handle
+	images  map[imageKey]*image
+}
+
+type texelView struct {
+	hal.Range
+	format uint32
+}
+
+// imageKey is a position among the ranges of a pipeline. All its launches in a batch share the image.
+type imageKey struct {
+	pipeline *pipeline
+	position int
 }
 
 // build returns the set of each command, or 0. Launches that bind the same ranges, as those of a
@@ -24,7 +36,7 @@ func (d *descriptors) build(commands []hal.Command) ([]vk.Handle, error) {
 	var key []byte
 	for i := range commands {
 		c := &commands[i]
-		if c.Kind != hal.Launch || len(c.Ranges) == 0 {
+		if c.Kind != hal.Launch || len(c.Pipeline.(*pipeline).bindings) == 0 {
 			continue
 		}
 		key = appendKey(key[:0], c)
@@ -61,6 +73,9 @@ func appendKey(key []byte, c *hal.Command) []byte {
 		key = binary.AppendVarint(key, r.Offset)
 		key = binary.AppendVarint(key, r.Size)
 	}
+	for _, size := range c.Unpadded {
+		key = binary.AppendVarint(key, size)
+	}
 	return key
 }
 
@@ -76,7 +91,7 @@ func (d *descriptors) allocate(launches []*hal.Command) ([]vk.Handle, error) {
 			if at < 0 {
 				at, sizes = len(sizes), append(sizes, vk.DescriptorPoolSize{Type: binding.DescriptorType})
 			}
-			sizes[at].DescriptorCount++
+			sizes[at].DescriptorCount += binding.DescriptorCount
 		}
 	}
 	b := d.backend
@@ -99,39 +114,68 @@ func (d *descriptors) allocate(launches []*hal.Command) ([]vk.Handle, error) {
 }
 
 func (d *descriptors) write(set vk.Handle, launch *hal.Command) error {
-	writes := make([]vk.WriteDescriptorSet, len(launch.Ranges))
-	for i, binding := range launch.Pipeline.(*pipeline).bindings {
-		r := launch.Ranges[i]
-		writes[i] = vk.WriteDescriptorSet{
-			SType:           vk.TypeWriteDescriptorSet,
-			DstSet:          set,
-			DstBinding:      binding.Binding,
-			DescriptorCount: 1,
-			DescriptorType:  binding.DescriptorType,
-		}
-		if binding.DescriptorType == vk.DescriptorTypeStorageBuffer {
-			writes[i].PBufferInfo = &vk.DescriptorBufferInfo{Buffer: handleOf(r), Offset: uint64(r.Offset), Range: uint64(r.Size)}
+	p := launch.Pipeline.(*pipeline)
+	writes := make([]vk.WriteDescriptorSet, 0, len(launch.Ranges))
+	for i, r := range launch.Ranges {
+		b := &p.ranges[i]
+		if !hasDescriptor(b) {
 			continue
 		}
-		view, err := d.view(r)
-		if err != nil {
-			return err
+		w := vk.WriteDescriptorSet{
+			SType:           vk.TypeWriteDescriptorSet,
+			DstSet:          set,
+			DstBinding:      uint32(b.Binding),
+			DstArrayElement: uint32(b.Element),
+			DescriptorCount: 1,
+			DescriptorType:  descriptorTypes[b.Kind],
 		}
-		writes[i].PTexelBufferView = &view
+		switch {
+		case b.Kind.IsImage():
+			m, err := d.image(imageKey{p, i})
+			if err != nil {
+				return err
+			}
+			w.PImageInfo = &vk.DescriptorImageInfo{ImageView: m.view, ImageLayout: vk.ImageLayoutGeneral}
+		case b.Kind.IsTexelBuffer():
+			if b.Format != "" {
+				r.Size = launch.Unpadded[i]
+			}
+			view, err := d.view(texelView{r, b.TexelFormat().Vulkan})
+			if err != nil {
+				return err
+			}
+			w.PTexelBufferView = &view
+		default:
+			w.PBufferInfo = &vk.DescriptorBufferInfo{Buffer: handleOf(r), Offset: uint64(r.Offset), Range: uint64(r.Size)}
+		}
+		writes = append(writes, w)
 	}
-	d.backend.UpdateDescriptorSets(d.backend.device, uint32(len(writes)), &writes[0], 0, nil)
+	if len(writes) > 0 {
+		d.backend.UpdateDescriptorSets(d.backend.device, uint32(len(writes)), &writes[0], 0, nil)
+	}
 	return nil
 }
 
-func (d *descriptors) view(r hal.Range) (vk.Handle, error) {
+func (d *descriptors) image(key imageKey) (_ *image, err error) {
+	if d.images == nil {
+		d.images = map[imageKey]*image{}
+	}
+	if d.images[key] == nil {
+		d.images[key] = &image{backend: d.backend, levels: key.pipeline.kernel.Levels(key.position)}
+		err = d.images[key].create()
+	}
+	return d.images[key], err
+}
+
+func (d *descriptors) view(r texelView) (vk.Handle, error) {
 	view, ok := d.views[r]
 	if ok {
 		return view, nil
 	}
 	err := d.backend.CreateBufferView(d.backend.device, &vk.BufferViewCreateInfo{
 		SType:  vk.TypeBufferViewCreateInfo,
-		Buffer: handleOf(r),
-		Format: vk.FormatR32g32b32a32Sfloat,
+		Buffer: handleOf(r.Range),
+		Format: r.format,
 		Offset: uint64(r.Offset),
 		Range:  uint64(r.Size),
 	}, nil, &view)
@@ -139,7 +183,7 @@ func (d *descriptors) view(r hal.Range) (vk.Handle, error) {
 		return 0, err
 	}
 	if d.views == nil {
-		d.views = map[hal.Range]vk.Handle{}
+		d.views = map[texelView]vk.Handle{}
 	}
 	d.views[r] = view
 	return view, nil
@@ -150,5 +194,8 @@ func (d *descriptors) release() {
 	b.DestroyDescriptorPool(b.device, d.pool, nil)
 	for _, view := range d.views {
 		b.DestroyBufferView(b.device, view, nil)
+	}
+	for _, m := range d.images {
+		m.release()
 	}
 }

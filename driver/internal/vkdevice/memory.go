@@ -112,6 +112,9 @@ func (b *backend) newBlock(kind memoryKind, size int64) (*block, error) {
 	}
 	k := &block{kind: kind, size: size, gaps: []extent{{0, size}}}
 	info := vk.MemoryAllocateInfo{SType: vk.TypeMemoryAllocateInfo, AllocationSize: uint64(size), MemoryTypeIndex: kind.index}
+	if p.hasAddresses() {
+		vk.Chain(&info.PNext, vk.TypeMemoryAllocateFlagsInfo, &vk.MemoryAllocateFlagsInfo{Flags: vk.MemoryAllocateDeviceAddressBit})
+	}
 	if err := b.AllocateMemory(b.device, &info, nil, &k.handle); err != nil {
 		return nil, err
 	}

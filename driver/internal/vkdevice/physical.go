@@ -41,6 +41,7 @@ type physicalDevice struct {
 	robustness    vk.PhysicalDevicePipelineRobustnessFeaturesEXT
 	memoryModel   vk.PhysicalDeviceVulkanMemoryModelFeatures
 	matrices      vk.PhysicalDeviceCooperativeMatrixFeatures
+	foreign       foreignFeatures
 }
 
 func inspect(inst *instance, handle vk.Handle) (d *physicalDevice, err error) {
@@ -151,21 +152,29 @@ func (d *physicalDevice) queryFeatures() {
 	if d.use("VK_EXT_pipeline_robustness", notCore) {
 		vk.Chain(head, vk.TypePhysicalDevicePipelineRobustnessFeaturesEXT, &d.robustness)
 	}
-	if d.use("VK_KHR_cooperative_matrix", notCore) && d.use("VK_KHR_vulkan_memory_model", vk.Version12) {
+	if d.use("VK_KHR_vulkan_memory_model", vk.Version12) {
 		vk.Chain(head, vk.TypePhysicalDeviceVulkanMemoryModelFeatures, &d.memoryModel)
-		vk.Chain(head, vk.TypePhysicalDeviceCooperativeMatrixFeatures, &d.matrices)
+		if d.use("VK_KHR_cooperative_matrix", notCore) {
+			vk.Chain(head, vk.TypePhysicalDeviceCooperativeMatrixFeatures, &d.matrices)
+		}
 	}
+	d.chainForeign(head)
 	d.instance.GetPhysicalDeviceFeatures2(d.handle, &d.features)
 
-	// Of the core features, only those that kernels use are enabled. Robust access keeps a stray
+	// Of the core features, only those that shaders use are enabled. Robust access keeps a stray
 	// index from crashing a software device, and with it the process.
-	offered := d.features.Features
-	d.features.Features = vk.PhysicalDeviceFeatures{
-		RobustBufferAccess: offered.RobustBufferAccess,
-		ShaderInt16:        offered.ShaderInt16,
-		ShaderInt64:        offered.ShaderInt64,
-		ShaderFloat64:      offered.ShaderFloat64,
+	table := d.featureTable()
+	offered := make([]vk.Bool, len(table))
+	for i, f := range table {
+		offered[i] = *f.on
 	}
+	d.features.Features = vk.PhysicalDeviceFeatures{RobustBufferAccess: d.features.Features.RobustBufferAccess}
+	for i, f := range table {
+		*f.on = offered[i]
+	}
+	d.foreign.addresses.BufferDeviceAddressCaptureReplay, d.foreign.addresses.BufferDeviceAddressMultiDevice = 0, 0
+	// Once the model is enabled, every kernel needs its device scope.
+	d.memoryModel.VulkanMemoryModel &= d.memoryModel.VulkanMemoryModelDeviceScope
 }
 
 func (d *physicalDevice) isCPU() bool { return d.properties.DeviceType == vk.PhysicalDeviceTypeCpu }

@@ -1,6 +1,7 @@
 package vkdevice
 
 import (
+	"slices"
 	"unsafe"
 
 	"github.com/spvgen/spvgen/driver/internal/hal"
@@ -10,22 +11,29 @@ import (
 
 // pipeline is a compiled kernel and its layouts. It implements hal.Pipeline.
 type pipeline struct {
-	backend   *backend
-	bindings  []vk.DescriptorSetLayoutBinding // in the order of a launch's ranges
+	backend *backend
+	kernel  *program.Kernel
+	// ranges describes each of a launch's, and bindings is the layout of the set.
+	ranges    []program.Binding
+	bindings  []vk.DescriptorSetLayoutBinding
+	samplers  []vk.Handle // for each of the kernel's
 	setLayout vk.Handle
 	layout    vk.Handle
 	handle    vk.Handle
 }
 
 func (b *backend) NewPipeline(kernel *program.Kernel, module []uint32) (hal.Pipeline, error) {
-	p := &pipeline{backend: b}
-	for _, binding := range kernel.Bindings {
-		p.addBinding(binding.Binding, binding.Kind)
-	}
+	p := &pipeline{backend: b, kernel: kernel, ranges: kernel.Bindings}
 	if kernel.ParamBinding != nil {
-		p.addBinding(*kernel.ParamBinding, program.StorageBuffer)
+		p.ranges = append(slices.Clip(p.ranges), program.Binding{Binding: *kernel.ParamBinding, Kind: program.StorageBuffer})
 	}
-	err := p.createLayouts()
+	err := b.checkFormats(kernel)
+	if err == nil {
+		err = p.createSamplers()
+	}
+	if err == nil {
+		err = p.createLayouts()
+	}
 	if err == nil {
 		err = p.compile(kernel, module)
 	}
@@ -36,21 +44,47 @@ func (b *backend) NewPipeline(kernel *program.Kernel, module []uint32) (hal.Pipe
 	return p, nil
 }
 
-func (p *pipeline) addBinding(number int, kind program.BindingKind) {
-	binding := vk.DescriptorSetLayoutBinding{Binding: uint32(number), DescriptorCount: 1, StageFlags: vk.ShaderStageComputeBit}
-	switch kind {
-	case program.StorageBuffer:
-		binding.DescriptorType = vk.DescriptorTypeStorageBuffer
-	case program.UniformTexel:
-		binding.DescriptorType = vk.DescriptorTypeUniformTexelBuffer
-	case program.StorageTexel:
-		binding.DescriptorType = vk.DescriptorTypeStorageTexelBuffer
+var descriptorTypes = map[program.BindingKind]uint32{
+	program.StorageBuffer: vk.DescriptorTypeStorageBuffer,
+	program.AddressTable:  vk.DescriptorTypeStorageBuffer,
+	program.UniformTexel:  vk.DescriptorTypeUniformTexelBuffer,
+	program.StorageTexel:  vk.DescriptorTypeStorageTexelBuffer,
+	program.StorageImage:  vk.DescriptorTypeStorageImage,
+	program.SampledImage:  vk.DescriptorTypeSampledImage,
+	program.CombinedImage: vk.DescriptorTypeCombinedImageSampler,
+}
+
+// hasDescriptor reports whether a range is a descriptor, or the first level of one.
+func hasDescriptor(b *program.Binding) bool { return b.Kind != program.Unbound && b.Level == 0 }
+
+func (p *pipeline) listBindings() {
+	positions := map[int]int{}
+	add := func(number, element int, descriptorType uint32) *vk.DescriptorSetLayoutBinding {
+		if _, ok := positions[number]; !ok {
+			positions[number] = len(p.bindings)
+			p.bindings = append(p.bindings, vk.DescriptorSetLayoutBinding{
+				Binding: uint32(number), DescriptorType: descriptorType, StageFlags: vk.ShaderStageComputeBit,
+			})
+		}
+		binding := &p.bindings[positions[number]]
+		if binding.DescriptorType == descriptorType {
+			binding.DescriptorCount = uint32(element + 1)
+		}
+		return binding
 	}
-	p.bindings = append(p.bindings, binding)
+	for _, b := range p.ranges {
+		if hasDescriptor(&b) {
+			add(b.Binding, b.Element, descriptorTypes[b.Kind])
+		}
+	}
+	for i, s := range p.kernel.Samplers {
+		add(s.Binding, s.Element, vk.DescriptorTypeSampler).PImmutableSamplers = &p.samplers[i-s.Element]
+	}
 }
 
 func (p *pipeline) createLayouts() error {
 	b := p.backend
+	p.listBindings()
 	err := b.CreateDescriptorSetLayout(b.device, &vk.DescriptorSetLayoutCreateInfo{
 		SType:        vk.TypeDescriptorSetLayoutCreateInfo,
 		BindingCount: uint32(len(p.bindings)),
@@ -111,4 +145,7 @@ func (p *pipeline) Release() {
 	b.DestroyPipeline(b.device, p.handle, nil)
 	b.DestroyPipelineLayout(b.device, p.layout, nil)
 	b.DestroyDescriptorSetLayout(b.device, p.setLayout, nil)
+	for _, sampler := range p.samplers {
+		b.DestroySampler(b.device, sampler, nil)
+	}
 }

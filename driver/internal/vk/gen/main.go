@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"fmt"
 	"go/format"
+	"go/token"
 	"log"
 	"maps"
 	"os"
@@ -102,6 +103,9 @@ func (g *generator) command(name string, c command) {
 	var params, args []string
 	for _, p := range forVulkan(c.Params) {
 		goType := g.goType(p)
+		if token.IsKeyword(p.Name) {
+			p.Name += "_"
+		}
 		params = append(params, p.Name+" "+goType)
 		if strings.HasPrefix(goType, "*") {
 			args = append(args, "uintptr(unsafe.Pointer("+p.Name+"))")
@@ -111,9 +115,12 @@ func (g *generator) command(name string, c command) {
 	}
 	call := fmt.Sprintf("purego.SyscallN(c.vk%s, %s)", name, strings.Join(args, ", "))
 	g.printf("func (c *Commands) %s(%s) ", name, strings.Join(params, ", "))
-	if c.Proto.Type == "void" {
+	switch c.Proto.Type {
+	case "void":
 		g.printf("{\n%s\n}\n\n", call)
-	} else {
+	case "VkDeviceAddress":
+		g.printf("uint64 {\nr, _, _ := %s\nreturn uint64(r)\n}\n\n", call)
+	default:
 		g.printf("error {\nr, _, _ := %s\nreturn check(\"vk%s\", r)\n}\n\n", call, name)
 	}
 }
