@@ -192,7 +192,11 @@ func (m *machine) fillAddresses(k *program.Kernel, accesses []access, sizes []in
 		if err != nil {
 			return err
 		}
-		entries = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(entries, address), uint64(sizes[i]))
+		size := sizes[i]
+		if k.Bindings[i].Image != nil {
+			size = 0
+		}
+		entries = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(entries, address), uint64(size))
 	}
 	to, err := accesses[table].slice(0, int64(len(entries)))
 	if err != nil {

@@ -46,7 +46,7 @@ const (
 	// Unbound has no descriptor, though it may be reached by its address.
 	Unbound BindingKind = "unbound"
 	// AddressTable is a storage buffer whose start is set before each launch. It has AddressEntryBytes
-	// for each of the kernel's Bindings: the 64-bit device address, and the 64-bit size without padding.
+	// for each of the kernel's Bindings: the 64-bit device address, and the 64-bit size without padding, which is 0 for an image.
 	AddressTable BindingKind = "address_table"
 )
 

@@ -42,9 +42,11 @@ func OpenGL() *Target {
 
 // SwiftShader returns the target "swiftshader".
 func SwiftShader() *Target {
+	features := commonFeatures(4)
+	features.Capabilities = capabilities(commonCapabilities + indexingCapabilities)
 	return &Target{
 		Name:     "swiftshader",
-		Features: commonFeatures(4),
+		Features: features,
 		Limits: Limits{
 			MaxWorkgroupSize:        [3]int{256, 256, 64},
 			MaxWorkgroupInvocations: 256,
@@ -69,6 +71,7 @@ func SwiftShader() *Target {
 func Lavapipe() *Target {
 	features := withAllTypes(commonFeatures(8))
 	features.AtomicFloat32MinMax, features.ExpKeepsNaN, features.RobustAtomics = true, true, true
+	features.Capabilities = capabilities(commonCapabilities + mesaCapabilities)
 	return &Target{
 		Name:     "lavapipe",
 		Features: features,
@@ -98,6 +101,7 @@ func nvidia() *Target {
 	features := withAllTypes(commonFeatures(32))
 	features.SubgroupClustered, features.RobustAtomics = true, true
 	features.Matrices = nvidiaMatrices()
+	features.Capabilities = capabilities(commonCapabilities + indexingCapabilities + mesaCapabilities)
 	return &Target{
 		Name:     "nvidia",
 		Features: features,

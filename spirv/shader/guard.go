@@ -1,82 +1,258 @@
 package shader
 
 import (
+	"slices"
+
 	"github.com/spvgen/spvgen/internal/spv/spvbin"
+	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/spirv/spec"
 )
-
-func isChain(in *spvbin.Inst) bool {
-	return in.Op == spec.OpAccessChain || in.Op == spec.OpInBoundsAccessChain
-}
-
-// origin returns the variable or parameter that a pointer leads into, and the access chains on the way.
-func (m *module) origin(pointer uint32) (root *spvbin.Inst, chains []*spvbin.Inst) {
-	for root = m.Def(pointer); isChain(root) || root.Op == spec.OpCopyObject; root = m.Def(root.Args[0]) {
-		if isChain(root) {
-			chains = append(chains, root)
-		}
-	}
-	return root, chains
-}
-
-func isBuffer(pointerType *spvbin.Inst) bool {
-	class := spec.StorageClass(pointerType.Args[0])
-	return class == spec.StorageClassStorageBuffer || class == spec.StorageClassUniform
-}
 
 // findUnchecked notes the access chains whose indices the driver would follow out of their variable.
 func (r *rewriter) findUnchecked() error {
 	r.unchecked = map[*spvbin.Inst]int64{}
-	for i := range r.Insts {
-		switch in := &r.Insts[i]; {
-		case r.target.Sanitized || in.Block == nil || !r.isEntered(in):
-		case isChain(in) && !isBuffer(r.Def(in.Type)):
+	for _, in := range r.insts {
+		if err := r.checkDescriptorIndex(in); err != nil {
+			return err
+		}
+		if r.target.Sanitized {
+			continue
+		}
+		for _, use := range memoryUses(in) {
+			if pointer := in.Args[use.arg]; r.mayVary(r.typeOf(pointer)) && r.mayBeNull(pointer) {
+				return in.Errorf("its pointer may be null or unset, which can crash a driver; only the sanitizer runs this")
+			}
+		}
+		if isChain(in) && isLogical(r.Def(in.Type)) && !isBuffer(r.Def(in.Type)) {
 			r.unchecked[in] = 0
-		case in.Grammar.Class == "Atomic" && !r.target.RobustAtomics && isBuffer(r.Def(r.Def(in.Args[0]).Type)):
+		}
+		if in.Grammar.Class == "Atomic" && !r.target.RobustAtomics && isBuffer(r.typeOf(in.Args[0])) {
 			root, chains := r.origin(in.Args[0])
 			if root.Op != spec.OpVariable {
 				return in.Errorf("its buffer is a parameter, so it cannot be kept in bounds on %s", r.target.Name)
 			}
 			for _, chain := range chains {
-				r.unchecked[chain] = r.finalLength(root)
+				r.unchecked[chain] = slices.Min(r.finalLengths(root))
 			}
 		}
 	}
 	return nil
 }
 
-// finalLength returns the length that its argument gives to the array at the end of a buffer, or 0.
-func (r *rewriter) finalLength(variable *spvbin.Inst) int64 {
-	members := r.block(variable, r.Pointee(variable.Type)).Members
-	last := members[len(members)-1]
-	if last.Stride == 0 {
-		return 0
+// arrayOf returns the resource whose elements an access chain chooses among, or nil.
+func (r *rewriter) arrayOf(chain *spvbin.Inst) *resource {
+	if !isChain(chain) || len(indices(chain)) == 0 {
+		return nil
 	}
-	return max(r.bytes[r.slots[variable.Result]]-last.Offset, 0) / last.Stride
+	base := r.Def(chain.Args[0])
+	if res := r.resourceOf[base]; res != nil && isArray(r.Pointee(base.Type)) {
+		return res
+	}
+	return nil
 }
 
-// clamp emits an access chain with each index that may be out of range replaced by one that is not.
-func (r *rewriter) clamp(chain *spvbin.Inst, finalLength int64) {
-	operands := []uint32{chain.Type, chain.Result, chain.Args[0]}
-	t := r.Pointee(r.Def(chain.Args[0]).Type)
-	for _, index := range chain.Args[1:] {
-		value, known := r.values[index]
-		length, part := finalLength, t.Args[0]
-		switch t.Op {
-		case spec.OpTypeStruct:
-			length, part = int64(len(t.Args)), t.Args[value]
-		case spec.OpTypeArray:
-			length = r.length(t)
-		case spec.OpTypeVector, spec.OpTypeMatrix:
-			length = int64(t.Args[1])
+func isArray(t *spvbin.Inst) bool { return t.Op == spec.OpTypeArray || t.Op == spec.OpTypeRuntimeArray }
+
+var indexingCapabilities = map[string]string{
+	storageBuffer: "StorageBuffer", uniformBuffer: "StorageBuffer", storageTexels: "StorageTexelBuffer", uniformTexels: "UniformTexelBuffer",
+	storageImage: "StorageImage", sampledImage: "SampledImage", combinedImage: "SampledImage", sampler: "SampledImage",
+}
+
+// checkDescriptorIndex checks a choice among descriptors. Compilers do not declare the capability that one at run time needs.
+func (r *rewriter) checkDescriptorIndex(in *spvbin.Inst) error {
+	res := r.arrayOf(in)
+	for id := range in.IDs() {
+		if def := r.Def(id); res == nil && r.resourceOf[def] != nil && isArray(r.Pointee(def.Type)) {
+			return in.Errorf("spvgen runs only shaders that index an array of descriptors where they name it")
 		}
-		// An index is signed.
-		if last := min(uint64(max(length-1, 0)), 1<<(r.width(index)-1)-1); !known || value > last {
-			indexType := r.Def(index).Type
-			limit := r.constant(indexType, r.width(index), last)
-			index = r.value(spec.OpSelect, indexType, r.value(spec.OpULessThan, r.scalarType(spec.OpTypeBool), index, limit), index, limit)
-		}
-		operands, t = append(operands, index), r.Def(part)
 	}
-	r.emit(chain.Op, operands...)
+	if res == nil {
+		return nil
+	}
+	name := indexingCapabilities[res.aliases[0].Kind] + "ArrayDynamicIndexing"
+	if _, known := r.values[indices(in)[0]]; !known && !r.need(name) {
+		return in.Errorf("its index is not a constant, and the capability %s is not available on %s", name, r.target.Name)
+	}
+	return nil
+}
+
+// finalLengths returns the length that its input gives to the array at the end of each element of a buffer, or 0.
+func (r *rewriter) finalLengths(variable *spvbin.Inst) (lengths []int64) {
+	t, res := r.Pointee(variable.Type), r.resourceOf[variable]
+	if isArray(t) {
+		t = r.Def(t.Args[0])
+	}
+	members := r.block(variable, t).Members
+	last := members[len(members)-1]
+	for _, bytes := range r.bytes[res.first:][:res.count] {
+		lengths = append(lengths, max(bytes-last.Offset, 0)/max(last.Stride, 1))
+	}
+	return lengths
+}
+
+// within returns an index that is at most last, and is the given one if that is.
+func (r *rewriter) within(index uint32, last uint64) uint32 {
+	last = min(last, 1<<(r.width(index)-1)-1) // an index is signed
+	t := r.Def(index).Type
+	if value, known := r.values[index]; known && value <= last {
+		return index
+	} else if known {
+		return r.constant(t, r.width(index), last)
+	}
+	limit := r.constant(t, r.width(index), last)
+	clamped := r.value(spec.OpSelect, t, r.value(spec.OpULessThan, r.scalarType(spec.OpTypeBool), index, limit), index, limit)
+	if _, varies := r.decoration(index, spec.DecorationNonUniform); varies {
+		r.annotate(spec.OpDecorate, clamped, uint32(spec.DecorationNonUniform))
+	}
+	return clamped
+}
+
+// guardChain emits an access chain with each index that may lead astray replaced by one that does not.
+func (r *rewriter) guardChain(chain *spvbin.Inst) (err error) {
+	args := slices.Clone(chain.Args)
+	finalLength, all := r.unchecked[chain]
+	if chain.Op == spec.OpPtrAccessChain && all {
+		if args[1], err = r.guardStep(chain); err != nil {
+			return err
+		}
+	}
+	t, res := r.Pointee(r.Def(args[0]).Type), r.arrayOf(chain)
+	for i := len(args) - len(indices(chain)); i < len(args); i++ {
+		length, part := finalLength, t.Args[0]
+		switch {
+		case t.Op == spec.OpTypeStruct:
+			length, part = int64(len(t.Args)), t.Args[r.values[args[i]]]
+		case t.Op == spec.OpTypeArray:
+			length = r.length(t)
+		case t.Op == spec.OpTypeVector, t.Op == spec.OpTypeMatrix:
+			length = int64(t.Args[1])
+		case res != nil:
+			length = int64(res.count)
+		}
+		if all || res != nil && !r.target.Sanitized {
+			args[i] = r.within(args[i], uint64(max(length-1, 0)))
+		}
+		t, res = r.Def(part), nil
+	}
+	r.guarded[chain] = args
+	r.emit(chain.Op, append([]uint32{chain.Type, chain.Result}, args...)...)
+	return nil
+}
+
+// position is where a pointer stands in the array that it can step through.
+type position struct {
+	length int64
+	// chain is the access chain whose last index it is, unless it is a constant.
+	chain *spvbin.Inst
+	index int64
+}
+
+// positionOf returns false unless a pointer to workgroup memory has the same position whichever way it came.
+func (r *rewriter) positionOf(pointer uint32, depth int) (found position, ok bool) {
+	for _, in := range r.trace(pointer, func(*spvbin.Inst) []uint32 { return nil }) {
+		p, known := position{length: 1}, true
+		switch {
+		case len(r.alternatives(in)) > 0:
+			continue
+		case !isChain(in):
+		case len(indices(in)) > 0:
+			p = r.lastIndex(in)
+			known = p.chain == nil || in.Result == pointer
+		case depth == 0:
+			known = false
+		default:
+			if p, known = r.positionOf(in.Args[0], depth-1); in.Op == spec.OpPtrAccessChain {
+				step, isConstant := r.values[in.Args[1]]
+				p.index += signed(step, r.width(in.Args[1]))
+				known = known && isConstant && p.chain == nil && p.index >= 0 && p.index < p.length
+			}
+		}
+		if !known || ok && p != found {
+			return found, false
+		}
+		found, ok = p, true
+	}
+	return found, ok
+}
+
+func (r *rewriter) lastIndex(chain *spvbin.Inst) (p position) {
+	t := r.Pointee(r.Def(chain.Args[0]).Type)
+	for _, index := range indices(chain) {
+		value, known := r.values[index]
+		if t.Op == spec.OpTypeStruct {
+			p, t = position{length: 1}, r.Def(t.Args[value])
+			continue
+		}
+		if p = (position{length: int64(t.Args[1]), chain: chain}); t.Op == spec.OpTypeArray {
+			p.length = r.length(t)
+		}
+		if known {
+			p.chain, p.index = nil, int64(min(value, uint64(p.length-1)))
+		}
+		t = r.Def(t.Args[0])
+	}
+	return p
+}
+
+// guardStep returns the number of elements that a pointer to workgroup memory moves by, or 0 if it would leave its array.
+func (r *rewriter) guardStep(chain *spvbin.Inst) (uint32, error) {
+	step := chain.Args[1]
+	if value, known := r.values[step]; known && value == 0 {
+		return step, nil
+	}
+	const maxDepth = 4
+	t, width := r.Def(step).Type, r.width(step)
+	p, ok := r.positionOf(chain.Args[0], maxDepth)
+	from := r.constant(t, width, uint64(p.index))
+	if ok && p.chain != nil {
+		ok = r.guarded[p.chain] != nil && r.width(p.chain.Args[len(p.chain.Args)-1]) == width
+	}
+	if !ok || width < 32 {
+		return 0, chain.Errorf("spvgen cannot tell where its pointer is in workgroup memory, to keep it in bounds; only the sanitizer runs this")
+	}
+	if args := r.guarded[p.chain]; args != nil {
+		from = args[len(args)-1]
+	}
+	stays := r.value(spec.OpULessThan, r.scalarType(spec.OpTypeBool), r.value(spec.OpIAdd, t, from, step), r.constant(t, width, uint64(p.length)))
+	return r.value(spec.OpSelect, t, stays, step, r.constant(t, width, 0)), nil
+}
+
+// arrayLength replaces the instruction by the length that the input has. The driver would count
+// the padding of the range that it binds.
+func (r *rewriter) arrayLength(in *spvbin.Inst) error {
+	if isPhysical(r.typeOf(in.Args[0])) {
+		return in.Errorf("memory that is reached by its address has no length")
+	}
+	var lengths []int64
+	roots := r.roots(in.Args[0])
+	for _, variable := range roots {
+		if r.resourceOf[variable] != nil {
+			lengths = append(lengths, r.finalLengths(variable)...)
+		}
+	}
+	number := func(n int64) uint32 { return r.constant(in.Type, r.width(in.Result), uint64(n)) }
+	_, chains := r.origin(in.Args[0])
+	switch {
+	case len(lengths) == 0 || r.mayBeNull(in.Args[0]):
+		return in.Errorf("its pointer may lead into no buffer")
+	case slices.Min(lengths) == slices.Max(lengths):
+		r.emit(spec.OpCopyObject, in.Type, in.Result, number(lengths[0]))
+	case len(chains) > 0 && r.arrayOf(chains[len(chains)-1]) != nil:
+		index, length := indices(chains[len(chains)-1])[0], number(lengths[len(lengths)-1])
+		for i, n := range lengths[:len(lengths)-1] {
+			chosen := r.value(spec.OpIEqual, r.scalarType(spec.OpTypeBool), index, r.constant(r.Def(index).Type, r.width(index), uint64(i)))
+			length = r.value(spec.OpSelect, in.Type, chosen, number(n), length)
+		}
+		r.emit(spec.OpCopyObject, in.Type, in.Result, length)
+	case slices.ContainsFunc(roots, r.isPadded):
+		return in.Errorf("takes the length of one of several buffers, which needs each to be a multiple of %d bytes", program.Padding)
+	default:
+		r.copy(in)
+	}
+	return nil
+}
+
+func (r *rewriter) isPadded(variable *spvbin.Inst) bool {
+	res := r.resourceOf[variable]
+	return slices.ContainsFunc(r.bytes[res.first:][:res.count], func(n int64) bool { return n == 0 || n%program.Padding != 0 })
 }

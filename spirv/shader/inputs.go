@@ -4,11 +4,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver"
-	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/spirv/spec"
 )
 
@@ -21,8 +21,12 @@ type Launch struct {
 	// Inputs has an array for each binding, in order of set and binding; its bytes are the buffer's.
 	// Those that Bind or Values give are passed over, and in a module with several entry points, those that this
 	// one does not use. If nothing is given, seeded random ones are made, with an element for each invocation.
+	//
+	// An image has the shape [layers,] [depth,] [height,] width [, channels]. Each element of an array of descriptors
+	// takes an input, as each level of an image does, and a sampler takes none. Inputs after the last are reached by [Address].
 	Inputs []*array.Array
 	// Bind gives bindings by name, or as "SET:BINDING". For a Pipeline they may be buffers on its device.
+	// An element is named like "lights[1]", a level like "sky.level2", and input 3, if it has no binding, "&3".
 	Bind map[string]driver.Value
 	// Push gives push constants, by name or by position. A value is a number, or numbers
 	// separated by commas for a vector, matrix or array.
@@ -32,6 +36,14 @@ type Launch struct {
 	Values map[string]any
 	// Spec overrides specialization constants, by name or by id.
 	Spec map[string]string
+	// Formats gives images and texel buffers a format, such as "rgba8_srgb", where neither the shader nor the input's type says it.
+	Formats map[string]string
+	// Samplers gives samplers their settings, such as "linear,repeat". The default is "nearest,clamp".
+	Samplers map[string]string
+	// Levels gives sampled images more mip levels than one.
+	Levels map[string]int
+	// Counts gives arrays of descriptors a length, where the shader leaves it open.
+	Counts map[string]int
 	// Zeros fills every binding, member and push constant that is not given.
 	Zeros bool
 }
@@ -48,7 +60,7 @@ func (l *Launch) grid() [3]int {
 type dispatch struct {
 	grid   [3]int
 	push   []uint32
-	inputs []driver.Value // one for each slot
+	inputs []driver.Value // one for each slot, and then those that only have an address
 }
 
 func (d *dispatch) scalars() []int64 {
@@ -85,7 +97,8 @@ func checkValue(v driver.Value) error {
 	return fmt.Errorf("it is nil, or neither an *array.Array nor a *driver.Buffer")
 }
 
-func (k *kernel) dispatch(launch *Launch) (d *dispatch, err error) {
+// dispatch may convert an input that the shader writes only if the caller gets the inputs back.
+func (k *kernel) dispatch(launch *Launch, returnsInputs bool) (d *dispatch, err error) {
 	d = &dispatch{grid: launch.grid()}
 	if slices.Min(d.grid[:]) < 0 {
 		return nil, fmt.Errorf("the grid %v has a negative count", d.grid)
@@ -98,9 +111,17 @@ func (k *kernel) dispatch(launch *Launch) (d *dispatch, err error) {
 		return nil, err
 	}
 	for i, aliases := range k.slots {
-		if d.inputs[i], err = k.input(i, d.inputs[i], launch, values[&aliases[0].Block]); err != nil {
+		if a, ok := d.inputs[i].(*array.Array); ok && aliases[0].Image != nil {
+			if d.inputs[i], err = k.fromPicture(&aliases[0], a, returnsInputs); err != nil {
+				return nil, err
+			}
+		}
+		if d.inputs[i], err = k.input(i, d, launch.Zeros, values[&aliases[0].Block]); err != nil {
 			return nil, err
 		}
+	}
+	if i := slices.IndexFunc(d.inputs, func(v driver.Value) bool { return k.module.hasAddresses() && headerOf(v).bytes >= int64(Address(0)) }); i >= 0 {
+		return nil, fmt.Errorf("input %d has 4 GiB or more, which is too much for a shader with addresses", i)
 	}
 	d.push, err = k.pushWords(values, launch.Zeros)
 	return d, err
@@ -108,10 +129,15 @@ func (k *kernel) dispatch(launch *Launch) (d *dispatch, err error) {
 
 // findSlot returns the position of the slot that has a name.
 func (k *kernel) findSlot(name string) (int, error) {
+	if number, ok := strings.CutPrefix(name, "&"); ok && k.module.hasAddresses() {
+		if i, err := strconv.Atoi(number); err == nil && i >= 0 && i < maxSlots {
+			return i, nil
+		}
+	}
 	var found []int
 	var all []string
 	for i, aliases := range k.slots {
-		if slices.ContainsFunc(aliases, func(b Binding) bool { return slices.Contains(k.module.blockNames(&b.Block), name) }) {
+		if k.isNamed(aliases, name) {
 			found = append(found, i)
 		}
 		all = append(all, aliases[0].label())
@@ -134,8 +160,8 @@ func (k *kernel) given(launch *Launch, values settings) ([]driver.Value, error) 
 		if err != nil {
 			return nil, err
 		}
-		if inputs[i] != nil {
-			return nil, fmt.Errorf("%s is given twice", k.slots[i][0].label())
+		if inputs = append(inputs, make([]driver.Value, max(i+1-len(inputs), 0))...); inputs[i] != nil {
+			return nil, fmt.Errorf("%s is given twice", k.label(i))
 		}
 		if err := checkValue(launch.Bind[name]); err != nil {
 			return nil, fmt.Errorf("the input %s: %w", name, err)
@@ -149,13 +175,20 @@ func (k *kernel) given(launch *Launch, values settings) ([]driver.Value, error) 
 		}
 	}
 	if len(launch.Inputs) < len(open) {
-		open = slices.DeleteFunc(open, func(i int) bool { return k.isMadeOf(i, values[&k.slots[i][0].Block]) })
+		open = slices.DeleteFunc(open, func(i int) bool { return i < len(k.slots) && k.isMadeOf(i, values[&k.slots[i][0].Block]) })
 	}
-	mayLack := launch.Zeros || len(launch.Inputs)+len(launch.Bind) == 0
+	for k.module.hasAddresses() && len(open) < min(len(launch.Inputs), maxSlots) {
+		open, inputs = append(open, len(inputs)), append(inputs, nil)
+	}
+	// An index past a length that was guessed would choose the wrong input.
+	if at := slices.IndexFunc(k.resources, func(r *resource) bool { return r.guessed && r.used }); at >= 0 && !launch.Zeros && len(launch.Inputs)+len(launch.Bind) > 0 {
+		return nil, fmt.Errorf("%s is an array of descriptors without a length; give its count", k.resources[at].aliases[0].label())
+	}
+	mayLack := (launch.Zeros || len(launch.Inputs)+len(launch.Bind) == 0) && (len(open) == 0 || open[len(open)-1] < len(k.slots))
 	if len(launch.Inputs) > len(open) || len(launch.Inputs) < len(open) && !mayLack {
 		labels := make([]string, len(open))
 		for n, i := range open {
-			labels[n] = k.slots[i][0].label()
+			labels[n] = k.label(i)
 		}
 		if len(launch.Inputs) == 0 {
 			return nil, fmt.Errorf("no input was given for %s", strings.Join(labels, "; "))
@@ -171,6 +204,13 @@ func (k *kernel) given(launch *Launch, values settings) ([]driver.Value, error) 
 	return inputs, nil
 }
 
+func (k *kernel) label(input int) string {
+	if input >= len(k.slots) {
+		return fmt.Sprint("&", input)
+	}
+	return k.slots[input][0].label()
+}
+
 // isMadeOf reports whether values for its members stand in for a slot's input.
 func (k *kernel) isMadeOf(slot int, values []setting) bool {
 	b := &k.slots[slot][0]
@@ -178,11 +218,11 @@ func (k *kernel) isMadeOf(slot int, values []setting) bool {
 }
 
 // input returns what is bound at a slot: the given value or a new one, with its members set.
-func (k *kernel) input(slot int, given driver.Value, launch *Launch, values []setting) (_ driver.Value, err error) {
-	b, complete := &k.slots[slot][0], true
+func (k *kernel) input(slot int, d *dispatch, zeros bool, values []setting) (_ driver.Value, err error) {
+	b, given, complete := &k.slots[slot][0], d.inputs[slot], true
 	if given == nil {
-		complete = launch.Zeros || !k.isMadeOf(slot, values)
-		if given, err = k.newInput(slot, launch, launch.Zeros || !complete); err != nil {
+		complete = zeros || !k.isMadeOf(slot, values)
+		if given, err = k.newInput(slot, d, zeros || !complete); err != nil {
 			return nil, err
 		}
 	}
@@ -204,9 +244,6 @@ func (k *kernel) checkInput(slot int, h header) error {
 		if h.bytes < b.Size {
 			return fmt.Errorf("input %d has %d bytes, and %s needs at least %d", slot, h.bytes, b.label(), b.Size)
 		}
-		if bindingKind(b.Kind) != program.StorageBuffer && (h.bytes == 0 || h.bytes%program.Padding != 0) {
-			return fmt.Errorf("input %d has %d bytes, and the texel buffer at %s needs a multiple of %d", slot, h.bytes, b.label(), program.Padding)
-		}
 	}
 	return nil
 }
@@ -217,12 +254,33 @@ const (
 	// An array of zeros has leastZeros elements, if they fit in leastZeroBytes, since an invocation often takes several.
 	leastZeros     = 1024
 	leastZeroBytes = 1 << 20
+	// An image of zeros has at least leastZeroSide texels on each axis.
+	leastZeroSide = 16
 )
 
 // newInput makes zeros or random data for a slot, with an element for each invocation.
-func (k *kernel) newInput(slot int, launch *Launch, zeros bool) (*array.Array, error) {
+func (k *kernel) newInput(slot int, d *dispatch, zeros bool) (*array.Array, error) {
+	dtype, shape := k.newType(slot, d, zeros)
+	size := int64(dtype.Size())
+	for _, n := range shape {
+		size = product(size, int64(n))
+	}
+	if size = product(size, int64(k.slots[slot][0].resource.count)); size > maxMadeBytes {
+		return nil, fmt.Errorf("%s would take %d bytes of made-up data; give the input", k.slots[slot][0].label(), size)
+	}
+	if zeros {
+		return array.New(dtype, shape...)
+	}
+	return array.Random(uint64(slot), dtype, shape...)
+}
+
+func (k *kernel) newType(slot int, d *dispatch, zeros bool) (array.DType, []int) {
+	first := &k.slots[slot][0]
+	if first.resource.kind().IsImage() {
+		return k.newImageType(slot, d, leastZeroSide*count(zeros))
+	}
 	invocations := int64(1)
-	for axis, n := range launch.grid() {
+	for axis, n := range d.grid {
 		invocations = product(product(invocations, int64(n)), int64(k.entry.WorkgroupSize[axis]))
 	}
 	elements := func(stride int64) int64 {
@@ -231,24 +289,17 @@ func (k *kernel) newInput(slot int, launch *Launch, zeros bool) (*array.Array, e
 		}
 		return product(invocations, stride)
 	}
+	if first.Image != nil {
+		format := first.defaultFormat()
+		return format.DType, []int{int(elements(1)), format.Channels}
+	}
 	dtype, size := array.F32, int64(0)
 	for _, b := range slices.Backward(k.slots[slot]) {
-		if bindingKind(b.Kind) != program.StorageBuffer {
-			size = (elements(16) + program.Padding - 1) / program.Padding * program.Padding
-			continue
-		}
 		last, own := k.module.Def(b.data.Args[len(b.data.Args)-1]), b.Size
 		if last.Op == spec.OpTypeRuntimeArray {
 			own += elements(b.Members[len(b.Members)-1].Stride)
 		}
 		dtype, size = k.module.dtype(last), max(size, own)
 	}
-	if size > maxMadeBytes {
-		return nil, fmt.Errorf("%s would take %d bytes of made-up data; give the input", k.slots[slot][0].label(), size)
-	}
-	length := (int(size) + dtype.Size() - 1) / dtype.Size()
-	if zeros {
-		return array.New(dtype, length)
-	}
-	return array.Random(uint64(slot), dtype, length)
+	return dtype, []int{(int(size) + dtype.Size() - 1) / dtype.Size()}
 }

@@ -18,6 +18,7 @@ type module struct {
 	sizeBuiltIn uint32                  // the constant that overrides them
 	values      map[uint32]uint64       // of scalar constants, once specialized
 	sizes       map[*spvbin.Inst]int64
+	extents     map[*spvbin.Inst]int64
 	members     map[*spvbin.Inst][]Member
 	fault       error // the first size that could not be computed
 }
@@ -35,7 +36,7 @@ func newModule(decoded *spvbin.Module, specialized map[int]uint64) *module {
 	m := &module{
 		Module: decoded, names: map[place]string{}, decorations: map[place]map[spec.Decoration]uint32{},
 		groups: map[place][]uint32{}, localSizes: map[uint32]*spvbin.Inst{}, values: map[uint32]uint64{},
-		sizes: map[*spvbin.Inst]int64{}, members: map[*spvbin.Inst][]Member{},
+		sizes: map[*spvbin.Inst]int64{}, extents: map[*spvbin.Inst]int64{}, members: map[*spvbin.Inst][]Member{},
 	}
 	for i := range m.Insts {
 		switch in := &m.Insts[i]; in.Op {

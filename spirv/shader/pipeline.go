@@ -17,7 +17,8 @@ const maxVariants = 16
 
 // Pipeline is a compute shader on a device, to be run many times and from any goroutine. The grid, the push
 // constants and the inputs may differ each time. The driver compiles the shader again only for another entry point,
-// other specialization constants, or inputs of other types or shapes.
+// other specialization constants, formats, samplers, levels or counts, or
+// inputs of other types or shapes.
 type Pipeline struct {
 	shader *Shader
 	device *driver.Device
@@ -74,13 +75,13 @@ func (p *Pipeline) Run(ctx context.Context, launch Launch) error {
 
 // prepare finds or loads the variant for a launch.
 func (p *Pipeline) prepare(launch *Launch) (v variant, d *dispatch, err error) {
-	v.choices = fmt.Sprintf("%q %q", launch.Entry, launch.Spec)
+	v.choices = fmt.Sprintf("%q %q %q %q %#v %#v", launch.Entry, launch.Spec, launch.Formats, launch.Samplers, launch.Levels, launch.Counts)
 	if at := slices.IndexFunc(p.variants, func(old variant) bool { return old.choices == v.choices }); at >= 0 {
 		v.kernel = p.variants[at].kernel
 	} else if v.kernel, err = p.shader.kernel(p.device.Target(), launch); err != nil {
 		return v, nil, err
 	}
-	if d, err = v.kernel.dispatch(launch); err != nil {
+	if d, err = v.kernel.dispatch(launch, false); err != nil {
 		return v, nil, err
 	}
 	v.types = d.types()

@@ -15,7 +15,7 @@ import (
 //
 //	x = 2; for (i = 0; i < (status >> 29 | 3); i++) x *= x; if (x != 256) status = 1;
 //
-// The status buffer is bound after the arguments. Reading it hides the bound from the driver.
+// The status buffer is bound after the arguments and any table of addresses. Reading it hides the bound from the driver.
 type probe struct {
 	function, status, block uint32
 	// word is a workgroup variable for [rewriter.callIfLive], or 0.
@@ -28,16 +28,13 @@ func (r *rewriter) newProbe() *probe {
 	padded := r.entry.WorkgroupSize[0]%cmp.Or(r.target.SubgroupSize, widestSubgroup) != 0
 	if padded && r.sharedBytes+4 <= int64(r.target.MaxSharedBytes) {
 		p.word = r.newID()
+		r.added = append(r.added, p.word)
 	}
+	r.added = append(r.added, p.status)
+	r.annotate(spec.OpDecorate, p.block, uint32(spec.DecorationBlock))
+	r.annotate(spec.OpMemberDecorate, p.block, 0, uint32(spec.DecorationOffset), 0)
+	r.bindAt(p.status, len(r.bytes)+count(r.table != nil))
 	return p
-}
-
-// variables returns those that the probe adds to the entry point's interface.
-func (p *probe) variables() []uint32 {
-	if p.word == 0 {
-		return []uint32{p.status}
-	}
-	return []uint32{p.status, p.word}
 }
 
 func cutMessage(t *target.Target) program.Message {
@@ -55,13 +52,6 @@ func (u *usage) needsProbe() bool {
 		}
 	}
 	return false
-}
-
-func (r *rewriter) decorateProbe() {
-	p := r.probe
-	r.emit(spec.OpDecorate, p.block, uint32(spec.DecorationBlock))
-	r.emit(spec.OpMemberDecorate, p.block, 0, uint32(spec.DecorationOffset), 0)
-	r.bindAt(p.status, len(r.bytes))
 }
 
 // callIfLive calls main, but not in the lanes that pad a row of the workgroup to whole subgroups, and then starts the block next.

@@ -21,7 +21,7 @@ func (s *Shader) Program(t *target.Target, launch Launch) (*program.Program, []*
 	if err != nil {
 		return nil, nil, err
 	}
-	d, err := k.dispatch(&launch)
+	d, err := k.dispatch(&launch, true)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -29,7 +29,7 @@ func (s *Shader) Program(t *target.Target, launch Launch) (*program.Program, []*
 	for i, v := range d.inputs {
 		var ok bool
 		if inputs[i], ok = v.(*array.Array); !ok {
-			return nil, nil, fmt.Errorf("the input for %s is on a device, which needs a Pipeline", k.slots[i][0].label())
+			return nil, nil, fmt.Errorf("input %d is on a device, which needs a Pipeline", i)
 		}
 	}
 	p, err := k.program(d, false)
@@ -39,10 +39,14 @@ func (s *Shader) Program(t *target.Target, launch Launch) (*program.Program, []*
 // kernel is an entry point of a specialized shader, which a target can run.
 type kernel struct {
 	*Shader
-	entry *EntryPoint
-	used  *usage
-	slots [][]Binding
-	push  *Block // or nil
+	entry      *EntryPoint
+	used       *usage
+	resources  []*resource
+	resourceOf map[*spvbin.Inst]*resource
+	// slots has the aliases that each input is bound to. Further inputs are reached only by address.
+	slots           [][]Binding
+	writesAddressed bool
+	push            *Block // or nil
 }
 
 func (s *Shader) kernel(t *target.Target, launch *Launch) (k *kernel, err error) {
@@ -59,7 +63,7 @@ func (s *Shader) kernel(t *target.Target, launch *Launch) (k *kernel, err error)
 	if slices.Min(k.entry.WorkgroupSize[:]) < 1 {
 		return nil, k.entry.inst.Errorf("the workgroup size is missing or has a zero")
 	}
-	if k.slots, err = k.findSlots(k.used); err != nil {
+	if err := k.findResources(launch); err != nil {
 		return nil, err
 	}
 	k.push, err = k.pushBlock(k.used)
@@ -69,40 +73,98 @@ func (s *Shader) kernel(t *target.Target, launch *Launch) (k *kernel, err error)
 // program makes the program for inputs of the types that d has. If perCall is set, the grid and the push
 // constants are scalar arguments after the inputs.
 func (k *kernel) program(d *dispatch, perCall bool) (_ *program.Program, err error) {
-	entry, used, slots, t := k.entry, k.used, k.slots, k.used.target
+	entry, used, t := k.entry, k.used, k.used.target
 	p := &program.Program{Entry: entry.Name, Target: t}
 	kernel := program.Kernel{
 		Name: entry.Name, WorkgroupSize: entry.WorkgroupSize, SharedBytes: int(used.sharedBytes),
 		Params: slices.Repeat([]program.Param{program.ParamWord}, len(d.push)),
 	}
-	r := rewriter{usage: used, entry: entry, slots: map[uint32]int{}}
-	for i, aliases := range slots {
-		for _, b := range aliases {
-			r.slots[b.variable.Result] = i
-		}
-		input := headerOf(d.inputs[i])
+	r := rewriter{usage: used, entry: entry, resourceOf: k.resourceOf, numbers: map[*resource]int{}}
+	for _, v := range d.inputs {
+		input := headerOf(v)
 		r.bytes = append(r.bytes, input.bytes)
 		p.Args = append(p.Args, program.Type{Kind: program.MemRef, DType: input.dtype, Shape: input.shape})
-		kernel.Bindings = append(kernel.Bindings, program.Binding{Binding: i, Kind: bindingKind(aliases[0].Kind), Read: true, Write: true})
+	}
+	if kernel.Bindings, err = k.bindings(d); err != nil {
+		return nil, err
+	}
+	kernel.Samplers = k.number(r.numbers, len(d.inputs)+ownBindings)
+	if err := r.declareFormats(kernel.Bindings); err != nil {
+		return nil, err
 	}
 	if p.SPIRV, err = r.rewrite(); err != nil {
 		return nil, err
 	}
+	p.Plan = launchPlan(len(d.inputs), d.scalars(), perCall)
+	if r.table != nil {
+		size, zero := addConstant(&p.Plan, r.tableBytes()), addConstant(&p.Plan, 0)
+		table := bindOwn(&p.Plan, &kernel, program.AddressTable, program.Step{Op: program.OpAlloc, In: []program.Reg{size}})
+		beforeLaunch(&p.Plan, program.Step{Op: program.OpZero, In: []program.Reg{zero, size}, Bufs: []program.Buf{table}})
+	}
 	if r.probe != nil {
-		kernel.Bindings = append(kernel.Bindings, program.Binding{Binding: len(slots), Kind: program.StorageBuffer, Read: true, Write: true})
+		bindOwn(&p.Plan, &kernel, program.StorageBuffer, program.Step{Op: program.OpStatus})
 		if r.probe.word != 0 {
 			kernel.SharedBytes += 4
 		}
 		p.Messages = []program.Message{cutMessage(t)}
 	}
-	p.Kernels, p.Plan = []program.Kernel{kernel}, launchPlan(len(slots), r.probe != nil, d.scalars(), perCall)
+	kernel.Capabilities = slices.Sorted(slices.Values(used.needs))
+	p.Kernels = []program.Kernel{kernel}
 	if perCall {
 		p.Args = append(p.Args, slices.Repeat([]program.Type{{Kind: program.Scalar, DType: array.I64}}, len(d.scalars()))...)
 	}
 	return p, nil
 }
 
-func launchPlan(buffers int, status bool, scalars []int64, perCall bool) program.Plan {
+// ownBindings is the room after the inputs for the buffers that the rewriting adds.
+const ownBindings = 4
+
+// number gives each resource that is used its binding, and returns the samplers. Those on their own are numbered from next.
+func (k *kernel) number(numbers map[*resource]int, next int) (samplers []program.Sampler) {
+	for _, r := range k.resources {
+		if !r.used {
+			continue
+		}
+		if numbers[r] = r.first; r.kind() == "" {
+			numbers[r] = next
+			next++
+		}
+		for element, s := range r.samplers {
+			s.Binding, s.Element = numbers[r], element
+			samplers = append(samplers, s)
+		}
+	}
+	return samplers
+}
+
+func launchIndex(plan *program.Plan) int {
+	return slices.IndexFunc(plan.Steps, func(s program.Step) bool { return s.Op == program.OpLaunch })
+}
+
+func beforeLaunch(plan *program.Plan, step program.Step) {
+	plan.Steps = slices.Insert(plan.Steps, launchIndex(plan), step)
+}
+
+func addConstant(plan *program.Plan, value int64) program.Reg {
+	reg := program.Reg(plan.Scalars)
+	plan.Scalars++
+	beforeLaunch(plan, program.Step{Op: program.OpConst, Out: []program.Reg{reg}, Value: value})
+	return reg
+}
+
+// bindOwn adds a step that defines a buffer, and makes that the kernel's next binding.
+func bindOwn(plan *program.Plan, kernel *program.Kernel, kind program.BindingKind, define program.Step) program.Buf {
+	buffer := program.Buf(plan.Buffers)
+	plan.Buffers++
+	define.OutBufs = []program.Buf{buffer}
+	beforeLaunch(plan, define)
+	launch := &plan.Steps[launchIndex(plan)]
+	launch.Bufs = append(launch.Bufs, buffer)
+	kernel.Bindings = append(kernel.Bindings, program.Binding{Binding: len(kernel.Bindings), Kind: kind, Read: true, Write: true})
+	return buffer
+}
+
+func launchPlan(buffers int, scalars []int64, perCall bool) program.Plan {
 	plan := program.Plan{Buffers: buffers, Scalars: len(scalars)}
 	launch := program.Step{Op: program.OpLaunch}
 	for i, value := range scalars {
@@ -117,23 +179,8 @@ func launchPlan(buffers int, status bool, scalars []int64, perCall bool) program
 		launch.Bufs = append(launch.Bufs, program.Buf(i))
 		plan.Steps = append(plan.Steps, program.Step{Op: program.OpArg, Index: i, OutBufs: []program.Buf{program.Buf(i)}})
 	}
-	if status {
-		launch.Bufs = append(launch.Bufs, program.Buf(buffers))
-		plan.Steps = append(plan.Steps, program.Step{Op: program.OpStatus, OutBufs: []program.Buf{program.Buf(buffers)}})
-		plan.Buffers++
-	}
 	plan.Steps = append(plan.Steps, launch, program.Step{Op: program.OpReturn})
 	return plan
-}
-
-func bindingKind(kind string) program.BindingKind {
-	switch kind {
-	case storageTexels:
-		return program.StorageTexel
-	case uniformTexels:
-		return program.UniformTexel
-	}
-	return program.StorageBuffer
 }
 
 func (s *Shader) findEntry(name string) (*EntryPoint, error) {
@@ -157,33 +204,4 @@ func (s *Shader) findEntry(name string) (*EntryPoint, error) {
 		return nil, &spvbin.Error{Offset: len(s.module.Words), Message: "the module has no entry point"}
 	}
 	return nil, s.EntryPoints[0].inst.Errorf("there is no compute entry point %q; the module has %s", cmp.Or(name, "main"), strings.Join(all, ", "))
-}
-
-// findSlots groups the bindings that take an input by set and binding.
-func (s *Shader) findSlots(used *usage) (slots [][]Binding, err error) {
-	for _, b := range s.Bindings {
-		if !used.variables[b.variable] {
-			// An unused buffer still takes its input, as the shader's source suggests.
-			isBuffer := b.Kind == storageBuffer || b.Kind == uniformBuffer || b.Kind == storageTexels || b.Kind == uniformTexels
-			if len(s.EntryPoints) > 1 || !isBuffer || used.useVariable(b.variable) != nil {
-				continue
-			}
-		}
-		last := len(slots) - 1
-		switch {
-		case b.Kind == "other":
-			return nil, b.variable.Errorf("has a binding, but is not a resource")
-		case last < 0 || slots[last][0].Set != b.Set || slots[last][0].Binding != b.Binding:
-			slots = append(slots, []Binding{b})
-		case bindingKind(slots[last][0].Kind) != bindingKind(b.Kind):
-			return nil, b.variable.Errorf("shares set %d, binding %d with a resource of another kind", b.Set, b.Binding)
-		default:
-			slots[last] = append(slots[last], b)
-		}
-	}
-	return slots, nil
-}
-
-func (b *Binding) label() string {
-	return strings.TrimSuffix(fmt.Sprintf("set %d, binding %d (%s)", b.Set, b.Binding, b.Name), " ()")
 }

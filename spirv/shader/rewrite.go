@@ -1,6 +1,7 @@
 package shader
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/spv/shortcut"
@@ -16,17 +17,25 @@ import (
 // specialization constants have their values, debug instructions are gone, and no index leaves its variable.
 type rewriter struct {
 	*usage
-	entry *EntryPoint
-	slots map[uint32]int // the argument that each variable is bound to
-	bytes []int64        // of each argument
-	words []uint32
+	entry      *EntryPoint
+	resourceOf map[*spvbin.Inst]*resource
+	// numbers has the binding of each resource that is used, and formats the one that an image type gets.
+	numbers map[*resource]int
+	formats map[*spvbin.Inst]spec.ImageFormat
+	bytes   []int64 // of each argument
+	words   []uint32
+	// annotations are the decorations that are new, and added the variables.
+	annotations, added []uint32
 	// declarations are the types, constants and variables that are new.
 	declarations []uint32
-	types        map[spec.Op]uint32
+	types        map[[3]uint32]uint32
 	constants    map[[2]uint64]uint32
 	// unchecked has the access chains to clamp, each with the length of its buffer's final array.
 	unchecked map[*spvbin.Inst]int64
-	probe     *probe // or nil
+	// guarded has the operands that access chains were emitted with.
+	guarded map[*spvbin.Inst][]uint32
+	probe   *probe        // or nil
+	table   *addressTable // or nil
 }
 
 func (r *rewriter) emit(op spec.Op, operands ...uint32) {
@@ -53,18 +62,23 @@ func (r *rewriter) declare(op spec.Op, operands ...uint32) {
 	r.declarations = appendInst(r.declarations, op, operands...)
 }
 
-// scalarType finds or declares a type. It serves for one type of each opcode.
+func (r *rewriter) annotate(op spec.Op, operands ...uint32) {
+	r.annotations = appendInst(r.annotations, op, operands...)
+}
+
+// scalarType finds or declares the type of a scalar or a vector.
 func (r *rewriter) scalarType(op spec.Op, operands ...uint32) uint32 {
-	if r.types[op] != 0 {
-		return r.types[op]
+	key := [3]uint32{uint32(op)}
+	if copy(key[1:], operands); r.types[key] != 0 {
+		return r.types[key]
 	}
 	if i := slices.IndexFunc(r.Insts, func(in spvbin.Inst) bool { return in.Op == op && slices.Equal(in.Args, operands) }); i >= 0 {
-		r.types[op] = r.Insts[i].Result
+		r.types[key] = r.Insts[i].Result
 	} else {
-		r.types[op] = r.newID()
-		r.declare(op, append([]uint32{r.types[op]}, operands...)...)
+		r.types[key] = r.newID()
+		r.declare(op, append([]uint32{r.types[key]}, operands...)...)
 	}
-	return r.types[op]
+	return r.types[key]
 }
 
 // constant returns n in the integer type t, which has the given width.
@@ -85,36 +99,52 @@ func (r *rewriter) entryFunction() uint32 {
 	return r.entry.inst.Args[1]
 }
 
-func (r *rewriter) rewrite() ([]uint32, error) {
+func (r *rewriter) rewrite() (_ []uint32, err error) {
 	r.words = slices.Clone(r.Words[:spvbin.HeaderWords])
-	r.types, r.constants = map[spec.Op]uint32{}, map[[2]uint64]uint32{}
-	if r.needsProbe() {
-		r.probe = r.newProbe()
-	}
+	r.types, r.constants, r.guarded = map[[3]uint32]uint32{}, map[[2]uint64]uint32{}, map[*spvbin.Inst][]uint32{}
 	if err := r.findUnchecked(); err != nil {
 		return nil, err
 	}
-	section, functionsAt := spvbin.Capabilities, 0
+	if r.table, err = r.newAddressTable(); err != nil {
+		return nil, err
+	}
+	if r.needsProbe() {
+		r.probe = r.newProbe()
+	}
+	var ends [spvbin.Functions]int
+	section := spvbin.Capabilities
 	for i := range r.Insts {
 		in := &r.Insts[i]
 		for ; section < spvbin.SectionOf(in.Op) && in.Op != spec.OpNop; section++ {
 			r.endSection(section)
-			functionsAt = len(r.words)
+			ends[section] = len(r.words)
 		}
-		if in.Op == spec.OpArrayLength && r.isEntered(in) {
-			if err := r.arrayLength(in); err != nil {
-				return nil, err
-			}
-		} else if finalLength, ok := r.unchecked[in]; ok {
-			r.clamp(in, finalLength)
-		} else if !r.drops(in) {
-			r.copy(in)
+		if err := r.rewriteInst(in); err != nil {
+			return nil, err
 		}
 	}
 	if r.probe != nil {
 		r.emitProbe()
 	}
-	return r.restructure(slices.Insert(r.words, functionsAt, r.declarations...))
+	words := slices.Insert(r.words, ends[len(ends)-1], r.declarations...)
+	return r.restructure(slices.Insert(words, ends[spvbin.Annotations], r.annotations...))
+}
+
+func (r *rewriter) rewriteInst(in *spvbin.Inst) error {
+	switch {
+	case r.drops(in):
+	case in.Block == nil || !r.isEntered(in):
+		r.copy(in)
+	case in.Op == spec.OpArrayLength:
+		return r.arrayLength(in)
+	case isChain(in):
+		return r.guardChain(in)
+	case r.table != nil:
+		r.copy(r.redirectAll(in))
+	default:
+		r.copy(in)
+	}
+	return nil
 }
 
 // restructure rids the rewritten shader of control flow that SwiftShader cannot bear.
@@ -153,24 +183,24 @@ func (r *rewriter) endSection(section spvbin.Section) {
 		if r.Version < spec.V1_3 {
 			r.emit(spec.OpExtension, spvbin.AppendString(nil, "SPV_KHR_storage_buffer_storage_class")...)
 		}
+		if r.Version < spec.V1_5 && r.Has(spec.CapabilityPhysicalStorageBufferAddresses) {
+			r.emit(spec.OpExtension, spvbin.AppendString(nil, addressExtension)...)
+		}
 	case spvbin.ExecutionModes:
 		size := r.entry.WorkgroupSize
 		r.emit(spec.OpExecutionMode, r.entryFunction(), uint32(spec.ExecutionModeLocalSize), uint32(size[0]), uint32(size[1]), uint32(size[2]))
 	case spvbin.Annotations:
 		for i := range r.Insts {
-			if slot, ok := r.slots[r.Insts[i].Result]; ok {
-				r.bindAt(r.Insts[i].Result, slot)
+			if number, ok := r.numbers[r.resourceOf[&r.Insts[i]]]; ok {
+				r.bindAt(r.Insts[i].Result, number)
 			}
-		}
-		if r.probe != nil {
-			r.decorateProbe()
 		}
 	}
 }
 
 func (r *rewriter) bindAt(variable uint32, binding int) {
-	r.emit(spec.OpDecorate, variable, uint32(spec.DecorationDescriptorSet), 0)
-	r.emit(spec.OpDecorate, variable, uint32(spec.DecorationBinding), uint32(binding))
+	r.annotate(spec.OpDecorate, variable, uint32(spec.DecorationDescriptorSet), 0)
+	r.annotate(spec.OpDecorate, variable, uint32(spec.DecorationBinding), uint32(binding))
 }
 
 func (r *rewriter) drops(in *spvbin.Inst) bool {
@@ -178,7 +208,8 @@ func (r *rewriter) drops(in *spvbin.Inst) bool {
 	case spec.OpName, spec.OpMemberName, spec.OpDecorateString, spec.OpMemberDecorateString, spec.OpDecorateId, spec.OpNop:
 		return true
 	case spec.OpExtension:
-		return slices.Contains(strippedExtensions, in.Text(in.Operands[0]))
+		name := in.Text(in.Operands[0])
+		return slices.Contains(strippedExtensions, name) || name == addressExtension
 	case spec.OpExtInstImport:
 		return spvbin.IsDebugSet(in.Text(in.Operands[0]))
 	case spec.OpExtInst, spec.OpExtInstWithForwardRefsKHR:
@@ -200,18 +231,19 @@ func (r *rewriter) copy(in *spvbin.Inst) {
 	start := len(r.words)
 	r.words = append(r.words, r.Words[in.Offset:][:r.Words[in.Offset]>>16]...)
 	args := r.words[len(r.words)-len(in.Args):]
+	copy(args, in.Args)
 	for _, o := range in.Operands {
 		switch word := &args[o.Start]; {
 		case o.Kind == spec.KindStorageClass && spec.StorageClass(*word) == spec.StorageClassUniform:
 			*word = uint32(spec.StorageClassStorageBuffer)
 		case o.Kind == spec.KindDecoration && spec.Decoration(*word) == spec.DecorationBufferBlock:
 			*word = uint32(spec.DecorationBlock)
-		case o.Kind == spec.KindMemoryModel:
+		case o.Kind == spec.KindMemoryModel && spec.MemoryModel(*word) == spec.MemoryModelSimple:
 			*word = uint32(spec.MemoryModelGLSL450)
-		case o.Kind == spec.KindCapability && spec.Capability(*word) == spec.CapabilityUniformAndStorageBuffer8BitAccess:
-			*word = uint32(spec.CapabilityStorageBuffer8BitAccess)
-		case o.Kind == spec.KindCapability && spec.Capability(*word) == spec.CapabilityUniformAndStorageBuffer16BitAccess:
-			*word = uint32(spec.CapabilityStorageBuffer16BitAccess)
+		case o.Kind == spec.KindCapability:
+			*word = uint32(r.capability(spec.Capability(*word)))
+		case o.Kind == spec.KindImageFormat:
+			*word = uint32(cmp.Or(r.formats[in], spec.ImageFormat(*word)))
 		}
 	}
 	bits := r.values[in.Result]
@@ -219,10 +251,9 @@ func (r *rewriter) copy(in *spvbin.Inst) {
 	case spec.OpExecutionMode, spec.OpExecutionModeId:
 		args[0] = r.entryFunction()
 	case spec.OpEntryPoint:
-		if args[1] = r.entryFunction(); r.probe != nil && r.Version >= spec.V1_4 {
-			added := r.probe.variables()
-			r.words[start] += uint32(len(added)) << 16
-			r.words = append(r.words, added...)
+		if args[1] = r.entryFunction(); r.Version >= spec.V1_4 {
+			r.words[start] += uint32(len(r.added)) << 16
+			r.words = append(r.words, r.added...)
 		}
 	case spec.OpSpecConstantTrue, spec.OpSpecConstantFalse:
 		r.words[start] = r.words[start]&^0xffff | uint32(spec.OpSpecConstantFalse) - uint32(bits)
@@ -234,17 +265,48 @@ func (r *rewriter) copy(in *spvbin.Inst) {
 	}
 }
 
-// arrayLength replaces the instruction by the length that the argument has. The driver would count
-// the padding of the range that it binds.
-func (r *rewriter) arrayLength(in *spvbin.Inst) error {
-	variable, _ := r.origin(in.Args[0])
-	if _, ok := r.slots[variable.Result]; !ok {
-		if slices.ContainsFunc(r.bytes, func(n int64) bool { return n == 0 || n%program.Padding != 0 }) {
-			return in.Errorf("takes the length of a parameter, which needs every input to be a multiple of %d bytes", program.Padding)
-		}
-		r.copy(in)
-		return nil
+// capability returns the one that the rewritten shader declares in the place of c.
+func (r *rewriter) capability(c spec.Capability) spec.Capability {
+	isForImages := c == spec.CapabilityStorageImageReadWithoutFormat || c == spec.CapabilityStorageImageWriteWithoutFormat
+	if isForImages && !r.need(c.String()) {
+		return spec.CapabilityStorageImageExtendedFormats
 	}
-	r.emit(spec.OpCopyObject, in.Type, in.Result, r.constant(in.Type, r.width(in.Result), uint64(r.finalLength(variable))))
+	return cmp.Or(rewrittenCapabilities[c], c)
+}
+
+// declareFormats gives its inputs' format to each type of storage image that the device cannot use without one.
+func (r *rewriter) declareFormats(bindings []program.Binding) error {
+	r.formats = map[*spvbin.Inst]spec.ImageFormat{}
+	for _, in := range r.insts {
+		if in.Op != spec.OpImageRead && in.Op != spec.OpImageWrite {
+			continue
+		}
+		t, c := r.typeOf(in.Args[0]), spec.CapabilityStorageImageReadWithoutFormat
+		if in.Op == spec.OpImageWrite {
+			c = spec.CapabilityStorageImageWriteWithoutFormat
+		}
+		if spec.ImageFormat(t.Args[6]) != spec.ImageFormatUnknown || r.formats[t] != 0 || r.Has(c) && r.need(c.String()) {
+			continue
+		}
+		if !r.declareFormat(t, bindings) {
+			return in.Errorf("its image has no format, and the capability %v is undeclared or not available on %s", c, r.target.Name)
+		}
+	}
 	return nil
+}
+
+// declareFormat fails if the type serves several formats, or would become the same as another.
+func (r *rewriter) declareFormat(t *spvbin.Inst, bindings []program.Binding) bool {
+	formats := map[spec.ImageFormat]bool{}
+	for res := range r.numbers {
+		if slices.ContainsFunc(res.aliases, func(b Binding) bool { return b.data == t }) {
+			for _, b := range bindings[res.first:][:res.count] {
+				r.formats[t] = b.TexelFormat().Declared()
+				formats[r.formats[t]] = true
+			}
+		}
+	}
+	return len(formats) == 1 && !slices.ContainsFunc(r.Insts, func(other spvbin.Inst) bool {
+		return other.Op == t.Op && slices.Equal(other.Args[:6], t.Args[:6]) && formats[spec.ImageFormat(other.Args[6])]
+	})
 }

@@ -50,6 +50,10 @@ type Binding struct {
 	// Image is nil unless the binding is an image or a texel buffer.
 	Image *Image `json:"image,omitempty"`
 	Block
+
+	// A slot of a kernel is one level of one element of a resource.
+	resource       *resource
+	element, level int
 }
 
 // Image is the type of an image or a texel buffer.
@@ -74,6 +78,7 @@ type Block struct {
 
 	variable *spvbin.Inst
 	data     *spvbin.Inst // the type of one descriptor
+	suffix   string       // of the names of a slot, such as [1]
 }
 
 // Member is a member of a block.
@@ -162,6 +167,10 @@ const (
 	uniformBuffer = "uniform_buffer"
 	storageTexels = "storage_texel_buffer"
 	uniformTexels = "uniform_texel_buffer"
+	storageImage  = "storage_image"
+	sampledImage  = "sampled_image"
+	combinedImage = "combined_image_sampler"
+	sampler       = "sampler"
 )
 
 func (m *module) kind(class spec.StorageClass, t *spvbin.Inst) string {
@@ -173,13 +182,13 @@ func (m *module) kind(class spec.StorageClass, t *spvbin.Inst) string {
 		return uniformBuffer
 	case class != spec.StorageClassUniformConstant:
 	case t.Op == spec.OpTypeSampler:
-		return "sampler"
+		return sampler
 	case t.Op == spec.OpTypeAccelerationStructureKHR:
 		return "acceleration_structure"
 	case t.Op == spec.OpTypeSampledImage && spec.Dim(m.Def(t.Args[0]).Args[1]) == spec.DimBuffer:
 		return uniformTexels
 	case t.Op == spec.OpTypeSampledImage:
-		return "combined_image_sampler"
+		return combinedImage
 	case t.Op == spec.OpTypeImage:
 		return imageKind(spec.Dim(t.Args[1]), t.Args[5] == 2)
 	}
@@ -195,9 +204,9 @@ func imageKind(dim spec.Dim, storage bool) string {
 	case dim == spec.DimBuffer:
 		return uniformTexels
 	case storage:
-		return "storage_image"
+		return storageImage
 	}
-	return "sampled_image"
+	return sampledImage
 }
 
 // imageType returns the image type that t is or has, or nil.

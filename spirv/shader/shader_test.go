@@ -138,7 +138,7 @@ func TestVulkanRules(t *testing.T) {
 		{"OpDecorate %block Block", "", "decorated Block or BufferBlock"},
 		{"OpDecorate %var Binding 0", "", "needs a Binding"},
 		{"OpExecutionMode %main LocalSize 1 1 1", "", "workgroup size is missing"},
-		{"OpMemoryModel", `OpExtension "SPV_KHR_ray_query"  OpMemoryModel`, "SPV_KHR_ray_query is not available"},
+		{"OpMemoryModel", `OpExtension "SPV_KHR_ray_query"  OpMemoryModel`, "does not run shaders with the extension SPV_KHR_ray_query"},
 	} {
 		_, _, err := read(t, glsl.Assemble(t, strings.Replace(compact, c[0], c[1], 1))).Program(target.Lavapipe(), shader.Launch{})
 		require.Error(t, err, c[2])

@@ -120,7 +120,7 @@ func (k *kernel) blocks() (blocks []*Block) {
 		blocks = append(blocks, &k.PushConstants[0])
 	}
 	for _, aliases := range k.slots {
-		if len(aliases[0].Members) > 0 && aliases[0].Count == 1 {
+		if len(aliases[0].Members) > 0 {
 			blocks = append(blocks, &aliases[0].Block)
 		}
 	}
@@ -129,12 +129,16 @@ func (k *kernel) blocks() (blocks []*Block) {
 
 // blockNames lists what a block may be called: as its variable, as its type, or by its set and binding.
 func (m *module) blockNames(b *Block) []string {
-	names := []string{b.Name, m.names[whole(b.data.Result)], "push"}
+	names := []string{strings.TrimSuffix(b.Name, b.suffix), m.names[whole(b.data.Result)], "push"}
 	if binding, ok := m.decoration(b.variable.Result, spec.DecorationBinding); ok {
 		set, _ := m.decoration(b.variable.Result, spec.DecorationDescriptorSet)
 		names[2] = fmt.Sprintf("%d:%d", set, binding)
 	}
-	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
+	for i := range names {
+		names[i] += b.suffix
+	}
+	return names
 }
 
 func (k *kernel) blockName(b *Block) string { return k.module.blockNames(b)[0] }

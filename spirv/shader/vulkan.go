@@ -1,7 +1,6 @@
 package shader
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/spv/spvbin"
@@ -15,60 +14,20 @@ import (
 // maxPrivateBytes bounds the variables of one invocation, which software devices keep on the stack.
 const maxPrivateBytes = 1 << 16
 
-func offers(t *target.Target, c spec.Capability) bool {
-	switch c {
-	case spec.CapabilityShader, spec.CapabilityMatrix, spec.CapabilitySampledBuffer, spec.CapabilityImageBuffer,
-		spec.CapabilityImageQuery, spec.CapabilitySampled1D, spec.CapabilityImage1D, spec.CapabilityDerivativeControl,
-		spec.CapabilityStorageImageExtendedFormats, spec.CapabilityInputAttachment:
-		return true
-	}
-	return map[spec.Capability]bool{
-		spec.CapabilityInt8:                               t.Int8,
-		spec.CapabilityInt16:                              t.Int16,
-		spec.CapabilityInt64:                              t.Int64,
-		spec.CapabilityFloat16:                            t.Float16,
-		spec.CapabilityFloat64:                            t.Float64,
-		spec.CapabilityStorageBuffer8BitAccess:            t.Storage8,
-		spec.CapabilityUniformAndStorageBuffer8BitAccess:  t.Storage8,
-		spec.CapabilityStorageBuffer16BitAccess:           t.Storage16,
-		spec.CapabilityUniformAndStorageBuffer16BitAccess: t.Storage16,
-		spec.CapabilityInt64Atomics:                       t.AtomicInt64,
-		spec.CapabilityAtomicFloat32AddEXT:                t.AtomicFloat32Add,
-		spec.CapabilityAtomicFloat32MinMaxEXT:             t.AtomicFloat32MinMax,
-		spec.CapabilityGroupNonUniform:                    t.SubgroupBasic,
-		spec.CapabilityGroupNonUniformVote:                t.SubgroupVote,
-		spec.CapabilityGroupNonUniformArithmetic:          t.SubgroupArithmetic,
-		spec.CapabilityGroupNonUniformBallot:              t.SubgroupBallot,
-		spec.CapabilityGroupNonUniformShuffle:             t.SubgroupShuffle,
-		spec.CapabilityGroupNonUniformShuffleRelative:     t.SubgroupShuffleRelative,
-		spec.CapabilityGroupNonUniformClustered:           t.SubgroupClustered,
-		spec.CapabilityGroupNonUniformQuad:                t.SubgroupQuad,
-		spec.CapabilitySignedZeroInfNanPreserve:           t.SignedZeroInfNanPreserve32,
-		spec.CapabilityDenormPreserve:                     t.DenormPreserve32,
-	}[c]
-}
-
-// knownExtensions need nothing of a device beyond the capabilities that they bring.
-var knownExtensions = []string{
-	"SPV_KHR_storage_buffer_storage_class", "SPV_KHR_8bit_storage", "SPV_KHR_16bit_storage", "SPV_KHR_float_controls",
-	"SPV_KHR_no_integer_wrap_decoration", "SPV_KHR_variable_pointers", "SPV_EXT_shader_atomic_float_add",
-	"SPV_EXT_shader_atomic_float_min_max",
-}
-
-// strippedExtensions only describe the program, and are removed before it runs.
-var strippedExtensions = []string{
-	"SPV_KHR_non_semantic_info", "SPV_KHR_relaxed_extended_instruction", "SPV_GOOGLE_decorate_string",
-	"SPV_GOOGLE_hlsl_functionality1", "SPV_GOOGLE_user_type",
-}
-
 // usage is what one entry point reaches.
 type usage struct {
 	*module
-	target       *target.Target
-	variables    map[*spvbin.Inst]bool
-	functions    map[uint32]*spvbin.Func
-	entered      map[*spvbin.Func]bool // false once left
-	laidOut      map[*spvbin.Inst]bool
+	target    *target.Target
+	variables map[*spvbin.Inst]bool
+	functions map[uint32]*spvbin.Func
+	entered   map[*spvbin.Func]bool // false once left
+	laidOut   map[*spvbin.Inst]bool
+	// insts are those of the functions that it calls, without the debug ones.
+	insts []*spvbin.Inst
+	// flow has the arguments of each parameter, the results of each function, and the stored pointers of each type.
+	flow map[uint32][]uint32
+	// needs are those of the target's Capabilities that it uses.
+	needs        []string
 	sharedBytes  int64
 	privateBytes int64
 }
@@ -77,7 +36,7 @@ type usage struct {
 func (m *module) checkEntry(entry *spvbin.Inst, t *target.Target) (*usage, error) {
 	u := &usage{
 		module: m, target: t, variables: map[*spvbin.Inst]bool{}, functions: map[uint32]*spvbin.Func{},
-		entered: map[*spvbin.Func]bool{}, laidOut: map[*spvbin.Inst]bool{},
+		entered: map[*spvbin.Func]bool{}, laidOut: map[*spvbin.Inst]bool{}, flow: map[uint32][]uint32{},
 	}
 	for _, f := range m.Funcs {
 		u.functions[f.Def.Result] = f
@@ -108,25 +67,29 @@ func (m *module) checkEntry(entry *spvbin.Inst, t *target.Target) (*usage, error
 func (u *usage) checkDeclaration(in, entry *spvbin.Inst) error {
 	switch in.Op {
 	case spec.OpCapability:
-		if c := spec.Capability(in.Args[0]); !offers(u.target, c) {
-			return in.Errorf("the capability %v is not available on %s", c, u.target.Name)
-		}
+		return u.checkCapability(in)
 	case spec.OpExtension:
-		if name := in.Text(in.Operands[0]); !slices.Contains(knownExtensions, name) && !slices.Contains(strippedExtensions, name) {
-			return in.Errorf("the extension %s is not available on %s", name, u.target.Name)
-		}
+		return u.checkExtension(in)
 	case spec.OpExtInstImport:
 		if name := in.Text(in.Operands[0]); name != "GLSL.std.450" && !spvbin.IsDebugSet(name) {
-			return in.Errorf("the instruction set %q is not available on %s", name, u.target.Name)
+			return in.Errorf("spvgen does not run shaders with the instruction set %q", name)
 		}
 	case spec.OpMemoryModel:
-		if spec.AddressingModel(in.Args[0]) != spec.AddressingModelLogical || !u.Has(spec.CapabilityShader) ||
-			spec.MemoryModel(in.Args[1]) > spec.MemoryModelGLSL450 {
-			return in.Errorf("only shaders with Logical addressing and the GLSL450 memory model can run")
+		addressing, model := spec.AddressingModel(in.Args[0]), spec.MemoryModel(in.Args[1])
+		if addressing != spec.AddressingModelLogical && !u.hasAddresses() || !u.Has(spec.CapabilityShader) || model == spec.MemoryModelOpenCL ||
+			u.Has(spec.CapabilityVulkanMemoryModel) != (model == spec.MemoryModelVulkan) {
+			return in.Errorf("Vulkan does not allow the models %v and %v with these capabilities", addressing, model)
 		}
 	case spec.OpExecutionMode, spec.OpExecutionModeId:
-		if in.Args[0] == entry.Args[1] && !u.allowsMode(in) {
-			return in.Errorf("the mode %v is not available to a compute shader on %s", spec.ExecutionMode(in.Args[1]), u.target.Name)
+		if in.Args[0] != entry.Args[1] {
+			return nil
+		}
+		if err := u.checkMode(in); err != nil {
+			return err
+		}
+	case spec.OpTypePointer:
+		if isPhysical(in) && !u.hasAddresses() {
+			return in.Errorf("needs the addressing model PhysicalStorageBuffer64")
 		}
 	case spec.OpTypeArray:
 		if n := u.length(in); n < 1 || n >= 1<<31 {
@@ -142,13 +105,23 @@ func (u *usage) checkDeclaration(in, entry *spvbin.Inst) error {
 	return u.checkEnumerants(in)
 }
 
+func (m *module) hasAddresses() bool {
+	for in := range m.Outline() {
+		if in.Op == spec.OpMemoryModel {
+			return spec.AddressingModel(in.Args[0]) == spec.AddressingModelPhysicalStorageBuffer64
+		}
+	}
+	return false
+}
+
 func isDivision(op spec.Op) bool {
 	return slices.Contains([]spec.Op{spec.OpUDiv, spec.OpSDiv, spec.OpUMod, spec.OpSRem, spec.OpSMod}, op)
 }
 
 func (u *usage) checkScalarType(in *spvbin.Inst) error {
 	width := in.Args[0]
-	narrow := u.Has(spec.CapabilityStorageBuffer16BitAccess) || u.Has(spec.CapabilityFloat16) && in.Op == spec.OpTypeFloat ||
+	narrow := u.Has(spec.CapabilityStorageBuffer16BitAccess) || u.Has(spec.CapabilityStoragePushConstant16) ||
+		u.Has(spec.CapabilityFloat16) && in.Op == spec.OpTypeFloat ||
 		u.Has(spec.CapabilityInt16) && in.Op == spec.OpTypeInt
 	if width == 16 && !narrow || !slices.Contains([]uint32{8, 16, 32, 64}, width) {
 		return in.Errorf("the module declares no capability for %d bits", width)
@@ -170,18 +143,6 @@ func (u *usage) checkEnumerants(in *spvbin.Inst) error {
 		}
 	}
 	return nil
-}
-
-func (u *usage) allowsMode(in *spvbin.Inst) bool {
-	switch t := u.target; spec.ExecutionMode(in.Args[1]) {
-	case spec.ExecutionModeLocalSize, spec.ExecutionModeLocalSizeId:
-		return true
-	case spec.ExecutionModeSignedZeroInfNanPreserve:
-		return map[uint32]bool{16: t.SignedZeroInfNanPreserve16, 32: t.SignedZeroInfNanPreserve32, 64: t.SignedZeroInfNanPreserve64}[in.Args[2]]
-	case spec.ExecutionModeDenormPreserve:
-		return in.Args[2] == 32 && t.DenormPreserve32
-	}
-	return false
 }
 
 func (u *usage) enter(f *spvbin.Func) error {
@@ -209,17 +170,20 @@ func (u *usage) checkInst(in *spvbin.Inst) error {
 	if u.IsDebug(in) {
 		return nil
 	}
-	isImageOp := in.Grammar.Class == "Image" && !slices.Contains([]spec.Op{spec.OpImageRead, spec.OpImageWrite, spec.OpImageFetch,
-		spec.OpImageQuerySize, spec.OpImage}, in.Op)
 	interpolates := in.IsExt() && spec.GL(in.Args[1]) >= spec.GLInterpolateAtCentroid && spec.GL(in.Args[1]) <= spec.GLInterpolateAtOffset
-	if !u.HasRules(in) || isImageOp || interpolates || in.Grammar.Class == "Derivative" {
+	if !u.HasRules(in) || interpolates || in.Grammar.Class == "Derivative" || in.Op == spec.OpCopyMemorySized {
 		return in.Errorf("is not supported in a compute shader")
 	}
-	if in.Op == spec.OpVariable {
+	if u.insts = append(u.insts, in); in.Op == spec.OpVariable {
 		return u.useVariable(in)
 	}
-	if problem := u.pointerProblem(in); problem != "" {
-		return in.Errorf("%s", problem)
+	if err := u.checkPointers(in); err != nil {
+		return err
+	}
+	if u.traceFlow(in); in.Grammar.Class == "Image" || in.Op == spec.OpImageTexelPointer {
+		if err := u.checkImageInst(in); err != nil {
+			return err
+		}
 	}
 	for _, o := range in.Operands {
 		if !o.Kind.IsID() {
@@ -243,31 +207,6 @@ func (u *usage) checkInst(in *spvbin.Inst) error {
 	return u.checkEnumerants(in)
 }
 
-// pointerProblem applies the rules of logical addressing, under which every pointer is known to
-// lead into one variable.
-func (u *usage) pointerProblem(in *spvbin.Inst) string {
-	if in.Type != 0 && u.Def(in.Type).Op == spec.OpTypePointer && !slices.Contains([]spec.Op{spec.OpAccessChain,
-		spec.OpInBoundsAccessChain, spec.OpCopyObject, spec.OpFunctionParameter}, in.Op) {
-		return "cannot make a pointer without variable pointers"
-	}
-	for id := range in.IDs() {
-		if def := u.Def(id); def.IsValue() && u.Def(def.Type).Op == spec.OpTypePointer && def.Block == nil && def.Op != spec.OpVariable {
-			return fmt.Sprintf("the pointer %%%d leads into no variable", id)
-		}
-	}
-	if in.Op == spec.OpStore || in.Op == spec.OpCopyMemory || in.Grammar.Class == "Atomic" && in.Op != spec.OpAtomicLoad {
-		switch class := spec.StorageClass(u.Def(u.Def(in.Args[0]).Type).Args[0]); class {
-		case spec.StorageClassInput, spec.StorageClassPushConstant, spec.StorageClassUniformConstant:
-			return fmt.Sprintf("the storage class %v cannot be written", class)
-		case spec.StorageClassFunction, spec.StorageClassPrivate:
-			if in.Grammar.Class == "Atomic" {
-				return fmt.Sprintf("the storage class %v has no atomics", class)
-			}
-		}
-	}
-	return ""
-}
-
 // checkSynchronization checks a scope or memory semantics.
 func (u *usage) checkSynchronization(in *spvbin.Inst, o spvbin.Operand) error {
 	value, known := u.values[in.Word(o)]
@@ -278,7 +217,7 @@ func (u *usage) checkSynchronization(in *spvbin.Inst, o spvbin.Operand) error {
 		return in.Errorf("a scope or memory semantics must be a constant")
 	case o.Kind != spec.KindIdScope:
 	case isExecution && scope != spec.ScopeSubgroup && (scope != spec.ScopeWorkgroup || in.Op != spec.OpControlBarrier),
-		scope < spec.ScopeDevice || scope > spec.ScopeInvocation:
+		scope < spec.ScopeDevice || scope > spec.ScopeQueueFamily, scope == spec.ScopeQueueFamily && !u.Has(spec.CapabilityVulkanMemoryModel):
 		return in.Errorf("Vulkan does not allow the scope %v here", scope)
 	}
 	return nil
@@ -293,18 +232,30 @@ func (u *usage) useVariable(in *spvbin.Inst) error {
 	if t == nil {
 		return in.Errorf("is not supported in a compute shader")
 	}
+	if len(in.Args) > 1 && u.Def(in.Args[1]).Op == spec.OpVariable {
+		if err := u.useVariable(u.Def(in.Args[1])); err != nil {
+			return err
+		}
+	}
+	u.traceFlow(in)
 	switch class := spec.StorageClass(in.Args[0]); class {
 	case spec.StorageClassInput:
 		return u.checkBuiltIn(in, t)
 	case spec.StorageClassWorkgroup:
-		if len(in.Args) > 1 {
-			return in.Errorf("workgroup variables with initializers are not supported")
+		if len(in.Args) > 1 && u.Def(in.Args[1]).Op != spec.OpConstantNull {
+			return in.Errorf("Vulkan lets a workgroup variable start only with zeros")
+		}
+		if len(in.Args) > 1 && !u.need("ZeroInitializeWorkgroupMemory") {
+			return in.Errorf("workgroup variables with initializers are not available on %s", u.target.Name)
 		}
 		u.sharedBytes = min(u.sharedBytes+u.size(t), huge)
 		return u.checkLayout(t, false)
 	case spec.StorageClassFunction, spec.StorageClassPrivate:
 		if u.privateBytes += u.size(t); u.privateBytes > maxPrivateBytes {
 			return in.Errorf("the variables of an invocation take more than %d bytes", maxPrivateBytes)
+		}
+		if u.mayVary(t) {
+			return nil
 		}
 		return u.checkLayout(t, false)
 	case spec.StorageClassPushConstant, spec.StorageClassUniform, spec.StorageClassStorageBuffer, spec.StorageClassUniformConstant:
@@ -315,6 +266,12 @@ func (u *usage) useVariable(in *spvbin.Inst) error {
 }
 
 func (u *usage) checkResource(in, t *spvbin.Inst, class spec.StorageClass) error {
+	if t.Op == spec.OpTypeRuntimeArray && !u.Has(spec.CapabilityRuntimeDescriptorArray) {
+		return in.Errorf("an array of descriptors without a length needs the capability RuntimeDescriptorArray")
+	}
+	if isArray(t) && class != spec.StorageClassPushConstant {
+		t = u.Def(t.Args[0])
+	}
 	_, isBound := u.decoration(in.Result, spec.DecorationBinding)
 	_, isBlock := u.decoration(t.Result, spec.DecorationBlock)
 	_, isBufferBlock := u.decoration(t.Result, spec.DecorationBufferBlock)
@@ -323,37 +280,31 @@ func (u *usage) checkResource(in, t *spvbin.Inst, class spec.StorageClass) error
 		return in.Errorf("a resource needs a Binding decoration, and push constants have none")
 	case len(in.Args) > 1:
 		return in.Errorf("a resource cannot have an initializer")
-	case t.Op == spec.OpTypeArray || t.Op == spec.OpTypeRuntimeArray:
-		return in.Errorf("arrays of descriptors are not supported")
+	case isArray(t):
+		return in.Errorf("Vulkan has no arrays of push constants, nor arrays of arrays of descriptors")
+	case class == spec.StorageClassUniformConstant && u.imageType(t) != nil:
+		return u.checkImageType(t)
+	case class == spec.StorageClassUniformConstant && t.Op == spec.OpTypeSampler:
+		return nil
 	case class == spec.StorageClassUniformConstant:
-		return u.checkTexels(in, t)
+		return in.Errorf("spvgen cannot bind a resource of the kind %s", u.kind(class, t))
 	case t.Op != spec.OpTypeStruct || isBlock == isBufferBlock || len(t.Args) == 0:
 		return in.Errorf("a buffer must be a structure with members, decorated Block or BufferBlock")
 	}
 	return u.checkLayout(t, true)
 }
 
-func (u *usage) checkTexels(in, t *spvbin.Inst) error {
-	kind := u.kind(spec.StorageClassUniformConstant, t)
-	if kind != storageTexels && kind != uniformTexels {
-		return in.Errorf("only buffers can be bound, and this is of kind %s", kind)
-	}
-	if t.Op == spec.OpTypeSampledImage {
-		t = u.Def(t.Args[0])
-	}
-	format := spec.ImageFormat(t.Args[6])
-	if u.Def(t.Args[0]).Op != spec.OpTypeFloat || format != spec.ImageFormatRgba32f && (format != spec.ImageFormatUnknown || kind == storageTexels) {
-		return in.Errorf("texel buffers must have the format rgba32f")
-	}
-	return nil
-}
-
 // checkLayout checks that a variable's type holds only data and, if it is explicit, how that is laid out.
-func (u *usage) checkLayout(t *spvbin.Inst, explicit bool) error {
+func (u *usage) checkLayout(t *spvbin.Inst, explicit bool) (err error) {
 	if strict, ok := u.laidOut[t]; ok && (strict || !explicit) {
 		return nil
 	}
 	u.laidOut[t] = explicit
+	defer func() {
+		if err != nil {
+			delete(u.laidOut, t) // the fault may be forgiven where the type is not used
+		}
+	}()
 	switch t.Op {
 	case spec.OpTypeInt, spec.OpTypeFloat:
 	case spec.OpTypeBool:
@@ -371,8 +322,13 @@ func (u *usage) checkLayout(t *spvbin.Inst, explicit bool) error {
 		return u.checkLayout(element, explicit)
 	case spec.OpTypeStruct:
 		return u.checkMembers(t, explicit)
+	case spec.OpTypePointer:
+		if !isPhysical(t) {
+			return t.Errorf("a pointer of this storage class cannot be kept here")
+		}
+		return u.checkLayout(u.Def(t.Args[1]), true)
 	default:
-		return t.Errorf("a variable of this type is not supported")
+		return t.Errorf("a variable or a value of this type is not supported")
 	}
 	return nil
 }

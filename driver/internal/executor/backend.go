@@ -35,6 +35,11 @@ func (b *backend) Wait() error { return nil }
 
 func (b *backend) Close() error { return nil }
 
+// Address implements hal.Addresser.
+func (b *backend) Address(position int, _ hal.Range) (uint64, error) {
+	return uint64(position+1) << 32, nil
+}
+
 type buffer struct{ memory *machine.Buffer }
 
 func (b *backend) NewBuffer(size int64, _ bool) (hal.Buffer, error) {
@@ -71,7 +76,7 @@ func (b *backend) NewPipeline(kernel *program.Kernel, words []uint32) (hal.Pipel
 		return nil, fmt.Errorf("the built-in executor's workgroups have from 1 to %d invocations", maxInvocations)
 	}
 	translated, err := translate.Kernel(module, translate.Options{
-		Entry: kernel.Name, WorkgroupSize: size, SubgroupSize: b.subgroupSize, Sanitize: b.sanitizer != nil,
+		Kernel: kernel, SubgroupSize: b.subgroupSize, Sanitize: b.sanitizer != nil,
 	})
 	if err != nil {
 		return nil, err
@@ -120,15 +125,13 @@ func record(c hal.Command) command {
 		return recorded
 	}
 	p := c.Pipeline.(*pipeline)
-	bindings := map[int]machine.Range{}
-	for i, binding := range p.Bindings {
-		bindings[binding.Binding] = recorded.ranges[i]
-	}
-	if p.ParamBinding != nil {
-		bindings[*p.ParamBinding] = recorded.ranges[len(p.Bindings)]
+	for i, b := range p.Bindings {
+		if r := &recorded.ranges[i]; b.Format != "" {
+			r.Size = r.Used
+		}
 	}
 	recorded.pipeline = p
-	recorded.launch = machine.Launch{Groups: c.Groups, Bindings: bindings, PushConstants: spvbin.Bytes(c.PushConstants)}
+	recorded.launch = machine.Launch{Groups: c.Groups, Ranges: recorded.ranges, PushConstants: spvbin.Bytes(c.PushConstants)}
 	return recorded
 }
 

@@ -28,6 +28,9 @@ func Open(options Options) (hal.Backend, error) {
 	t := Target()
 	if options.Target != nil {
 		*t = *options.Target
+		if t.Capabilities == nil { // a plan's target lists none
+			t.Capabilities = target.AllCapabilities()
+		}
 		if t.Name != Name {
 			t.Name = Name + " as " + t.Name
 		}
@@ -56,7 +59,7 @@ func Target() *target.Target {
 
 			SignedZeroInfNanPreserve16: true, SignedZeroInfNanPreserve32: true, SignedZeroInfNanPreserve64: true, DenormPreserve32: true,
 
-			Matrices: matrices(),
+			Matrices: matrices(), Capabilities: target.AllCapabilities(),
 		},
 		Limits: target.Limits{
 			MaxWorkgroupSize:        [3]int{1024, 1024, 1024},

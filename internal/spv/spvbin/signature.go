@@ -82,6 +82,10 @@ func signature(op spec.Op) string {
 		return "* B *= *="
 	case spec.OpCopyObject:
 		return "* *="
+	case spec.OpExpectKHR:
+		return "* *= *="
+	case spec.OpAssumeTrueKHR:
+		return "- b"
 	case spec.OpVectorExtractDynamic:
 		return "* *ve i"
 	case spec.OpVectorInsertDynamic:

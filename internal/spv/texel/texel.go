@@ -93,6 +93,16 @@ func Of(declared spec.ImageFormat) *Format {
 	return First(func(f *Format) bool { return strings.EqualFold(strings.ReplaceAll(f.Name, "_", ""), name) })
 }
 
+// Declared returns the format as an image type has it, or Unknown if none can.
+func (f *Format) Declared() spec.ImageFormat {
+	for declared := spec.ImageFormatRgba32f; declared <= spec.ImageFormatR8ui; declared++ {
+		if Of(declared) == f {
+			return declared
+		}
+	}
+	return spec.ImageFormatUnknown
+}
+
 // Bytes returns the size of a texel.
 func (f *Format) Bytes() int { return f.Channels * f.DType.Size() }
 

@@ -62,6 +62,11 @@ func Core(op spec.Op, width int) Op {
 	return Op{Run: floating(op, width), Width: width}
 }
 
+// Func returns the operation that applies f to up to three arguments. f must bear any value.
+func Func(width int, f func(x, y, z uint64) uint64) Op {
+	return Op{Run: func(s Span) { s.map3(f) }, Width: width}
+}
+
 // Mask returns the value with the low width bits set.
 func Mask(width int) uint64 { return 1<<width - 1 }
 

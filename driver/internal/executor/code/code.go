@@ -112,9 +112,10 @@ const (
 	Store
 	// Atomic replaces a value by Op of it, Args[1] and Args[2], and gives the old one.
 	Atomic
-	// Check and Forget are only for the sanitizer. Check wants Args[0] to be below
-	// Access.Offset, and Forget makes a region uninitialized.
+	// The next three are only for the sanitizer. Check wants Args[0] to be below Args[1], Aligned wants
+	// it to be a multiple of Access.Stride, and Forget makes a region uninitialized.
 	Check
+	Aligned
 	Forget
 	// Barrier does nothing while lanes run in step.
 	Barrier
@@ -138,6 +139,17 @@ type Access struct {
 	Bytes          int
 	// Atomic is the instruction that an Atomic stands for.
 	Atomic spec.Op
+	// Choice, if it is set, makes the index an address. Region then only gives the space.
+	Choice *Choice
+	// Things are what a Check counts.
+	Things string
+}
+
+// Choice lists the regions that an address may lead into. The high half of one that leads into
+// Regions[i] is First+i+1, and its low half is the offset.
+type Choice struct {
+	Regions []*Region // some may be nil
+	First   int
 }
 
 // Collective holds the details of an instruction in which lanes work together.
@@ -152,8 +164,10 @@ type Collective struct {
 	Float            bool
 
 	// For a Barrier. Scope is Invocation if it only orders memory.
-	Scope     spec.Scope
-	Semantics spec.MemorySemantics
+	Scope spec.Scope
+	// For a Barrier and an Atomic.
+	MemoryScope spec.Scope
+	Semantics   spec.MemorySemantics
 }
 
 // Space says who shares a region.
@@ -172,11 +186,16 @@ type Region struct {
 	Index int
 	Name  string
 	Space Space
-	// Binding is that of a Buffer. Size is in bytes, for each owner of a Shared or Private region.
-	Binding int
-	Size    uint64
-	Written bool
+	// Position is that of a Buffer among a launch's ranges. Size is in bytes, for each owner of a Shared or Private region.
+	Position int
+	Size     uint64
+	Written  bool
+	// Zeroed is set if a Shared region starts with zeros.
+	Zeroed bool
 }
+
+// Nowhere is the Position of a region that is empty.
+const Nowhere = -1
 
 // Finish optimizes the program and gives registers their slots. For the sanitizer it keeps every
 // access to memory, and computes everything in all lanes.

@@ -9,11 +9,14 @@ func (p *Program) markPolls() {
 		regions[i] = r.Written && r.Space != Private
 	}
 	// Another view of the same binding may be the one that is written.
-	for i, r := range p.Regions {
-		regions[i] = regions[i] || r.Space == Buffer && slices.ContainsFunc(p.Regions, func(o *Region) bool {
-			return o.Space == Buffer && o.Binding == r.Binding && o.Written
-		})
+	written := map[int]bool{}
+	for _, r := range p.Regions {
+		written[r.Position] = written[r.Position] || r.Space == Buffer && r.Written
 	}
+	for i, r := range p.Regions {
+		regions[i] = regions[i] || r.Space == Buffer && written[r.Position]
+	}
+	isShared := func(r *Region) bool { return r != nil && regions[r.Index] }
 	for changed := true; changed; {
 		changed = false
 		mark := func(flag *bool) { changed, *flag = changed || !*flag, true }
@@ -24,7 +27,7 @@ func (p *Program) markPolls() {
 				switch {
 				case in.Kind == Store && derived:
 					mark(&regions[in.Region.Index])
-				case in.Dst != 0 && (derived || in.Access != nil && regions[in.Region.Index]):
+				case in.Dst != 0 && !regs[in.Dst] && (derived || in.Access != nil && (isShared(in.Region) || in.Choice != nil && slices.ContainsFunc(in.Choice.Regions, isShared))):
 					mark(&regs[in.Dst])
 				}
 			}

@@ -64,7 +64,7 @@ func (p *Program) findUniform() {
 }
 
 func (p *Program) staysUniform(d divergence, b *Block, in *Inst) bool {
-	if in.Kind > Load || in.Kind == Load && in.Region.Space >= Shared {
+	if in.Kind > Load || in.Kind == Load && (in.Region.Space >= Shared || in.Choice != nil) {
 		return false
 	}
 	for _, arg := range in.Args {

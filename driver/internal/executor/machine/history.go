@@ -37,6 +37,7 @@ type clock struct {
 	// command is the one that is running. Those before fence are behind a barrier.
 	command, fence uint32
 	subgroupSize   uint16
+	handovers
 }
 
 // relate compares an access with one of the running command.
@@ -46,6 +47,8 @@ func (c *clock) relate(other, now stamp) relation {
 		return ordered
 	case other.command != now.command:
 		return betweenCommands
+	case c.orders(other, now):
+		return ordered
 	case other.group != now.group:
 		return betweenWorkgroups
 	case other.epoch != now.epoch, other.lane == now.lane,

@@ -57,10 +57,18 @@ func (r Range) bytes() []byte { return r.Buffer.data[r.Offset:][:r.Size:r.Size] 
 // Launch is one run of a kernel.
 type Launch struct {
 	Groups        [3]uint32
-	Bindings      map[int]Range
+	Ranges        []Range
 	PushConstants []byte
 	// Stop, once it is closed, ends the run early and without an error.
 	Stop <-chan struct{}
+}
+
+// rangeOf returns what is bound to a region of the space Buffer.
+func (l *Launch) rangeOf(r *code.Region) (Range, bool) {
+	if r.Position < 0 || r.Position >= len(l.Ranges) {
+		return Range{}, false
+	}
+	return l.Ranges[r.Position], true
 }
 
 func (l *Launch) count() uint64 {

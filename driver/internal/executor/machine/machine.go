@@ -22,6 +22,10 @@ type machine struct {
 	// all lists every lane. The others are scratch space.
 	all, taken, merged []int32
 	scalar             alu.Scalar
+	// These serve eachChoice.
+	served, unserved []int32
+	offsets          []uint64
+	chosen           map[chosen]*step
 
 	blocksRun uint
 	polls     int     // since all lanes last polled together
@@ -51,6 +55,7 @@ func newMachine(k *Kernel, groups int) *machine {
 	p := k.program
 	lanes := groups * p.Invocations()
 	m := &machine{kernel: k, program: p, all: make([]int32, lanes), slots: make([][]uint64, p.Slots)}
+	m.offsets, m.chosen = make([]uint64, lanes), map[chosen]*step{}
 	for l := range m.all {
 		m.all[l] = int32(l)
 	}
@@ -158,6 +163,11 @@ func (m *machine) runBatch(first uint64, count int) {
 			}
 		}
 	}
+	for i := range m.regions {
+		if r := &m.regions[i]; r.Zeroed {
+			clear(r.data)
+		}
+	}
 	m.activate(append(m.active[:0], m.all[:count*n]...))
 	m.polls = 0
 	for b := &m.blocks[0]; b != nil; b = m.branch(b) {
@@ -203,6 +213,10 @@ func (m *machine) runUniform(s *step) {
 }
 
 func (m *machine) runMasked(s *step) {
+	if s.Access != nil && s.Choice != nil {
+		m.eachChoice(s, m.runMasked)
+		return
+	}
 	switch s.Kind {
 	case code.Move:
 		m.move(s.D, s.A)

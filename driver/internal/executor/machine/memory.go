@@ -32,7 +32,7 @@ func (r *region) bind(l *Launch) {
 	switch r.Space {
 	case code.Buffer:
 		r.data = nil
-		if bound, ok := l.Bindings[r.Binding]; ok {
+		if bound, ok := l.rangeOf(r.Region); ok {
 			r.data = bound.bytes()
 		}
 	case code.PushConstants:

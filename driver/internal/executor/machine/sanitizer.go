@@ -80,7 +80,7 @@ func (z *Sanitizer) Run(k *Kernel, l *Launch) (err error) {
 func snapshot(p *code.Program, l *Launch) (restore func()) {
 	var live, saved [][]byte
 	for _, r := range p.Regions {
-		if bound, ok := l.Bindings[r.Binding]; ok && r.Space == code.Buffer && r.Written {
+		if bound, ok := l.rangeOf(r); ok && r.Space == code.Buffer && r.Written {
 			live = append(live, bound.bytes(), bound.undefined())
 			saved = append(saved, slices.Clone(bound.bytes()), slices.Clone(bound.undefined()))
 		}

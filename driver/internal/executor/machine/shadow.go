@@ -86,7 +86,9 @@ func (s *shadow) run(l *Launch) {
 	s.bind(l)
 	defer s.bind(&Launch{})
 	s.detours, s.joins = make([]*detour, len(s.m.blocks)), make([][]*detour, len(s.m.blocks))
+	s.startLaunch()
 	for s.group = 0; s.group < l.count(); s.group++ {
+		s.startWorkgroup()
 		s.epochs, s.fenced = [code.Private]uint32{}, false
 		clear(s.waves)
 		clear(s.trips)
@@ -169,7 +171,18 @@ func (s *shadow) follow(st *step) {
 			}
 		}
 	case code.Load, code.Store, code.Atomic:
-		s.access(st, dst)
+		s.use(st.Site, st.Args[0], "forms an address from")
+		if st.Choice == nil {
+			s.access(st, dst)
+		} else {
+			s.checkChoice(st)
+			s.m.eachChoice(st, func(one *step) { s.access(one, dst) })
+		}
+		if st.Kind == code.Atomic {
+			s.handOver(st)
+		}
+	case code.Aligned:
+		s.checkAlignment(st)
 	case code.Check:
 		s.checkIndex(st)
 	case code.Forget:
@@ -177,6 +190,7 @@ func (s *shadow) follow(st *step) {
 			s.regions[st.Region.Index].forgetRange(st.region.bases[l], st.region.size)
 		}
 	case code.Barrier:
+		s.handOver(st)
 		s.barrier(st)
 	case code.Shuffle:
 		s.shuffle(st, dst)
@@ -307,9 +321,8 @@ func (s *shadow) wantWhole(st *step, size int, kind string) {
 }
 
 func (s *shadow) barrier(st *step) {
-	const buffers = spec.MemorySemanticsUniformMemory | spec.MemorySemanticsImageMemory
 	const anyWorkgroup = 1 << 16
-	s.fenced = s.fenced || st.Semantics&buffers != 0
+	s.fenced = s.fenced || st.Semantics&spaceSemantics[code.Buffer] != 0
 	switch st.Scope {
 	case spec.ScopeInvocation:
 	case spec.ScopeSubgroup:

@@ -39,7 +39,7 @@ func newShadowRegion(r *region) shadowRegion {
 func (s *shadow) bind(l *Launch) {
 	for i := range s.regions {
 		r := &s.regions[i]
-		switch bound, ok := l.Bindings[r.Binding]; {
+		switch bound, ok := l.rangeOf(r.Region); {
 		case r.Space == code.PushConstants:
 			r.used, r.tainted = r.size, make([]byte, r.size)
 		case r.Space != code.Buffer:
@@ -53,7 +53,9 @@ func (s *shadow) bind(l *Launch) {
 
 // forget prepares shared memory for a new workgroup.
 func (r *shadowRegion) forget() {
-	r.forgetRange(0, r.size)
+	if r.forgetRange(0, r.size); r.Zeroed {
+		clear(r.tainted)
+	}
 	for _, page := range r.buffer.history {
 		clear(page)
 	}
@@ -69,9 +71,26 @@ func (r *shadowRegion) forgetRange(at, size uint64) {
 func (s *shadow) checkIndex(st *step) {
 	s.use(st.Site, st.Args[0], "forms an address from")
 	for _, l := range s.m.active {
-		if st.A[l] >= st.Offset {
+		if st.A[l] >= st.B[l] {
 			index := alu.Signed(st.A[l], s.m.program.Regs[st.Args[0]].Width)
-			s.fail(st.Site, l, "out of bounds", "uses the index %d where %s has %d elements", index, st.Region.Name, st.Offset)
+			s.fail(st.Site, l, "out of bounds", "uses the index %d where %s has %d %s", index, st.Region.Name, st.B[l], st.Things)
+		}
+	}
+}
+
+func (s *shadow) checkAlignment(st *step) {
+	s.use(st.Site, st.Args[0], "forms an address from")
+	for _, l := range s.m.active {
+		if st.A[l]%st.Stride != 0 {
+			s.fail(st.Site, l, "misaligned address", "accesses %#x, which it declares to be a multiple of %d", st.A[l], st.Stride)
+		}
+	}
+}
+
+func (s *shadow) checkChoice(st *step) {
+	for _, l := range s.m.active {
+		if regionAt(st.Choice, st.A[l]) == nil {
+			s.fail(st.Site, l, "out of bounds", "accesses the address %#x, which is in no buffer", st.A[l])
 		}
 	}
 }
@@ -88,7 +107,6 @@ type visit struct {
 
 func (s *shadow) access(st *step, dst *taints) {
 	r := &s.regions[st.Region.Index]
-	s.use(st.Site, st.Args[0], "forms an address from")
 	if st.Kind == code.Atomic || r.Space == code.Buffer {
 		for _, arg := range st.Args[1:] {
 			s.use(st.Site, arg, "stores")

@@ -80,6 +80,9 @@ func (t *translator) gl(op spec.GL, args ...code.Reg) code.Reg {
 }
 
 func (t *translator) choose(condition, x, y code.Reg) code.Reg {
+	if holds, ok := t.known(condition); ok {
+		return []code.Reg{y, x}[holds&1]
+	}
 	return t.apply(alu.Core(spec.OpSelect, t.width(x)), condition, x, y)
 }
 

@@ -207,6 +207,7 @@ func (t *translator) leave(to *code.Block, phis, values []code.Reg) {
 
 func (t *translator) barrier(op spec.Op, args []uint32) {
 	c := &code.Collective{Scope: spec.ScopeInvocation, Semantics: spec.MemorySemantics(t.number(args[len(args)-1]))}
+	c.MemoryScope = spec.Scope(t.number(args[len(args)-2]))
 	if op == spec.OpControlBarrier {
 		c.Scope = spec.Scope(t.number(args[0]))
 	}

@@ -11,9 +11,6 @@ import (
 	"github.com/spvgen/spvgen/spirv/spec"
 )
 
-// texelBytes is the size of a texel, which has four components of 32 bits.
-const texelBytes = 16
-
 // pointer is a place in a region: offset + index*stride bytes from its start.
 type pointer struct {
 	region         *code.Region
@@ -24,6 +21,9 @@ type pointer struct {
 	columnStride, componentStride uint64
 	// bounds are the indices into arrays of known length, which the sanitizer checks at each access.
 	bounds []bound
+	choice
+	// descriptor is set for an array of descriptors, an image and a sampler.
+	descriptor *descriptor
 }
 
 type bound struct {
@@ -32,11 +32,10 @@ type bound struct {
 }
 
 func (t *translator) pointer(id uint32) *pointer {
-	p := t.value(id).pointer
-	if p == nil {
-		t.unsupported("a pointer or an image that does not come from a variable")
+	if p := t.value(id).pointer; p != nil {
+		return p
 	}
-	return p
+	return t.pointerAt(t.module.Def(id).Type, t.scalar(id))
 }
 
 // defineGlobals sets the module's variables in the first block, before any branch.
@@ -50,17 +49,17 @@ func (t *translator) defineGlobals() {
 
 func (t *translator) variable(in *spvbin.Inst) *pointer {
 	ty := t.typ(t.module.Pointee(in.Type).Result)
-	region := &code.Region{Index: len(t.program.Regions), Name: cmp.Or(t.names[in.Result], fmt.Sprint("%", in.Result))}
-	t.program.Regions = append(t.program.Regions, region)
-	p := &pointer{region: region, typ: ty}
-	class := spec.StorageClass(in.Args[0])
-	switch class {
-	case spec.StorageClassStorageBuffer, spec.StorageClassUniform, spec.StorageClassUniformConstant:
+	name, class := cmp.Or(t.names[in.Result], fmt.Sprint("%", in.Result)), spec.StorageClass(in.Args[0])
+	if class == spec.StorageClassStorageBuffer || class == spec.StorageClassUniform || class == spec.StorageClassUniformConstant {
 		binding, ok := t.decoration(in.Result, noMember, spec.DecorationBinding)
-		if !ok || ty.op != spec.OpTypeStruct && !t.isTexelBuffer(ty) {
-			t.unsupported("a resource other than a buffer or a texel buffer with a binding")
+		if !ok {
+			t.unsupported("a resource without a binding")
 		}
-		region.Binding = int(binding)
+		return t.resource(name, int(binding), ty)
+	}
+	region := t.newRegion(name, code.Private, code.Nowhere)
+	p := &pointer{region: region, typ: ty}
+	switch class {
 	case spec.StorageClassPushConstant:
 		region.Space = code.PushConstants
 	case spec.StorageClassWorkgroup:
@@ -77,6 +76,8 @@ func (t *translator) variable(in *spvbin.Inst) *pointer {
 	case class == spec.StorageClassInput:
 		builtIn, _ := t.decoration(in.Result, noMember, spec.DecorationBuiltIn)
 		t.store(p, t.builtIn(spec.BuiltIn(builtIn)))
+	case len(in.Args) > 1 && region.Space == code.Shared:
+		region.Zeroed = true
 	case len(in.Args) > 1:
 		t.store(p, t.scalars(in.Args[1]))
 	case t.Sanitize && region.Space == code.Private:
@@ -85,18 +86,13 @@ func (t *translator) variable(in *spvbin.Inst) *pointer {
 	return p
 }
 
-func (t *translator) isTexelBuffer(ty *typ) bool {
-	def := t.module.Def(ty.id)
-	if def.Op == spec.OpTypeSampledImage {
-		def = t.module.Def(def.Args[0])
-	}
-	return def.Op == spec.OpTypeImage && spec.Dim(def.Args[1]) == spec.DimBuffer
-}
-
-func (t *translator) accessChain(args []uint32) *pointer {
-	p := *t.pointer(args[0])
-	for _, id := range args[1:] {
+func (t *translator) accessChain(p pointer, indices []uint32) *pointer {
+	for _, id := range indices {
 		index := t.scalar(id)
+		if p.descriptor != nil {
+			p = t.chooseDescriptor(p, index, p.typ.elem)
+			continue
+		}
 		if p.typ.op == spec.OpTypeStruct {
 			p = t.member(p, int(t.number(id)))
 			continue
@@ -153,6 +149,10 @@ func (t *translator) element(p pointer, index code.Reg) pointer {
 // advance moves a pointer. A negative index is taken as a large one, which is out of bounds too.
 func (t *translator) advance(p pointer, index code.Reg, stride uint64) pointer {
 	const beyond = 1 << 32 // no region has as many elements, and products with it do not wrap
+	if p.Choice != nil && !p.confined {
+		p.base = t.op(spec.OpIAdd, p.base, t.op(spec.OpIMul, t.widen(index, true), t.wide(stride)))
+		return p
+	}
 	if t.width(index) == 64 {
 		index = t.gl(spec.GLUMin, index, t.constant(beyond, 64))
 	}
@@ -187,8 +187,7 @@ func (t *translator) leaves(p pointer, visit func(pointer)) {
 
 func (t *translator) checkBounds(p *pointer) {
 	for _, b := range p.bounds {
-		access := &code.Access{Region: p.region, Offset: uint64(b.length)}
-		t.emit(code.Inst{Kind: code.Check, Args: []code.Reg{b.index}, Access: access}, 0)
+		t.checkBelow(p.region, b.index, t.word(b.length), "elements")
 	}
 }
 
@@ -200,10 +199,19 @@ func (t *translator) access(kind code.Kind, p pointer, width int, operands ...co
 		}
 		p.region.Written = true
 	}
+	if p.Choice != nil {
+		t.spend(len(p.Regions) / 64)
+		for _, r := range p.Regions {
+			if r != nil && kind != code.Load {
+				r.Written = true
+			}
+		}
+		p.index, p.offset, p.stride = t.address(&p), 0, 1
+	}
 	return code.Inst{
 		Kind:   kind,
 		Args:   append([]code.Reg{cmp.Or(p.index, t.word(0))}, operands...),
-		Access: &code.Access{Region: p.region, Offset: p.offset, Stride: p.stride, Bytes: (width + 7) / 8},
+		Access: &code.Access{Region: p.region, Offset: p.offset, Stride: p.stride, Bytes: (width + 7) / 8, Choice: p.Choice},
 	}
 }
 
@@ -223,11 +231,11 @@ func (t *translator) storeScalar(p pointer, x code.Reg) {
 }
 
 func (t *translator) load(p *pointer) value {
-	if p.typ.op == spec.OpTypeImage || p.typ.op == spec.OpTypeSampledImage {
-		if p.region.Space != code.Buffer {
-			t.unsupported("images in variables")
-		}
-		return value{pointer: p}
+	switch p.typ.op {
+	case spec.OpTypeSampler:
+		return value{sampler: p.descriptor}
+	case spec.OpTypeImage, spec.OpTypeSampledImage:
+		return value{image: p.descriptor, sampler: p.descriptor}
 	}
 	t.checkBounds(p)
 	regs := make([]code.Reg, 0, t.dataType(p.typ.id).scalars)
@@ -246,35 +254,31 @@ func (t *translator) store(p *pointer, regs []code.Reg) {
 	})
 }
 
+// regionSize returns that of a buffer that p may lead into.
+func (t *translator) regionSize(p pointer) code.Reg {
+	sizeOf := func(r *code.Region) code.Reg { return t.input(code.RegionSize, uint64(r.Index), 64) }
+	size := sizeOf(p.region)
+	if p.Choice == nil {
+		return size
+	}
+	chosen := t.op(spec.OpShiftRightLogical, p.base, t.word(32))
+	for i, r := range p.Regions {
+		if r != nil {
+			size = t.choose(t.op(spec.OpIEqual, chosen, t.wide(uint64(p.First+i+1))), sizeOf(r), size)
+		}
+	}
+	return size
+}
+
 // length counts the elements from p to the end of its region.
 func (t *translator) length(p *pointer, stride uint64) code.Reg {
-	size, start := t.input(code.RegionSize, uint64(p.region.Index), 64), t.constant(p.offset, 64)
+	size, start := t.regionSize(*p), t.constant(p.offset, 64)
 	return t.op(spec.OpUDiv, t.op(spec.OpISub, t.gl(spec.GLUMax, size, start), start), t.constant(stride, 64))
 }
 
 func (t *translator) arrayLength(args []uint32) code.Reg {
 	array := t.member(*t.pointer(args[0]), int(args[1]))
 	return t.length(&array, t.elementStride(array))
-}
-
-// texel returns the place of a component of the texel that an image instruction names.
-func (t *translator) texel(args []uint32, component, width int) pointer {
-	if width != 32 || component >= 4 {
-		t.unsupported("texels other than of four 32-bit components")
-	}
-	p := t.advance(*t.pointer(args[0]), t.scalar(args[1]), texelBytes)
-	p.offset += uint64(4 * component)
-	return p
-}
-
-func (t *translator) readTexel(result *typ, args []uint32) []code.Reg {
-	return each(result.scalars, func(i int) code.Reg { return t.loadScalar(t.texel(args, i, result.width), result.width) })
-}
-
-func (t *translator) writeTexel(args []uint32) {
-	for i, x := range t.scalars(args[2]) {
-		t.storeScalar(t.texel(args, i, t.width(x)), x)
-	}
 }
 
 func (t *translator) atomic(op spec.Op, args []uint32) code.Reg {
@@ -295,6 +299,7 @@ func (t *translator) atomic(op spec.Op, args []uint32) code.Reg {
 	}
 	t.checkBounds(p)
 	in := t.access(code.Atomic, *p, width, operands...)
+	in.Collective = &code.Collective{MemoryScope: spec.Scope(t.number(args[1])), Semantics: spec.MemorySemantics(t.number(args[2]))}
 	if in.Atomic, in.Op = op, alu.Atomic(op, width); in.Op.Run == nil {
 		t.unsupported("this instruction")
 	}

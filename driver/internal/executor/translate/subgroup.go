@@ -21,11 +21,11 @@ func (t *translator) builtIn(b spec.BuiltIn) []code.Reg {
 	case spec.BuiltInLocalInvocationId:
 		return axes(code.LocalID)
 	case spec.BuiltInWorkgroupSize:
-		return each(3, func(axis int) code.Reg { return t.word(t.WorkgroupSize[axis]) })
+		return each(3, func(axis int) code.Reg { return t.word(t.Kernel.WorkgroupSize[axis]) })
 	case spec.BuiltInGlobalInvocationId:
 		group, local := axes(code.GroupID), axes(code.LocalID)
 		return each(3, func(axis int) code.Reg {
-			return t.op(spec.OpIAdd, t.op(spec.OpIMul, group[axis], t.word(t.WorkgroupSize[axis])), local[axis])
+			return t.op(spec.OpIAdd, t.op(spec.OpIMul, group[axis], t.word(t.Kernel.WorkgroupSize[axis])), local[axis])
 		})
 	case spec.BuiltInLocalInvocationIndex:
 		return []code.Reg{t.input(code.LocalIndex, 0, 32)}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spvgen/spvgen/driver/internal/executor/code"
 	"github.com/spvgen/spvgen/internal/spv/spvbin"
+	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/spirv/spec"
 )
 
@@ -21,10 +22,9 @@ const (
 
 // Options describe the kernel and the device.
 type Options struct {
-	Entry         string
-	WorkgroupSize [3]int
-	SubgroupSize  int
-	Sanitize      bool
+	Kernel       *program.Kernel
+	SubgroupSize int
+	Sanitize     bool
 }
 
 type translator struct {
@@ -38,6 +38,7 @@ type translator struct {
 	types     map[uint32]*typ
 	globals   map[uint32]value
 	constants map[code.RegInfo]code.Reg
+	classes   map[spec.StorageClass]pointer
 	// privateLoads are the results of loads from private regions.
 	privateLoads map[code.Reg]bool
 
@@ -57,10 +58,11 @@ type note struct {
 
 const noMember = ^uint32(0)
 
-// value is the scalars of a SPIR-V value in order, or a pointer. An image is a pointer to its texels.
+// value is the scalars of a SPIR-V value in order, or a pointer, or an image and a sampler or one of them.
 type value struct {
-	regs    []code.Reg
-	pointer *pointer
+	regs           []code.Reg
+	pointer        *pointer
+	image, sampler *descriptor
 }
 
 // refusal is the panic that stops a translation.
@@ -71,7 +73,7 @@ func Kernel(m *spvbin.Module, options Options) (p *code.Program, err error) {
 	t := &translator{
 		Options: options,
 		module:  m,
-		program: &code.Program{WorkgroupSize: options.WorkgroupSize, SubgroupSize: options.SubgroupSize, Regs: make([]code.RegInfo, 1)},
+		program: &code.Program{WorkgroupSize: options.Kernel.WorkgroupSize, SubgroupSize: options.SubgroupSize, Regs: make([]code.RegInfo, 1)},
 
 		notes:     map[note][]uint32{},
 		names:     map[uint32]string{},
@@ -79,6 +81,7 @@ func Kernel(m *spvbin.Module, options Options) (p *code.Program, err error) {
 		types:     map[uint32]*typ{},
 		globals:   map[uint32]value{},
 		constants: map[code.RegInfo]code.Reg{},
+		classes:   map[spec.StorageClass]pointer{},
 
 		privateLoads: map[code.Reg]bool{},
 	}
@@ -133,7 +136,7 @@ func (t *translator) readDeclarations() (entry *spvbin.Func) {
 	for i := range t.module.Insts {
 		switch in := &t.module.Insts[i]; in.Op {
 		case spec.OpEntryPoint:
-			if spec.ExecutionModel(in.Args[0]) == spec.ExecutionModelGLCompute && in.Text(in.Operands[2]) == t.Entry {
+			if spec.ExecutionModel(in.Args[0]) == spec.ExecutionModelGLCompute && in.Text(in.Operands[2]) == t.Kernel.Name {
 				entry = t.functions[in.Args[1]]
 			}
 		case spec.OpName:
@@ -167,7 +170,7 @@ func (t *translator) at(in *spvbin.Inst) {
 
 func (t *translator) currentSite() *code.Site {
 	if t.site == nil {
-		t.site = &code.Site{Kernel: t.Entry, Loc: t.loc, Word: int(t.inst.Offset)}
+		t.site = &code.Site{Kernel: t.Kernel.Name, Loc: t.loc, Word: int(t.inst.Offset)}
 	}
 	return t.site
 }
@@ -200,8 +203,11 @@ func (t *translator) value(id uint32) value {
 // scalars returns a value that is data.
 func (t *translator) scalars(id uint32) []code.Reg {
 	v := t.value(id)
+	if v.image != nil || v.sampler != nil {
+		t.unsupported("images and samplers as data")
+	}
 	if v.pointer != nil {
-		t.unsupported("variable pointers, or images as data")
+		return []code.Reg{t.address(v.pointer)}
 	}
 	t.spend(len(v.regs) / 8)
 	return v.regs
@@ -225,25 +231,32 @@ func (t *translator) evaluate(in *spvbin.Inst) value {
 		op, args = spec.Op(args[0]), args[1:]
 	}
 	switch op {
-	case spec.OpNop, spec.OpLoopMerge, spec.OpSelectionMerge:
+	case spec.OpNop, spec.OpLoopMerge, spec.OpSelectionMerge, spec.OpAssumeTrueKHR:
 	case spec.OpLine, spec.OpNoLine:
 		t.setLine(in)
-	case spec.OpCopyObject, spec.OpCopyLogical, spec.OpImage, spec.OpSampledImage, spec.OpExpectKHR:
+	case spec.OpCopyObject, spec.OpCopyLogical, spec.OpImage, spec.OpExpectKHR:
 		return t.value(args[0])
+	case spec.OpSampledImage:
+		return value{image: t.value(args[0]).image, sampler: t.value(args[1]).sampler}
+	case spec.OpImageTexelPointer:
+		return value{pointer: t.texelPointer(in)}
+	case spec.OpPtrAccessChain:
+		return value{pointer: t.accessChain(*t.step(args[0], args[1]), args[2:])}
 	case spec.OpFunctionCall:
 		return t.call(args)
 	case spec.OpVariable:
 		return value{pointer: t.variable(in)}
 	case spec.OpAccessChain, spec.OpInBoundsAccessChain:
-		return value{pointer: t.accessChain(args)}
+		return value{pointer: t.accessChain(*t.pointer(args[0]), args[1:])}
 	case spec.OpLoad:
-		return t.load(t.pointer(args[0]))
+		return t.load(t.aligned(args[0], args[1:]))
 	case spec.OpStore:
-		t.store(t.pointer(args[0]), t.scalars(args[1]))
+		t.store(t.aligned(args[0], args[2:]), t.scalars(args[1]))
 	case spec.OpCopyMemory:
 		t.store(t.pointer(args[0]), t.load(t.pointer(args[1])).regs)
 	case spec.OpImageWrite:
-		t.writeTexel(args)
+		a, _ := in.ImageAccess()
+		t.writeTexel(a)
 	case spec.OpAtomicStore:
 		t.atomic(op, args)
 	case spec.OpCooperativeMatrixStoreKHR:
@@ -277,10 +290,10 @@ func (t *translator) compute(in *spvbin.Inst, op spec.Op, result *typ, args []ui
 		return t.glsl(spec.GL(args[1]), result, args[2:])
 	case spec.OpArrayLength:
 		return []code.Reg{t.convert(spec.OpUConvert, t.arrayLength(args), result.width)}
-	case spec.OpImageFetch, spec.OpImageRead:
-		return t.readTexel(result, args)
-	case spec.OpImageQuerySize:
-		return []code.Reg{t.convert(spec.OpUConvert, t.length(t.pointer(args[0]), texelBytes), result.width)}
+	case spec.OpPtrEqual, spec.OpPtrNotEqual, spec.OpPtrDiff:
+		return []code.Reg{t.comparePointers(op, result.width, args)}
+	case spec.OpConvertPtrToU, spec.OpConvertUToPtr:
+		return []code.Reg{t.convert(spec.OpUConvert, t.scalar(args[0]), result.width)}
 	case spec.OpCooperativeMatrixLoadKHR:
 		return t.loadCooperative(result, args)
 	case spec.OpCooperativeMatrixMulAddKHR:
@@ -293,6 +306,8 @@ func (t *translator) compute(in *spvbin.Inst, op spec.Op, result *typ, args []ui
 		return t.literal(in, result)
 	case "Composite":
 		return t.composite(op, result, args)
+	case "Image":
+		return t.imageInst(in, result)
 	case "Atomic":
 		return []code.Reg{t.atomic(op, args)}
 	case "Non-Uniform":

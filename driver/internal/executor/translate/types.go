@@ -38,7 +38,7 @@ func (t *translator) typ(id uint32) *typ {
 	def := t.module.Def(id)
 	ty := &typ{id: id, op: def.Op}
 	switch def.Op {
-	case spec.OpTypeVoid, spec.OpTypeImage, spec.OpTypeSampledImage:
+	case spec.OpTypeVoid, spec.OpTypeImage, spec.OpTypeSampledImage, spec.OpTypeSampler:
 	case spec.OpTypeBool:
 		ty.width, ty.scalars, ty.size = 1, 1, 1
 	case spec.OpTypeInt, spec.OpTypeFloat:
@@ -66,7 +66,7 @@ func (t *translator) typ(id uint32) *typ {
 	case spec.OpTypeCooperativeMatrixKHR:
 		t.cooperativeType(ty, def.Args)
 	case spec.OpTypePointer:
-		t.unsupported("variable pointers")
+		ty.width, ty.scalars, ty.size = 64, 1, 8
 	default:
 		t.unsupported(def.Op.String())
 	}
