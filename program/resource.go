@@ -10,9 +10,11 @@ import (
 	"github.com/spvgen/spvgen/internal/spv/texel"
 )
 
-// Binding is a buffer of a kernel, in descriptor set 0. The range that is bound is padded to a
+// Binding is a buffer of a kernel. The range that is bound is padded to a
 // multiple of Padding bytes and is never empty. What the padding holds is undefined.
 type Binding struct {
+	// Set is the descriptor set, which is 0 unless the source asked for another.
+	Set     int         `json:"set,omitempty"`
 	Binding int         `json:"binding"`
 	Kind    BindingKind `json:"kind"`
 	Read    bool        `json:"read,omitempty"`
@@ -144,7 +146,7 @@ func (k *Kernel) validateResources() (numbers []int, err error) {
 		if err := k.validateBinding(i); err != nil {
 			return nil, fmt.Errorf("binding %d: %w", b.Binding, err)
 		}
-		if b.Element == 0 && b.Level == 0 {
+		if b.Element == 0 && b.Level == 0 && b.Set == 0 {
 			numbers = append(numbers, b.Binding)
 		}
 	}

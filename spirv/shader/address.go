@@ -15,6 +15,9 @@ import (
 // addressTable is the buffer that is bound after the inputs.
 type addressTable struct {
 	variable, block, entry, entryPointer uint32
+	// own is a private variable that gets the table's own address at the start. lavapipe may load
+	// by address where no lane is running, and there a buffer reads as zeros.
+	own uint32
 	// spare is the size of the zeros, and of the sink.
 	spare int64
 }
@@ -55,7 +58,11 @@ func (r *rewriter) newAddressTable() (*addressTable, error) {
 	r.annotate(spec.OpMemberDecorate, t.block, 0, uint32(spec.DecorationOffset), 0)
 	r.annotate(spec.OpMemberDecorate, t.block, 0, uint32(spec.DecorationNonWritable))
 	r.bindAt(t.variable, len(r.bytes))
-	r.added = append(r.added, t.variable)
+	ownPointer := r.newID()
+	t.own = r.newID()
+	r.declare(spec.OpTypePointer, ownPointer, uint32(spec.StorageClassPrivate), t.entry)
+	r.declare(spec.OpVariable, ownPointer, t.own, uint32(spec.StorageClassPrivate))
+	r.added = append(r.added, t.variable, t.own)
 	return t, nil
 }
 
@@ -133,21 +140,36 @@ func (r *rewriter) combine(op spec.Op, a, b address) address {
 	return address{low, r.value(op, word, r.value(op, word, a.high, b.high), carry)}
 }
 
+func (r *rewriter) loadEntry(index uint32) uint32 {
+	first := r.constant(r.scalarType(spec.OpTypeInt, 32, 0), 32, 0)
+	return r.value(spec.OpLoad, r.table.entry, r.value(spec.OpAccessChain, r.table.entryPointer, r.table.variable, first, index))
+}
+
+// openTable sets the table's own address before the instruction that follows the variables of the entry point.
+func (r *rewriter) openTable(in *spvbin.Inst) {
+	if r.table == nil || in.Block != r.functions[r.entry.inst.Args[1]].Blocks[0] {
+		return
+	}
+	first := slices.IndexFunc(in.Block.Insts, func(in spvbin.Inst) bool { return in.Op != spec.OpVariable && !spvbin.IsLine(in.Op) && !r.drops(&in) })
+	if in == &in.Block.Insts[first] {
+		r.emit(spec.OpStore, r.table.own, r.loadEntry(r.constant(r.scalarType(spec.OpTypeInt, 32, 0), 32, uint64(len(r.bytes)))))
+	}
+}
+
 // locate returns the device's address for an access of some bytes.
 func (r *rewriter) locate(a address, bytes int64, writes bool) address {
 	word, boolean := r.scalarType(spec.OpTypeInt, 32, 0), r.scalarType(spec.OpTypeBool)
 	number := func(n int64) uint32 { return r.constant(word, 32, uint64(n)) }
-	entry := func(index uint32) (address, uint32) {
-		loaded := r.value(spec.OpLoad, r.table.entry, r.value(spec.OpAccessChain, r.table.entryPointer, r.table.variable, number(0), index))
+	entry := func(loaded uint32) (address, uint32) {
 		part := func(i uint32) uint32 { return r.value(spec.OpCompositeExtract, word, loaded, i) }
 		return address{part(0), part(1)}, part(2)
 	}
 	inputs, index := number(int64(len(r.bytes))), r.value(spec.OpISub, word, a.high, number(1))
 	ok := r.value(spec.OpULessThan, boolean, index, inputs)
-	base, size := entry(r.value(spec.OpSelect, word, ok, index, inputs))
+	base, size := entry(r.loadEntry(r.value(spec.OpSelect, word, ok, index, inputs)))
 	ok = r.value(spec.OpLogicalAnd, boolean, ok, r.value(spec.OpULessThan, boolean, a.low, size))
 	ok = r.value(spec.OpLogicalAnd, boolean, ok, r.value(spec.OpULessThanEqual, boolean, number(bytes), r.value(spec.OpISub, word, size, a.low)))
-	table, _ := entry(inputs)
+	table, _ := entry(r.value(spec.OpLoad, r.table.entry, r.table.own))
 	either := func(inside, astray uint32) uint32 { return r.value(spec.OpSelect, word, ok, inside, astray) }
 	offset := either(a.low, number(r.zerosAt()+int64(count(writes))*r.table.spare))
 	return r.combine(spec.OpIAdd, address{either(base.low, table.low), either(base.high, table.high)}, address{offset, number(0)})

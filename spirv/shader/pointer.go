@@ -102,7 +102,7 @@ func (u *usage) checkPointers(in *spvbin.Inst) error {
 			return in.Errorf("its operands must be variable pointers of one type")
 		}
 	}
-	if in.Op == spec.OpPtrAccessChain || in.Op == spec.OpPtrDiff {
+	if in.Op == spec.OpPtrAccessChain {
 		t := u.typeOf(in.Args[0])
 		if stride, _ := u.decoration(t.Result, spec.DecorationArrayStride); stride == 0 && !hasClass(t, spec.StorageClassWorkgroup) {
 			return in.Errorf("the type of its pointer needs an ArrayStride")

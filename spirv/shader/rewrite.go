@@ -131,7 +131,7 @@ func (r *rewriter) rewrite() (_ []uint32, err error) {
 }
 
 func (r *rewriter) rewriteInst(in *spvbin.Inst) error {
-	switch {
+	switch r.openTable(in); {
 	case r.drops(in):
 	case in.Block == nil || !r.isEntered(in):
 		r.copy(in)

@@ -186,9 +186,9 @@ func TestRefusals(t *testing.T) {
 		doubling += fmt.Sprintf("void f%d() { f%d(); f%[2]d(); }", i+1, i)
 	}
 	for want, source := range map[string]string{
-		"too large":             doubling + "void main() { f40(); }",
-		"for its variables":     "void main() { uint a[100000000]; a[x[0]] = 1; y[0] = a[x[1]]; }",
-		"scalars in one value":  "void main() { uint a[100000], b[100000]; a = b; }",
+		"too large":            doubling + "void main() { f40(); }",
+		"for its variables":    "void main() { uint a[100000000]; a[x[0]] = 1; y[0] = a[x[1]]; }",
+		"scalars in one value": "void main() { uint a[100000], b[100000]; a = b; }",
 		"an image that does not come from a variable with a binding": "layout(binding = 2, r32ui) uniform uimage2D m; void main() { y[0] = imageLoad(m, ivec2(0)).x; }",
 	} {
 		_, err := newRig(t, Options{}).pipeline(glsl(t, 1, source), 1)

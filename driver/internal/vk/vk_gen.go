@@ -56,6 +56,7 @@ const (
 	DescriptorTypeSampler                               = 0
 	BufferUsageShaderDeviceAddressBit                   = 1 << 17
 	MemoryAllocateDeviceAddressBit                      = 1 << 1
+	ExternalMemoryHandleTypeHostAllocationBitExt        = 1 << 7
 	ImageType1d                                         = 0
 	ImageType2d                                         = 1
 	ImageType3d                                         = 2
@@ -820,6 +821,14 @@ type Extent3D struct {
 	Depth  uint32
 }
 
+const TypeExternalMemoryBufferCreateInfo = 1000072000
+
+type ExternalMemoryBufferCreateInfo struct {
+	SType       uint32
+	PNext       unsafe.Pointer
+	HandleTypes uint32
+}
+
 const TypeFenceCreateInfo = 8
 
 type FenceCreateInfo struct {
@@ -903,6 +912,15 @@ type ImageViewCreateInfo struct {
 	Format           uint32
 	Components       ComponentMapping
 	SubresourceRange ImageSubresourceRange
+}
+
+const TypeImportMemoryHostPointerInfoEXT = 1000178000
+
+type ImportMemoryHostPointerInfoEXT struct {
+	SType        uint32
+	PNext        unsafe.Pointer
+	HandleType   uint32
+	PHostPointer unsafe.Pointer
 }
 
 const TypeInstanceCreateInfo = 1
@@ -1034,6 +1052,14 @@ type PhysicalDeviceDriverProperties struct {
 	DriverName         [256]byte
 	DriverInfo         [256]byte
 	ConformanceVersion ConformanceVersion
+}
+
+const TypePhysicalDeviceExternalMemoryHostPropertiesEXT = 1000178002
+
+type PhysicalDeviceExternalMemoryHostPropertiesEXT struct {
+	SType                           uint32
+	PNext                           unsafe.Pointer
+	MinImportedHostPointerAlignment uint64
 }
 
 type PhysicalDeviceFeatures struct {

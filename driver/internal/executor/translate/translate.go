@@ -5,6 +5,7 @@ package translate
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/spvgen/spvgen/driver/internal/executor/code"
 	"github.com/spvgen/spvgen/internal/spv/spvbin"
@@ -33,6 +34,7 @@ type translator struct {
 	program *code.Program
 
 	notes     map[note][]uint32
+	groups    map[note][]uint32 // by id and member
 	names     map[uint32]string
 	functions map[uint32]*spvbin.Func
 	types     map[uint32]*typ
@@ -76,6 +78,7 @@ func Kernel(m *spvbin.Module, options Options) (p *code.Program, err error) {
 		program: &code.Program{WorkgroupSize: options.Kernel.WorkgroupSize, SubgroupSize: options.SubgroupSize, Regs: make([]code.RegInfo, 1)},
 
 		notes:     map[note][]uint32{},
+		groups:    map[note][]uint32{},
 		names:     map[uint32]string{},
 		functions: map[uint32]*spvbin.Func{},
 		types:     map[uint32]*typ{},
@@ -145,9 +148,14 @@ func (t *translator) readDeclarations() (entry *spvbin.Func) {
 			t.notes[note{in.Args[0], noMember, spec.Decoration(in.Args[1])}] = in.Args[2:]
 		case spec.OpMemberDecorate:
 			t.notes[note{in.Args[0], in.Args[1], spec.Decoration(in.Args[2])}] = in.Args[3:]
-		case spec.OpGroupDecorate, spec.OpGroupMemberDecorate:
-			t.inst = in
-			t.unsupported("decoration groups")
+		case spec.OpGroupDecorate:
+			for _, id := range in.Args[1:] {
+				t.groups[note{id: id, member: noMember}] = append(t.groups[note{id: id, member: noMember}], in.Args[0])
+			}
+		case spec.OpGroupMemberDecorate:
+			for pair := range slices.Chunk(in.Args[1:], 2) {
+				t.groups[note{id: pair[0], member: pair[1]}] = append(t.groups[note{id: pair[0], member: pair[1]}], in.Args[0])
+			}
 		}
 	}
 	return entry
@@ -156,6 +164,11 @@ func (t *translator) readDeclarations() (entry *spvbin.Func) {
 // decoration returns the first parameter of a decoration, or 0, and whether it is present.
 func (t *translator) decoration(id, member uint32, d spec.Decoration) (uint32, bool) {
 	params, ok := t.notes[note{id, member, d}]
+	for _, group := range t.groups[note{id: id, member: member}] {
+		if !ok {
+			params, ok = t.notes[note{group, noMember, d}]
+		}
+	}
 	if len(params) == 0 {
 		return 0, ok
 	}
