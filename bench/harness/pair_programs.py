@@ -98,6 +98,11 @@ def narrow_weights(rows: int, n: int, k: int, block: int = 32) -> Iterator[Pair]
         yield Pair(f"{name} weights, {rows} rows", 1.0 if rows == 1 else 0.8, each, plain, n * k)
 
 
+def greatest(x: Array) -> Program:
+    top = generic("%y", "i->", {"%x0": type_of(x)}, "tensor<f32>", "%r = arith.maximumf %a, %o : f32", "0xFF800000")
+    return program([x], x.max(), top)
+
+
 def argmax(n: int) -> Pair:
     x = normal(n)
     body = f"""%low = arith.constant dense<0xFF800000> : tensor<f32>\n%zero = arith.constant dense<0> : tensor<i64>
@@ -109,10 +114,7 @@ def argmax(n: int) -> Pair:
           %m = arith.maximumf %v, %best : f32\n%more = arith.cmpf ogt, %v, %best : f32
           %s = arith.select %more, %i64, %at : i64\nlinalg.yield %m, %s : f32, i64
         }} -> (tensor<f32>, tensor<i64>)"""
-    top = generic("%y", "i->", {"%x0": type_of(x)}, "tensor<f32>", "%r = arith.maximumf %a, %o : f32", "0xFF800000")
-    return Pair(
-        "argmax / max", 0.6, program([x], np.array(x.argmax()), body, "tensor<i64>"), program([x], x.max(), top)
-    )
+    return Pair("argmax / max", 0.6, program([x], np.array(x.argmax()), body, "tensor<i64>"), greatest(x))
 
 
 def prefix_sum(n: int) -> Pair:
@@ -123,6 +125,76 @@ def prefix_sum(n: int) -> Pair:
         ^bb0(%a: f32, %b: f32):\n%r = arith.addf %a, %b : f32\ntm_tensor.yield %r : f32\n}} -> {t}, tensor<f32>"""
     negate = generic("%y", "i->i", {"%x0": t}, t, "%r = arith.negf %a : f32")
     return Pair("prefix sum / negate", 0.4, program([x], x.cumsum(dtype=float), body), program([x], -x, negate))
+
+
+def opened(pair: Pair, sizes: str) -> Pair:
+    """The pair with some sizes left to run time. Its programs must not allocate by them."""
+    for each in (pair.program, pair.plain):
+        each.text = each.text.replace(sizes, "?x")
+    return Pair(f"dynamic {pair.name}", pair.aim, pair.program, pair.plain)
+
+
+def row_sum(x: Array, name: str = "%y") -> str:
+    return generic(name, "ri->r", {"%x0": type_of(x)}, tensor(x.shape[:1]), "%r = arith.addf %a, %o : f32")
+
+
+def row_scans(rows: int, n: int) -> Pair:
+    x, t, last = RNG.integers(0, 4, (rows, n)).astype(np.float32), tensor((rows, "?")), tensor((rows,))
+    scan = f"""%z = arith.constant dense<0.0> : {last}
+        %y, %last = tm_tensor.scan dimension(1) inclusive(true) ins(%x : {t}) outs(%x, %z : {t}, {last}) {{
+        ^bb0(%a: f32, %b: f32):\n%r = arith.addf %a, %b : f32\ntm_tensor.yield %r : f32\n}} -> {t}, {last}"""
+
+    def whole(body: str, want: Array) -> Program:
+        return Program(f"func.func @main(%x: {t}) -> {t} {{\n{body}\nreturn %y : {t}\n}}\n", [x], want)
+
+    negate = whole(f"%y = arith.negf %x : {t}", -x)
+    return Pair(f"{rows} dynamic prefix sums / negate", 0.35, whole(scan, x.cumsum(1, dtype=float)), negate)
+
+
+def variances(n: int) -> Iterator[Pair]:
+    """Each gives the sum of the squared distances from the mean. Two passes take twice as long as a sum."""
+    x = normal(1, n) + 1
+    t, one, want = type_of(x), tensor((1,)), x.var(1, dtype=float) * n
+    plain = program([x], x.sum(1, dtype=float), row_sum(x))
+    square = f"""%n = arith.constant {n}.0 : f32\n%mean = arith.divf %b, %n : f32\n%d = arith.subf %a, %mean : f32
+        %p = arith.mulf %d, %d : f32\n%r = arith.addf %o, %p : f32"""
+    passes = row_sum(x, "%sum") + generic("%y", "ri,r->r", {"%x0": t, "%sum": one}, one, square)
+    yield Pair("variance / sum", 0.4, program([x], want, passes), plain)
+    row, fast = "affine_map<(r, i) -> (r)>", "fastmath<reassoc> : f32"
+    update = f"""%z = arith.constant dense<0.0> : {one}\n%one = arith.constant 1.0 : f32
+        %count, %mean, %y = linalg.generic {{iterator_types = ["parallel", "reduction"],
+          indexing_maps = [affine_map<(r, i) -> (r, i)>, {row}, {row}, {row}]}}
+          ins(%x0 : {t}) outs(%z, %z, %z : {one}, {one}, {one}) {{
+        ^bb0(%v: f32, %n: f32, %m: f32, %s: f32):
+          %n1 = arith.addf %n, %one : f32\n%d = arith.subf %v, %m : f32\n%by = arith.divf %d, %n1 : f32
+          %m1 = arith.addf %m, %by {fast}\n%e = arith.subf %v, %m1 : f32\n%p = arith.mulf %d, %e {fast}
+          %s1 = arith.addf %s, %p {fast}\nlinalg.yield %n1, %m1, %s1 : f32, f32, f32
+        }} -> ({one}, {one}, {one})"""
+    yield Pair("Welford's variance / sum", 0.4, program([x], want, update), plain)
+    loop = f"""%c0 = arith.constant 0 : index\n%c1 = arith.constant 1 : index\n%n = arith.constant {n} : index
+        %z = arith.constant 0.0 : f32
+        %sum = scf.for %i = %c0 to %n step %c1 iter_args(%s = %z) -> f32 {{
+          %v = tensor.extract %x0[%c0, %i] : {t}\n%r = arith.addf %s, %v {fast}\nscf.yield %r : f32
+        }}\n%y = tensor.from_elements %sum : {one}"""
+    yield Pair("loop that carries a sum / sum", 0.7, program([x], plain.want, loop), plain)
+
+
+def top_k(n: int, k: int) -> Pair:
+    """As torch-mlir writes it: a sort of the values and their positions, and a slice."""
+    x = normal(n)
+    t, at, best = type_of(x), tensor((n,), "i64"), tensor((k,), "i64")
+    body = f"""%e = tensor.empty() : {at}
+        %at = linalg.generic {{iterator_types = ["parallel"], indexing_maps = [affine_map<(i) -> (i)>]}}
+          outs(%e : {at}) {{
+        ^bb0(%o: i64):
+          %i = linalg.index 0 : index\n%r = arith.index_cast %i : index to i64\nlinalg.yield %r : i64
+        }} -> {at}
+        %s:2 = tm_tensor.sort dimension(0) outs(%x0, %at : {t}, {at}) {{
+        ^bb0(%a: f32, %b: f32, %i: i64, %j: i64):\n%r = arith.cmpf oge, %a, %b : f32\ntm_tensor.yield %r : i1
+        }} -> {t}, {at}
+        %y = tensor.extract_slice %s#1[0] [{k}] [1] : {at} to {best}"""
+    want = np.argsort(-x, kind="stable")[:k]
+    return Pair(f"top {k} / max", 0.25, program([x], want, body, best), greatest(x), n)
 
 
 def lookup(n: int, k: int) -> Pair:
@@ -195,4 +267,5 @@ def tiled_by_hand(n: int, tiles: str) -> Pair:
 def all_pairs() -> list[Pair]:
     weights = [*narrow_weights(1, 8192, 1024), *narrow_weights(16, 2048, 1024)]
     rest = [argmax(1 << 22), prefix_sum(1 << 21), lookup(16384, 512), cache_row(8192, 512), attention(4, 1024, 64)]
-    return [*weights, *rest, dynamic_softmax(1024, 1021), tiled_by_hand(512, "64,64")]
+    rows = [opened(argmax(3000017), "3000017x"), row_scans(4, 500009), *variances(1 << 22), top_k(1 << 22, 40)]
+    return [*weights, *rest, *rows, dynamic_softmax(1024, 1021), tiled_by_hand(512, "64,64")]
