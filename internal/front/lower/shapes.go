@@ -14,6 +14,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/linalg"
 )
 
 // AssertShapes checks at run time what the verifier checks of static casts, copies, reshapes and slices.
@@ -34,6 +35,9 @@ func AssertShapes(root *ir.Op) {
 			assertCount(b, op.Arg(0), shaped.Statics(op.Result(0).Type().Shape()...))
 		case memref.Copy, bufferization.MaterializeInDestination:
 			assertCopy(b, op.Arg(0), op.Arg(1))
+			assertExtents(b, op)
+		case linalg.Generic:
+			assertExtents(b, op)
 		case tensor.ExtractSlice, memref.SubView:
 			assertSlice(b, op, op.Arg(0))
 		case tensor.InsertSlice, tensor.ParallelInsertSlice:
