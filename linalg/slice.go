@@ -73,7 +73,8 @@ func (s *Structured) window(b *ir.Builder, e *ir.AffineExpr, tile []*span) span 
 	if mayBeEmpty {
 		size = linear.Atom(arith.Binary(b, arith.MaxSI, size.Emit(b), arith.Idx(b, 0)))
 	}
-	return span{mixedOf(b, offset), mixedOf(b, size)}
+	both := linear.EmitMixed(b, offset, size)
+	return span{both[0], both[1]}
 }
 
 func exprOf(m shaped.Mixed) linear.Expr {
@@ -81,13 +82,6 @@ func exprOf(m shaped.Mixed) linear.Expr {
 		return linear.Atom(m.Value)
 	}
 	return linear.Const(m.Static)
-}
-
-func mixedOf(b *ir.Builder, e linear.Expr) shaped.Mixed {
-	if e.IsConst() {
-		return shaped.Static(e.C)
-	}
-	return shaped.Dynamic(e.Emit(b))
 }
 
 func (s *Structured) rangeOf(b *ir.Builder, loop int) shaped.Mixed {

@@ -242,3 +242,14 @@ func Mixed(op *ir.Op, name string) []Expr {
 	}
 	return exprs
 }
+
+// EmitMixed returns each expression as a static number if it is one, and otherwise as a value.
+func EmitMixed(b *ir.Builder, exprs ...Expr) []shaped.Mixed {
+	list := make([]shaped.Mixed, len(exprs))
+	for i, e := range exprs {
+		if list[i] = shaped.Static(e.C); !e.IsConst() {
+			list[i] = shaped.Dynamic(e.Emit(b))
+		}
+	}
+	return list
+}

@@ -164,18 +164,8 @@ func sameSize(e, f linear.Expr) bool {
 
 func (l *loop) allocate(p *private) {
 	b := ir.Before(p.op)
-	shape, dynamic := shaped.Split(emitMixed(b, p.wholeSizes()))
+	shape, dynamic := shaped.Split(linear.EmitMixed(b, p.wholeSizes()...))
 	p.whole = memref.NewAlloc(b, ir.MemRefType(p.op.Result(0).Type().Elem(), shape...), dynamic...)
-}
-
-func emitMixed(b *ir.Builder, exprs []linear.Expr) []shaped.Mixed {
-	list := make([]shaped.Mixed, len(exprs))
-	for i, e := range exprs {
-		if list[i] = shaped.Static(e.C); !e.IsConst() {
-			list[i] = shaped.Dynamic(e.Emit(b))
-		}
-	}
-	return list
 }
 
 // emit returns the memref that s stands for, or nil if it is known to leave its base.
@@ -188,7 +178,7 @@ func (s *slice) emit(b *ir.Builder) *ir.Value {
 		slices.EqualFunc(sizes, view.Sizes(b, s.base), sameSize) {
 		return s.base
 	}
-	box := shaped.Box(emitMixed(b, offsets), emitMixed(b, sizes))
+	box := shaped.Box(linear.EmitMixed(b, offsets...), linear.EmitMixed(b, sizes...))
 	shape := []int64{}
 	for d, n := range box.Shape() {
 		if !s.dims[d].hidden {
