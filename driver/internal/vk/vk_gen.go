@@ -1385,6 +1385,43 @@ type PhysicalDeviceShaderIntegerDotProductFeatures struct {
 	ShaderIntegerDotProduct Bool
 }
 
+const TypePhysicalDeviceShaderIntegerDotProductProperties = 1000280001
+
+type PhysicalDeviceShaderIntegerDotProductProperties struct {
+	SType                                                                         uint32
+	PNext                                                                         unsafe.Pointer
+	IntegerDotProduct8BitUnsignedAccelerated                                      Bool
+	IntegerDotProduct8BitSignedAccelerated                                        Bool
+	IntegerDotProduct8BitMixedSignednessAccelerated                               Bool
+	IntegerDotProduct4x8BitPackedUnsignedAccelerated                              Bool
+	IntegerDotProduct4x8BitPackedSignedAccelerated                                Bool
+	IntegerDotProduct4x8BitPackedMixedSignednessAccelerated                       Bool
+	IntegerDotProduct16BitUnsignedAccelerated                                     Bool
+	IntegerDotProduct16BitSignedAccelerated                                       Bool
+	IntegerDotProduct16BitMixedSignednessAccelerated                              Bool
+	IntegerDotProduct32BitUnsignedAccelerated                                     Bool
+	IntegerDotProduct32BitSignedAccelerated                                       Bool
+	IntegerDotProduct32BitMixedSignednessAccelerated                              Bool
+	IntegerDotProduct64BitUnsignedAccelerated                                     Bool
+	IntegerDotProduct64BitSignedAccelerated                                       Bool
+	IntegerDotProduct64BitMixedSignednessAccelerated                              Bool
+	IntegerDotProductAccumulatingSaturating8BitUnsignedAccelerated                Bool
+	IntegerDotProductAccumulatingSaturating8BitSignedAccelerated                  Bool
+	IntegerDotProductAccumulatingSaturating8BitMixedSignednessAccelerated         Bool
+	IntegerDotProductAccumulatingSaturating4x8BitPackedUnsignedAccelerated        Bool
+	IntegerDotProductAccumulatingSaturating4x8BitPackedSignedAccelerated          Bool
+	IntegerDotProductAccumulatingSaturating4x8BitPackedMixedSignednessAccelerated Bool
+	IntegerDotProductAccumulatingSaturating16BitUnsignedAccelerated               Bool
+	IntegerDotProductAccumulatingSaturating16BitSignedAccelerated                 Bool
+	IntegerDotProductAccumulatingSaturating16BitMixedSignednessAccelerated        Bool
+	IntegerDotProductAccumulatingSaturating32BitUnsignedAccelerated               Bool
+	IntegerDotProductAccumulatingSaturating32BitSignedAccelerated                 Bool
+	IntegerDotProductAccumulatingSaturating32BitMixedSignednessAccelerated        Bool
+	IntegerDotProductAccumulatingSaturating64BitUnsignedAccelerated               Bool
+	IntegerDotProductAccumulatingSaturating64BitSignedAccelerated                 Bool
+	IntegerDotProductAccumulatingSaturating64BitMixedSignednessAccelerated        Bool
+}
+
 const TypePhysicalDeviceShaderSubgroupExtendedTypesFeatures = 1000175000
 
 type PhysicalDeviceShaderSubgroupExtendedTypesFeatures struct {

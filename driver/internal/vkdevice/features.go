@@ -36,7 +36,7 @@ func (d *physicalDevice) chainForeign(head *unsafe.Pointer) {
 	if d.use("VK_EXT_image_robustness", vk.Version13) {
 		vk.Chain(head, vk.TypePhysicalDeviceImageRobustnessFeatures, &f.robustImages)
 	}
-	if d.use("VK_KHR_shader_integer_dot_product", vk.Version13) {
+	if d.use(dotProductExtension, vk.Version13) {
 		vk.Chain(head, vk.TypePhysicalDeviceShaderIntegerDotProductFeatures, &f.dotProduct)
 	}
 	if d.use("VK_KHR_zero_initialize_workgroup_memory", vk.Version13) {

@@ -26,6 +26,7 @@ type physicalDevice struct {
 	subgroupSizes vk.PhysicalDeviceSubgroupSizeControlProperties
 	driver        vk.PhysicalDeviceDriverProperties
 	floatControls vk.PhysicalDeviceFloatControlsProperties
+	dotProducts   vk.PhysicalDeviceShaderIntegerDotProductProperties
 	maintenance   vk.PhysicalDeviceMaintenance3Properties
 	memory        vk.PhysicalDeviceMemoryProperties
 
@@ -90,7 +91,7 @@ func (d *physicalDevice) useQueueFamily(index uint32) bool {
 	return true
 }
 
-const floatControlsExtension = "VK_KHR_shader_float_controls"
+const floatControlsExtension, dotProductExtension = "VK_KHR_shader_float_controls", "VK_KHR_shader_integer_dot_product"
 
 // notCore stands for the version of an extension that has not joined the core.
 const notCore = ^uint32(0)
@@ -104,7 +105,7 @@ func (d *physicalDevice) use(extension string, coreSince uint32) bool {
 	offered := slices.ContainsFunc(d.offered, func(e vk.ExtensionProperties) bool {
 		return vk.String(e.ExtensionName[:]) == extension
 	})
-	if offered {
+	if offered && !slices.Contains(d.extensions, extension) {
 		d.extensions = append(d.extensions, extension)
 	}
 	return offered
@@ -123,6 +124,9 @@ func (d *physicalDevice) queryProperties() {
 	}
 	if d.use("VK_EXT_subgroup_size_control", vk.Version13) {
 		vk.Chain(head, vk.TypePhysicalDeviceSubgroupSizeControlProperties, &d.subgroupSizes)
+	}
+	if d.use(dotProductExtension, vk.Version13) {
+		vk.Chain(head, vk.TypePhysicalDeviceShaderIntegerDotProductProperties, &d.dotProducts)
 	}
 	d.instance.GetPhysicalDeviceProperties2(d.handle, &all)
 }

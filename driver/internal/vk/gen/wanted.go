@@ -28,7 +28,7 @@ var commands = []string{
 // chained are the structs that are reached only through pNext, or through a callback.
 var chained = []string{
 	"ValidationFeaturesEXT", "DebugUtilsMessengerCallbackDataEXT",
-	"PhysicalDeviceSubgroupProperties", "PhysicalDeviceSubgroupSizeControlProperties",
+	"PhysicalDeviceSubgroupProperties", "PhysicalDeviceSubgroupSizeControlProperties", "PhysicalDeviceShaderIntegerDotProductProperties",
 	"PhysicalDeviceDriverProperties", "PhysicalDeviceFloatControlsProperties", "PhysicalDeviceMaintenance3Properties",
 	"PhysicalDevice8BitStorageFeatures", "PhysicalDevice16BitStorageFeatures",
 	"PhysicalDeviceShaderFloat16Int8Features", "PhysicalDeviceShaderAtomicInt64Features",
