@@ -108,6 +108,9 @@ func (k *kernel) program(d *dispatch, perCall bool) (_ *program.Program, err err
 		}
 		p.Messages = []program.Message{cutMessage(t)}
 	}
+	if r.printer != nil {
+		bindOwn(&p.Plan, &kernel, program.StorageBuffer, program.Step{Op: program.OpPrintBuffer, Formats: r.printer.formats})
+	}
 	kernel.Capabilities = slices.Sorted(slices.Values(used.needs))
 	p.Kernels = []program.Kernel{kernel}
 	if perCall {

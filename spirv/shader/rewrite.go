@@ -36,6 +36,7 @@ type rewriter struct {
 	guarded map[*spvbin.Inst][]uint32
 	probe   *probe        // or nil
 	table   *addressTable // or nil
+	printer *printer      // or nil
 }
 
 func (r *rewriter) emit(op spec.Op, operands ...uint32) {
@@ -111,6 +112,7 @@ func (r *rewriter) rewrite() (_ []uint32, err error) {
 	if r.needsProbe() {
 		r.probe = r.newProbe()
 	}
+	r.printer = r.newPrinter(len(r.bytes) + count(r.table != nil) + count(r.probe != nil))
 	var ends [spvbin.Functions]int
 	section := spvbin.Capabilities
 	for i := range r.Insts {
@@ -132,6 +134,8 @@ func (r *rewriter) rewrite() (_ []uint32, err error) {
 
 func (r *rewriter) rewriteInst(in *spvbin.Inst) error {
 	switch r.openTable(in); {
+	case in.Block != nil && r.isPrintf(in) && r.isEntered(in):
+		return r.printf(in)
 	case r.drops(in):
 	case in.Block == nil || !r.isEntered(in):
 		r.copy(in)
@@ -251,10 +255,15 @@ func (r *rewriter) copy(in *spvbin.Inst) {
 	case spec.OpExecutionMode, spec.OpExecutionModeId:
 		args[0] = r.entryFunction()
 	case spec.OpEntryPoint:
+		var added []uint32
 		if args[1] = r.entryFunction(); r.Version >= spec.V1_4 {
-			r.words[start] += uint32(len(r.added)) << 16
-			r.words = append(r.words, r.added...)
+			added = r.added
 		}
+		if r.printer != nil && r.printer.idIsNew {
+			added = append(added, r.printer.id) // an input is listed in every version
+		}
+		r.words[start] += uint32(len(added)) << 16
+		r.words = append(r.words, added...)
 	case spec.OpSpecConstantTrue, spec.OpSpecConstantFalse:
 		r.words[start] = r.words[start]&^0xffff | uint32(spec.OpSpecConstantFalse) - uint32(bits)
 	case spec.OpSpecConstant:
