@@ -3,6 +3,9 @@ package executor
 import (
 	"slices"
 	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 // In each shader some invocations spin until others, which wait further on, have made progress.
@@ -36,5 +39,31 @@ func TestSpinning(t *testing.T) {
 			module := glsl(t, size, "shared uint s[16]; void main() { "+c.body+" }")
 			check(t, 4, module, groups, size, slices.Repeat([]uint32{0}, groups), table(groups*size, c.want))
 		})
+	}
+}
+
+// Each workgroup waits until all have arrived, in one lane or in all.
+func TestWaitingForLaterWorkgroups(t *testing.T) {
+	const groups, size = 24, 128
+	for _, wait := range []string{
+		"if (L == 0) { while (atomicOr(x[0], 0) < 24) {} }",
+		"while (atomicOr(x[0], 0) < 24) {}",
+	} {
+		module := glsl(t, size, "void main() { if (L == 0) atomicAdd(x[0], 1); barrier(); "+wait+" barrier(); y[G] = atomicOr(x[0], 0); }")
+		r := newRig(t, Options{})
+		y := r.buffer(groups * size)
+		require.NoError(t, r.submit(r.launch(module, groups, size, r.buffer(1, 0), y)))
+		assert.Equal(t, slices.Repeat([]uint32{groups}, groups*size), r.read(y))
+
+		r = newRig(t, Options{Sanitize: true})
+		err := r.submit(r.launch(module, groups, size, r.buffer(1, 0), r.buffer(groups*size)))
+		assert.ErrorContains(t, err, "endless wait: invocation (0,0,0) of workgroup (0,0,0)")
+	}
+}
+
+// These loops keep their registers, or their memory, the same from trip to trip, and still end.
+func TestLongLoopsAreNoWaits(t *testing.T) {
+	for _, loop := range []string{"while (x[G] < 100000) { x[G]++; }", "for (uint i = 0; i < 100000 + x[G]; i++) {} x[G] = 100000;"} {
+		check(t, 4, glsl(t, 1, "void main() { "+loop+" y[G] = x[G]; }"), 2, 1, []uint32{0, 0}, []uint32{100000, 100000})
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -18,15 +19,19 @@ const (
 	batchLanes = 128
 	// maxStateBytes bounds the registers and variables of a batch.
 	maxStateBytes = 128 << 20
+	// maxWaiting bounds the batches that wait for later ones, as maxStateBytes does their memory.
+	maxWaiting = 1024
 )
 
 // Kernel is a program and the machines that run it.
 type Kernel struct {
 	program *code.Program
 	// groups is the most workgroups in a batch.
-	groups   int
-	machines []*machine
-	atomics  sync.Mutex
+	groups int
+	// stateBytes is what one workgroup takes.
+	stateBytes uint64
+	machines   []*machine
+	atomics    sync.Mutex
 }
 
 // NewKernel prepares a program.
@@ -41,7 +46,7 @@ func NewKernel(p *code.Program) (*Kernel, error) {
 	if state > maxStateBytes {
 		return nil, fmt.Errorf("a workgroup needs %d bytes for its variables, and the built-in executor allows %d", state, maxStateBytes)
 	}
-	return &Kernel{program: p, groups: int(max(1, min(batchLanes/invocations, maxStateBytes/state)))}, nil
+	return &Kernel{program: p, stateBytes: state, groups: int(max(1, min(batchLanes/invocations, maxStateBytes/state)))}, nil
 }
 
 // Range is the part of a buffer that a command uses.
@@ -85,32 +90,83 @@ func (l *Launch) groupID(number uint64) [3]uint64 {
 func (k *Kernel) Run(l *Launch) error {
 	total, cores := l.count(), uint64(runtime.GOMAXPROCS(0))
 	groups := min(uint64(k.groups), (total+cores-1)/cores)
-	workers := min(cores, (total+groups-1)/groups)
-	// A worker claims several batches at a time, which lie side by side in memory.
-	claim := groups * max(1, min(16, total/groups/workers/8))
-	var next atomic.Uint64
-	work := func(m *machine) (err error) {
-		defer catch(&err)
-		m.bind(l)
-		defer m.unbind()
-		for end := next.Add(claim); end-claim < total; end = next.Add(claim) {
-			for first := end - claim; first < min(end, total); first += groups {
-				m.runBatch(first, int(min(groups, total-first)))
-			}
+	workers := int(min(cores, (total+groups-1)/groups))
+	c := &crew{Kernel: k, launch: l, batch: groups, claim: groups * max(1, min(16, total/groups/uint64(workers)/8))}
+	c.room.Store(int64(min(maxWaiting, maxStateBytes/(k.stateBytes*uint64(k.groups)))))
+	for range workers - 1 {
+		c.others.Go(func() { c.work(0, 0) })
+	}
+	c.work(0, 0)
+	c.others.Wait()
+	k.machines = slices.Delete(k.machines, min(len(k.machines), int(cores)), len(k.machines))
+	return c.err
+}
+
+// crew is the machines that run one launch.
+type crew struct {
+	*Kernel
+	launch *Launch
+	// A worker claims several batches at a time, which lie side by side in memory. Both count workgroups.
+	batch, claim uint64
+	next         atomic.Uint64
+	// room is the number of further machines that may wait.
+	room   atomic.Int64
+	others sync.WaitGroup
+	// mu guards err and the kernel's idle machines.
+	mu  sync.Mutex
+	err error
+}
+
+// work runs the workgroups from first up to end, and then those that it can claim, unless it has had to hand them over.
+func (c *crew) work(first, end uint64) {
+	m, total, replaced := c.hire(), c.launch.count(), false
+	var err error
+	defer func() { c.dismiss(m, err) }()
+	defer catch(&err)
+	m.bind(c.launch)
+	defer m.unbind()
+	handOver := func() {
+		if replaced = c.room.Add(-1) >= 0; replaced {
+			first, end := first+c.batch, end
+			c.others.Go(func() { c.work(first, end) })
+		} else {
+			c.room.Add(1)
 		}
-		return nil
 	}
-	for uint64(len(k.machines)) < workers {
-		k.machines = append(k.machines, newMachine(k, k.groups))
+	for ; ; first += c.batch {
+		if first >= end {
+			end = c.next.Add(c.claim)
+			first = end - c.claim
+		}
+		if first >= total {
+			return
+		}
+		m.handOver = handOver
+		if m.runBatch(first, int(min(c.batch, total-first))); replaced {
+			c.room.Add(1)
+			return
+		}
 	}
-	errs := make([]error, workers)
-	var others sync.WaitGroup
-	for i := 1; i < len(errs); i++ {
-		others.Go(func() { errs[i] = work(k.machines[i]) })
+}
+
+func (c *crew) hire() *machine {
+	c.mu.Lock()
+	last := len(c.machines) - 1
+	if last < 0 {
+		c.mu.Unlock()
+		return newMachine(c.Kernel, c.groups)
 	}
-	errs[0] = work(k.machines[0])
-	others.Wait()
-	return cmp.Or(errs...)
+	defer c.mu.Unlock()
+	m := c.machines[last]
+	c.machines = c.machines[:last]
+	return m
+}
+
+func (c *crew) dismiss(m *machine, err error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	m.handOver = nil
+	c.machines, c.err = append(c.machines, m), cmp.Or(c.err, err)
 }
 
 // stopped is the panic that ends a launch whose Stop is closed.

@@ -28,8 +28,11 @@ type machine struct {
 	chosen           map[chosen]*step
 
 	blocksRun uint
-	polls     int     // since all lanes last polled together
-	shadow    *shadow // nil unless sanitizing
+	polls     int // since all lanes last polled together
+	allPolls  int // in this batch
+	// handOver leaves the workgroups that have not started to another machine. It is nil once it has.
+	handOver func()
+	shadow   *shadow // nil unless sanitizing
 }
 
 // block is a code.Block whose registers have been looked up.
@@ -169,7 +172,7 @@ func (m *machine) runBatch(first uint64, count int) {
 		}
 	}
 	m.activate(append(m.active[:0], m.all[:count*n]...))
-	m.polls = 0
+	m.polls, m.allPolls = 0, 0
 	for b := &m.blocks[0]; b != nil; b = m.branch(b) {
 		m.poll()
 		if b.Polls && m.isStuck(count*n) {

@@ -10,6 +10,9 @@ import (
 // patience is how often lanes may poll memory before those that wait further on get a turn.
 const patience = 1024
 
+// together multiplies that where no lane is held up, since such polling is mostly a long loop.
+const together = 4
+
 // party is some lanes of a batch, with registers of their own. Lanes that run in step would spin for ever
 // on a lock or a flag that a waiting lane is to release, so a batch that seems stuck is split into parties
 // that take turns. Those of one workgroup join again at its next barrier.
@@ -31,11 +34,13 @@ func (m *machine) isStuck(lanes int) bool {
 	if m.polls++; len(m.active) == lanes {
 		m.polls = 0
 	}
-	return m.polls > patience
+	m.allPolls++
+	return m.polls > patience || m.allPolls > together*patience
 }
 
 // takeTurns runs the rest of a batch, from the start of b.
 func (m *machine) takeTurns(b *block) {
+	var w watch
 	for queue := m.split(m.leave(b, 0)); len(queue) > 0; {
 		p := queue[0]
 		queue = queue[1:]
@@ -46,7 +51,9 @@ func (m *machine) takeTurns(b *block) {
 			continue
 		}
 		queue = slices.DeleteFunc(queue, func(q *party) bool { return p.atBarrier && isMate(q) && p.join(q) })
-		queue = append(queue, m.turn(p, slices.ContainsFunc(queue, isMate))...)
+		if queue = append(queue, m.turn(p, slices.ContainsFunc(queue, isMate))...); len(queue) > 0 {
+			w.endTurn(m, queue)
+		}
 	}
 }
 
