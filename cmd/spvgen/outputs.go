@@ -23,8 +23,9 @@ type output struct {
 	aliases []string
 	// main is set for a result, and for a binding that a shader can write.
 	main bool
-	// format is that of an image.
+	// format and width are those of an image.
 	format *texel.Format
+	width  int
 }
 
 func (o *output) label() string {
@@ -79,14 +80,7 @@ func (o *output) picture() (*array.Array, error) {
 	case f.Scalar() != array.F32 && (f.DType.Size() > 2 || f.Kind == texel.SInt):
 		return nil, fmt.Errorf("a .png cannot hold the integers of %s; use .npy", f.Name)
 	}
-	shape := a.Shape
-	if last := len(shape) - 1; f.Channels > 1 || last >= 2 && shape[last] == 1 {
-		shape = shape[:last]
-	}
-	if len(shape) < 2 {
-		shape = append([]int{1}, shape...)
-	}
-	shape = append(slices.Clone(shape), f.Components())
+	shape := []int{len(a.Data) / f.Bytes() / o.width, o.width, f.Components()}
 	if f.Fields == nil && f.Kind != texel.SNorm {
 		return &array.Array{DType: f.DType, Shape: shape, Data: a.Data}, nil
 	}

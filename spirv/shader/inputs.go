@@ -18,7 +18,8 @@ type Launch struct {
 	Entry string
 	// Grid is the number of workgroups on each axis. Zeros at its end are axes left out, and count as 1.
 	Grid [3]int
-	// Inputs has an array for each binding, in order of set and binding; its bytes are the buffer's.
+	// Inputs has an array for each binding, in order of set and binding; its bytes are the buffer's,
+	// except that the fields of a structured array go to the members of their names.
 	// Those that Bind or Values give are passed over, and in a module with several entry points, those that this
 	// one does not use. If nothing is given, seeded random ones are made, with an element for each invocation.
 	//
@@ -61,6 +62,8 @@ type dispatch struct {
 	grid   [3]int
 	push   []uint32
 	inputs []driver.Value // one for each slot, and then those that only have an address
+	// records has the caller's structured array for each input that is a copy of one in the shader's layout.
+	records map[int]*array.Array
 }
 
 func (d *dispatch) scalars() []int64 {
@@ -99,7 +102,7 @@ func checkValue(v driver.Value) error {
 
 // dispatch may convert an input that the shader writes only if the caller gets the inputs back.
 func (k *kernel) dispatch(launch *Launch, returnsInputs bool) (d *dispatch, err error) {
-	d = &dispatch{grid: launch.grid()}
+	d = &dispatch{grid: launch.grid(), records: map[int]*array.Array{}}
 	if slices.Min(d.grid[:]) < 0 {
 		return nil, fmt.Errorf("the grid %v has a negative count", d.grid)
 	}
@@ -111,7 +114,14 @@ func (k *kernel) dispatch(launch *Launch, returnsInputs bool) (d *dispatch, err 
 		return nil, err
 	}
 	for i, aliases := range k.slots {
-		if a, ok := d.inputs[i].(*array.Array); ok && aliases[0].Image != nil {
+		if a, ok := d.inputs[i].(*array.Array); ok && a.Record != nil {
+			if d.inputs[i], err = k.module.arrange(&aliases[0], a); err != nil {
+				return nil, err
+			}
+			if aliases[0].resource.written && d.inputs[i] != a {
+				d.records[i] = a
+			}
+		} else if ok && aliases[0].Image != nil {
 			if d.inputs[i], err = k.fromPicture(&aliases[0], a, returnsInputs); err != nil {
 				return nil, err
 			}

@@ -17,8 +17,7 @@ const maxVariants = 16
 
 // Pipeline is a compute shader on a device, to be run many times and from any goroutine. The grid, the push
 // constants and the inputs may differ each time. The driver compiles the shader again only for another entry point,
-// other specialization constants, formats, samplers, levels or counts, or
-// inputs of other types or shapes.
+// other specialization constants, formats, samplers, levels or counts, or inputs of other types or shapes.
 type Pipeline struct {
 	shader *Shader
 	device *driver.Device
@@ -70,7 +69,13 @@ func (p *Pipeline) Run(ctx context.Context, launch Launch) error {
 		args = append(args, array.FromBits(array.I64, uint64(n)))
 	}
 	v.executable.SetOutput(p.out)
-	return v.executable.CallInto(ctx, nil, args...)
+	if err := v.executable.CallInto(ctx, nil, args...); err != nil {
+		return err
+	}
+	for i, a := range d.records {
+		a.CopyFields(d.inputs[i].(*array.Array))
+	}
+	return nil
 }
 
 // prepare finds or loads the variant for a launch.

@@ -228,10 +228,7 @@ func Address(i int) uint64 { return uint64(i+1) << 32 }
 
 // parse reads a value for a scalar.
 func (p part) parse(text string) (*array.Array, error) {
-	dtype := p.m.dtype(p.t)
-	if p.t.Op == spec.OpTypePointer {
-		dtype = array.U64
-	}
+	dtype := p.dtype()
 	if rest, ok := strings.CutPrefix(text, "&"); ok {
 		input, offset, _ := strings.Cut(rest, "+")
 		i, err := strconv.ParseUint(input, 10, 16)
