@@ -110,6 +110,10 @@ func TestPassesChainOnTheDevice(t *testing.T) {
 		short := arrays(t, "2xf32=0")[0]
 		require.NoError(t, step(middle, short, 3, 1))
 		assert.Equal(t, arrays(t, "2xf32=111,222")[0], short)
+		require.NoError(t, step(middle, middle, 3, 1))
+		require.NoError(t, step(short, short, 1, 1))
+		require.NoError(t, step(middle, short, 2, 1))
+		assert.Equal(t, arrays(t, "2xf32=444,666")[0], short)
 		pass.Close()
 		assert.ErrorIs(t, step(x, y, 1, 1), driver.ErrClosed)
 	})

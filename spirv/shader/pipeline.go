@@ -10,6 +10,7 @@ import (
 
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver"
+	"github.com/spvgen/spvgen/program"
 )
 
 // maxVariants bounds the programs that a pipeline keeps.
@@ -65,6 +66,11 @@ func (p *Pipeline) Run(ctx context.Context, launch Launch) error {
 		return err
 	}
 	args := slices.Clone(d.inputs)
+	for i := range args {
+		if v.kernel.firstUse(d, i) != i {
+			args[i] = array.FromBits(array.I64, 0)
+		}
+	}
 	for _, n := range d.scalars() {
 		args = append(args, array.FromBits(array.I64, uint64(n)))
 	}
@@ -89,7 +95,7 @@ func (p *Pipeline) prepare(launch *Launch) (v variant, d *dispatch, err error) {
 	if d, err = v.kernel.dispatch(launch, false); err != nil {
 		return v, nil, err
 	}
-	v.types = d.types()
+	v.types = v.kernel.types(d)
 	if at := slices.IndexFunc(p.variants, func(old variant) bool { return old.choices == v.choices && old.types == v.types }); at >= 0 {
 		v = p.variants[at]
 		p.variants = slices.Delete(p.variants, at, at+1)
@@ -104,18 +110,40 @@ func (p *Pipeline) prepare(launch *Launch) (v variant, d *dispatch, err error) {
 }
 
 func (p *Pipeline) load(k *kernel, d *dispatch) (*driver.Executable, error) {
-	program, err := k.program(d, true)
+	made, err := k.program(d, true)
 	if err != nil {
 		return nil, err
 	}
-	return p.device.Load(program)
+	// A program's arguments must not overlap, so a value that is bound again is passed only once.
+	for i := range made.Plan.Steps {
+		if s := &made.Plan.Steps[i]; s.Op == program.OpArg && s.Index < len(d.inputs) && k.firstUse(d, s.Index) != s.Index {
+			made.Args[s.Index] = program.Type{Kind: program.Scalar, DType: array.I64}
+			s.Index = k.firstUse(d, s.Index)
+		}
+	}
+	return p.device.Load(made)
+}
+
+// firstUse returns the first input that is the same value as input i. An image is a copy of its input,
+// so it shares that only where nothing writes to it.
+func (k *kernel) firstUse(d *dispatch, i int) int {
+	first, isImage, written := slices.Index(d.inputs, d.inputs[i]), false, false
+	for j, v := range d.inputs[:len(k.slots)] {
+		if r := k.slots[j][0].resource; first != i && v == d.inputs[i] {
+			isImage, written = isImage || r.kind().IsImage(), written || r.written
+		}
+	}
+	if isImage && written {
+		return i
+	}
+	return first
 }
 
 // types spells all that the program depends on, besides its kernel.
-func (d *dispatch) types() string {
+func (k *kernel) types(d *dispatch) string {
 	var text strings.Builder
-	for _, v := range d.inputs {
-		text.WriteString(v.Type() + " ")
+	for i, v := range d.inputs {
+		fmt.Fprintln(&text, v.Type(), k.firstUse(d, i))
 	}
 	return text.String()
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -117,10 +118,10 @@ func checkLevel(first *program.Binding, level int, format *texel.Format, shape *
 	return nil
 }
 
-// fromPicture converts an array as a PNG file gives it, if the slot cannot take it as it is.
+// fromPicture converts an array as a PNG file gives it, or one of floats, if the slot cannot take it as it is.
 func (k *kernel) fromPicture(b *Binding, a *array.Array, mayCopy bool) (*array.Array, error) {
 	_, _, err := k.texelsOf(b, headerOf(a))
-	if err == nil || b.Image.Dim == "buffer" || a.DType != array.U8 && a.DType != array.U16 {
+	if err == nil || b.Image.Dim == "buffer" || a.DType != array.U8 && a.DType != array.U16 && !a.DType.IsFloat() {
 		return a, nil
 	}
 	picture := *a
@@ -128,9 +129,16 @@ func (k *kernel) fromPicture(b *Binding, a *array.Array, mayCopy bool) (*array.A
 		picture.Shape = append(slices.Clone(a.Shape), 1)
 	}
 	format := cmp.Or(texel.Find(b.Image.Format), texel.First(func(f *texel.Format) bool {
+		if a.DType.IsFloat() && len(picture.Shape) > 0 && picture.Shape[len(picture.Shape)-1] < 3 {
+			return b.resource.takes(f) && f.DType == array.F32 && f.Channels == picture.Shape[len(picture.Shape)-1]
+		}
 		return b.resource.takes(f) && f.DType == a.DType && f.Channels == 4
 	}), b.defaultFormat())
-	converted, failure := format.From(&picture)
+	convert := (*texel.Format).From
+	if a.DType.IsFloat() {
+		convert = fromFloats
+	}
+	converted, failure := convert(format, &picture)
 	switch {
 	case failure != nil || len(picture.Shape) != b.Image.rank()+1:
 		return a, nil // and texelsOf says what is wrong
@@ -138,6 +146,29 @@ func (k *kernel) fromPicture(b *Binding, a *array.Array, mayCopy bool) (*array.A
 		return nil, fmt.Errorf("%s: %w", b.label(), errors.Join(err, errors.New("a converted copy would hide what the shader writes")))
 	}
 	return converted, nil
+}
+
+// fromFloats rounds the values that a shader is to read to a format. The last axis has the format's components, or RGB for RGBA.
+func fromFloats(f *texel.Format, a *array.Array) (*array.Array, error) {
+	last := len(a.Shape) - 1
+	if last < 0 || f.Scalar() != array.F32 || f.Kind == texel.SRGB || a.Shape[last] != f.Components() && (a.Shape[last] != 3 || f.Components() != 4) {
+		return nil, errors.New("the floats do not suit the format")
+	}
+	made, err := array.New(f.DType, append(slices.Clone(a.Shape[:last]), f.Channels)...)
+	if err != nil {
+		return nil, err
+	}
+	n := a.Shape[last]
+	for i := range a.Len() / n {
+		for c := range f.Components() {
+			value, at := float32(1), i*f.Channels+f.Element(c)
+			if c < n {
+				value = float32(a.Float(i*n + c))
+			}
+			made.SetBits(at, made.Bits(at)|uint64(f.Encode(c, math.Float32bits(value))))
+		}
+	}
+	return made, nil
 }
 
 // newImageType returns the type of a made-up input for an image: that which follows from the level before it,
