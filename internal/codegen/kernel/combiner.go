@@ -99,17 +99,3 @@ func (c *Combiner) Merge(b *ir.Builder, earlier, later []*ir.Value) []*ir.Value 
 	}
 	return merged
 }
-
-// MergeAll returns the state of some points in a row. It merges pairwise, which waits less on each result than a chain does.
-func (c *Combiner) MergeAll(b *ir.Builder, points [][]*ir.Value) []*ir.Value {
-	if half := len(points) / 2; half > 0 {
-		return c.Merge(b, c.MergeAll(b, points[:half]), c.MergeAll(b, points[half:]))
-	}
-	state := slices.Clone(points[0])
-	// A key that only takes winners passes over a NaN, which must then not hide the points after it.
-	if c.contest != nil && c.Ops[c.contest.key] == nil && c.contest.compare == arith.CmpF {
-		key := &state[c.contest.key]
-		*key = arith.Choose(b, arith.CompareF(b, arith.ORD, *key, *key), *key, arith.Const(b, c.contest.worst))
-	}
-	return state
-}

@@ -112,6 +112,22 @@ func checkContest(t *testing.T, source string, as *target.Target, rounds int, dr
 func TestALongArgmaxOnEveryDevice(t *testing.T) {
 	source := strings.NewReplacer("COMPARE", "arith.cmpf ogt, %v, %b", "UPDATE", "arith.maximumf %v, %b", "TYPE", "f32", "SIZE", "70001").Replace(contest)
 	e2e.Check(t, source, "2x70001xf32", "2xf32=-inf", "2xi64=0")
+
+	// In the first row a NaN hides the greater value just after it. The second has its only +0 after many a -0.
+	args := contestants(t, rand.New(rand.NewPCG(0, 0)), array.F32, 70001)
+	for i := range args[0].Len() {
+		args[0].SetBits(i, 0x80000000)
+	}
+	for i, bits := range map[int]uint64{40001: 0x3F800000, 40002: 0x7FC00000, 40003: 0x40000000, 70001 + 5: 0} {
+		args[0].SetBits(i, bits)
+	}
+	args[1].SetBits(0, 0xFF800000)
+	args[1].SetBits(1, 0xFF800000)
+	e2e.Case{Source: source, Args: args, Judge: func(t testing.TB, args, _ []*array.Array) {
+		require.Equal(t, []uint64{40001, 0}, []uint64{args[2].Bits(0), args[2].Bits(1)})
+		require.Greater(t, args[1].Bits(0)&0x7FFFFFFF, uint64(0x7F800000))
+		require.Zero(t, args[1].Bits(1))
+	}}.Run(t)
 }
 
 func TestPartsWithoutPointsWinNoTie(t *testing.T) {
