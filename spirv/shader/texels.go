@@ -165,6 +165,9 @@ func fromFloats(f *texel.Format, a *array.Array) (*array.Array, error) {
 			if c < n {
 				value = float32(a.Float(i*n + c))
 			}
+			if f.Kind != texel.Float && (value > 1 || value < -float32(count(f.Kind == texel.SNorm))) {
+				return nil, errors.New("the floats are out of the format's range") // as those from 0 to 255 are
+			}
 			made.SetBits(at, made.Bits(at)|uint64(f.Encode(c, math.Float32bits(value))))
 		}
 	}
