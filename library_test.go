@@ -72,10 +72,15 @@ func TestTheManualQuotesCodeThatIsRun(t *testing.T) {
 	for _, path := range []string{
 		"example_test.go", "module_example_test.go", "tensor/example_test.go",
 		"examples/quickstart/main.go", "examples/aot/main.go", "examples/aot/main_test.go",
+		"examples/imagefilter/blur_test.go", "examples/editshader/main.go", "examples/editshader/main_test.go",
 	} {
 		code.WriteString(unindent(readFile(t, path)))
 	}
-	blocks := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(readFile(t, "docs/library.md")+readFile(t, "docs/modules.md"), -1)
+	var manual string
+	for _, page := range []string{"library", "modules", "testing-shaders", "editing-shaders"} {
+		manual += readFile(t, "docs/"+page+".md")
+	}
+	blocks := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(manual, -1)
 	require.NotEmpty(t, blocks)
 	for _, block := range blocks {
 		assert.True(t, strings.Contains(code.String(), unindent(block[1])), "no example has\n%s", block[1])
