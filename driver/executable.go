@@ -39,6 +39,7 @@ func (d *Device) Load(p *program.Program) (*Executable, error) {
 	if err := p.Validate(); err != nil {
 		return nil, badArgument("bad program: %w", err)
 	}
+	p = inOneSet(p)
 	if err := d.target.CanRun(p.Target); err != nil {
 		return nil, hal.Mark(errors.ErrUnsupported, err)
 	}

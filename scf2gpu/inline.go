@@ -75,6 +75,7 @@ func relaunch(op, kernel *ir.Op, args func(launch.Launch) []*ir.Value) launch.La
 	l := launch.New(b, grid[:], threads[:])
 	body := l.End()
 	values := slices.Clone(args(l))
+	askSlots(l, kernel, values)
 	_, shared, private := gpu.Params(kernel)
 	for _, v := range slices.Concat(shared, private) {
 		if slices.Contains(shared, v) && v.Type().Space() == nil {
@@ -85,6 +86,30 @@ func relaunch(op, kernel *ir.Op, args func(launch.Launch) []*ir.Value) launch.La
 	body.CloneBody(kernel.Body(0), values...)
 	useLaunchArgs(l)
 	return l
+}
+
+// askSlots passes on the bindings that kernel declares for its arguments. A scalar with one is put in a buffer, and loaded from there.
+func askSlots(l launch.Launch, kernel *ir.Op, args []*ir.Value) {
+	taken := map[launch.Slot]int{}
+	for i, arg := range args {
+		slot, ok := launch.SlotOf(kernel, launch.Attrs(kernel, "arg_attrs", i))
+		if !ok {
+			continue
+		}
+		if first, twice := taken[slot]; twice {
+			panic(kernel.Errorf("has arguments %d and %d both at %v", first, i, slot))
+		}
+		taken[slot] = i
+		switch t := arg.Type(); {
+		case t.IsScalar():
+			cell := memref.NewAlloc(l.Host().Builder, ir.MemRefType(t))
+			memref.NewStore(l.Host().Builder, arg, cell)
+			arg, args[i] = cell, memref.NewLoad(l.End().Builder, cell)
+		case !t.IsMemRef() || t.IsUnranked() || !t.Elem().IsScalar():
+			panic(kernel.Errorf("has a binding for argument %d, but %v is neither a scalar nor a buffer of scalars", i, t))
+		}
+		launch.AskSlot(l.End().Builder, arg, slot)
+	}
 }
 
 func asIndex(b *ir.Builder, v *ir.Value) *ir.Value {

@@ -81,6 +81,7 @@ func addFingerprints(launches []isolatedLaunch) {
 }
 
 func isolate(l launch.Launch) isolatedLaunch {
+	slots := l.Slots()
 	aliased := bindsBufferTwice(l)
 	if usesFlatBuffers(l) {
 		bindBuffers(l)
@@ -97,6 +98,7 @@ func isolate(l launch.Launch) isolatedLaunch {
 	if aliased {
 		fn.SetAttr(launch.AliasedAttr, ir.UnitAttr{})
 	}
+	declareSlots(fn, args, slots)
 	body := fn.Body(0)
 	params := ir.Mapping{}
 	params.SetAll(args, body.Args())
@@ -113,6 +115,23 @@ func isolate(l launch.Launch) isolatedLaunch {
 		}
 	}
 	return isolatedLaunch{l, fn, args, kernelKey{ops: ops}}
+}
+
+// declareSlots gives each slot to the first of args that shows its buffer. Those that are windows of one buffer cannot all have it.
+func declareSlots(fn *ir.Op, args []*ir.Value, slots map[*ir.Value]launch.Slot) {
+	if len(slots) == 0 {
+		return
+	}
+	dicts, taken := slices.Repeat([]ir.Attr{ir.Dict()}, len(args)), map[launch.Slot]bool{}
+	for i, arg := range args {
+		if !isMemRef(arg) {
+			continue
+		}
+		if slot, ok := slots[view.Root(arg)]; ok && !taken[slot] {
+			dicts[i], taken[slot] = ir.Dict(ir.NamedAttr{Name: launch.SlotAttr, Value: slot.Attr()}), true
+		}
+	}
+	fn.SetAttr("arg_attrs", ir.List(dicts...))
 }
 
 func (o *outliner) outline(l isolatedLaunch) {

@@ -118,6 +118,9 @@ func (c *converter) run() *Kernel {
 	spirv.NewBranch(c.prologue, body)
 	c.assignBindings(params)
 	rewrite.RemoveDead(c.function)
+	if c.isWebGPU() {
+		c.showSigns()
+	}
 	shortcut.Add(k.Module)
 	if c.usesMatrices {
 		useVulkanModel(k.Module)

@@ -1,8 +1,12 @@
 package scf2spirv
 
 import (
+	"fmt"
+	"slices"
+
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
+	"github.com/spvgen/spvgen/internal/spv/spvop"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/spirv"
@@ -15,47 +19,77 @@ func (c *converter) arguments() []*ir.Value {
 	return c.fn.Body(0).Args()[:len(gpu.FuncType(c.fn).Inputs())]
 }
 
+func (c *converter) argAttrs(arg *ir.Value) *ir.DictAttr {
+	return launch.Attrs(c.fn, "arg_attrs", arg.Index())
+}
+
+// argName returns the name that an argument has in the interface of a standalone kernel, or "".
+func (c *converter) argName(arg *ir.Value) string {
+	name, _ := c.argAttrs(arg).Get(launch.NameAttr).(ir.StringAttr)
+	return string(name)
+}
+
+func (c *converter) isStandalone() bool { return c.fn.Attr(launch.StandaloneAttr) != nil }
+
+// isTranslated reports whether the kernel may be turned into WGSL, HLSL or MSL: it is for WebGPU, or is standalone and for no particular device.
+func (c *converter) isTranslated() bool {
+	return c.isWebGPU() || c.isStandalone() && c.target.SubgroupSize == 0
+}
+
+// hasOneView reports whether a binding may have only one variable, as in those languages. OpenGL does not link several of different types.
+func (c *converter) hasOneView() bool { return c.target.API == target.APIOpenGL || c.isTranslated() }
+
+// word is a member of the block of parameters.
+type word struct {
+	name   string
+	t      *ir.Type
+	offset int
+	value  *ir.Value // nil if it is unused
+}
+
 // declareArguments makes the buffers known and loads the scalars. It returns the variable that holds
 // the scalars if that needs a binding.
 func (c *converter) declareArguments() *ir.Op {
-	k := c.kernel
-	var words []*ir.Value
-	for i, arg := range c.arguments() {
-		high := c.highWords[arg]
-		if arg.Type().IsMemRef() {
+	var words []word
+	for _, arg := range c.arguments() {
+		switch high := c.highWords[arg]; {
+		case arg.Type().IsMemRef():
 			buf := &buffer{root: arg, class: spec.StorageClassStorageBuffer}
-			// OpenGL does not link variables of different types on one binding.
-			buf.scalarsOnly = c.target.API == target.APIOpenGL && !hasOnlyQuads(buf)
+			buf.scalarsOnly = c.hasOneView() && !hasOnlyQuads(buf)
 			c.buffers[arg] = buf
-			continue
+		case c.argAttrs(arg).Get(launch.SpecIDAttr) != nil:
+			c.declareSpecConstant(arg)
+		case c.isStandalone() || !arg.Unused() || high != nil && !high.Unused():
+			words = append(words, c.addParam(arg, high)...)
 		}
-		if arg.Unused() && (high == nil || high.Unused()) {
-			continue
-		}
-		kind := program.ParamWord
-		if words = append(words, arg); high != nil {
-			words, kind = append(words, high), program.ParamPair
-		} else if arg.Type() == ir.Index {
-			kind = program.ParamIndex
-		}
-		k.Params, k.ParamArgs = append(k.Params, kind), append(k.ParamArgs, i)
 	}
 	if len(words) == 0 {
 		return nil
 	}
 	class := spec.StorageClassPushConstant
-	if 4*len(words) > c.target.MaxPushConstantBytes {
+	if 4*c.kernel.ParamWords() > c.target.MaxPushConstantBytes {
 		class = spec.StorageClassStorageBuffer
 	}
-	members, offsets := types(words), make([]int, len(words))
-	for i := range offsets {
-		offsets[i] = 4 * i
+	var members []*ir.Type
+	var offsets []int
+	var names []string
+	for _, w := range words {
+		members, offsets, names = append(members, w.t), append(offsets, w.offset), append(names, w.name)
 	}
-	variable, block := c.global("params", spirv.Struct(members, offsets...), class)
+	t := spirv.Struct(members, offsets...)
+	if c.isStandalone() {
+		t = c.nameBlock(t, "Push", names...)
+	}
+	variable, block := c.global("params", t, class)
+	if c.isStandalone() {
+		variable.SetAttr(spvop.DebugName, ir.StringAttr("push"))
+	}
 	c.at(c.prologue, func() {
-		for i, t := range members {
-			pointer := c.emit(spec.OpAccessChain, spirv.Pointer(t, class), block, c.word(int64(i)))
-			c.scalars[words[i]] = c.emit(spec.OpLoad, t, pointer)
+		for i, w := range words {
+			if w.value != nil {
+				pointer := c.emit(spec.OpAccessChain, spirv.Pointer(w.t, class), block, c.word(int64(i)))
+				c.scalars[w.value] = c.emit(spec.OpLoad, w.t, pointer)
+			}
 		}
 	})
 	if class == spec.StorageClassPushConstant {
@@ -64,38 +98,112 @@ func (c *converter) declareArguments() *ir.Op {
 	return variable
 }
 
-// assignBindings numbers the variables in the order of the arguments, with the parameters last.
-func (c *converter) assignBindings(params *ir.Op) {
-	k := c.kernel
-	add := func(arg int, binding program.Binding) {
-		binding.Binding = len(k.Bindings)
-		k.Bindings, k.BindingArgs = append(k.Bindings, binding), append(k.BindingArgs, arg)
+// addParam passes a scalar argument in one word, or in two.
+func (c *converter) addParam(arg, high *ir.Value) []word {
+	k, t := c.kernel, scalarType(arg.Type())
+	low := word{c.argName(arg), t, 4 * k.ParamWords(), arg}
+	if t.Width() != 32 { // emulation passes over what is unused
+		low.t, low.value = ir.I32, nil
 	}
-	for i, arg := range c.arguments() {
+	kind, words := program.ParamWord, []word{low}
+	switch {
+	case high != nil || t.Width() > 32:
+		kind, words = program.ParamPair, append(words, word{low.name + "_high", ir.I32, low.offset + 4, high})
+		words[0].name += "_low"
+	case arg.Type() == ir.Index:
+		kind = program.ParamIndex
+	case c.isStandalone() && low.name == "": // it aligns the next
+		words = nil
+	}
+	k.Params, k.ParamArgs = append(k.Params, kind), append(k.ParamArgs, arg.Index())
+	return words
+}
+
+// declareSpecConstant makes a scalar argument a constant of one word that a pipeline can set.
+func (c *converter) declareSpecConstant(arg *ir.Value) {
+	attrs, t := c.argAttrs(arg), ir.I32
+	if arg.Type() == ir.F32 {
+		t = ir.F32
+	}
+	value, _ := attrs.Get(launch.DefaultAttr).(ir.ScalarAttr)
+	name := fmt.Sprintf("%s.arg%d", c.kernel.Name, arg.Index())
+	constant := ir.Before(c.function).New(spirv.SpecConstant, nil).SetAttr("sym_name", ir.StringAttr(name))
+	constant.SetAttr("spec_id", attrs.Get(launch.SpecIDAttr)).SetAttr("default_value", ir.ScalarAttr{Type: t, Bits: uint64(uint32(value.Bits))})
+	constant.SetAttr(spvop.DebugName, ir.StringAttr(c.argName(arg)))
+	c.scalars[arg] = c.prologue.Value(spirv.ReferenceOf, t)
+	c.scalars[arg].Op().SetAttr("spec_const", ir.SymbolAttr{Name: name})
+}
+
+// nameBlock returns a structure like t that has names for itself and its members.
+func (c *converter) nameBlock(t *ir.Type, name string, members ...string) *ir.Type {
+	info := *spirv.InfoOf(t)
+	info.Name = name
+	names := make([]ir.Attr, len(members))
+	for i, member := range members {
+		names[i] = ir.StringAttr(member)
+	}
+	described := ir.Dict(ir.NamedAttr{Name: "type", Value: info.Type()}, ir.NamedAttr{Name: spvop.MemberNames, Value: ir.List(names...)})
+	module := c.kernel.Module
+	module.SetAttr(spvop.TypeAttrs, ir.List(append(slices.Clip(spvop.Elems(module.Attr(spvop.TypeAttrs))), ir.Attr(described))...))
+	return info.Type()
+}
+
+// assignBindings puts the variables of each argument in the slot that it asks for. The others get the free
+// bindings of set 0 in the order of the arguments, with the parameters last.
+func (c *converter) assignBindings(params *ir.Op) {
+	k, asked, taken := c.kernel, map[*ir.Value]launch.Slot{}, map[launch.Slot]bool{}
+	for _, arg := range c.arguments() {
+		if slot, ok := launch.SlotOf(c.fn, c.argAttrs(arg)); ok && c.buffers[arg] != nil {
+			asked[arg], taken[slot] = slot, true
+		}
+	}
+	var free launch.Slot
+	slotFor := func(arg *ir.Value) launch.Slot {
+		if slot, ok := asked[arg]; ok {
+			delete(asked, arg)
+			return slot
+		}
+		for taken[free] {
+			free.Binding++
+		}
+		taken[free] = true
+		return free
+	}
+	add := func(arg *ir.Value, binding program.Binding) launch.Slot {
+		slot := slotFor(arg)
+		binding.Set, binding.Binding = slot.Set, slot.Binding
+		k.Bindings, k.BindingArgs = append(k.Bindings, binding), append(k.BindingArgs, arg.Index())
+		return slot
+	}
+	for _, arg := range c.arguments() {
 		buf := c.buffers[arg]
 		if buf == nil {
 			continue
 		}
-		for _, v := range buf.views {
-			bindAt(v.variable, len(k.Bindings), c.decorations(buf)...)
+		if c.isStandalone() && len(buf.views) == 0 && buf.texels == nil {
+			c.view(buf, ir.I32)
 		}
 		if len(buf.views) > 0 {
-			add(i, program.Binding{Kind: program.StorageBuffer, Read: buf.read, Write: buf.written})
+			slot := add(arg, program.Binding{Kind: program.StorageBuffer, Read: buf.read, Write: buf.written})
+			for _, v := range buf.views {
+				bindAt(v.variable, slot, c.decorations(buf)...)
+			}
+		}
+		if name := c.argName(arg); name != "" && buf.texels != nil {
+			buf.texels.SetAttr(spvop.DebugName, ir.StringAttr(name))
 		}
 		switch {
 		case buf.texels == nil:
 		case c.target.TexelReads == target.TexelStorage:
-			bindAt(buf.texels, len(k.Bindings), "non_writable")
-			add(i, program.Binding{Kind: program.StorageTexel, Read: true})
+			bindAt(buf.texels, add(arg, program.Binding{Kind: program.StorageTexel, Read: true}), "non_writable")
 		default:
-			bindAt(buf.texels, len(k.Bindings))
-			add(i, program.Binding{Kind: program.UniformTexel, Read: true})
+			bindAt(buf.texels, add(arg, program.Binding{Kind: program.UniformTexel, Read: true}))
 		}
 	}
 	if params != nil {
-		binding := len(k.Bindings)
-		k.ParamBinding = &binding
-		bindAt(params, binding, "non_writable")
+		slot := slotFor(nil)
+		k.ParamBinding = &slot.Binding
+		bindAt(params, slot, "non_writable")
 	}
 }
 
@@ -108,15 +216,15 @@ func (c *converter) decorations(buf *buffer) []string {
 	if aliased || len(buf.views) > 1 {
 		names = append(names, "aliased")
 	}
-	if c.hasBarrier && buf.read {
-		// Without it a barrier need not show one invocation what another wrote.
+	if c.hasBarrier && buf.read && !c.isWebGPU() {
+		// Without it a barrier need not show one invocation what another wrote. In WGSL it does.
 		names = append(names, "coherent")
 	}
 	return names
 }
 
-func bindAt(variable *ir.Op, binding int, decorations ...string) {
-	variable.SetAttr("descriptor_set", ir.IntAttr(ir.I32, 0)).SetAttr("binding", ir.IntAttr(ir.I32, int64(binding)))
+func bindAt(variable *ir.Op, slot launch.Slot, decorations ...string) {
+	variable.SetAttr("descriptor_set", ir.IntAttr(ir.I32, int64(slot.Set))).SetAttr("binding", ir.IntAttr(ir.I32, int64(slot.Binding)))
 	for _, name := range decorations {
 		variable.SetAttr(name, ir.UnitAttr{})
 	}

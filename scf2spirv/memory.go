@@ -2,12 +2,14 @@ package scf2spirv
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/spvgen/spvgen/internal/device/emulate"
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
+	"github.com/spvgen/spvgen/internal/spv/spvop"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/spirv"
 	"github.com/spvgen/spvgen/spirv/spec"
@@ -61,6 +63,10 @@ func (c *converter) alloca(op *ir.Op) {
 	} else {
 		v.base = spirv.NewVariable(ir.AtStart(c.function.Body(0), op.Loc), array)
 	}
+	if content, ok := op.Attr(launch.ContentAttr).(*ir.DenseAttr); ok {
+		buf.written = true // with constants, which a driver may fold
+		c.b.New(spirv.Inst(spec.OpStore), nil, v.base, spirv.NewConstant(ir.AtStart(c.function.Body(0), op.Loc), array, content))
+	}
 	v.pointer = spirv.Pointer(v.elem, buf.class)
 	buf.views = []view{v}
 	c.buffers[buf.root] = buf
@@ -94,7 +100,13 @@ func (c *converter) view(buf *buffer, elem *ir.Type) view {
 	v := view{elem: elem, pointer: spirv.Pointer(elem, buf.class)}
 	array := spirv.RuntimeArray(elem, int(elem.NumElements())*elem.Elem().Bytes())
 	name := fmt.Sprintf("arg%d.%d", buf.root.Index(), len(buf.views))
-	v.variable, v.base = c.global(name, spirv.Struct([]*ir.Type{array}, 0), buf.class)
+	block, shown := spirv.Struct([]*ir.Type{array}, 0), c.argName(buf.root)
+	if shown != "" {
+		block = c.nameBlock(block, fmt.Sprintf("%s_%s", shown, strings.Trim(strings.TrimPrefix(elem.String(), "vector"), "<>")), "data")
+	}
+	if v.variable, v.base = c.global(name, block, buf.class); shown != "" {
+		v.variable.SetAttr(spvop.DebugName, ir.StringAttr(shown))
+	}
 	buf.views = append(buf.views, v)
 	return v
 }

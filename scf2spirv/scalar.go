@@ -150,6 +150,10 @@ func (c *converter) scalarOp(op *ir.Op) bool {
 		if op.Arg(0).Type() != ir.I32 {
 			return false
 		}
+		if c.isTranslated() || c.isStandalone() && op.Is(arith.MulSIExtended) {
+			c.bind(op.Results(), c.multiplyInHalves(c.arg(op, 0), c.arg(op, 1), op.Is(arith.MulSIExtended)))
+			break
+		}
 		inst := spec.OpUMulExtended
 		if op.Is(arith.MulSIExtended) {
 			inst = spec.OpSMulExtended
@@ -173,7 +177,11 @@ func (c *converter) scalarOp(op *ir.Op) bool {
 }
 
 func (c *converter) compareFloats(p arith.FloatPredicate, x, y *ir.Value) *ir.Value {
-	c.noteFloat(x.Type())
+	if c.noteFloat(x.Type()); c.isTranslated() {
+		if plain := c.comparePlainly(p, x, y); plain != nil {
+			return plain
+		}
+	}
 	switch p {
 	case arith.AlwaysFalse, arith.AlwaysTrue:
 		return c.constant(ir.BoolAttr(p == arith.AlwaysTrue))

@@ -60,7 +60,7 @@ func (h *hider) findVarying() varying {
 	varies := varying{}
 	for op := range h.function.Walk() {
 		switch {
-		case len(op.Regions()) == 0 && op.NumArgs() == 0 && !op.Has(ir.ConstantLike):
+		case len(op.Regions()) == 0 && op.NumArgs() == 0 && !op.Has(ir.ConstantLike) && !op.Is(spirv.ReferenceOf):
 			varies.mark(op.Results()...) // the address of a variable
 		case op.Is(h.load):
 			varies.mark(op.Results()...)

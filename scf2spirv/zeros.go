@@ -39,6 +39,9 @@ func (c *converter) hideZeros() {
 		fma: spirv.GL(spec.GLFma), sqrt: spirv.GL(spec.GLSqrt),
 		choose: spirv.Inst(spec.OpSelect), load: spirv.Inst(spec.OpLoad), chain: spirv.Inst(spec.OpAccessChain),
 	}
+	if c.isWebGPU() {
+		h.hideNonFinite()
+	}
 	for _, buf := range c.buffers {
 		for _, v := range buf.views {
 			h.written[v.base] = buf.written && (buf.class != spec.StorageClassWorkgroup || !c.hasBarrier)

@@ -86,8 +86,8 @@ func (t *Target) Validate() error {
 	if t.SubgroupSize != 0 && (!powerOfTwo(t.SubgroupSize) || t.SubgroupSize > 128) {
 		return fmt.Errorf("subgroup_size is %d, and must be 0 or a power of two up to 128", t.SubgroupSize)
 	}
-	if t.API != APIVulkan && t.API != APIOpenGL {
-		return fmt.Errorf("api is %q, and must be opengl or be left out", t.API)
+	if t.API != APIVulkan && t.API != APIOpenGL && t.API != APIWebGPU {
+		return fmt.Errorf("api is %q, and must be opengl or webgpu, or be left out", t.API)
 	}
 	switch t.TexelReads {
 	case TexelNone, TexelUniform, TexelStorage:

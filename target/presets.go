@@ -40,6 +40,22 @@ func OpenGL() *Target {
 	return t
 }
 
+// webGPU returns the target "webgpu": no optional feature, no push constants, and the default limits of WebGPU.
+func webGPU() *Target {
+	t := Portable()
+	t.Name, t.API, t.Faults = "webgpu", APIWebGPU, Faults{}
+	t.Limits = Limits{
+		MaxWorkgroupSize:        [3]int{256, 256, 64},
+		MaxWorkgroupInvocations: 256,
+		MaxWorkgroupCount:       [3]int{65535, 65535, 65535},
+		MaxSharedBytes:          16 << 10,
+		MaxStorageBuffers:       8,
+		MaxBindingBytes:         128 << 20,
+		OffsetAlignment:         256,
+	}
+	return t
+}
+
 // SwiftShader returns the target "swiftshader".
 func SwiftShader() *Target {
 	features := commonFeatures(4)
@@ -154,5 +170,5 @@ func withAllTypes(f Features) Features {
 
 // Presets returns the built-in targets, the portable one first.
 func Presets() []*Target {
-	return []*Target{Portable(), SwiftShader(), Lavapipe(), OpenGL(), nvidia()}
+	return []*Target{Portable(), SwiftShader(), Lavapipe(), OpenGL(), nvidia(), webGPU()}
 }

@@ -19,6 +19,8 @@ type API string
 const (
 	APIVulkan API = ""
 	APIOpenGL API = "opengl"
+	// APIWebGPU is SPIR-V that naga can translate to WGSL. It also runs on Vulkan.
+	APIWebGPU API = "webgpu"
 )
 
 // Features are the optional abilities of a device.

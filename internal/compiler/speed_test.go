@@ -51,6 +51,9 @@ func TestInnerLoops(t *testing.T) {
 	for _, path := range append(baselines, layers...) {
 		name, source := strings.TrimSuffix(filepath.Base(path), ".mlir"), workload(t, path)
 		for _, preset := range target.Presets() {
+			if preset.API == target.APIWebGPU { // it has the schedules of any other GPU
+				continue
+			}
 			p, err := compiler.CompileText(name, source, compiler.Options{Target: preset})
 			require.NoError(t, err)
 			l := e2e.InnerLoop(p)

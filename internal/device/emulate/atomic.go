@@ -22,7 +22,8 @@ func HasAtomic(op *ir.Op, t *target.Target) bool {
 	}
 	switch op.Arg(0).Type() {
 	case ir.I32:
-		return true
+		// In WGSL the buffer's type decides the sign.
+		return t.API != target.APIWebGPU || combiner(op) != arith.MinSI && combiner(op) != arith.MaxSI
 	case ir.I64, ir.Index:
 		return t.Int64 && t.AtomicInt64 && !IsShared(op.Arg(1))
 	case ir.F32:

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/device/launch"
+	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/target"
 )
@@ -13,13 +14,50 @@ import (
 // foldGrid gives a launch that may have too many workgroups on an axis a grid that fits. Its
 // workgroups are numbered in a row, and the few spare ones at the end do nothing.
 func foldGrid(l launch.Launch, t *target.Target) {
+	grid := folded(l, t)
+	if slices.Equal(grid, l.Grid()) {
+		return
+	}
+	first, total := l.Body(0).First(), count(l, l.Grid())
+	id := regrid(l, grid, func(m launch.Math) *ir.Value { return m.Linear(l.BlockIDs(), grid) })
+	dismissSpare(l, t, first, id, total)
+}
+
+// dismissSpare makes the workgroups from number total on do nothing, in the code from first on.
+func dismissSpare(l launch.Launch, t *target.Target, first *ir.Op, id, total *ir.Value) {
+	if t.API != target.APIWebGPU || !launch.Cooperates(l.Op) {
+		guardFrom(first, id, total)
+		return
+	}
+	// WGSL allows no barrier under a condition that may differ between invocations, and after translation a workgroup's
+	// id seems to. So the spare ones repeat the last, and write nothing.
+	uses, m := slices.Collect(id.Uses()), l.Start()
+	if id.Op() != nil {
+		m.Builder = ir.After(id.Op())
+	}
+	live, last := arith.Compare(m.Builder, arith.ULT, id, total), m.Max(m.Sub(total, m.Const(1)), m.Const(0))
+	clamped := arith.Binary(m.Builder, arith.MinUI, id, last)
+	for _, use := range uses {
+		use.Set(clamped)
+	}
+	for _, a := range launch.Accesses(l.Op) {
+		if writes(a.Op) && !a.Root().DefinedIn(l.Op) {
+			runIf(a.Op, live)
+		}
+	}
+	zero := m.Const(0)
+	guardFrom(zero.Op().Next(), zero, total)
+}
+
+// folded returns the grid of l if it is known to fit t, and otherwise one that does and that has at least as many workgroups.
+func folded(l launch.Launch, t *target.Target) []*ir.Value {
 	fits := true
 	for axis, n := range l.Grid() {
 		limit := int64(t.MaxWorkgroupCount[axis])
 		fits = fits && (limit >= math.MaxInt32 || linear.Of(n).Bounds().Hi <= limit)
 	}
 	if fits {
-		return
+		return l.Grid()
 	}
 	host := l.Host()
 	total, one := count(l, l.Grid()), host.Const(1)
@@ -29,11 +67,7 @@ func foldGrid(l launch.Launch, t *target.Target) {
 		z = host.CeilDiv(rows, host.Const(int64(t.MaxWorkgroupCount[1])))
 	}
 	y := host.CeilDiv(rows, z)
-	grid := []*ir.Value{host.CeilDiv(total, host.Mul(y, z)), y, z}
-
-	first := l.Body(0).First()
-	id := regrid(l, grid, func(m launch.Math) *ir.Value { return m.Linear(l.BlockIDs(), grid) })
-	guardFrom(first, id, total)
+	return []*ir.Value{host.CeilDiv(total, host.Mul(y, z)), y, z}
 }
 
 // count returns the product of sizes of l, on the host.

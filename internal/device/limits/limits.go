@@ -12,6 +12,7 @@ import (
 // Fit adapts each launch under root to t. It panics with an *ir.Error where that cannot be done.
 func Fit(root *ir.Op, t *target.Target) {
 	for _, l := range launch.All(root) {
+		slots := l.Slots()
 		fitWorkgroup(l, t)
 		fitSubgroups(l, t)
 		assertMatrixStarts(l)
@@ -21,7 +22,9 @@ func Fit(root *ir.Op, t *target.Target) {
 		limitTexelViews(l, t)
 		splitLargeBuffers(l, t)
 		for _, version := range fitLoopBudget(l, t) {
-			packBuffers(version, t)
+			if len(slots) == 0 { // a buffer with a binding of its own cannot share one
+				packBuffers(version, t)
+			}
 			foldGrid(version, t)
 		}
 	}
