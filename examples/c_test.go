@@ -116,22 +116,22 @@ func (c *cCall) check(t *testing.T, host, source string) {
 	assert.Equal(t, listing, printed)
 }
 
-func buildCHost(t *testing.T) string {
+func buildC(t *testing.T, pattern string, flags ...string) string {
 	cc := spvtest.Tool(t, "cc")
 	probe := exec.Command(cc, "-fsyntax-only", "-xc", "-")
 	probe.Stdin = strings.NewReader("#include <vulkan/vulkan.h>")
 	if probe.Run() != nil {
 		testenv.Missing(t, "Vulkan's headers are not installed; `make test` installs them")
 	}
-	sources, err := filepath.Glob("c/*.c")
+	sources, err := filepath.Glob(pattern)
 	require.NoError(t, err)
 	host := filepath.Join(t.TempDir(), "host")
-	spvtest.Run(t, nil, "cc", append(sources, "-std=c11", "-Wall", "-Wextra", "-Werror", "-o", host, "-lvulkan")...)
+	spvtest.Run(t, nil, "cc", append(append(sources, flags...), "-std=c11", "-Wall", "-Wextra", "-Werror", "-o", host, "-lvulkan")...)
 	return host
 }
 
 func TestCHost(t *testing.T) {
-	host := buildCHost(t)
+	host := buildC(t, "c/*.c")
 	for _, name := range devices.Names {
 		devices.Get(t, name) // this also shows SwiftShader to the loader, through the environment
 	}

@@ -45,6 +45,7 @@ func (r *Region) TakeBlocks() []*Block {
 type Block struct {
 	region      *Region
 	args        []*Value
+	argNames    []string // as a parsed function had them
 	first, last *Op
 	size        int
 	numbered    bool
@@ -85,7 +86,15 @@ func (b *Block) AddArg(t *Type) *Value {
 }
 
 // RemoveArg removes argument i, which must be unused.
-func (b *Block) RemoveArg(i int) { b.args = removeValue(b.args, i) }
+func (b *Block) RemoveArg(i int) { b.args, b.argNames = removeValue(b.args, i), nil }
+
+// ArgName returns the name, without its %, that argument i of a function had in the parsed text, or "".
+func (b *Block) ArgName(i int) string {
+	if i >= len(b.argNames) {
+		return ""
+	}
+	return b.argNames[i]
+}
 
 // First returns the first op, or nil.
 func (b *Block) First() *Op { return b.first }

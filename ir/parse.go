@@ -236,7 +236,7 @@ func (p *Parser) region(op *Op, params []Param) *Region {
 		block = r.AddBlock()
 	}
 	for _, param := range params {
-		p.define(param.Ref, []*Value{block.AddArg(param.Type)})
+		p.addParam(block, param)
 	}
 	if len(params) > 0 && p.Peek("^") {
 		p.Failf("the first block cannot have a label, since the op names its arguments")
@@ -262,11 +262,18 @@ func (p *Parser) blockHeader(r *Region) *Block {
 		p.List("(", ")", func() {
 			param := p.Param()
 			p.SkipLoc()
-			p.define(param.Ref, []*Value{block.AddArg(param.Type)})
+			p.addParam(block, param)
 		})
 	}
 	p.Expect(":")
 	return block
+}
+
+func (p *Parser) addParam(block *Block, param Param) {
+	p.define(param.Ref, []*Value{block.AddArg(param.Type)})
+	if block.Parent().Has(Isolated) {
+		block.argNames = append(block.argNames, param.Ref.name[1:])
+	}
 }
 
 // Mixed reads a list of values and integers between open and end. Each value leaves Dynamic among the integers.

@@ -155,6 +155,7 @@ func (op *Op) cloneShape(m Mapping, blocks map[*Block]*Block, pairs *[][2]*Op) *
 		region := c.AddRegion()
 		for _, b := range r.blocks {
 			blocks[b] = region.AddBlock(TypesOf(b.args)...)
+			blocks[b].argNames = b.argNames
 			m.SetAll(b.args, blocks[b].args)
 		}
 		for _, b := range r.blocks {

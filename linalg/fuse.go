@@ -138,6 +138,8 @@ func worthFusing(p, c *Structured, operand int) bool {
 		return true
 	case p.Op.Block() != c.Op.Block() || p.Op.NumArgs()+c.Op.NumArgs() > maxFusedOperands:
 		return false
+	case p.Op.Attr("spvgen.repeat") != nil: // it may not have a kernel of its own
+		return countOps(p.Op)+countOps(c.Op) <= 8*maxFusedOps
 	case kind == KindCopy, p.decodesFor(c), p.widens() && c.Kind() <= KindReduction:
 		return true
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -8,9 +9,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/device/abi"
+	"github.com/spvgen/spvgen/internal/device/standalone"
+	"github.com/spvgen/spvgen/internal/front/lower"
 	"github.com/spvgen/spvgen/internal/sys/infile"
 	"github.com/spvgen/spvgen/internal/tools/toolbox"
 	"github.com/spvgen/spvgen/internal/tools/tune"
+	"github.com/spvgen/spvgen/internal/tools/wrap"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/target"
@@ -67,19 +72,23 @@ func (f *compileFlags) compile(module *ir.Op, t *target.Target) (*program.Progra
 
 func registerTarget(cmd *cobra.Command, name *string) {
 	cmd.Flags().StringVar(name, "target", target.Portable().Name,
-		"the `target`: vulkan1.1, swiftshader, lavapipe, opengl, nvidia, or a file from 'devices --json'")
+		"the `target`: vulkan1.1, swiftshader, lavapipe, opengl, nvidia, webgpu, or a file from 'devices --json'")
 }
 
 func compileCommand() *cobra.Command {
 	var flags compileFlags
-	var targetName, output string
+	var shader standaloneFlags
+	var out products
+	var targetName string
 	watcher := toolbox.Watcher{Log: os.Stderr}
 	cmd := &cobra.Command{
 		Use:   "compile FILE -o OUT.spv",
-		Short: "Compile a function to SPIR-V and a launch plan",
-		Args:  cobra.MatchAll(oneFile, func(*cobra.Command, []string) error { return watcher.Check() }),
+		Short: "Compile a function to SPIR-V and a launch plan, or to a standalone shader",
+		Args: cobra.MatchAll(oneFile, func(cmd *cobra.Command, _ []string) error {
+			return cmp.Or(watcher.Check(), shader.check(cmd), out.checkGiven())
+		}),
 		RunE: action(func(_ *cobra.Command, args []string) error {
-			if err := checkProgramOutput(output, append(flags.files(targetName), args[0])); err != nil {
+			if err := out.check(append(flags.files(targetName), args[0]), !shader.on); err != nil {
 				return err
 			}
 			t, err := target.Load(targetName)
@@ -95,28 +104,42 @@ func compileCommand() *cobra.Command {
 				return err
 			}
 			flags.after = watcher.After
-			p, err := flags.compile(module, t)
+			options, err := flags.options(t)
+			if err != nil {
+				return err
+			}
+			write, err := compileProducts(module, options, &shader, &out)
 			if err != nil {
 				return err
 			}
 			watcher.Charge("Serializer and plan")
 			watcher.Report()
-			if !isStream(output) {
-				return p.Save(output)
-			}
-			files, err := p.Encode()
-			if err != nil {
-				return err
-			}
-			return writeOutput(output, files.SPIRV)
+			return write()
 		}),
 	}
 	flags.register(cmd)
+	shader.register(cmd)
+	out.register(cmd)
 	registerTarget(cmd, &targetName)
 	registerWatcher(cmd, &watcher)
-	cmd.Flags().StringVarP(&output, "output", "o", "", "the module's `path`; the plan goes beside it, as .json")
-	cobra.CheckErr(cmd.MarkFlagRequired("output"))
+	cmd.Flags().BoolVarP(&flags.lines, "lines", "g", false, "put source lines in the SPIR-V")
 	return cmd
+}
+
+// compileProducts compiles a module, and returns what writes the files.
+func compileProducts(module *ir.Op, options compiler.Options, shader *standaloneFlags, out *products) (write func() error, err error) {
+	if shader.apply(module, &options) {
+		s, err := compiler.Standalone(module, options, shader.Options)
+		return func() error { return out.writeShader(s) }, err
+	}
+	entry, err := lower.SelectEntry(module, options.Entry)
+	if err != nil {
+		return nil, err
+	}
+	var f wrap.Function
+	f.ArgNames, f.ResultNames = standalone.Names(entry, abi.Namer{})
+	f.Program, err = compiler.Compile(module, options)
+	return func() error { return out.writeProgram(f) }, err
 }
 
 // checkProgramOutput is checkOutputs for a module and the files beside it.

@@ -9,6 +9,7 @@ import (
 	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/device/plan"
+	"github.com/spvgen/spvgen/internal/device/standalone"
 	"github.com/spvgen/spvgen/internal/sys/progress"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
@@ -40,11 +41,18 @@ func CompileText(name string, source []byte, opts Options) (*program.Program, er
 }
 
 // Compile compiles the entry function of module, which it uses up.
-func Compile(module *ir.Op, opts Options) (p *program.Program, err error) {
+func Compile(module *ir.Op, opts Options) (*program.Program, error) {
+	if kernel, _ := standalone.Kernel(module, opts.Entry); kernel != nil {
+		return nil, kernel.Errorf("is launched by no function that could be compiled to a plan; compile it as a standalone shader")
+	}
 	if opts.Target == nil {
 		opts.Target = target.Portable()
 	}
-	bar, passes := progress.Start(), pipeline()
+	return compile(module, opts, pipeline())
+}
+
+func compile(module *ir.Op, opts Options, passes []pass.Pass) (p *program.Program, err error) {
+	bar := progress.Start()
 	defer bar.Clear()
 	for i, step := range passes {
 		bar.Show(float64(i)/float64(len(passes)+1), "compiling: "+step.Name)

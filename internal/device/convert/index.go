@@ -15,8 +15,8 @@ import (
 // constant or a parameter can be cut short. Those that are compared or divided are left to be refused if they do
 // not fit: the source's are proved to, and the others count the points of a grid, which has a limit.
 
-// takesWhole reports whether use depends on more than the low 32 bits of an index.
-func takesWhole(use *ir.Use) bool {
+// TakesWhole reports whether use depends on more than the low 32 bits of an index.
+func TakesWhole(use *ir.Use) bool {
 	op := use.Op
 	return op.Is(scf.For) && use.Index < 3 || op.Has(ir.Elementwise) && !linear.LowBitsSuffice(op, use.Index)
 }
@@ -30,7 +30,7 @@ func cutConstants(fn *ir.Op) {
 		if n, _ := op.Result(0).ConstantInt(); n != int64(int32(n)) {
 			low := arith.Idx(ir.Before(op), int64(int32(n)))
 			for use := range op.Result(0).Uses() {
-				if !takesWhole(use) {
+				if !TakesWhole(use) {
 					use.Set(low)
 				}
 			}
@@ -48,7 +48,7 @@ const mustFitAttr = "spvgen.must_fit"
 func noteWholeArguments(fn *ir.Op) {
 	var whole []int64
 	for i, arg := range fn.Body(0).Args() {
-		if arg.Type() == ir.Index && slices.ContainsFunc(slices.Collect(arg.Uses()), takesWhole) {
+		if arg.Type() == ir.Index && slices.ContainsFunc(slices.Collect(arg.Uses()), TakesWhole) {
 			whole = append(whole, int64(i))
 		}
 	}

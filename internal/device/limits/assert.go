@@ -12,9 +12,17 @@ import (
 // maxGuards bounds the nesting that assertions add to a kernel.
 const maxGuards = 32
 
-// reportAsserts turns each cf.assert in l into a store to the status buffer. The rest of its block is
-// skipped when it fails, as it may guard an access, unless other invocations wait for this one.
+// reportAsserts turns each cf.assert in l into a store to the status buffer.
 func reportAsserts(l launch.Launch) {
+	guardAsserts(l, func(op *ir.Op) func(*ir.Builder) {
+		status, code := l.Status(op.StringAttr("msg"), op.Loc)
+		return func(b *ir.Builder) { report(b, status, code) }
+	})
+}
+
+// guardAsserts replaces each cf.assert in l with a test, and with the code that failure returns for it. The rest of
+// its block is skipped when it fails, as it may guard an access, unless other invocations wait for this one.
+func guardAsserts(l launch.Launch, failure func(assert *ir.Op) func(*ir.Builder)) {
 	var asserts []*ir.Op
 	for op := range l.Walk() {
 		if op.Is(cf.Assert) {
@@ -23,8 +31,7 @@ func reportAsserts(l launch.Launch) {
 	}
 	skips := len(asserts) > 0 && !launch.Cooperates(l.Op)
 	for i, op := range asserts {
-		status, code := l.Status(op.StringAttr("msg"), op.Loc)
-		end := op.Block().Last()
+		fail, end := failure(op), op.Block().Last()
 		var results []*ir.Value
 		guards := skips && i < maxGuards
 		if guards {
@@ -32,7 +39,7 @@ func reportAsserts(l launch.Launch) {
 		}
 		rest := op.Next()
 		check := scf.NewIf(ir.Before(op), op.Arg(0), func(*ir.Builder) []*ir.Value { return results }, func(b *ir.Builder) []*ir.Value {
-			report(b, status, code)
+			fail(b)
 			return zeros(b, results)
 		})
 		op.Erase()

@@ -26,8 +26,7 @@ func fitLoopBudget(l launch.Launch, t *target.Target) []launch.Launch {
 	if t.LoopBudget == 0 {
 		return []launch.Launch{l}
 	}
-	// The margin is for the loops of atomics, whose trips are only estimated.
-	budget := int64(t.LoopBudget - t.LoopBudget/16)
+	budget := usableBudget(t)
 	trips := counter{l, t}.inside(l.Op)
 	versions := []launch.Launch{l}
 	if trips != nil {
@@ -53,20 +52,30 @@ func fitLoopBudget(l launch.Launch, t *target.Target) []launch.Launch {
 	return versions
 }
 
+// usableBudget leaves a margin for the loops of atomics, whose trips are only estimated.
+func usableBudget(t *target.Target) int64 { return int64(t.LoopBudget - t.LoopBudget/16) }
+
 // fitBounded deals with what a bound on the trips of l leaves out: lanes whose ids lie
 // outside the workgroup, and atomics that retry, since nothing bounds how often.
 func fitBounded(l launch.Launch, t *target.Target) {
-	ops := slices.Collect(l.Walk())
-	unbounded := false
-	if isPadded(l, t) && l.WorkgroupSize()[0] > 1 {
-		varies := varying(l)
-		unbounded = slices.ContainsFunc(ops, func(op *ir.Op) bool {
-			return isLoop(op) && slices.ContainsFunc(decider(op), func(v *ir.Value) bool { return varies[v] })
-		}) && !dismissPadding(l, t)
-	}
-	if unbounded || slices.ContainsFunc(ops, func(op *ir.Op) bool { return emulate.Retries(op, t) }) {
+	if retrying := retries(l, t); paddingStrays(l, t) && !dismissPadding(l, t) || retrying {
 		detectCut(l, t)
 	}
+}
+
+// paddingStrays reports whether the lanes that pad a row may take more trips than the others.
+func paddingStrays(l launch.Launch, t *target.Target) bool {
+	if !isPadded(l, t) || l.WorkgroupSize()[0] == 1 {
+		return false
+	}
+	varies := varying(l)
+	return slices.ContainsFunc(slices.Collect(l.Walk()), func(op *ir.Op) bool {
+		return isLoop(op) && slices.ContainsFunc(decider(op), func(v *ir.Value) bool { return varies[v] })
+	})
+}
+
+func retries(l launch.Launch, t *target.Target) bool {
+	return slices.ContainsFunc(slices.Collect(l.Walk()), func(op *ir.Op) bool { return emulate.Retries(op, t) })
 }
 
 // isPadded reports whether the driver fills up each row of a workgroup to whole subgroups.
@@ -181,7 +190,7 @@ func (c counter) iterations(loop *ir.Op) *ir.Value {
 	least := host.Const(1)
 	if n, ok := step.ConstantInt(); ok {
 		least = host.Const(max(n, 1))
-	} else if !step.DefinedIn(c.Op) {
+	} else if step = (&bounder{Launch: c.Launch, host: host.Builder, copies: ir.Mapping{}}).onHost(step); step != nil {
 		least = host.Max(asIndex(host.Builder, step), least)
 	}
 	return host.Trips(host.Const(0), span, least)

@@ -214,28 +214,30 @@ func redirect(a launch.Access, t *ir.Type, pack, base *ir.Value) {
 		a.Redirect(pack, m.Add(base, index))
 		return
 	}
-	if t.Bytes() < 4 {
-		byteOffset, four := m.Mul(index, m.Const(int64(t.Bytes()))), m.Const(4)
-		at := m.Add(base, m.Div(byteOffset, four))
-		if a.Op.Is(vector.Load) {
-			a.Op.ReplaceWith(loadFields(m, a.Op, pack, at))
-			return
+	switch a.Op.Def {
+	case memref.Load:
+		a.Op.ReplaceWith(loadPacked(m, pack, base, index, t))
+	case vector.Load:
+		a.Op.ReplaceWith(loadFields(m, a.Op, pack, m.Add(base, m.Div(m.Mul(index, m.Const(int64(t.Bytes()))), m.Const(4)))))
+	default:
+		v, word := a.Op.Arg(0), m.Add(base, m.Mul(index, m.Const(int64(t.Bytes()/4))))
+		if t == ir.Index {
+			v = convert(m, v, ir.I64)
 		}
-		shift := m.Mul(arith.Binary(m.Builder, arith.AndI, byteOffset, m.Const(3)), m.Const(8))
-		a.Op.ReplaceWith(field(m, memref.NewLoad(m.Builder, pack, at), convert(m, shift, ir.I32), t))
-		return
+		storeWords(m, v, pack, word)
+		a.Op.Erase()
 	}
-	word := m.Add(base, m.Mul(index, m.Const(int64(t.Bytes()/4))))
-	if a.Op.Is(memref.Load) {
-		a.Op.ReplaceWith(loadWords(m, pack, word, t))
-		return
+}
+
+// loadPacked returns an element of the array of t that starts at word base of a buffer of i32.
+func loadPacked(m launch.Math, words, base, index *ir.Value, t *ir.Type) *ir.Value {
+	if t.Bytes() >= 4 {
+		return loadWords(m, words, m.Add(base, m.Mul(index, m.Const(int64(t.Bytes()/4)))), t)
 	}
-	v := a.Op.Arg(0)
-	if t == ir.Index {
-		v = convert(m, v, ir.I64)
-	}
-	storeWords(m, v, pack, word)
-	a.Op.Erase()
+	byteOffset := m.Mul(index, m.Const(int64(t.Bytes())))
+	at := m.Add(base, m.Div(byteOffset, m.Const(4)))
+	shift := m.Mul(arith.Binary(m.Builder, arith.AndI, byteOffset, m.Const(3)), m.Const(8))
+	return field(m, memref.NewLoad(m.Builder, words, at), convert(m, shift, ir.I32), t)
 }
 
 // field returns the element of type t that starts at some bit of a word.

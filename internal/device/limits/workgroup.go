@@ -27,13 +27,20 @@ func fitWorkgroup(l launch.Launch, t *target.Target) {
 		panic(l.Errorf("has workgroups of %v, and %s allows %v (maxComputeWorkGroupSize) with %d invocations in all",
 			l.WorkgroupSize(), t.Name, t.MaxWorkgroupSize, t.MaxWorkgroupInvocations))
 	}
-	host, sizes := l.Host(), slices.Concat(l.Threads(), l.Grid())
+	host := l.Host()
 	one, size := host.Const(1), host.Const(int64(min(launch.GroupSize, t.MaxWorkgroupInvocations, t.MaxWorkgroupSize[0])))
+	regroup(l, []*ir.Value{size, one, one})
+}
+
+// regroup deals the invocations of l out to a row of workgroups of another size.
+func regroup(l launch.Launch, threads []*ir.Value) {
+	host, sizes := l.Host(), slices.Concat(l.Threads(), l.Grid())
+	one, size := host.Const(1), host.Mul(threads...)
 	total, first := count(l, sizes), l.Body(0).First()
 	id := renumber(l, slices.Concat(l.ThreadIDs(), l.BlockIDs()), sizes, func(m launch.Math) *ir.Value {
-		return m.Add(m.Mul(l.BlockIDs()[0], size), l.ThreadIDs()[0])
+		return m.Add(m.Mul(l.BlockIDs()[0], size), m.Linear(l.ThreadIDs(), threads))
 	})
-	l.SetSizes([]*ir.Value{host.CeilDiv(total, size), one, one}, []*ir.Value{size, one, one})
+	l.SetSizes([]*ir.Value{host.CeilDiv(total, size), one, one}, threads)
 	guardFrom(first, id, total)
 }
 

@@ -228,6 +228,6 @@ func (w *writer) access(op *ir.Op, first int) program.Step {
 	}
 	return program.Step{
 		In: []program.Reg{w.bytes(t, at)}, Bufs: []program.Buf{d.buffer},
-		Bits: 8 * dtypeOf(op, t.Elem()).Size(), Loc: op.Loc.String(),
+		Bits: 8 * DTypeOf(op, t.Elem()).Size(), Loc: op.Loc.String(),
 	}
 }

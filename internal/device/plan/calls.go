@@ -32,7 +32,7 @@ func (w *writer) print(op *ir.Op) {
 		if v.Type() == ir.Index {
 			w.printScalar(v, array.U64)
 		} else {
-			w.printScalar(v, dtypeOf(op, v.Type()))
+			w.printScalar(v, DTypeOf(op, v.Type()))
 		}
 	}
 	w.printText(marks[vector.Punctuation(op)])
@@ -51,7 +51,7 @@ func (w *writer) call(op *ir.Op) {
 	case prints && op.NumArgs() == 0 && marks[what] != "":
 		w.printText(marks[what])
 	case prints && op.NumArgs() == 1 && op.Arg(0).Type().IsScalar() && what == op.Arg(0).Type().String():
-		w.printScalar(op.Arg(0), dtypeOf(op, op.Arg(0).Type()))
+		w.printScalar(op.Arg(0), DTypeOf(op, op.Arg(0).Type()))
 	case prints && op.NumArgs() == 1 && op.Arg(0).Type() == ir.F32 && what == "f64": // demoted
 		w.printScalar(op.Arg(0), array.F32)
 	case prints && op.NumArgs() == 1 && op.Arg(0).Type() == ir.F32 && what == "flops":
@@ -67,7 +67,7 @@ func (w *writer) call(op *ir.Op) {
 		d := w.descriptor(op.Arg(0))
 		offset, strides := w.layout(d)
 		w.emit(program.Step{
-			Op: program.OpPrintMemRef, DType: dtypeOf(op, op.Arg(0).Type().Elem()), Loc: op.Loc.String(),
+			Op: program.OpPrintMemRef, DType: DTypeOf(op, op.Arg(0).Type().Elem()), Loc: op.Loc.String(),
 			In: slices.Concat([]program.Reg{offset}, d.sizes, strides), Bufs: []program.Buf{d.buffer},
 		})
 	default:

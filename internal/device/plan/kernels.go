@@ -3,14 +3,20 @@ package plan
 import (
 	"github.com/spvgen/spvgen/internal/device/convert"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
+	"github.com/spvgen/spvgen/internal/spv/spvop"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/scf2spirv"
+	"github.com/spvgen/spvgen/spirv"
 	"github.com/spvgen/spvgen/spirv/serialize"
+	"github.com/spvgen/spvgen/spirv/spec"
 )
 
 // LinesAttr on the entry function asks for source lines in the SPIR-V.
 const LinesAttr = "spvgen.lines"
+
+// VersionAttr on the entry function has the least version of the SPIR-V.
+const VersionAttr = "spvgen.version"
 
 // kernel is a converted gpu.func and its position in the program.
 type kernel struct {
@@ -36,6 +42,11 @@ func serializeKernels(module, entry *ir.Op, p *program.Program) (_ map[ir.Attr]*
 		p.Kernels, modules = append(p.Kernels, k.Kernel), append(modules, k.Module)
 	}
 	scf2spirv.ShareMemoryModel(modules)
+	if version := entry.IntAttr(VersionAttr); version != 0 && len(modules) > 0 {
+		// Linking takes the newest version that a module declares.
+		empty := spirv.NewModule(entry.Loc).SetAttr("memory_model", modules[0].Attr("memory_model"))
+		modules = append(modules, empty.SetAttr("vce_triple", spvop.VCE{Version: spec.Version(version)}.Attr()))
+	}
 	switch {
 	case len(modules) == 0:
 	case entry.Attr(LinesAttr) != nil:

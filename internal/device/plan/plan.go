@@ -51,7 +51,7 @@ func typesOf(entry *ir.Op, types []*ir.Type) []program.Type {
 		case t.IsShaped():
 			kind = program.Tensor
 		}
-		converted[i] = program.Type{Kind: kind, DType: dtypeOf(entry, t.Elem())}
+		converted[i] = program.Type{Kind: kind, DType: DTypeOf(entry, t.Elem())}
 		for _, n := range t.Shape() {
 			converted[i].Shape = append(converted[i].Shape, int(max(n, program.Dynamic)))
 		}
@@ -59,8 +59,8 @@ func typesOf(entry *ir.Op, types []*ir.Type) []program.Type {
 	return converted
 }
 
-// dtypeOf returns the type of array that holds elements of type t, for op.
-func dtypeOf(op *ir.Op, t *ir.Type) array.DType {
+// DTypeOf returns the type of array that holds elements of type t, for op.
+func DTypeOf(op *ir.Op, t *ir.Type) array.DType {
 	switch {
 	case t == ir.Index:
 		t = ir.I64

@@ -20,6 +20,9 @@ const (
 	maxRelaxed = 24
 )
 
+// NarrowAttr marks the scf.if that chooses between the two versions of a kernel.
+const NarrowAttr = "spvgen.narrow"
+
 // parameters tells the integers that follow from arguments, sizes and loop counters, with nothing read from memory.
 type parameters map[*ir.Value]bool
 
@@ -142,7 +145,7 @@ func split(kernel *ir.Op, inputs []*ir.Value, small widths) {
 	copyWith := func(m ir.Mapping) func(*ir.Builder) []*ir.Value {
 		return func(b *ir.Builder) []*ir.Value { return b.Clone(kernel, m).Results() }
 	}
-	kernel.ReplaceWith(scf.NewIf(b, fits, copyWith(masked), copyWith(ir.Mapping{})).Results()...)
+	kernel.ReplaceWith(scf.NewIf(b, fits, copyWith(masked), copyWith(ir.Mapping{})).SetAttr(NarrowAttr, ir.UnitAttr{}).Results()...)
 }
 
 // kernelsIn returns the outermost parallel loops and launches under root.

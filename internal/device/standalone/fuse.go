@@ -1,0 +1,58 @@
+package standalone
+
+import (
+	"slices"
+
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/linalg"
+)
+
+// repeatAttr lets fusion copy a generic into readers that take each of its elements several times.
+const repeatAttr = "spvgen.repeat"
+
+// FuseProducers folds into their readers the elementwise generics that would otherwise need a dispatch of their own, such as
+// the padding before a convolution. What follows a reduction stays, as it can be a stage of that one's kernel.
+func FuseProducers(module *ir.Op) {
+	tried := map[*ir.Op]bool{}
+	for again := true; again; {
+		again = false
+		reduced := map[*ir.Op]bool{}
+		for op := range module.Walk() {
+			s, structured := linalg.AsStructured(op)
+			reduced[op] = structured && slices.Contains(s.Iterators, linalg.Reduction) ||
+				slices.ContainsFunc(inputs(op), func(v *ir.Value) bool { return v.Type().IsTensor() && reduced[v.Op()] })
+			if structured && !reduced[op] && !tried[op] && op.NumResults() == 1 && isReread(op.Result(0)) && !isConstant(s) {
+				op.SetAttr(repeatAttr, ir.UnitAttr{})
+				tried[op], again = true, true
+			}
+		}
+		if again {
+			linalg.FuseElementwise(module)
+		}
+	}
+	for op := range module.Walk() {
+		op.SetAttr(repeatAttr, nil)
+	}
+}
+
+// isConstant reports whether s takes only constants, and so is better computed when compiling.
+func isConstant(s *linalg.Structured) bool {
+	return len(s.Inputs) > 0 && !slices.ContainsFunc(slices.Concat(s.Inputs, s.Op.Captures()), func(v *ir.Value) bool { return v.Constant() == nil })
+}
+
+// isReread reports whether some reader takes an element of v at several of its points, or takes v in two ways.
+func isReread(v *ir.Value) bool {
+	ways := map[*ir.Op]*ir.AffineMap{}
+	for use := range v.Uses() {
+		s, ok := linalg.AsStructured(use.Op)
+		if !ok || use.Index >= len(s.Inputs) {
+			continue
+		}
+		m := s.Maps[use.Index]
+		if dims, projected := m.Projected(); !projected || len(dims) < len(s.Iterators) || ways[use.Op] != nil && ways[use.Op] != m {
+			return true
+		}
+		ways[use.Op] = m
+	}
+	return false
+}
