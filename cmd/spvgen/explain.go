@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"github.com/spvgen/spvgen/internal/device/standalone"
 	"github.com/spvgen/spvgen/internal/tools/explain"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/target"
@@ -10,11 +11,12 @@ import (
 
 func explainCommand() *cobra.Command {
 	var flags compileFlags
+	var shader standaloneFlags
 	var targetName, output string
 	cmd := &cobra.Command{
 		Use:   "explain FILE -o OUT.html",
 		Short: "Show how a function is compiled, as one web page",
-		Args:  oneFile,
+		Args:  cobra.MatchAll(oneFile, func(cmd *cobra.Command, _ []string) error { return shader.check(cmd) }),
 		RunE: action(func(_ *cobra.Command, args []string) error {
 			if err := checkOutputs(append(flags.files(targetName), args[0]), output); err != nil {
 				return err
@@ -35,7 +37,11 @@ func explainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			page, err := explain.Page(module, explain.Source{Name: name, Text: source}, options)
+			var choices *standalone.Options
+			if shader.apply(module, &options) {
+				choices = &shader.Options
+			}
+			page, err := explain.Page(module, explain.Source{Name: name, Text: source}, options, choices)
 			if err != nil {
 				return err
 			}
@@ -43,6 +49,7 @@ func explainCommand() *cobra.Command {
 		}),
 	}
 	flags.register(cmd)
+	shader.register(cmd)
 	registerTarget(cmd, &targetName)
 	cmd.Flags().StringVarP(&output, "output", "o", "", "the page's `path`")
 	cobra.CheckErr(cmd.MarkFlagRequired("output"))

@@ -7,6 +7,8 @@ import (
 
 	"github.com/spvgen/spvgen/internal/compiler"
 	"github.com/spvgen/spvgen/internal/core/pass"
+	"github.com/spvgen/spvgen/internal/device/abi"
+	"github.com/spvgen/spvgen/internal/device/standalone"
 	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/internal/sys/infile"
 	"github.com/spvgen/spvgen/ir"
@@ -16,19 +18,20 @@ import (
 
 // limits bound a page, whatever the program. The page says where one was reached.
 type limits struct {
-	lineBytes   int // of a line of source or IR
-	sourceBytes int
-	sourceLines int
-	passBytes   int // of the IR after one pass
-	irBytes     int // of the IR after all passes together
-	steps       int // in the graph of kernels
-	blocks      int // in the control flow of one kernel
-	allBlocks   int
+	lineBytes     int // of a line of source or IR
+	sourceBytes   int
+	sourceLines   int
+	passBytes     int // of the IR after one pass
+	irBytes       int // of the IR after all passes together
+	steps         int // in the graph of kernels
+	blocks        int // in the control flow of one kernel
+	allBlocks     int
+	assemblyBytes int // of the SPIR-V text of all kernels
 }
 
 var pageLimits = limits{
 	lineBytes: 600, sourceBytes: 3 << 20, sourceLines: 20_000, passBytes: 1 << 20, irBytes: 6 << 20,
-	steps: 1500, blocks: 400, allBlocks: 10_000,
+	steps: 1500, blocks: 400, allBlocks: 10_000, assemblyBytes: 3 << 20,
 }
 
 // report is all that a page shows.
@@ -42,6 +45,10 @@ type report struct {
 	passes  []snapshot
 	// functions has the SPIR-V of each kernel, by name.
 	functions map[string]*spvbin.Func
+	// modules has each kernel by itself.
+	modules [][]uint32
+	// shader is set if the program is a standalone one.
+	shader *abi.Shader
 }
 
 // Source is what a page shows as the origin of a module. The lines in the module's locations are those of Text.
@@ -50,16 +57,16 @@ type Source struct {
 	Text []byte // may be empty
 }
 
-// Page compiles a module, which it uses up, and returns the page.
-func Page(module *ir.Op, source Source, options compiler.Options) ([]byte, error) {
-	r, err := observe(module, source, options, pageLimits)
+// Page compiles a module, which it uses up, and returns the page. With choices it compiles a standalone shader.
+func Page(module *ir.Op, source Source, options compiler.Options, choices *standalone.Options) ([]byte, error) {
+	r, err := observe(module, source, options, choices, pageLimits)
 	if err != nil {
 		return nil, err
 	}
 	return r.page(), nil
 }
 
-func observe(module *ir.Op, source Source, options compiler.Options, bounds limits) (_ *report, err error) {
+func observe(module *ir.Op, source Source, options compiler.Options, choices *standalone.Options, bounds limits) (_ *report, err error) {
 	defer pass.Recover("explain", &err)
 	r := &report{limits: bounds, name: source.Name, noOpt: options.NoOpt}
 	r.source = list(infile.Text(source.Text), bounds.lineBytes, bounds.sourceBytes)
@@ -71,8 +78,16 @@ func observe(module *ir.Op, source Source, options compiler.Options, bounds limi
 		origins.follow(module)
 	}
 	options.After("parse", module)
-	if r.program, err = compiler.Compile(module, options); err != nil {
+	if choices == nil {
+		r.program, err = compiler.Compile(module, options)
+	} else if r.shader, err = compiler.Standalone(module, options, *choices); err == nil {
+		r.program = r.shader.Program
+	}
+	if err != nil {
 		return nil, err
+	}
+	if r.modules, err = r.program.KernelModules(); err != nil {
+		return nil, fmt.Errorf("internal error: %w", err)
 	}
 	r.host = readPlan(r.program, origins.launches(), bounds.steps)
 	r.functions, err = entryPoints(r.program.SPIRV)

@@ -11,6 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/device/standalone"
+	"github.com/spvgen/spvgen/internal/spv/spvbin"
+	"github.com/spvgen/spvgen/internal/spvtest"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/target"
 )
@@ -28,12 +31,12 @@ func parse(t *testing.T, name, source string) *ir.Op {
 }
 
 func pageOf(t *testing.T, name, source string) ([]byte, error) {
-	return Page(parse(t, name, source), Source{name, []byte(source)}, compiler.Options{})
+	return Page(parse(t, name, source), Source{name, []byte(source)}, compiler.Options{}, nil)
 }
 
 func explain(t *testing.T, source string, options compiler.Options) *report {
 	t.Helper()
-	r, err := observe(parse(t, "test.mlir", source), Source{"test.mlir", []byte(source)}, options, pageLimits)
+	r, err := observe(parse(t, "test.mlir", source), Source{"test.mlir", []byte(source)}, options, nil, pageLimits)
 	require.NoError(t, err)
 	return r
 }
@@ -287,8 +290,8 @@ func TestUnchangedPassesAreFolded(t *testing.T) {
 }
 
 func TestCutsAreAnnounced(t *testing.T) {
-	small := limits{lineBytes: 60, sourceBytes: 1000, sourceLines: 10, passBytes: 500, irBytes: 2000, steps: 3, blocks: 2, allBlocks: 100}
-	r, err := observe(parse(t, "test.mlir", block(t)), Source{"test.mlir", []byte(block(t))}, compiler.Options{NoOpt: true}, small)
+	small := limits{lineBytes: 60, sourceBytes: 1000, sourceLines: 10, passBytes: 500, irBytes: 2000, steps: 3, blocks: 2, allBlocks: 100, assemblyBytes: 600}
+	r, err := observe(parse(t, "test.mlir", block(t)), Source{"test.mlir", []byte(block(t))}, compiler.Options{NoOpt: true}, nil, small)
 	require.NoError(t, err)
 	page := string(r.page())
 	for _, notice := range []string{`first 10 of 25 lines`, `first 3 of \d+ steps`, `first 2 of \d+ blocks`, `first \d of \d+ lines`} {
@@ -312,7 +315,34 @@ func TestErrorsNameThePlace(t *testing.T) {
 }
 
 func TestModuleWithoutText(t *testing.T) {
-	page, err := Page(parse(t, "block.go", block(t)), Source{Name: "built"}, compiler.Options{})
+	page, err := Page(parse(t, "block.go", block(t)), Source{Name: "built"}, compiler.Options{}, nil)
 	require.NoError(t, err)
 	assert.Contains(t, string(page), "linalg.matmul")
+}
+
+func TestInterfaceAndScheduleInWords(t *testing.T) {
+	source, err := os.ReadFile(spvtest.Path("examples/aot/saxpy.mlir"))
+	require.NoError(t, err)
+	page := string(explain(t, string(source), compiler.Options{}).page())
+	for _, part := range []string{
+		"<th>set 0, binding 0<td>storage<td>reads arg1", "<td>writes result0", "<td>arg0<td", "<td>arg1.dim0<td", "OpEntryPoint GLCompute",
+		"A workgroup has 128 invocations, spread over loop 0, each with results of its own. An invocation takes a tile of 4 points of loop 0",
+	} {
+		assert.Contains(t, page, part)
+	}
+	alone, err := Page(parse(t, "saxpy.mlir", string(source)), Source{"saxpy.mlir", source}, compiler.Options{}, &standalone.Options{})
+	require.NoError(t, err)
+	for _, part := range []string{"offset 4  x_dim0  ui32", "grid: (ceil(x_dim0 / 512), 1, 1)", "A workgroup has 128 invocations"} {
+		assert.Contains(t, string(alone), part)
+	}
+}
+
+func TestAssemblyTextIsTheModule(t *testing.T) {
+	r := explain(t, block(t), compiler.Options{Target: target.Lavapipe(), Lines: true})
+	for _, module := range r.modules {
+		text, err := disassemble(module)
+		require.NoError(t, err)
+		again := spvtest.Run(t, text, "spirv-as", "--preserve-numeric-ids", "-", "-o", "-")
+		assert.Equal(t, module[spvbin.HeaderWords:], spvtest.Words(t, again)[spvbin.HeaderWords:])
+	}
 }

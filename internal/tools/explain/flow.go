@@ -7,7 +7,7 @@ import (
 	"github.com/spvgen/spvgen/internal/spv/spvbin"
 )
 
-// writeFlows writes the control flow of each kernel that the graph shows, once.
+// writeFlows writes the text and the control flow of each kernel that the graph shows, once.
 func (r *report) writeFlows(w *writer) {
 	written := map[int]bool{}
 	var kernels []int
@@ -16,7 +16,7 @@ func (r *report) writeFlows(w *writer) {
 			written[s.kernel], kernels = true, append(kernels, s.kernel)
 		}
 	}
-	room := r.limits.allBlocks
+	room, textRoom := r.limits.allBlocks, r.limits.assemblyBytes
 	for n, kernel := range kernels {
 		name := r.program.Kernels[kernel].Name
 		blocks := r.functions[name].Blocks
@@ -29,8 +29,9 @@ func (r *report) writeFlows(w *writer) {
 		for _, b := range blocks {
 			instructions += len(b.Insts)
 		}
-		w.printf(`<div id="flow-%d" hidden><h3>SPIR-V control flow</h3><p class="hint">%s in %s</p>`,
-			kernel, count(instructions, "instruction"), count(len(blocks), "block"))
+		w.printf(`<div id="flow-%d" hidden>`, kernel)
+		textRoom -= r.writeAssembly(w, kernel, textRoom-(len(kernels)-n-1)*(r.limits.assemblyBytes/len(kernels)/2))
+		w.printf(`<h3>SPIR-V control flow</h3><p class="hint">%s in %s</p>`, count(instructions, "instruction"), count(len(blocks), "block"))
 		w.printf(`<p class="legend"><i></i>branch <i class="back"></i>back <i class="merge"></i>merge <i class="continue"></i>continue</p>`)
 		w.cut(shown, len(blocks), "block")
 		flowDiagram(blocks[:shown]).write(w, "Control flow of "+name)

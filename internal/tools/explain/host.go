@@ -15,6 +15,9 @@ type step struct {
 	// kernel is the position of the kernel in the program, or -1.
 	kernel int
 	grid   []string
+	// bound has the buffer at each of the kernel's bindings, and params the value of each parameter.
+	bound  []*buffer
+	params []string
 	// control names the loops and branches around the step.
 	control       []string
 	reads, writes []*buffer

@@ -1,14 +1,12 @@
 package explain
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/program"
 )
 
 // maxListed bounds the ops or buffers that are listed for one step.
@@ -121,9 +119,11 @@ func (r *report) writeSteps(w *writer) {
 			s.writeOps(w)
 		}
 		w.printf("</dl>")
-		s.writeBuffers(w)
 		if s.kernel >= 0 {
+			r.writeInterface(w, s)
 			s.writeSchedule(w)
+		} else {
+			s.writeBuffers(w)
 		}
 		w.printf("</div>\n")
 	}
@@ -164,43 +164,43 @@ func (s *step) writeBuffers(w *writer) {
 	w.printf("</table>")
 }
 
-func (s *step) writeSchedule(w *writer) {
-	w.printf("<h3>Schedule</h3>")
-	if s.schedule == "" {
-		w.printf(`<p class="hint">None: its loops were mapped to the grid as they stood.</p>`)
+// writeInterface writes what is bound and pushed for a launch.
+func (r *report) writeInterface(w *writer, s *step) {
+	if r.shader != nil {
+		w.printf(`<h3>Interface</h3><div class="assembly"><code>`)
+		for line := range strings.Lines(r.shader.String()) {
+			w.printf("%s\n", strings.TrimSuffix(line, "\n"))
+		}
+		w.printf("</code></div>")
 		return
 	}
-	var loops []string
-	for _, l := range s.loops {
-		text := "?"
-		if l.size != ir.Dynamic {
-			text = fmt.Sprint(l.size)
+	k := &r.program.Kernels[s.kernel]
+	w.printf("<h3>Bindings</h3>")
+	w.cut(maxListed, len(k.Bindings), "binding")
+	w.printf("<table>")
+	for i, binding := range k.Bindings[:min(len(k.Bindings), maxListed)] {
+		b, access := s.bound[i], "reads"
+		if binding.Write {
+			access = map[bool]string{false: "writes", true: "updates"}[binding.Read]
 		}
-		if l.reduces {
-			text += " (reduced)"
-		}
-		loops = append(loops, text)
+		w.printf(`<tr><th>set %d, binding %d<td>%s<td>%s %s<td>%s<td class="number">%s`, binding.Set, binding.Binding,
+			strings.ReplaceAll(string(binding.Kind), "_", " "), access, clip(b.name, maxName), b.shape, size(b.size))
 	}
-	w.printf(`<dl class="schedule">`)
-	w.fact("loops", strings.Join(loops, ", "))
-	writeFields(w, s.schedule)
-	w.printf("</dl>")
-}
-
-// writeFields writes the members of a JSON object in their order, so that it needs no list of a schedule's fields.
-func writeFields(w *writer, object string) {
-	decoder := json.NewDecoder(strings.NewReader(object))
-	if _, err := decoder.Token(); err != nil {
+	w.printf("</table><h3>Push constants</h3>")
+	if len(k.Params) == 0 {
+		w.printf(`<p class="hint">None.</p>`)
 		return
 	}
-	for decoder.More() {
-		var value json.RawMessage
-		name, err := decoder.Token()
-		if err != nil || decoder.Decode(&value) != nil {
-			return
-		}
-		if !bytes.Equal(value, []byte("null")) {
-			w.fact(fmt.Sprint(name), strings.NewReplacer(",", ", ", ":", ": ", `"`, "").Replace(string(value)))
-		}
+	if k.ParamBinding != nil {
+		w.printf(`<p class="hint">These are in a storage buffer instead, at set 0, binding %d.</p>`, *k.ParamBinding)
 	}
+	w.cut(maxListed, len(k.Params), "constant")
+	w.printf("<table>")
+	offset := 0
+	for i, param := range k.Params[:min(len(k.Params), maxListed)] {
+		bytes := map[bool]int{false: 4, true: 8}[param == program.ParamPair]
+		w.printf(`<tr><th>offset %d<td>%s<td class="number">%d B`, offset, s.params[i], bytes)
+		offset += bytes
+	}
+	w.printf("</table>")
 }

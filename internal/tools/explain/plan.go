@@ -21,7 +21,9 @@ type planReader struct {
 	control   []string
 	constants map[program.Reg]int64
 	// causes names what each other scalar register depends on.
-	causes    map[program.Reg][]string
+	causes map[program.Reg][]string
+	// plain is set for those that are an argument or one of its sizes.
+	plain     map[program.Reg]bool
 	registers map[program.Buf]*buffer
 	globals   map[int]*buffer
 	// sliced and whole have the registers that some step uses in those ways.
@@ -33,7 +35,7 @@ type planReader struct {
 func readPlan(p *program.Program, origins map[string][]origin, maxSteps int) *host {
 	r := &planReader{
 		program: p, origins: origins, maxSteps: maxSteps,
-		constants: map[program.Reg]int64{}, causes: map[program.Reg][]string{},
+		constants: map[program.Reg]int64{}, causes: map[program.Reg][]string{}, plain: map[program.Reg]bool{},
 		registers: map[program.Buf]*buffer{}, writers: map[*buffer][]int{},
 		globals: map[int]*buffer{}, sliced: map[program.Buf]bool{}, whole: map[program.Buf]bool{},
 	}
@@ -186,6 +188,7 @@ func (r *planReader) scalar(s program.Step) {
 			causes = append(causes, r.causes[in]...)
 		}
 	}
+	r.plain[s.Out[0]] = s.Op == program.OpArg || s.Op == program.OpDim
 	slices.Sort(causes)
 	r.causes[s.Out[0]] = slices.Compact(causes)
 }
@@ -201,6 +204,9 @@ func (r *planReader) number(register program.Reg) int64 {
 func (r *planReader) spell(register program.Reg) string {
 	if n, ok := r.constants[register]; ok {
 		return strconv.FormatInt(n, 10)
+	}
+	if r.plain[register] {
+		return r.causes[register][0]
 	}
 	return "f(" + clip(strings.Join(r.causes[register], ", "), maxName) + ")"
 }
@@ -272,8 +278,12 @@ func (r *planReader) launch(s program.Step) {
 	for _, register := range s.In[:3] {
 		launch.grid = append(launch.grid, r.spell(register))
 	}
+	for _, register := range s.In[3:] {
+		launch.params = append(launch.params, r.spell(register))
+	}
+	launch.bound = r.lookUp(s.Bufs)
 	var bound []*buffer
-	for i, b := range r.lookUp(s.Bufs) {
+	for i, b := range launch.bound {
 		bound = appendOnce(bound, b)
 		if k.Bindings[i].Read {
 			launch.reads = appendOnce(launch.reads, b)
