@@ -156,7 +156,7 @@ func (p part) position(step string) int64 {
 
 // pathTo names the largest part of p that starts with the scalar s.
 func (p part) pathTo(s part) (path string, found part) {
-	for path == "" || p.offset != s.offset && !p.isScalar() {
+	for path == "" || p.offset != s.offset && p.count() > 0 {
 		var at int64
 		if p.isStruct() {
 			for i, nearest := int64(0), int64(-1); i < p.count(); i++ {

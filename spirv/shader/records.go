@@ -2,6 +2,7 @@ package shader
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -21,7 +22,7 @@ func (m *module) arrange(b *Binding, a *array.Array) (*array.Array, error) {
 		return nil, fmt.Errorf("%s is not a buffer, so it takes no structured array", b.label())
 	}
 	var homes []home
-	if last := root.child(root.count() - 1); last.isArray() && last.child(0).isStruct() && int64(record.Len()) <= last.count() {
+	if last := root.child(root.count() - 1); last.isArray() && !last.isWords() && int64(record.Len()) <= last.count() {
 		size := b.Size
 		if last.t.Op == spec.OpTypeRuntimeArray {
 			size += product(int64(record.Len()), last.stride())
@@ -51,7 +52,12 @@ func (m *module) arrange(b *Binding, a *array.Array) (*array.Array, error) {
 
 func (p part) isArray() bool { return p.t.Op == spec.OpTypeArray || p.t.Op == spec.OpTypeRuntimeArray }
 
-// home is the structure that the first record goes to, the distance to the next, and the size of the buffer.
+// isWords reports whether p is a dense array of scalars, which a shader takes apart itself.
+func (p part) isWords() bool {
+	return p.isArray() && p.child(0).isScalar() && p.stride() == p.m.size(p.child(0).t)
+}
+
+// home is the part that the first record goes to, the distance to the next, and the size of the buffer.
 type home struct {
 	part
 	stride, size int64
@@ -82,10 +88,14 @@ func (h *home) place(record *array.Record, byName bool) ([]array.Field, error) {
 			} else if !byName && at != inOrder {
 				at = -1
 			}
-			if !p.isStruct() && p.t.Op != spec.OpTypeVector || at < 0 || at >= p.count() {
-				return nil, fmt.Errorf("the field %s is not a member of %s, which has %.300s", f.Name(), p.typeName(), p.childNames())
+			// The only field of a record may be a whole element, such as a vector.
+			if whole := within == "" && !p.isStruct() && len(fields) == 1; !whole {
+				if !p.isStruct() && p.t.Op != spec.OpTypeVector || at < 0 || at >= p.count() {
+					return nil, p.lacks(f)
+				}
+				p = p.child(at)
 			}
-			p, within = p.child(at), within+"."+step.Name
+			within += "." + step.Name
 			member := p
 			for _, n := range step.Shape {
 				if p.t.Op == spec.OpTypeRuntimeArray {
@@ -102,6 +112,9 @@ func (h *home) place(record *array.Record, byName bool) ([]array.Field, error) {
 		f.Offset = int(p.offset)
 		f.Offsets(1, func(offset int) { given[int64(offset)] = true })
 	}
+	if h.isScalar() && len(given) == 0 {
+		return nil, errors.New("the records have only padding")
+	}
 	whole := h.part
 	whole.bytes = h.size
 	for scalar := range whole.scalars() {
@@ -111,6 +124,13 @@ func (h *home) place(record *array.Record, byName bool) ([]array.Field, error) {
 		}
 	}
 	return fields, nil
+}
+
+func (p part) lacks(f *array.Field) error {
+	if !p.isStruct() {
+		return fmt.Errorf("the field %s is not a part of %s", f.Name(), p.typeName())
+	}
+	return fmt.Errorf("the field %s is not a member of %s, which has %.300s", f.Name(), p.typeName(), p.childNames())
 }
 
 // takes returns an error unless p is a scalar of the type of a field's elements, apart from the sign.
@@ -126,12 +146,12 @@ func (p part) takes(f *array.Field) error {
 
 // suits returns an error unless records can be the bytes of the block p as they are.
 func (p part) suits(record *array.Record, homes []home) (err error) {
-	if p.count() == 1 && p.child(0).isArray() && p.child(0).child(0).isScalar() {
-		return nil // plain words, which the shader takes apart itself
+	if p.count() == 1 && p.child(0).isWords() {
+		return nil
 	}
-	if last := p.child(p.count() - 1); last.isArray() && last.child(0).isStruct() && record.Len() > 1 &&
-		(last.stride() != int64(record.Size) || last.offset != 0) {
-		return fmt.Errorf("a record has %d bytes, and the elements have %d from offset %d", record.Size, last.stride(), last.offset)
+	if last := p.child(p.count() - 1); record.Len() > 1 &&
+		(!last.isArray() || int64(record.Size)%last.stride() != 0 || last.offset != 0) {
+		return fmt.Errorf("the block is not an array of records of %d bytes", record.Size)
 	}
 	// Two records show the stride.
 	records, scalars := min(record.Len(), 2), map[int64]part{}

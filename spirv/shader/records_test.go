@@ -57,3 +57,14 @@ func TestStructuredInputsThatDoNotSuit(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestRecordsOfVectors(t *testing.T) {
+	s := compile(t, `layout(binding = 0) buffer Data { vec3 v[]; }; void main() { v[1] += v[0]; }`)
+	for _, descr := range []string{"[('v', '<f4', (3,))]", "[('x', '<f4'), ('y', '<f4'), ('z', '<f4')]"} {
+		got := run(t, devices.Get(t, "go"), s, shader.Launch{Inputs: []*array.Array{records(t, descr, "(2,)", 1, 2, 3, 10, 20, 30)}})
+		assert.Equal(t, array.Of([]float32{1, 2, 3, 11, 22, 33}).Data, got[0].AsSaved().Data, descr)
+	}
+	split := records(t, "[('a', '<f4', (2,)), ('b', '<f4')]", "(2,)", 1, 2, 3, 10, 20, 30)
+	_, _, err := s.Program(target.SwiftShader(), shader.Launch{Inputs: []*array.Array{split}})
+	assert.ErrorContains(t, err, "the records do not suit")
+}
