@@ -1,8 +1,6 @@
 package linalg
 
 import (
-	"slices"
-
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
@@ -16,7 +14,20 @@ const maxDecodingOps = 24
 // decodesFor reports whether p decodes a factor of the product c.
 // Repeating that for each tile costs less than storing the wide copy and reading it back.
 func (p *Structured) decodesFor(c *Structured) bool {
-	return c.Kind() >= KindContraction && p.decodes()
+	return c.Kind() >= KindContraction && (p.decodes() || p.repeats())
+}
+
+// repeats reports whether p broadcasts an array, with at most one op on the way, as is done to give keys to a group of query heads.
+func (p *Structured) repeats() bool {
+	if len(p.Inputs) != 1 || p.Reads(1) || countOps(p.Op) > 4 || p.Kind() > KindCopy && !p.scales() {
+		return false
+	}
+	for loop, n := range p.StaticRanges() {
+		if n > 1 && !p.Maps[0].UsesDim(loop) {
+			return p.Inputs[0].Type().Rank() > 1
+		}
+	}
+	return false
 }
 
 // decodes reports whether p only widens narrow data, perhaps with scales and zero points.
@@ -111,103 +122,8 @@ func uncollapsed(b *ir.Builder, collapse *ir.Op, at []linear.Expr) (indices []li
 	return indices
 }
 
-// splitDepth cuts the reduction loops of a product to fit a decoder whose result it reads collapsed, so that the two can be fused.
-// Weights with a scale for each block are decoded so:
-//
-//	y[m, n] += x[m, k] * collapse(w)[n, k]    =>    y[m, n] += expand(x)[m, b, j] * w[n, b, j]
-func splitDepth(b *ir.Builder, op *ir.Op) bool {
-	c, _ := AsStructured(op)
-	for i, in := range c.Inputs {
-		collapse := in.DefinedBy(tensor.CollapseShape)
-		if collapse == nil {
-			continue
-		}
-		p := producerOf(collapse.Arg(0))
-		if p == nil || p.Op.Block() != op.Block() || !p.decodesFor(c) {
-			continue
-		}
-		if cuts := c.cutsFor(i, collapse); cuts != nil {
-			c.cut(b, cuts, i, collapse.Arg(0))
-			return true
-		}
-	}
-	return false
-}
-
-// cutsFor returns the sizes into which each loop must be cut to undo the collapse of an input, or nil if that cannot be done.
-// A loop that stays whole has one size, which means nothing.
-func (s *Structured) cutsFor(input int, collapse *ir.Op) [][]int64 {
-	loops, ok := s.Maps[input].Projected()
-	if !ok || len(loops) == 0 {
-		return nil
-	}
-	cuts := slices.Repeat([][]int64{{ir.Dynamic}}, len(s.Iterators))
-	for d, group := range shaped.Groups(collapse) {
-		if len(group) == 1 {
-			continue
-		}
-		loop := loops[d]
-		cuts[loop] = collapse.Arg(0).Type().Shape()[group[0]:][:len(group)]
-		for i, m := range s.Maps {
-			for dim, e := range m.Results {
-				if e.UsesDim(loop) && (e.Kind != ir.AffineDim || i >= len(s.Inputs) || s.Op.Arg(i).Type().Shape()[dim] == ir.Dynamic) {
-					return nil
-				}
-			}
-		}
-	}
-	return cuts
-}
-
-// cut replaces the op by one with finer loops, which reads fine in place of one input, and the others expanded.
-func (s *Structured) cut(b *ir.Builder, cuts [][]int64, input int, fine *ir.Value) {
-	var iterators []Iterator
-	first, whole := make([]int, len(cuts)), make([]*ir.AffineExpr, len(cuts))
-	for loop, sizes := range cuts {
-		first[loop], whole[loop] = len(iterators), ir.Dim(len(iterators))
-		for i, n := range sizes[1:] {
-			whole[loop] = whole[loop].Mul(n).Add(ir.Dim(first[loop] + 1 + i))
-		}
-		iterators = append(iterators, slices.Repeat(s.Iterators[loop:loop+1], len(sizes))...)
-	}
-	operands, maps := s.Operands(), make([]*ir.AffineMap, len(s.Maps))
-	for i, m := range s.Maps {
-		var results []*ir.AffineExpr
-		groups := make([][]int, len(m.Results))
-		for dim, e := range m.Results {
-			parts := []*ir.AffineExpr{e.Substitute(whole, nil)}
-			if loop, ok := e.AsDim(); ok {
-				parts = ir.IdentityMap(len(iterators)).Results[first[loop]:][:len(cuts[loop])]
-			}
-			for _, part := range parts {
-				groups[dim], results = append(groups[dim], len(results)), append(results, part)
-			}
-		}
-		if maps[i] = ir.Map(len(iterators), 0, results...); i == input {
-			operands[i] = fine
-		} else if len(results) > len(m.Results) {
-			operands[i] = expanded(b, operands[i], m, groups, cuts)
-		}
-	}
-	finer := NewGeneric(b, operands[:len(s.Inputs)], s.Outputs, maps, iterators, func(b *ir.Builder, args []*ir.Value) []*ir.Value {
-		return s.Inline(b, args, func(loop int) *ir.Value { return indexAt(b, whole[loop], len(iterators)) })
-	})
-	s.Op.ReplaceWith(finer.Results()...)
-}
-
-// expanded returns v with the dimensions that m walks by a cut loop cut in the same way.
-func expanded(b *ir.Builder, v *ir.Value, m *ir.AffineMap, groups [][]int, cuts [][]int64) *ir.Value {
-	var shape []int64
-	var sizes []shaped.Mixed
-	for dim, size := range tensor.Sizes(b, v) {
-		if len(groups[dim]) == 1 {
-			shape, sizes = append(shape, v.Type().Shape()[dim]), append(sizes, size)
-			continue
-		}
-		loop, _ := m.Results[dim].AsDim()
-		for _, n := range cuts[loop] {
-			shape, sizes = append(shape, n), append(sizes, shaped.Mixed{Static: n})
-		}
-	}
-	return shaped.NewExpand(b, tensor.ExpandShape, v.Type().WithShape(shape...), v, groups, sizes)
+// scales reports whether the body only multiplies its element by a number.
+func (p *Structured) scales() bool {
+	product := p.Body().Last().Arg(0).DefinedBy(arith.MulF)
+	return product != nil && product.Arg(0) == p.Body().Arg(0) && (product.Arg(1).Constant() != nil || product.Arg(1).Block() != p.Body())
 }

@@ -69,9 +69,9 @@ func scheduling() []pass.Pass {
 		{Name: "raise-loops", Help: "turn long loops that carry sums into generics, where they may be regrouped", Run: pass.Simple(kernel.RaiseLoops), Optional: true},
 		{Name: "parallelize", Help: "make loops parallel where no trip depends on another", Run: pass.Simple(affine.Parallelize), Optional: true},
 		{Name: "widen-index", Help: "compute in i64 the indices that may not fit in 32 bits", Run: pass.Simple(lower.WidenIndex)},
+		{Name: "fuse-attention", Help: "make attention one kernel", Run: fuseAttention, Optional: true},
 		{Name: "split-reductions", Help: "spread long reductions over workgroups", Run: splitReductions, Optional: true},
 		{Name: "form-kernels", Help: "group generics on buffers into kernel ops", Run: pass.Simple(kernel.Form), Optional: true},
-		{Name: "fuse-attention", Help: "make attention one kernel where that is faster", Run: fuseAttention, Optional: true},
 		{Name: "split-few-rows", Help: "add a split version of reductions for when dynamic rows are few and long", Run: splitFewRows, Optional: true},
 		{Name: "share-kernels", Help: "move each distinct kernel into a function", Run: pass.Simple(share.Extract), Optional: true},
 	}, repacking(perKernel([]pass.Pass{

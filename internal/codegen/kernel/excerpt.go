@@ -10,6 +10,11 @@ import (
 // Excerpt returns a body of its own, which takes some values of the stage's body and yields others. It has just
 // the ops between them, and the assertions if asserts is set. The caller may change it, and must erase its op.
 func (s *Stage) Excerpt(given, results []*ir.Value, asserts bool) *linalg.Structured {
+	return s.excerpt(given, results, asserts, nil)
+}
+
+// excerpt leaves out the ops whose results are keys of bypass, and takes its values in their place.
+func (s *Stage) excerpt(given, results []*ir.Value, asserts bool, bypass map[*ir.Value]*ir.Value) *linalg.Structured {
 	op := ir.NewOp(linalg.Generic, s.Op.Loc, nil)
 	block := op.AddRegion().AddBlock(ir.TypesOf(given)...)
 	copies, needed := ir.Mapping{}, map[*ir.Value]bool{}
@@ -24,17 +29,30 @@ func (s *Stage) Excerpt(given, results []*ir.Value, asserts bool) *linalg.Struct
 			needed[v] = copies[v] == nil
 		}
 	}
+	bypassed := func(op *ir.Op) *ir.Value {
+		if op.NumResults() != 1 {
+			return nil
+		}
+		return bypass[op.Result(0)]
+	}
 	need(results)
 	var ops []*ir.Op
 	for part := s.Body().Last().Prev(); part != nil; part = part.Prev() {
 		if asserts && part.Effects() == ir.Writes || slices.ContainsFunc(part.Results(), func(v *ir.Value) bool { return needed[v] }) {
-			ops = append(ops, part)
-			need(slices.Concat(part.Args(), part.Captures()))
+			if ops = append(ops, part); bypassed(part) != nil {
+				need([]*ir.Value{bypassed(part)})
+			} else {
+				need(slices.Concat(part.Args(), part.Captures()))
+			}
 		}
 	}
 	b := ir.AtEnd(block, op.Loc)
 	for _, part := range slices.Backward(ops) {
-		b.Clone(part, copies)
+		if v := bypassed(part); v != nil {
+			copies[part.Result(0)] = copies.Get(v)
+		} else {
+			b.Clone(part, copies)
+		}
 	}
 	b.New(linalg.Yield, nil, copies.GetAll(results)...)
 	return &linalg.Structured{Op: op}

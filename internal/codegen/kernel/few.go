@@ -17,6 +17,9 @@ import (
 func SplitFewRows(root *ir.Op, groups int) {
 	views := view.NewCache()
 	for _, k := range All(root, views) {
+		if k.Online() != nil {
+			k.versionFewQueries(views)
+		}
 		long := k.longRow()
 		if long == 0 || !k.mayHaveFewRows(groups) || k.Points(k.Inner(), long) < float64(long) || k.Op.Attr(ScheduleAttr) != nil {
 			continue
@@ -37,6 +40,26 @@ func SplitFewRows(root *ir.Op, groups int) {
 		formIn(choice.Body(0), views)
 		k.Op.MoveBefore(choice.Body(1).Last())
 	}
+}
+
+// fewQueries is the number of queries below which the lanes do better to take turns at the keys than to have a query each.
+const fewQueries = 16
+
+// versionFewQueries gives attention over a dynamic number of queries a copy that is scheduled for a few, as in generating a token.
+func (k *Kernel) versionFewQueries(views *view.Cache) {
+	keys := k.Inner()[0]
+	queries := slices.DeleteFunc(k.Outer(), func(loop int) bool {
+		return k.Loops[loop].Local || slices.ContainsFunc(k.Accesses(), func(a *Access) bool { return a.Uses(loop) && a.Uses(keys) && k.local(a) })
+	})
+	least := k.Points(queries, 1)
+	if least >= fewQueries || least == k.Points(queries, 2) || k.Op.Attr(ScheduleAttr) != nil ||
+		slices.ContainsFunc(queries, func(loop int) bool {
+			return !k.Loops[loop].Size.IsConst() && k.Loops[loop].Size.Equal(k.Loops[keys].Size)
+		}) {
+		return
+	}
+	b := ir.Before(k.Op)
+	k.addVersion(b, arith.Compare(b, arith.SLT, k.count(b, queries), arith.Idx(b, fewQueries)), views, k.markRows(b, views))
 }
 
 // fewAttr marks a size that is known to be small, and may well be 1.

@@ -23,6 +23,10 @@ type Kernel struct {
 	Op     *ir.Op
 	Loops  []Loop
 	Stages []*Stage
+
+	// online is known once traced is set.
+	online *Online
+	traced bool
 }
 
 // Loop is a dimension of a kernel's iteration space. None has the size 1.
@@ -323,8 +327,8 @@ func (k *Kernel) Temporary(root *ir.Value) bool {
 		return false
 	}
 	accesses := k.Accesses()
-	first := accesses[slices.IndexFunc(accesses, func(a *Access) bool { return a.Root == root })]
-	return !first.Read && k.onlyUser(root)
+	first := slices.IndexFunc(accesses, func(a *Access) bool { return a.Root == root })
+	return first >= 0 && !accesses[first].Read && k.onlyUser(root)
 }
 
 func (k *Kernel) onlyUser(v *ir.Value) bool {

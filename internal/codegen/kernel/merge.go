@@ -94,13 +94,16 @@ func merge(k, next *Kernel) *Kernel {
 
 // refine splits one loop of either kernel where the other walks the same buffer with more loops.
 func refine(k, next *Kernel) bool {
+	splits := func(of *Kernel, loop int, size linear.Expr) bool {
+		return slices.ContainsFunc(formsOf(size, k, next), func(form linear.Expr) bool { return of.splitLoop(loop, form) })
+	}
 	for _, l := range links(k, next) {
 		if !l.old.Whole || !l.new.Whole {
 			continue
 		}
 		for i, old := range k.Loops {
 			for j, loop := range next.Loops {
-				if l.old.Uses(i) && l.old.Strides[i].Equal(l.new.Strides[j]) && (k.splitLoop(i, loop.Size) || next.splitLoop(j, old.Size)) {
+				if l.old.Uses(i) && l.old.Strides[i].Equal(l.new.Strides[j]) && (splits(k, i, loop.Size) || splits(next, j, old.Size)) {
 					return true
 				}
 			}

@@ -23,20 +23,22 @@ func (s *Stage) noteSizes(i int, loops []Loop, views *view.Cache) {
 // equalSizes reports whether two sizes are equal whenever the ops of some kernels may run. Equal strides are no proof:
 // a dimension whose size turns out to be 1 has the stride of its neighbour.
 func equalSizes(x, y linear.Expr, kernels ...*Kernel) bool {
+	return x.Equal(y) || slices.ContainsFunc(formsOf(x, kernels...), y.Equal)
+}
+
+// formsOf returns a size, and the others that are equal to it in that sense.
+func formsOf(size linear.Expr, kernels ...*Kernel) []linear.Expr {
 	// A size that is asserted to equal a multiple of itself would have no end of forms.
 	const mostForms = 64
-	forms := []linear.Expr{x}
-	for i := 0; i < min(len(forms), mostForms); i++ {
-		if forms[i].Equal(y) {
-			return true
-		}
+	forms := []linear.Expr{size}
+	for i := 0; i < min(len(forms), mostForms) && !size.IsConst(); i++ {
 		for _, k := range kernels {
 			for _, s := range k.Stages {
 				forms = s.appendForms(forms, forms[i])
 			}
 		}
 	}
-	return false
+	return forms
 }
 
 // appendForms appends the new ways to write size that follow from the stage.

@@ -21,7 +21,7 @@ const wholeAttr = "spvgen.whole"
 func Version(root *ir.Op, width int64) {
 	views := view.NewCache()
 	for _, k := range All(root, views) {
-		if sizes := k.misaligning(width); len(sizes) > 0 {
+		if sizes := k.misaligning(width); len(sizes) > 0 && k.Online() == nil {
 			k.version(views, sizes, width)
 		}
 	}
@@ -64,8 +64,13 @@ func (k *Kernel) version(views *view.Cache, sizes []*ir.Value, width int64) {
 	for k.spread(views, rounded) {
 	}
 	whole := arith.Compare(b, arith.EQ, arith.Binary(b, arith.AndI, rests, arith.Idx(b, width-1)), arith.Idx(b, 0))
-	choice := scf.NewIf(b, whole, func(b *ir.Builder) []*ir.Value {
-		k.cloneOp(b, views, rounded)
+	k.addVersion(b, whole, views, rounded)
+}
+
+// addVersion runs a copy of the kernel where cond holds, with some values in its sizes replaced by equal ones.
+func (k *Kernel) addVersion(b *ir.Builder, cond *ir.Value, views *view.Cache, values map[*ir.Value]linear.Expr) {
+	choice := scf.NewIf(b, cond, func(b *ir.Builder) []*ir.Value {
+		k.cloneOp(b, views, values)
 		return nil
 	}, func(*ir.Builder) []*ir.Value { return nil })
 	// The new views may hide what let the stages merge, at least from a later pass, which has a cache of its own.

@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/codegen/kernel"
@@ -9,23 +10,40 @@ import (
 	"github.com/spvgen/spvgen/target"
 )
 
-// Chain makes attention one kernel where the model finds that faster. It has been measured on CPU devices only, so GPUs do without.
+const (
+	// launchPrice is that of one more launch on a CPU device.
+	launchPrice = 3e5
+	// fewScores is how many scores are cheap enough to store.
+	fewScores = 1 << 14
+)
+
+// Chain makes attention one kernel, unless its scores are few and several kernels are faster.
 func Chain(root *ir.Op, t *target.Target) {
-	if !t.CPU {
-		return
-	}
 	known := map[string]bool{}
 	kernel.Chain(root, func(whole *kernel.Kernel, parts []*kernel.Kernel) bool {
-		key := whole.Signature()
+		key := fmt.Sprint(whole.Signature(), whole.Online() != nil)
 		if _, ok := known[key]; !ok {
-			together, apart := leastCost(whole, t), 0.0
-			for i := 0; i < len(parts) && together < hopeless; i++ {
-				apart += leastCost(parts[i], t)
-			}
-			known[key] = together < apart
+			known[key] = chainWins(whole, parts, t)
 		}
 		return known[key]
 	})
+}
+
+func chainWins(whole *kernel.Kernel, parts []*kernel.Kernel, t *target.Target) bool {
+	if !t.CPU {
+		// Cooperative matrices gain more than the scores cost.
+		p := parts[0].Product()
+		return byRule(whole, t) != nil && whole.Online() != nil && (p == nil || len(matrixShapes(p, t)) == 0 || byRule(parts[0], t) == nil)
+	}
+	together, apart := leastCost(whole, t), 0.0
+	rows := slices.DeleteFunc(slices.Concat(whole.Outer(), whole.Inner()), func(loop int) bool { return whole.Loops[loop].Local })
+	if together >= hopeless || whole.Online() != nil && whole.Points(rows, fewScores) >= fewScores {
+		return together < hopeless
+	}
+	for _, part := range parts {
+		apart += leastCost(part, t) + launchPrice
+	}
+	return together+launchPrice < apart
 }
 
 func leastCost(k *kernel.Kernel, t *target.Target) float64 {
@@ -62,6 +80,45 @@ func (s *Schedule) checkLocal(k *kernel.Kernel) error {
 		})) {
 			return errors.New("the lanes can share a local loop only for its results")
 		}
+	}
+	return nil
+}
+
+// Online returns how the stages run in one pass, or nil if they do not. They do if they can, unless a whole row fits in registers.
+func (s *Schedule) Online(k *kernel.Kernel) *kernel.Online {
+	if k.Online() == nil || s.InRegisters(k) && s.Share != k.Inner()[0] {
+		return nil
+	}
+	return k.Online()
+}
+
+// State returns how many values an invocation carries through that pass.
+func (s *Schedule) State(k *kernel.Kernel) (values int64) {
+	for _, stage := range k.Stages {
+		if stage.Reduces {
+			values += int64(s.points(k, stage, k.Outer())) * int64(len(stage.Outputs))
+		}
+	}
+	return values
+}
+
+// LongRow returns the length from which a row is worth the second launch that Parts takes.
+func LongRow(t *target.Target) int64 {
+	if t.CPU {
+		return 2048
+	}
+	return 512
+}
+
+func (s *Schedule) checkParts(k *kernel.Kernel) error {
+	const most = 256
+	if s.Parts == 0 || s.Parts == 1 {
+		return nil
+	}
+	if s.Parts < 0 || s.Parts > most || s.Online(k) == nil || s.Steps > 1 || slices.ContainsFunc(k.Stages, func(stage *kernel.Stage) bool {
+		return stage.Reduces && slices.ContainsFunc(stage.Combiner.Terms, func(v *ir.Value) bool { return v.Type() != ir.F32 && v.Type() != ir.I1 })
+	}) {
+		return errors.New("the rows cannot be cut into parts")
 	}
 	return nil
 }

@@ -24,7 +24,6 @@ func.func @main(%a: memref<6x16xf32>, %b: memref<16x5xf32>, %s: memref<6x5xf32>,
   return
 }`)
 	linalg.Generalize(module)
-	kernel.Form(module)
 	kernel.Chain(module, func(*kernel.Kernel, []*kernel.Kernel) bool { return true })
 	kernels := kernel.All(module, view.NewCache())
 	require.Len(t, kernels, 1)

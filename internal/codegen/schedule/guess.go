@@ -45,12 +45,22 @@ func guessSizes(k *kernel.Kernel) sizes {
 }
 
 func guessSize(k *kernel.Kernel, loops []int) int64 {
+	if k.IsChain() {
+		// A sequence is seldom longer.
+		const tokens = 4097
+		rows := slices.DeleteFunc(slices.Clone(loops), func(loop int) bool { return k.Loops[loop].Local })
+		return min(spreadOver(k, rows, streamedPoints), tokens)
+	}
+	if k.Kind() >= linalg.KindContraction {
+		return spreadOver(k, loops, reusedPoints)
+	}
+	return spreadOver(k, loops, streamedPoints)
+}
+
+// spreadOver returns the size that the dynamic ones among some loops must have for so many points.
+func spreadOver(k *kernel.Kernel, loops []int, points float64) int64 {
 	static := k.Points(loops, 1)
 	dynamic := math.Log2(k.Points(loops, 2) / static)
-	points := streamedPoints
-	if k.Kind() >= linalg.KindContraction {
-		points = reusedPoints
-	}
 	// An odd size has edges, as a real one may.
 	return int64(max(leastGuess, math.Pow(points/static, 1/max(dynamic, 1)))) | 1
 }

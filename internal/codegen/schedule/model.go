@@ -89,6 +89,10 @@ func newModel(k *kernel.Kernel, t *target.Target) *model {
 	if m.guessed && k.Kind() < linalg.KindContraction {
 		m.codePrice, m.maxCode = 5*codePrice, maxCode/4
 	}
+	// Its code is that of three kernels.
+	if k.Online() != nil {
+		m.maxCode *= 1.5
+	}
 	homes, stored := map[*ir.Value]home{}, map[*ir.Value]bool{}
 	var earlier []*kernel.Access
 	for i, stage := range k.Stages {
@@ -128,19 +132,19 @@ func (t *tally) add(times, copies float64, u tally) {
 // shape is what follows from a schedule for all stages.
 type shape struct {
 	*Schedule
-	rows, inRegisters bool
-	outerPoints       float64
-	innerPoints       float64
-	trips             float64 // of the innermost inner loop
-	copies            float64 // of its body in the code, with the tail
-	tiles             float64 // that subgroups compute, idle lanes included
-	groups            float64
-	steps             float64
+	rows, inRegisters, online bool
+	outerPoints               float64
+	innerPoints               float64
+	trips                     float64 // of the innermost inner loop
+	copies                    float64 // of its body in the code, with the tail
+	tiles                     float64 // that subgroups compute, idle lanes included
+	groups                    float64
+	steps                     float64
 }
 
 func (m *model) shape(s *Schedule) shape {
 	sh := shape{Schedule: s, rows: s.Rows(m.k), inRegisters: s.InRegisters(m.k),
-		outerPoints: 1, innerPoints: 1, trips: 1, copies: 1, tiles: 1, steps: 1}
+		online: s.Online(m.k) != nil, outerPoints: 1, innerPoints: 1, trips: 1, copies: 1, tiles: 1, steps: 1}
 	spread, along := 1.0, 0.0
 	for _, loop := range m.outer {
 		count := math.Ceil((m.size[loop] + float64(s.Slack(loop))) / float64(s.Tile[loop]))
@@ -167,10 +171,8 @@ func (m *model) shape(s *Schedule) shape {
 	sh.steps, sh.groups = math.Ceil(along/parts), sh.tiles/along*parts
 	for _, loop := range m.inner {
 		tile, unit := float64(s.Tile[loop]), 1.0
-		if slices.Contains(s.Across, loop) {
-			unit = float64(s.Run)
-		} else if size := m.k.Loops[loop].Size; !size.IsConst() {
-			unit = float64(linear.GCD(size.Factor(), s.Tile[loop]))
+		if slices.Contains(s.Across, loop) || !m.k.Loops[loop].Size.IsConst() {
+			unit = float64(s.LastTile(m.k, loop))
 		}
 		// A tail takes whole units, but no more of them than it needs.
 		if s.Align {
@@ -181,11 +183,14 @@ func (m *model) shape(s *Schedule) shape {
 		sh.trips *= trips
 		if size := m.k.Loops[loop].Size; size.MultipleOf(s.extent(m.k, loop)) {
 			continue
-		} else if !size.IsConst() && !s.Align {
+		} else if (!size.IsConst() || sh.online) && !s.Align {
 			sh.copies *= 1 + unit/tile
 		} else if trips > 1 {
 			sh.copies *= 1 + trips - math.Floor(trips)
 		}
+	}
+	if parts := float64(s.Parts); parts > 1 {
+		sh.groups, sh.trips = sh.groups*parts, math.Ceil(sh.trips/parts)
 	}
 	return sh
 }
@@ -195,13 +200,15 @@ func (m *model) cost(s *Schedule) float64 {
 	m.plan(s)
 	sh, p := m.shape(s), &m.prices
 	total := tally{live: sh.outerPoints}
-	var again tally
+	var again, pass tally
 	for i := range m.stages {
 		stage := &m.stages[i]
 		body := m.stage(stage, &sh, &total)
 		switch {
 		case !stage.Inner:
 			total.add(1, 1, body)
+		case sh.online:
+			pass.add(1, 1, body)
 		case stage.recomputable && !sh.inRegisters:
 			again.add(1, 1, body)
 		default:
@@ -211,7 +218,16 @@ func (m *model) cost(s *Schedule) float64 {
 			total.add(sh.trips, sh.copies, body)
 		}
 	}
-	if sh.inRegisters {
+	if sh.online {
+		// Each trip rescales the state.
+		state := float64(s.State(m.k))
+		pass.add(1, 1, tally{time: state + sh.outerPoints*p.Function, code: state})
+		pass.time = m.crowded(pass.time + p.Trip)
+		total.add(sh.trips, sh.copies, pass)
+		if total.live += state; s.Parts > 1 {
+			total.add(state, state, tally{time: (p.VectorStore + p.VectorLoad) / VectorWidth, code: 3 * p.LoadCode})
+		}
+	} else if sh.inRegisters {
 		total.time = m.crowded(total.time)
 	}
 	perGroup := total.time*(1+total.code/crowdedCode)*sh.steps + p.Group
@@ -223,6 +239,9 @@ func (m *model) cost(s *Schedule) float64 {
 	// Workgroups run in waves, and the last to finish keeps the others waiting.
 	wave := float64(p.Groups)
 	time := perGroup*wave*(math.Ceil(sh.groups/wave)+0.25) + total.code*m.codePrice
+	if s.Parts > 1 {
+		time += launchPrice
+	}
 	excess := max(total.code/m.maxCode, total.live/float64(p.Registers))
 	for i := range m.stages {
 		if points := sh.outerPoints; m.stages[i].branches {
@@ -232,13 +251,21 @@ func (m *model) cost(s *Schedule) float64 {
 			excess = max(excess, points/maxBranches)
 		}
 	}
-	if budget := m.target.LoopBudget; budget > 0 && sh.steps*(sh.trips+1)*float64(len(m.stages)) > float64(budget) {
+	if budget := m.target.LoopBudget; budget > 0 && sh.steps*(sh.trips+1)*m.passes(&sh) > float64(budget) {
 		time *= 4
 	}
 	if excess > 1 {
 		return hopeless * excess
 	}
 	return time
+}
+
+// passes bounds how many times the inner loops run.
+func (m *model) passes(sh *shape) float64 {
+	if sh.online {
+		return 1
+	}
+	return float64(len(m.stages))
 }
 
 // crowded returns the real time of a loop body: a long one no longer runs from a processor's cache of decoded instructions.
@@ -292,7 +319,7 @@ func (m *model) stage(stage *stageModel, sh *shape, total *tally) (trip tally) {
 func (m *model) transfer(u *use, inner bool, sh *shape, trip, total *tally) {
 	o, t := &m.patterns[u.pattern], &m.latest.transfers[u.pattern]
 	inLoop := inner && !sh.inRegisters && slices.ContainsFunc(m.inner, func(loop int) bool { return u.moves(loop) && !sh.unrolled(m.k, loop) })
-	stored := u.home == inMemory || inLoop && u.home == temporary
+	stored := u.home == inMemory || inLoop && u.home == temporary && !sh.online
 	var cost tally
 	if u.Read && stored && (!u.again || inLoop) {
 		cost = m.load(o, t)

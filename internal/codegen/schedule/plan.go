@@ -15,6 +15,8 @@ type Plan struct {
 	// transfers has one for each pattern.
 	transfers []Transfer
 	patternOf map[*kernel.Access]int
+	// TexelViews is how many it may use.
+	TexelViews int
 }
 
 // Transfer is how the elements of one access reach the registers of a tile.
@@ -80,6 +82,7 @@ func newPlanner(k *kernel.Kernel, t *target.Target) *planner {
 	}
 	p.latest.patternOf = map[*kernel.Access]int{}
 	texels := texelRoots(k, t)
+	p.latest.TexelViews = len(texels)
 	for _, stage := range k.Stages {
 		operands := k.Operands(stage)
 		p.operands = append(p.operands, operands)

@@ -25,6 +25,7 @@ type Schedule struct {
 	Run    int64 `json:"run"`
 	// Share is an outer loop whose tile the lanes divide among them, or -1. Over rows, each finishes its part of the
 	// results. Otherwise each loads its part of the operands that all need, and hands it round by shuffles.
+	// In attention it may be the inner loop.
 	Share int `json:"share"`
 	// An invocation takes Steps tiles along the outer loop Serial, one after another, and keeps what they have in common.
 	Serial int   `json:"serial"`
@@ -37,6 +38,8 @@ type Schedule struct {
 	Texel bool `json:"texel"`
 	// Pack rearranges constant operands when compiling, so that the elements of each tile lie together.
 	Pack bool `json:"pack,omitempty"`
+	// Parts, if above 1, cuts a long row of attention into so many, each for a workgroup of its own. A second launch merges them.
+	Parts int64 `json:"parts,omitempty"`
 	// Block, if set, computes a product from panels in workgroup memory.
 	Block Block `json:"block,omitzero"`
 }
@@ -85,6 +88,17 @@ func (s *Schedule) unrolled(k *kernel.Kernel, loop int) bool {
 	return size.IsConst() && s.extent(k, loop) >= size.C+s.Slack(loop)
 }
 
+// LastTile returns the tile of the trips that take what is left of an inner loop, where that is not one unrolled trip.
+func (s *Schedule) LastTile(k *kernel.Kernel, loop int) int64 {
+	switch {
+	case slices.Contains(s.Across, loop):
+		return min(s.Run, s.Tile[loop])
+	case k.Online() != nil:
+		return 1
+	}
+	return linear.GCD(k.Loops[loop].Size.Factor(), s.Tile[loop])
+}
+
 // InRegisters reports whether the inner loops are wholly unrolled.
 func (s *Schedule) InRegisters(k *kernel.Kernel) bool {
 	for loop, l := range k.Loops {
@@ -100,6 +114,9 @@ const maxPoints = 1 << 14
 
 // Check reports why s cannot be applied to k, if so.
 func (s *Schedule) Check(k *kernel.Kernel, t *target.Target) error {
+	if s.Blocked() && s.Parts > 1 {
+		return errors.New("a block has no parts")
+	}
 	if s.Blocked() {
 		return s.checkBlock(k, t)
 	}
@@ -119,11 +136,13 @@ func (s *Schedule) Check(k *kernel.Kernel, t *target.Target) error {
 		return errors.New("the lanes are not spread over a loop")
 	case s.Align && s.checkAlign(k) != nil:
 		return s.checkAlign(k)
-	case s.Share != -1 && (!isOuter(s.Share) || slices.Contains(s.Across, s.Share) || !s.Shuffles(t) || s.Lanes == 1 ||
+	case s.Share != -1 && (!isOuter(s.Share) && (!isLoop(s.Share) || s.Online(k) == nil) || slices.Contains(s.Across, s.Share) || !s.Shuffles(t) || s.Lanes == 1 ||
 		s.Tile[s.Share]%s.Lanes != 0 || k.Loops[s.Share].Size.IsConst() && s.Tile[s.Share]/s.Lanes > k.Loops[s.Share].Size.C):
 		return errors.New("the lanes cannot share that loop")
 	case s.checkLocal(k) != nil:
 		return s.checkLocal(k)
+	case s.checkParts(k) != nil:
+		return s.checkParts(k)
 	case !s.keepsOrder(k):
 		return errors.New("an inner loop is unrolled around one that is not")
 	case !s.keepsPointsApart(k):

@@ -95,6 +95,11 @@ func (m *model) families() (starts []*Schedule) {
 		if aligned := m.alignedFamily(s); aligned != nil {
 			starts = append(starts, aligned)
 		}
+		if m.k.Online() != nil && !s.Rows(m.k) && s.Shuffles(m.target) {
+			shared := s.clone()
+			shared.Share, shared.Tile[m.inner[0]] = m.inner[0], lanes
+			starts = append(starts, shared)
+		}
 		for _, loop := range m.outer {
 			local := m.k.Loops[loop].Local
 			if len(m.inner) > 0 && (local || slices.Contains(m.tiled, loop)) && len(m.tileSizes[loop]) > 1 && s.Shuffles(m.target) && !slices.Contains(across, loop) {
@@ -114,7 +119,7 @@ func (m *model) families() (starts []*Schedule) {
 	if len(m.outer) > len(m.tiled) && !m.k.IsChain() {
 		add(lanes, m.outer)
 	}
-	if len(m.outer) == 0 {
+	if len(m.tiled) == 0 {
 		add(1, nil)
 	}
 	if len(m.inner) > 0 {
@@ -228,6 +233,12 @@ func (m *model) moves(s *Schedule, try func(*Schedule)) {
 	}
 	if launch.TexelViews(m.target) > 0 {
 		c.Texel = !s.Texel
+		attempt()
+	}
+	for parts := int64(1); parts <= 8 && m.k.Online() != nil && m.size[m.inner[0]] >= float64(LongRow(m.target)); parts *= 2 {
+		if c.Parts = parts; parts == 1 {
+			c.Parts = 0
+		}
 		attempt()
 	}
 	for i, loop := range m.inner {

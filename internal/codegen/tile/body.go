@@ -47,7 +47,11 @@ func (e *emitter) body(stage *kernel.Stage) *body {
 	} else if stage.Reduces {
 		given = append(given, stage.Body().Args()[len(stage.Inputs):]...)
 	}
-	b.Structured = stage.Excerpt(given, results, true)
+	if e.online != nil {
+		b.Structured = e.online.Excerpt(stage, given, results)
+	} else {
+		b.Structured = stage.Excerpt(given, results, true)
+	}
 	for op := range b.Body().Ops() {
 		if op.Is(arith.AddF) && op.Result(0).Type() == ir.F32 {
 			i := slices.Index(b.Body().Last().Args(), op.Result(0))

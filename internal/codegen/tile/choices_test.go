@@ -2,7 +2,6 @@ package tile_test
 
 import (
 	"fmt"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -25,20 +24,6 @@ func TestAttentionIsOneKernelThatStoresNoScores(t *testing.T) {
 	require.Len(t, p.Kernels, 1)
 	require.Equal(t, "attention", p.Kernels[0].Name)
 	require.Len(t, p.Kernels[0].Bindings, 5, "queries, keys, values, the mask and the result")
-	check(t, devices.Soft(t, soft.Options{Target: options.Target, Sanitize: true}), options, source, args)
-}
-
-func TestBothVersionsOfAttentionStoreNoScores(t *testing.T) {
-	source, args := load(t, "testdata/attention.mlir", map[string]int{"M": 96, "N": 64, "K": 16}, false)
-	source = strings.NewReplacer("%mask: tensor<96x64xf32>", "%all: tensor<?x?xf32>",
-		"%zero =", "%mask = tensor.extract_slice %all[0, 0] [96, 64] [1, 1] : tensor<?x?xf32> to tensor<96x64xf32>\n%zero =").Replace(source)
-	options := compiler.Options{Target: target.Lavapipe()}
-	p, err := e2e.Compile(t, source, options)
-	require.NoError(t, err)
-	require.Len(t, p.Kernels, 2)
-	for _, k := range p.Kernels {
-		require.Len(t, k.Bindings, 5)
-	}
 	check(t, devices.Soft(t, soft.Options{Target: options.Target, Sanitize: true}), options, source, args)
 }
 

@@ -34,7 +34,10 @@ type placed struct {
 
 func (e *emitter) feed(stage *kernel.Stage, o operand, axes []axis) *feed {
 	f := &feed{operand: o, stage: stage, axes: axes, shared: e.plan.Of(o.Sources[0]).Shared, values: map[origin]placed{}}
-	if share := e.s.Share; f.shared {
+	// The last trips of an inner loop take too few points to share.
+	if share := e.s.Share; f.shared && int64(len(axes[share])) < e.s.Lanes {
+		f.shared = false
+	} else if f.shared {
 		f.axes = slices.Clone(axes)
 		f.axes[share] = axes[share][:len(axes[share])/int(e.s.Lanes)]
 	}

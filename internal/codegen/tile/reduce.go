@@ -20,7 +20,7 @@ func (e *emitter) reduction(stage *kernel.Stage, axes, own []axis) {
 			acc = append(acc, e.starts(stage, outputs, point)...)
 		}
 	})
-	acc = e.innerLoops(stage, axes, e.k.Inner(), acc)
+	acc = e.innerLoops(axes, e.k.Inner(), acc, e.trip(stage))
 	partial := func(point []int) []*ir.Value { return acc[position(axes, outer, point)*len(outputs):][:len(outputs)] }
 	each(own, outer, func(point []int) {
 		results := partial(point)

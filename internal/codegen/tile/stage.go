@@ -25,7 +25,11 @@ func (e *emitter) tile(origins []linear.Expr) {
 		n := e.s.Tile[loop] / e.s.Lanes
 		own[loop] = e.boundedWhole(loop, consecutive(origins[loop].Add(e.lane.Scale(n)), n))
 	}
-	e.stages(axes, own, e.reduction)
+	if e.online != nil {
+		e.inOnePass(axes, own)
+	} else {
+		e.stages(axes, own, e.reduction)
+	}
 	if e.updatesCommonValue() {
 		barrier(e.b())
 	}
@@ -43,7 +47,7 @@ func (e *emitter) stages(axes, own []axis, reduce func(stage *kernel.Stage, axes
 		case !e.s.InRegisters(e.k) && e.k.Recomputable(i):
 			e.recomputed = append(e.recomputed, stage)
 		default:
-			e.innerLoops(stage, axes, e.k.Inner(), nil)
+			e.innerLoops(axes, e.k.Inner(), nil, e.trip(stage))
 		}
 	}
 }
@@ -59,57 +63,24 @@ func (e *emitter) without(stage *kernel.Stage, axes []axis) []axis {
 	return axes
 }
 
-// innerLoops runs a stage over the given inner loops, and returns the accumulators.
-func (e *emitter) innerLoops(stage *kernel.Stage, axes []axis, loops []int, acc []*ir.Value) []*ir.Value {
-	if len(loops) == 0 {
+// trip returns what runs a stage over the points of one trip of the inner loops.
+func (e *emitter) trip(stage *kernel.Stage) func([]axis, []*ir.Value) []*ir.Value {
+	return func(axes []axis, acc []*ir.Value) []*ir.Value {
 		for _, earlier := range e.recomputed {
 			e.block(earlier, axes, nil)
 		}
 		return e.block(stage, axes, acc)
 	}
-	loop := loops[0]
-	size, tile := e.k.Loops[loop].Size, e.s.Tile[loop]
-	values, lanes, least := consecutive, int64(1), linear.GCD(size.Factor(), tile)
-	if slices.Contains(e.s.Across, loop) {
-		values, lanes, least = e.interleaved, e.s.Lanes, min(e.s.Run, tile)
-	}
-	over := func(a axis, acc []*ir.Value) []*ir.Value {
-		axes := slices.Clone(axes)
-		axes[loop] = a
-		return e.innerLoops(stage, axes, loops[1:], acc)
-	}
-	if e.s.Align {
-		trips := e.blocks(e.b(), loop, tile*lanes)
-		return e.loop(linear.Const(0), trips, true, acc, func(trip linear.Expr, acc []*ir.Value) []*ir.Value {
-			return over(e.shifted(loop, values(trip.Scale(tile*lanes), tile)), acc)
-		})
-	}
-	trips := linear.FloorDiv(e.b(), size, linear.Const(tile*lanes))
-	if !trips.Is(0) {
-		acc = e.loop(linear.Const(0), trips, true, acc, func(trip linear.Expr, acc []*ir.Value) []*ir.Value {
-			return over(exact(values(trip.Scale(tile*lanes), tile)), acc)
-		})
-	}
-	done := trips.Scale(tile * lanes)
-	switch rest := size.Sub(done); {
-	case rest.Is(0) || tile*lanes == 1:
-		return acc
-	case rest.IsConst():
-		return over(e.bounded(loop, values(done, tile)), acc)
-	}
-	trips = linear.CeilDiv(e.b(), linear.Mod(e.b(), size, linear.Const(tile*lanes)), linear.Const(least*lanes))
-	return e.loop(linear.Const(0), trips, true, acc, func(trip linear.Expr, acc []*ir.Value) []*ir.Value {
-		at := values(done.Add(trip.Scale(least*lanes)), least)
-		if lanes == 1 {
-			return over(exact(at), acc)
-		}
-		return over(e.bounded(loop, at), acc)
-	})
 }
 
 // order returns the loops of a stage, from the slowest to the fastest, for unrolling.
 func (e *emitter) order(stage *kernel.Stage) []int {
 	loops := e.k.Outer()
+	if e.online != nil && stage.Inner {
+		// Each element of a key or a value then meets all queries at once, in sums that do not wait for each other.
+		local := slices.DeleteFunc(slices.Clone(loops), func(loop int) bool { return !e.k.Loops[loop].Local })
+		return slices.Concat(local, e.k.Inner(), slices.DeleteFunc(loops, func(loop int) bool { return e.k.Loops[loop].Local }))
+	}
 	if i := slices.Index(loops, e.s.Share); i >= 0 && !e.s.Rows(e.k) {
 		// What a shuffle has fetched is then used up before the next.
 		loops = slices.Insert(slices.Delete(loops, i, i+1), 0, e.s.Share)

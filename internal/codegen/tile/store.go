@@ -90,7 +90,7 @@ func (e *emitter) mustStore(s *stream) bool {
 	if !e.k.Temporary(s.root) {
 		return true
 	}
-	return s.home.inner && !slices.ContainsFunc(e.recomputed, func(stage *kernel.Stage) bool {
+	return s.home.inner && e.online == nil && !slices.ContainsFunc(e.recomputed, func(stage *kernel.Stage) bool {
 		return slices.ContainsFunc(stage.Accesses(), func(a *kernel.Access) bool { return a.Write && a.Root == s.root })
 	})
 }

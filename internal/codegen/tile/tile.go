@@ -53,7 +53,7 @@ func emit(k *kernel.Kernel, s *schedule.Schedule, t *target.Target, views *view.
 	if s.Check(k, t) != nil {
 		s = schedule.Choose(k, t) // for a piece that is too short for the schedule of the whole
 	}
-	e := &emitter{k: k, s: s, plan: schedule.NewPlan(k, s, t), target: t, views: views, ids: map[*ir.Value]int{},
+	e := &emitter{k: k, s: s, plan: schedule.NewPlan(k, s, t), online: s.Online(k), target: t, views: views, ids: map[*ir.Value]int{},
 		bodies: map[*kernel.Stage]*body{}, packings: map[*kernel.Access]*packing{},
 		streams: map[string]*stream{}, guards: map[string]*guard{}, products: map[[2]*ir.Value]*ir.Value{}}
 	e.kernel()
@@ -67,6 +67,9 @@ type emitter struct {
 	target *target.Target
 	views  *view.Cache
 	bodies map[*kernel.Stage]*body
+	// online is set if the stages run in one pass, and split if that takes two launches.
+	online *kernel.Online
+	split  *split
 	lane   linear.Expr
 	// shift is how far Align has moved the current tile back.
 	shift linear.Expr
@@ -136,11 +139,22 @@ func (e *emitter) kernel() {
 			e.packings[a] = e.pack(b, a)
 		}
 	}
+	if e.s.Parts > 1 {
+		e.inParts(b)
+	} else {
+		e.launch(b)
+	}
+}
+
+func (e *emitter) launch(b *ir.Builder) {
 	lay := e.tiles
 	if e.s.Blocked() {
 		lay = e.productBlocks
 	}
 	l := lay(b)
+	if e.split != nil {
+		l = e.split.layout(e, l)
+	}
 	parallel(b, l.counts, "block_x", func(b *ir.Builder, groups []linear.Expr) {
 		invocation := l.workgroup(b, groups)
 		parallel(b, []linear.Expr{linear.Const(e.s.Lanes)}, "thread_x", func(b *ir.Builder, lane []linear.Expr) {

@@ -1,0 +1,291 @@
+package kernel
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/math"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/linalg"
+)
+
+// Online says how a chain with a softmax can run all its stages in one pass over the inner loop, so that no row of scores is kept:
+//
+//	m = max(x[j]);   l = sum(exp(x[j] - m));   out = sum(exp(x[j] - m) / l * v[j])
+//
+// Here m is the peak, and a weight is exp(x - m) times anything. The pass takes the peak so far for m, and rescales
+// the sums of weights when that rises. The division by l is a step that waits for the whole sum.
+type Online struct {
+	// Peak is the output that holds the maximum.
+	Peak *Access
+	// Sums has the outputs that add up weights, each with its steps.
+	Sums map[*Access][]Step
+	// Early has the stages outside the inner loop that can run before it. The others follow it.
+	Early map[*Stage]bool
+
+	// waiting maps the result of each step to its weight.
+	waiting map[*ir.Value]*ir.Value
+}
+
+// Step is an op that scales a weight by what is known only at the end of the row.
+type Step struct {
+	Stage          *Stage
+	Weight, Result *ir.Value
+}
+
+// Excerpt is [Stage.Excerpt] without the steps.
+func (o *Online) Excerpt(s *Stage, given, results []*ir.Value) *linalg.Structured {
+	return s.excerpt(given, results, true, o.waiting)
+}
+
+// role is what a value has to do with the results of the reductions. A weight's is the last that can be used.
+type role uint8
+
+const (
+	free    role = iota // nothing
+	total               // it follows from them, and is the same for the whole row
+	peak                // it is the maximum
+	shifted             // x - m
+	weight
+	unknown
+)
+
+// fact is what is known of a value.
+type fact struct {
+	role role
+	// moves is set if it may differ along the inner loop or a local one.
+	moves bool
+	// id is equal for free values that are equal.
+	id    int
+	steps []Step
+	// totals has the roots that a total is read from.
+	totals []*ir.Value
+}
+
+func (f fact) perRow() bool { return f.role == total || f.role == peak }
+
+// tracer follows the values of a chain from stage to stage.
+type tracer struct {
+	*Online
+	k *Kernel
+	// stored has the fact of each root that a stage has written. Merging has shown that all accesses to one have the same address.
+	stored map[*ir.Value]fact
+	facts  map[*ir.Value]fact
+	ids    map[string]int
+	// score is the id of the values that the peak is the maximum of.
+	score int
+	// used has the roots that a stage in the loop or after it takes, and needed those that steps read at the end.
+	used, needed map[*ir.Value]bool
+}
+
+// Online returns nil if the kernel is no such chain.
+func (k *Kernel) Online() *Online {
+	if !k.traced {
+		k.traced, k.online = true, k.trace()
+	}
+	return k.online
+}
+
+func (k *Kernel) trace() *Online {
+	if !k.IsChain() || len(k.Inner()) != 1 {
+		return nil
+	}
+	t := tracer{Online: &Online{Sums: map[*Access][]Step{}, Early: map[*Stage]bool{}, waiting: map[*ir.Value]*ir.Value{}}, k: k,
+		stored: map[*ir.Value]fact{}, facts: map[*ir.Value]fact{}, ids: map[string]int{}, used: map[*ir.Value]bool{}, needed: map[*ir.Value]bool{}}
+	for _, s := range k.Stages {
+		if !t.stage(s) {
+			return nil
+		}
+	}
+	if len(t.Sums) == 0 {
+		return nil
+	}
+	return t.Online
+}
+
+func (t *tracer) stage(s *Stage) bool {
+	outputs := s.Operands[len(s.Inputs):]
+	if slices.ContainsFunc(outputs, func(a *Access) bool { return t.needed[a.Root] }) {
+		return false
+	}
+	late := slices.ContainsFunc(s.Accesses(), func(a *Access) bool { return t.stored[a.Root].role != free || a.Write && t.used[a.Root] })
+	if !s.Inner && !late {
+		t.Early[s] = true
+	}
+	for _, a := range s.Accesses() {
+		t.facts[a.Element], t.used[a.Root] = t.read(a), t.used[a.Root] || !t.Early[s]
+	}
+	for op := range s.Body().Ops() {
+		if !s.isOperand(op) && !op.Has(ir.Terminator) && !t.op(s, op) {
+			return false
+		}
+	}
+	for i, a := range outputs {
+		f := t.of(s, s.Body().Last().Arg(i))
+		switch {
+		case s.Reduces:
+			if !t.reduce(s, i) {
+				return false
+			}
+			continue
+		case !s.Inner && late:
+			f = fact{role: total}
+		case s.Inner && (!t.k.Temporary(a.Root) || f.role > weight || f.perRow()):
+			return false
+		case slices.ContainsFunc(t.k.Outer(), func(loop int) bool { return !t.k.Skips(s, loop) && !a.Uses(loop) }):
+			// It is a sum over a local loop.
+			if f.id = t.intern(a); f.role != free {
+				return false
+			}
+		}
+		t.stored[a.Root] = f
+	}
+	return true
+}
+
+func (t *tracer) reduce(s *Stage, output int) bool {
+	if s.Combiner == nil || s.Combiner.Ordered() || s.scans() {
+		return false
+	}
+	a, combine, term := s.Operands[len(s.Inputs)+output], s.Combiner.Ops[output], t.of(s, s.Combiner.Terms[output])
+	isWord := a.Element.Type() == ir.F32
+	switch start := t.stored[a.Root]; {
+	case term.role == weight && combine == arith.AddF && isWord:
+		t.Sums[a] = term.steps
+	case term.role != free:
+		return false
+	case t.Peak == nil && isWord && (combine == arith.MaximumF || combine == arith.MaxNumF) && start.role == free && !t.k.local(a):
+		t.Peak, t.score, t.stored[a.Root] = a, term.id, fact{role: peak}
+		return true
+	}
+	t.stored[a.Root] = fact{role: total}
+	return true
+}
+
+func (k *Kernel) local(a *Access) bool {
+	return slices.ContainsFunc(a.loops(), func(loop int) bool { return k.Loops[loop].Local })
+}
+
+// PerRow reports whether an access of a chain moves neither with the inner loop nor with a local one.
+func (k *Kernel) PerRow(a *Access) bool { return !k.local(a) && !a.Uses(k.Inner()[0]) }
+
+func (t *tracer) intern(parts ...any) int {
+	key := ""
+	for _, part := range parts {
+		switch part.(type) {
+		case *ir.Value, *Access:
+			key += fmt.Sprintf("%p ", part)
+		default:
+			key += fmt.Sprint(part, " ")
+		}
+	}
+	if t.ids[key] == 0 {
+		t.ids[key] = len(t.ids) + 1
+	}
+	return t.ids[key]
+}
+
+// address returns an id that is equal for equal functions of the loops.
+func (t *tracer) address(a *Access) int {
+	i := slices.IndexFunc(t.k.functions(), func(b *Access) bool { return b.Root == a.Root && b.sameAddress(a) })
+	return t.intern("address", i)
+}
+
+func (t *tracer) read(a *Access) fact {
+	f, ok := t.stored[a.Root]
+	switch {
+	case !ok:
+		f.id = t.address(a)
+	case f.perRow() && !t.k.PerRow(a):
+		f.role = unknown
+	case f.perRow():
+		f.totals = []*ir.Value{a.Root}
+	}
+	f.moves = !t.k.PerRow(a)
+	return f
+}
+
+func (t *tracer) of(s *Stage, v *ir.Value) fact {
+	if f, ok := t.facts[v]; ok {
+		return f
+	}
+	if outside := s.uniform(v); outside != nil {
+		return fact{id: t.intern(outside)}
+	}
+	return fact{id: t.intern(v), moves: true} // an input without a linear address
+}
+
+// op notes the fact of each result. It fails for an op in the loop that is not free, and that does more than compute.
+func (t *tracer) op(s *Stage, op *ir.Op) bool {
+	var f fact
+	var args []fact
+	key := []any{op.Name(), op.Attrs(), ir.TypesOf(op.Results())}
+	for _, v := range slices.Concat(op.Args(), op.Captures()) {
+		arg := t.of(s, v)
+		args, key = append(args, arg), append(key, arg.id)
+		f.role, f.moves, f.totals = max(f.role, arg.role), f.moves || arg.moves, union(f.totals, arg.totals)
+	}
+	plain := len(op.Regions()) == 0 && op.Effects() == ir.Pure
+	switch {
+	case op.Is(linalg.Index):
+		index := s.Indices[op.IntAttr("dim")]
+		f.id, f.moves = t.address(index), !t.k.PerRow(index)
+	case f.role == free && plain && op.NumResults() == 1:
+		f.id = t.intern(key...)
+	case f.role == free:
+		f.moves = true
+	case !plain && s.Inner:
+		return false
+	case f.perRow() && !f.moves:
+		f.role = total
+	default:
+		f = t.weigh(s, op, args)
+	}
+	for _, v := range op.Results() {
+		if t.facts[v] = f; f.role == free && f.id == 0 {
+			t.facts[v] = fact{id: t.intern(v), moves: true}
+		}
+	}
+	return true
+}
+
+// weigh returns the fact of an op that takes both what moves and what follows from the reductions.
+func (t *tracer) weigh(s *Stage, op *ir.Op, args []fact) fact {
+	at := slices.IndexFunc(args, func(f fact) bool { return f.role == weight })
+	var scale fact
+	switch {
+	case op.Is(arith.SubF) && args[0].role == free && args[0].id == t.score && args[1].role == peak:
+		return fact{role: shifted, moves: true}
+	case op.Is(math.Exp) && args[0].role == shifted:
+		return fact{role: weight, moves: true}
+	case op.Is(arith.ExtF, arith.TruncF) && at == 0:
+	case op.Is(arith.MulF) && at >= 0, op.Is(arith.DivF) && at == 0:
+		scale = args[1-at]
+	case op.Is(arith.Select) && at > 0 && isZero(s, op.Arg(3-at)):
+		scale = args[0]
+	default:
+		return fact{role: unknown}
+	}
+	f, result := args[at], op.Result(0)
+	switch {
+	case scale.role == free:
+		return f
+	case !scale.perRow() || result.Type() != ir.F32:
+		return fact{role: unknown}
+	}
+	for _, root := range scale.totals {
+		t.needed[root] = true
+	}
+	t.waiting[result] = op.Arg(at)
+	f.steps = append(slices.Clip(f.steps), Step{s, op.Arg(at), result})
+	return f
+}
+
+func isZero(s *Stage, v *ir.Value) bool {
+	if outside := s.uniform(v); outside != nil {
+		v = outside
+	}
+	value, ok := v.Constant().(ir.ScalarAttr)
+	return ok && value.Bits == 0
+}

@@ -1,0 +1,224 @@
+package tile
+
+import (
+	gomath "math"
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/codegen/kernel"
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/math"
+	"github.com/spvgen/spvgen/ir"
+)
+
+// onePass runs the stages of a tile as [kernel.Online] describes.
+type onePass struct {
+	*emitter
+	*kernel.Online
+	axes, own []axis
+	// slots says what each value of the state is: the running outputs of all reductions, in the order of their stages.
+	slots []slot
+	// peaks is the table of the maximum, and starts has what it held before the loop.
+	peaks  *table
+	starts map[int]*ir.Value
+}
+
+// slot is an output of a reduction at an outer point.
+type slot struct {
+	stage  *kernel.Stage
+	output *kernel.Access
+	point  []int
+	// row numbers the point among those of the loops that are not local.
+	row     int
+	combine *ir.OpDef
+}
+
+func (e *emitter) inOnePass(axes, own []axis) {
+	p := &onePass{emitter: e, Online: e.online, axes: axes, own: own, starts: map[int]*ir.Value{}}
+	for _, stage := range e.k.Stages {
+		if p.Early[stage] {
+			e.block(stage, e.without(stage, own), nil)
+		}
+	}
+	if state := p.sweep(p.start()); state != nil {
+		p.finish(state)
+	}
+}
+
+// start returns the state of no points.
+func (p *onePass) start() (state []*ir.Value) {
+	outer := p.k.Outer()
+	rows := slices.DeleteFunc(slices.Clone(outer), func(loop int) bool { return p.k.Loops[loop].Local })
+	p.peaks = p.table(p.Peak, p.axes)
+	for _, stage := range p.k.Stages {
+		if !stage.Reduces {
+			continue
+		}
+		each(p.without(stage, p.axes), outer, func(point []int) {
+			for i, v := range identity(p.b(), stage.Combiner) {
+				s := slot{stage, stage.Operands[len(stage.Inputs)+i], slices.Clone(point), position(p.axes, rows, point), stage.Combiner.Ops[i]}
+				if s.output == p.Peak {
+					v = p.peaks.read(point)
+					p.starts[s.row] = v
+				}
+				p.slots, state = append(p.slots, s), append(state, v)
+			}
+		})
+	}
+	return state
+}
+
+// of returns the part of the state that belongs to a stage.
+func (p *onePass) of(stage *kernel.Stage, state []*ir.Value) []*ir.Value {
+	from := slices.IndexFunc(p.slots, func(s slot) bool { return s.stage == stage })
+	to := from
+	for to < len(p.slots) && p.slots[to].stage == stage {
+		to++
+	}
+	return state[from:to]
+}
+
+// peaksOf returns the maximum of each row.
+func (p *onePass) peaksOf(state []*ir.Value) (peaks []*ir.Value) {
+	for i, s := range p.slots {
+		if s.output == p.Peak {
+			peaks = append(peaks, state[i])
+		}
+	}
+	return peaks
+}
+
+// bases returns what is subtracted from the scores of each row. It is finite, so that a start of masked scores weighs 0 and not NaN.
+func (p *onePass) bases(state []*ir.Value) []*ir.Value {
+	b, bases := p.b(), p.peaksOf(state)
+	lowest := arith.Float(b, ir.F32, -gomath.MaxFloat32)
+	for row, v := range bases {
+		bases[row] = arith.Choose(b, arith.CompareF(b, arith.OGT, v, lowest), v, lowest)
+	}
+	return bases
+}
+
+// rescale changes the bases of the sums of weights.
+func (p *onePass) rescale(state, from, to []*ir.Value) {
+	b, factors := p.b(), make([]*ir.Value, len(from))
+	for row := range from {
+		factors[row] = b.Value(math.Exp, ir.F32, arith.Binary(b, arith.SubF, from[row], to[row]))
+	}
+	for i, s := range p.slots {
+		if _, ok := p.Sums[s.output]; ok {
+			state[i] = arith.Binary(b, arith.MulF, state[i], factors[s.row])
+		}
+	}
+}
+
+// show lets the stages that follow read a value for the maximum of each row.
+func (p *onePass) show(value func(row int) *ir.Value) {
+	for _, s := range p.slots {
+		if s.output == p.Peak {
+			p.write(p.peaks, s.point, value(s.row))
+		}
+	}
+}
+
+// trip takes the points of axes into the state.
+func (p *onePass) trip(axes []axis, old []*ir.Value) []*ir.Value {
+	state := slices.Clone(old)
+	for _, stage := range p.k.Stages {
+		switch axes := p.without(stage, axes); {
+		case stage.Reduces:
+			copy(p.of(stage, state), p.block(stage, axes, p.of(stage, state)))
+		case stage.Inner:
+			p.block(stage, axes, nil)
+		}
+		if slices.Contains(stage.Operands, p.Peak) {
+			bases := p.bases(state)
+			p.rescale(state, p.bases(old), bases)
+			p.show(func(row int) *ir.Value { return bases[row] })
+		}
+	}
+	p.show(func(row int) *ir.Value { return p.starts[row] })
+	return state
+}
+
+// merge returns the state of two runs.
+func (p *onePass) merge(x, y []*ir.Value) []*ir.Value {
+	x, y = slices.Clone(x), slices.Clone(y)
+	combine := func(keep func(slot) bool) (state []*ir.Value) {
+		state = slices.Clone(x)
+		for i, s := range p.slots {
+			if keep(s) {
+				state[i] = arith.Binary(p.b(), s.combine, x[i], y[i])
+			}
+		}
+		return state
+	}
+	bases := p.bases(combine(func(s slot) bool { return s.output == p.Peak }))
+	p.rescale(x, p.bases(x), bases)
+	p.rescale(y, p.bases(y), bases)
+	return combine(func(slot) bool { return true })
+}
+
+// finish turns the state into the outputs of the reductions, and runs the stages that wait for them.
+func (p *onePass) finish(state []*ir.Value) {
+	state, peaks, rows := slices.Clone(state), p.peaksOf(state), p.s.Rows(p.k)
+	if rows {
+		top := slices.IndexFunc(p.slots, func(s slot) bool { return s.output == p.Peak })
+		for row, v := range peaks {
+			peaks[row] = p.acrossLanes(&kernel.Combiner{Ops: []*ir.OpDef{p.slots[top].combine}}, [][]*ir.Value{{v}})[0]
+		}
+	}
+	// The true maximum may be -∞, which makes the sums NaN, as they are in several passes.
+	p.rescale(state, p.bases(state), peaks)
+	for _, stage := range p.k.Stages {
+		switch axes, own := p.without(stage, p.axes), p.without(stage, p.own); {
+		case stage.Reduces:
+			p.conclude(stage, axes, own, p.of(stage, state))
+		case !stage.Inner && !p.Early[stage]:
+			p.block(stage, own, nil)
+		}
+	}
+}
+
+func (p *onePass) conclude(stage *kernel.Stage, axes, own []axis, acc []*ir.Value) {
+	outer, outputs, b := p.k.Outer(), p.outputs(stage, own), p.b()
+	partial := func(point []int) []*ir.Value { return acc[position(axes, outer, point)*len(outputs):][:len(outputs)] }
+	steps := map[kernel.Step]*feed{}
+	for _, t := range outputs {
+		for _, step := range p.Sums[t.access] {
+			steps[step] = p.stepFeed(step, own)
+		}
+	}
+	var filled *ir.Value
+	if size := p.k.Loops[p.k.Inner()[0]].Size; !size.IsConst() {
+		filled = arith.Compare(b, arith.NE, size.Emit(b), arith.Idx(b, 0))
+	}
+	each(own, outer, func(point []int) {
+		old, sums := readAll(outputs, point), slices.Clone(partial(point))
+		if p.s.Rows(p.k) {
+			sums = p.acrossLanes(stage.Combiner, p.parts(stage, own, point, partial))
+		}
+		for i, t := range outputs {
+			for _, step := range p.Sums[t.access] {
+				sums[i] = steps[step].decode(b, append(steps[step].elements(point), sums[i]), point)
+			}
+		}
+		for i, v := range chooseAll(b, filled, stage.Combiner.Merge(b, old, sums), old) {
+			p.write(outputs[i], point, v)
+		}
+	})
+	for _, f := range steps {
+		f.decoder.Op.Erase()
+	}
+}
+
+// stepFeed returns a feed whose decoder takes what a stage reads for a whole row, and then a sum, and applies the step to that.
+func (p *onePass) stepFeed(step kernel.Step, own []axis) *feed {
+	f := &feed{stage: step.Stage, axes: own}
+	var given []*ir.Value
+	for _, a := range step.Stage.Accesses() {
+		if a.Read && p.k.PerRow(a) {
+			f.sources, given = append(f.sources, p.table(a, own)), append(given, a.Element)
+		}
+	}
+	f.decoder = step.Stage.Excerpt(append(given, step.Weight), []*ir.Value{step.Result}, false)
+	return f
+}

@@ -1,0 +1,196 @@
+package tile_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/driver/soft"
+	"github.com/spvgen/spvgen/internal/codegen/schedule"
+	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/spvtest/devices"
+	"github.com/spvgen/spvgen/internal/spvtest/e2e"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/program"
+	"github.com/spvgen/spvgen/target"
+)
+
+// attention has two heads, M queries and N keys. POWER makes %p of a score %s and the maximum %top, and WEIGHT %w of %p and the sum %sum.
+const attention = `
+!queries = tensor<2xMx8xf32>
+!keys = tensor<2xNx8xf32>
+!scores = tensor<2xMxNxf32>
+!rows = tensor<2xMxf32>
+#all = affine_map<(h, i, j) -> (h, i, j)>
+#row = affine_map<(h, i, j) -> (h, i)>
+func.func @main(%q: !queries, %k: !keys, %v: !keys, %mask: !scores, %rows: !rows) -> (!queries, !rows) {
+  %zero = arith.constant 0.0 : f32
+  %one = arith.constant 1.0 : f32
+  %low = arith.constant 0xFF800000 : f32
+  %none = linalg.fill ins(%zero : f32) outs(%mask : !scores) -> !scores
+  %dots = linalg.contract indexing_maps = [affine_map<(h, i, j, d) -> (h, i, d)>, affine_map<(h, i, j, d) -> (h, j, d)>, affine_map<(h, i, j, d) -> (h, i, j)>]
+      ins(%q, %k : !queries, !keys) outs(%none : !scores) -> !scores
+  %scores = arith.addf %dots, %mask : !scores
+  %lows = linalg.fill ins(%low : f32) outs(%rows : !rows) -> !rows
+  %tops = linalg.reduce { arith.maximumf } ins(%scores : !scores) outs(%lows : !rows) dimensions = [2]
+  %powers = linalg.generic {indexing_maps = [#all, #row, #all], iterator_types = ["parallel", "parallel", "parallel"]}
+      ins(%scores, %tops : !scores, !rows) outs(%mask : !scores) {
+  ^bb0(%s: f32, %top: f32, %old: f32):
+    POWER
+    linalg.yield %p : f32
+  } -> !scores
+  %zeros = linalg.fill ins(%zero : f32) outs(%rows : !rows) -> !rows
+  %sums = linalg.reduce { arith.addf } ins(%powers : !scores) outs(%zeros : !rows) dimensions = [2]
+  %weights = linalg.generic {indexing_maps = [#all, #row, #row, #all], iterator_types = ["parallel", "parallel", "parallel"]}
+      ins(%powers, %sums, %tops : !scores, !rows, !rows) outs(%mask : !scores) {
+  ^bb0(%p: f32, %sum: f32, %top: f32, %old: f32):
+    WEIGHT
+    linalg.yield %w : f32
+  } -> !scores
+  %out = linalg.batch_matmul ins(%weights, %v : !scores, !keys) outs(%q : !queries) -> !queries
+  return %out, %sums : !queries, !rows
+}`
+
+const (
+	power  = "%d = arith.subf %s, %top : f32\n%p = math.exp %d : f32"
+	divide = "%w = arith.divf %p, %sum : f32"
+)
+
+func attentionWith(queries, keys any, power, weight string) string {
+	return strings.NewReplacer("xMx", fmt.Sprintf("x%vx", queries), "POWER", power, "WEIGHT", weight).Replace(
+		strings.ReplaceAll(attention, "Nx", fmt.Sprint(keys, "x")))
+}
+
+// attentionArgs masks the first keys of row 0 and all of row 1, and gives row 2 a NaN and row 3 scores that rise steeply.
+func attentionArgs(t *testing.T, queries, keys int) (args []*array.Array) {
+	for i, shape := range []string{"2x%[1]dx8xf32", "2x%[2]dx8xf32", "2x%[2]dx8xf32", "2x%[1]dx%[2]dxf32", "2x%[1]dxf32"} {
+		a, err := array.Parse(fmt.Sprintf(shape, queries, keys), uint64(i))
+		require.NoError(t, err)
+		args = append(args, a)
+	}
+	set := func(row, key int, v float64) {
+		if row < 2*queries {
+			args[3].SetBits(row*keys+key, uint64(math.Float32bits(float32(v))))
+		}
+	}
+	for key := range keys {
+		if key < keys-1 {
+			set(0, key, math.Inf(-1))
+		}
+		set(1, key, math.Inf(-1))
+		set(2, keys/2, math.NaN())
+		set(3, key, float64(key%64)*3-200)
+	}
+	return args
+}
+
+func kernelNames(t *testing.T, source string, options compiler.Options) (names []string) {
+	p, err := e2e.Compile(t, source, options)
+	require.NoError(t, err)
+	for _, k := range p.Kernels {
+		names = append(names, strings.Split(k.Name, "_")[0])
+	}
+	return slices.Compact(names)
+}
+
+func TestFormsOfSoftmaxInOnePass(t *testing.T) {
+	for name, c := range map[string]struct {
+		power, weight string
+		online        bool
+	}{
+		"divided":    {power, divide, true},
+		"reciprocal": {power, "%r = arith.divf %one, %sum : f32\n%w = arith.mulf %r, %p : f32", true},
+		"safe":       {power, "%n = arith.divf %p, %sum : f32\n%void = arith.cmpf oeq, %top, %low : f32\n%w = arith.select %void, %zero, %n : f32", true},
+		"squared":    {power, "%n = arith.divf %p, %sum : f32\n%w = arith.mulf %n, %n : f32", false},
+		"offset":     {power, "%w = arith.addf %p, %sum : f32", false},
+		"other base": {"%h = arith.subf %s, %one : f32\n%d = arith.subf %h, %top : f32\n%p = math.exp %d : f32", divide, false},
+		"floor":      {power, "%big = arith.cmpf ogt, %sum, %one : f32\n%w = arith.select %big, %p, %one : f32", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			source, options := attentionWith("?", "?", c.power, c.weight), compiler.Options{Target: target.Lavapipe()}
+			names := kernelNames(t, source, options)
+			require.Equal(t, c.online, slices.Equal(names, []string{"attention"}), "%v", names)
+			device := devices.Soft(t, soft.Options{Target: options.Target, Sanitize: true})
+			check(t, device, options, source, attentionArgs(t, 19, 21))
+			check(t, device, options, source, attentionArgs(t, 2, 75))
+		})
+	}
+}
+
+func TestAttentionOfAnyLength(t *testing.T) {
+	for _, on := range []*target.Target{target.SwiftShader(), target.Presets()[4]} {
+		options, device := compiler.Options{Target: on}, devices.Soft(t, soft.Options{Target: on, Sanitize: true})
+		source := attentionWith("?", "?", power, divide)
+		require.Equal(t, []string{"attention"}, kernelNames(t, source, options))
+		for _, size := range [][2]int{{3, 0}, {20, 0}, {0, 5}, {1, 1}, {17, 1}, {33, 40}, {2, 2101}} {
+			t.Run(fmt.Sprint(on.Name, size), func(t *testing.T) { check(t, device, options, source, attentionArgs(t, size[0], size[1])) })
+		}
+	}
+}
+
+func TestFewQueriesAreSplitOverWorkgroups(t *testing.T) {
+	source := strings.ReplaceAll(attentionWith(1, 1<<16, power, divide), "<2x", "<1x")
+	for _, on := range []*target.Target{target.Lavapipe(), target.Presets()[4]} {
+		p, err := e2e.Compile(t, source, compiler.Options{Target: on})
+		require.NoError(t, err)
+		var kernels []program.Kernel
+		for _, k := range p.Kernels {
+			if strings.HasPrefix(k.Name, "attention") {
+				kernels = append(kernels, k)
+			}
+		}
+		require.Len(t, kernels, 2, "one for the parts, and one that merges them")
+	}
+}
+
+func TestAnyScheduleOfAttention(t *testing.T) {
+	for round := range 12 {
+		t.Run(fmt.Sprint(round), func(t *testing.T) {
+			random, queries, keys := rand.New(rand.NewPCG(1, uint64(round))), []int{2, 37}[round%2], []int{67, 130, 203}[round%3]
+			device := devices.Soft(t, soft.Options{Target: []*target.Target{target.Lavapipe(), target.SwiftShader()}[round/2%2], Sanitize: true})
+			if round < 2 {
+				device = devices.Get(t, devices.Names[round])
+			}
+			source, options := attentionWith(queries, "?", power, divide), compiler.Options{Target: device.Target(), Tuned: map[string]string{}}
+			module, err := ir.Parse("test.mlir", []byte(source))
+			require.NoError(t, err)
+			kernels, err := compiler.Kernels(module, options)
+			require.NoError(t, err)
+			require.Len(t, kernels, 1)
+			seeds := schedule.Seeds(kernels[0], options.Target)
+			s := seeds[random.IntN(len(seeds))]
+			if s.Steps, s.Parts = 1, int64(round%4); round%4 > 1 {
+				keys += 2048
+			}
+			require.NoError(t, s.Check(kernels[0], options.Target))
+			options.Tuned[kernels[0].Signature()] = s.String()
+			t.Log(s)
+			check(t, device, options, source, attentionArgs(t, queries, keys))
+		})
+	}
+}
+
+func TestRepeatedKeysAreNotCopied(t *testing.T) {
+	const source = `
+func.func @main(%q: tensor<6x5x8xf32>, %k: tensor<2x?x8xf32>, %like: tensor<6x5x?xf32>) -> tensor<6x5x?xf32> {
+  %c1 = arith.constant 1 : index
+  %n = tensor.dim %k, %c1 : tensor<2x?x8xf32>
+  %e = tensor.empty(%n) : tensor<2x3x?x8xf32>
+  %each = linalg.broadcast ins(%k : tensor<2x?x8xf32>) outs(%e : tensor<2x3x?x8xf32>) dimensions = [1]
+  %heads = tensor.collapse_shape %each [[0, 1], [2], [3]] : tensor<2x3x?x8xf32> into tensor<6x?x8xf32>
+  %f = tensor.empty(%n) : tensor<6x8x?xf32>
+  %turned = linalg.transpose ins(%heads : tensor<6x?x8xf32>) outs(%f : tensor<6x8x?xf32>) permutation = [0, 2, 1]
+  %zero = arith.constant 0.0 : f32
+  %none = linalg.fill ins(%zero : f32) outs(%like : tensor<6x5x?xf32>) -> tensor<6x5x?xf32>
+  %s = linalg.batch_matmul ins(%q, %turned : tensor<6x5x8xf32>, tensor<6x8x?xf32>) outs(%none : tensor<6x5x?xf32>) -> tensor<6x5x?xf32>
+  return %s : tensor<6x5x?xf32>
+}`
+	require.Equal(t, []string{"contraction"}, kernelNames(t, source, compiler.Options{Target: target.Lavapipe()}))
+	e2e.Check(t, source, "6x5x8xf32", "2x11x8xf32", "6x5x11xf32")
+}

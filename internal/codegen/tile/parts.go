@@ -1,0 +1,126 @@
+package tile
+
+import (
+	"github.com/spvgen/spvgen/internal/codegen/schedule"
+	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/device/launch"
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/ir"
+)
+
+// split is one of the two launches of a schedule with Parts. The first has a workgroup for each part of each tile, and
+// stores the state of each lane. The second merges those, takes what is left of the row, and finishes.
+type split struct {
+	first bool
+	// states is the buffer between them, and size the elements in it for each lane and part.
+	states *ir.Value
+	size   int64
+	// part and group number the workgroup.
+	part, group linear.Expr
+}
+
+// inParts emits both launches, and for a dynamic row also the single launch that a short one takes.
+func (e *emitter) inParts(b *ir.Builder) {
+	emit := func(b *ir.Builder, s *split) {
+		e.split = s
+		e.launch(b)
+	}
+	both := func(b *ir.Builder) []*ir.Value {
+		size := (e.s.State(e.k) + period - 1) / period * period
+		count := linear.Product(b, e.tiles(b).counts).Scale(e.s.Parts * e.s.Lanes * size)
+		shape, dynamic := count.C, []*ir.Value(nil)
+		if !count.IsConst() {
+			shape, dynamic = ir.Dynamic, []*ir.Value{count.Emit(b)}
+		}
+		states := memref.NewAlloc(b, ir.MemRefType(ir.F32, shape), dynamic...)
+		emit(b, &split{first: true, states: states, size: size})
+		emit(b, &split{states: states, size: size})
+		return nil
+	}
+	length := e.k.Loops[e.k.Inner()[0]].Size
+	if length.IsConst() {
+		both(b)
+		return
+	}
+	long := arith.Compare(b, arith.SGE, length.Emit(b), arith.Idx(b, schedule.LongRow(e.target)))
+	scf.NewIf(b, long, both, func(b *ir.Builder) []*ir.Value {
+		emit(b, nil)
+		return nil
+	})
+}
+
+// layout adds the parts to the grid of the first launch.
+func (s *split) layout(e *emitter, l layout) layout {
+	counts := l.counts
+	if s.first {
+		counts = append([]linear.Expr{linear.Const(e.s.Parts)}, counts...)
+	}
+	return layout{counts, func(b *ir.Builder, groups []linear.Expr) func(*ir.Builder) {
+		if s.first {
+			s.part, groups = groups[0], groups[1:]
+		}
+		for i, group := range groups {
+			s.group = linear.Mul(b, s.group, l.counts[i]).Add(group)
+		}
+		return l.workgroup(b, groups)
+	}}
+}
+
+// sweep takes the state through the launch's share of the row. It returns nil if that is all there is to do.
+func (p *onePass) sweep(state []*ir.Value) []*ir.Value {
+	s, loop := p.split, p.k.Inner()[0]
+	if s == nil {
+		return p.innerLoops(p.axes, []int{loop}, state, p.trip)
+	}
+	b, trips := p.b(), p.wholeTrips(loop)
+	over := func(a axis, state []*ir.Value) []*ir.Value { return p.trip(with(p.axes, loop, a), state) }
+	if !s.first {
+		state = p.loop(linear.Const(0), linear.Const(p.s.Parts), true, state, func(part linear.Expr, state []*ir.Value) []*ir.Value {
+			return p.merge(state, p.restore(part, state))
+		})
+		return p.lastTrips(loop, trips, state, over)
+	}
+	each := linear.CeilDiv(b, trips, linear.Const(p.s.Parts))
+	from := linear.Mul(b, s.part, each)
+	state = p.trips(loop, from, linear.Min(b, each, trips.Sub(from)), state, over)
+	// The second launch runs the early stages again.
+	for _, stream := range p.streams {
+		clear(stream.written)
+	}
+	stream := p.stateOf(s.part)
+	for i := range s.size {
+		v := state[min(int(i), len(state)-1)]
+		if v.Type() == ir.I1 {
+			v = b.Value(arith.UIToFP, ir.F32, v)
+		}
+		stream.written[i] = pending{value: v}
+	}
+	return nil
+}
+
+// stateOf returns the stream of this lane's state in a part.
+func (p *onePass) stateOf(part linear.Expr) *stream {
+	s := p.split
+	return p.stream(s.states, s.group.Scale(p.s.Parts).Add(part).Scale(p.s.Lanes).Add(p.lane).Scale(s.size))
+}
+
+// restore loads the state of a part, which has the types of like.
+func (p *onePass) restore(part linear.Expr, like []*ir.Value) (state []*ir.Value) {
+	stream, b, transfer := p.stateOf(part), p.b(), &schedule.Transfer{Way: schedule.Vectors, Width: width}
+	if schedule.FitsTexels(p.split.states.Type(), p.target) && p.plan.TexelViews < launch.TexelViews(p.target) {
+		transfer.Way = schedule.Texels
+	}
+	for i := range p.split.size {
+		stream.needed[i] = true
+	}
+	for i, old := range like {
+		v := stream.read(int64(i), transfer)
+		if old.Type() == ir.I1 {
+			v = arith.CompareF(b, arith.OGT, v, arith.Float(b, ir.F32, 0))
+		}
+		state = append(state, v)
+	}
+	return state
+}
