@@ -69,6 +69,9 @@ func (c *converter) matrixOp(op *ir.Op) bool {
 		c.define(op, c.emit(spec.OpCompositeConstruct, scalarType(op.Result(0).Type()), c.matrixElement(op)))
 	case gpu.SubgroupMmaElementwise:
 		c.matrixFunction(op)
+	case spirv.Inst(spec.OpSDot), spirv.Inst(spec.OpUDot), spirv.Inst(spec.OpSUDot): // the least of matrix products
+		c.define(op, c.b.New(op.Def, []*ir.Type{ir.I32}, c.arg(op, 0), c.arg(op, 1)).SetAttr("format", op.Attr("format")).Result(0))
+		return true
 	default:
 		return false
 	}

@@ -115,7 +115,7 @@ func Lavapipe() *Target {
 // nvidia describes Turing and later, from published figures. It has not been tried on a GPU.
 func nvidia() *Target {
 	features := withAllTypes(commonFeatures(32))
-	features.SubgroupClustered, features.RobustAtomics = true, true
+	features.SubgroupClustered, features.RobustAtomics, features.IntegerDot = true, true, true
 	features.Matrices = nvidiaMatrices()
 	features.Capabilities = capabilities(commonCapabilities + indexingCapabilities + mesaCapabilities)
 	return &Target{

@@ -40,6 +40,9 @@ type Features struct {
 	AtomicFloat32Add    bool `json:"atomic_float32_add"`
 	AtomicFloat32MinMax bool `json:"atomic_float32_min_max"`
 
+	// IntegerDot is set where one fast instruction sums the products of the bytes of two words.
+	IntegerDot bool `json:"integer_dot,omitempty"`
+
 	// SubgroupSize is 0 where it is unknown or may vary.
 	SubgroupSize            int  `json:"subgroup_size"`
 	SubgroupBasic           bool `json:"subgroup_basic"`

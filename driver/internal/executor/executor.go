@@ -52,7 +52,7 @@ func Target() *target.Target {
 		Name: Name,
 		Features: target.Features{
 			Int8: true, Int16: true, Int64: true, Float16: true, Float64: true, Storage8: true, Storage16: true,
-			AtomicInt64: true, AtomicFloat32Add: true, AtomicFloat32MinMax: true, RobustAtomics: true,
+			AtomicInt64: true, AtomicFloat32Add: true, AtomicFloat32MinMax: true, RobustAtomics: true, IntegerDot: true,
 
 			SubgroupSize: defaultSubgroupSize, SubgroupBasic: true, SubgroupVote: true, SubgroupArithmetic: true,
 			SubgroupBallot: true, SubgroupShuffle: true, SubgroupShuffleRelative: true, SubgroupClustered: true, SubgroupQuad: true,

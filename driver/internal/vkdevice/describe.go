@@ -71,6 +71,8 @@ func (d *physicalDevice) describeFeatures() target.Features {
 		AtomicFloat32Add:    d.atomicFloat.ShaderBufferFloat32AtomicAdd != 0,
 		AtomicFloat32MinMax: d.atomicFloat2.ShaderBufferFloat32AtomicMinMax != 0,
 
+		IntegerDot: d.foreign.dotProduct.ShaderIntegerDotProduct != 0 && d.dotProducts.IntegerDotProduct4x8BitPackedSignedAccelerated != 0,
+
 		SubgroupBasic:           subgroup(vk.SubgroupFeatureBasicBit),
 		SubgroupVote:            subgroup(vk.SubgroupFeatureVoteBit),
 		SubgroupArithmetic:      subgroup(vk.SubgroupFeatureArithmeticBit),

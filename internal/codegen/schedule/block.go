@@ -23,12 +23,22 @@ type Block struct {
 	Unroll int64 `json:"unroll"`
 	// Double keeps two panels of each factor, and loads the next while this one is multiplied.
 	Double bool `json:"double,omitempty"`
+	// Words keeps four steps of 8-bit factors in each element of a panel, for one instruction to multiply.
+	Words bool `json:"words,omitempty"`
 	// Matrix is the shape of the cooperative matrices, if they are used.
 	Matrix target.MatrixShape `json:"matrix,omitzero"`
 }
 
 // Cooperative reports whether the fragments are cooperative matrices.
 func (b *Block) Cooperative() bool { return b.Matrix != target.MatrixShape{} }
+
+// PerElement returns how many steps of the depth an element of a panel holds.
+func (b *Block) PerElement() int64 {
+	if b.Words {
+		return 4
+	}
+	return 1
+}
 
 // Fragment returns the size of a fragment along a side.
 func (b *Block) Fragment(side int) int64 {
@@ -74,14 +84,14 @@ func (s *Schedule) Panel(k *kernel.Kernel, p *kernel.Product, side int, t *targe
 		panel.Width = width
 	}
 	// A panel that is read along its depth is stored an element at a time, unless it feeds cooperative matrices.
-	slow := panel.Width == 1 || panel.ReadsDeep && !b.Cooperative()
+	slow := panel.Width == 1 || panel.ReadsDeep && !b.Cooperative() && !b.Words
 	if s.Pack && slow && packable(k, a, t) && a.Uses(f.Fastest()) && k.Loops[f.Fastest()].Size.MultipleOf(width) && b.Extent(side)%width == 0 {
 		panel.Packed, panel.ReadsDeep, panel.Width = true, false, width
 	}
 	if b.Cooperative() {
 		panel.Elem, panel.LiesDeep = elem, panel.ReadsDeep
 	}
-	lines, line := b.Depth, b.Extent(side)
+	lines, line := b.Depth/b.PerElement(), b.Extent(side)
 	if panel.LiesDeep {
 		lines, line = line, lines
 	}
@@ -134,6 +144,12 @@ func matrixShapes(p *kernel.Product, t *target.Target) (shapes []target.MatrixSh
 	return shapes
 }
 
+// inWords reports whether p multiplies plain bytes, four of which lie along its depth wherever one does.
+func inWords(k *kernel.Kernel, p *kernel.Product) bool {
+	isByte := func(f kernel.Factor) bool { return matrixOperand(f) == "si8" || matrixOperand(f) == "ui8" }
+	return p.Sum == ir.I32 && isByte(p.Factors[0]) && isByte(p.Factors[1]) && k.Loops[p.Depth[len(p.Depth)-1]].Size.MultipleOf(4)
+}
+
 // matrixOperand names the type that a matrix would hold the factor in. It is empty if the factor needs decoding.
 func matrixOperand(f kernel.Factor) string {
 	cast, plain := f.Cast()
@@ -163,13 +179,15 @@ func (s *Schedule) checkBlock(k *kernel.Kernel, t *target.Target) error {
 		return errors.New("a block spreads the lanes by itself")
 	case b.Cooperative() && !slices.Contains(matrixShapes(p, t), b.Matrix):
 		return errors.New("the target has no such cooperative matrix for these operands")
-	case !isPowerUpTo(b.Depth, 256) || !isPowerUpTo(b.Unroll, b.Depth) || b.Unroll < b.Matrix.K:
+	case b.Words && (b.Cooperative() || !inWords(k, p)):
+		return errors.New("the factors do not fill words")
+	case !isPowerUpTo(b.Depth, 256) || !isPowerUpTo(b.Unroll, b.Depth) || b.Unroll < max(b.Matrix.K, b.PerElement()):
 		return errors.New("the depth of the block is not possible")
 	case !isPowerUpTo(b.Workers[0], 256) || !isPowerUpTo(b.Workers[1], 256) || !isPowerUpTo(b.Fragments[0], 4) || !isPowerUpTo(b.Fragments[1], 4):
 		return errors.New("the size of the block is not possible")
 	case s.Lanes != b.lanes(t) || s.Lanes > int64(min(t.MaxWorkgroupInvocations, t.MaxWorkgroupSize[0])):
 		return errors.New("the workgroup size is not possible")
-	case !b.Cooperative() && b.Fragments[0]*b.Fragments[1]*b.Unroll*VectorWidth*VectorWidth > maxPoints/8:
+	case !b.Cooperative() && b.Fragments[0]*b.Fragments[1]*b.Unroll/b.PerElement()*VectorWidth*VectorWidth > maxPoints/8:
 		return errors.New("the block is unrolled too far")
 	case s.sharedBytes(k, p, t) > int64(t.MaxSharedBytes):
 		return errors.New("the panels do not fit in workgroup memory")

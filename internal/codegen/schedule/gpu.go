@@ -196,6 +196,12 @@ func (g gpu) blocks(p *kernel.Product) (blocks []Block) {
 		depth := 16 / l[1][0]
 		blocks = append(blocks, Block{Workers: l[0], Fragments: l[1], Depth: depth, Unroll: depth, Double: true})
 	}
+	if g.target.IntegerDot && inWords(g.k, p) {
+		for _, b := range slices.Clone(blocks) {
+			b.Words, b.Depth, b.Unroll = true, 4*b.Depth, 4*b.Unroll
+			blocks = append(blocks, b)
+		}
+	}
 	layouts = [][2]pair{{{2, 4}, {4, 2}}, {{2, 2}, {4, 2}}, {{2, 2}, {2, 2}}, {{2, 2}, {1, 1}}}
 	for _, m := range matrixShapes(p, g.target) {
 		for _, l := range layouts {
@@ -236,6 +242,7 @@ func (g gpu) blockCost(p *kernel.Product, b *Block) float64 {
 	if b.Cooperative() {
 		work /= matrixGain
 	}
+	work /= float64(b.PerElement())
 	return work * max(g.blockCount(p, [2]int64{rows, columns}), float64(Prices(g.target).Groups)/2)
 }
 

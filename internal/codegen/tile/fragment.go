@@ -40,18 +40,22 @@ func (r registers) multiply(b *ir.Builder, copy, step linear.Expr, sums []*ir.Va
 	for side, panel := range r.panels {
 		bases[side] = panel.index(copy, r.start(b, r.lane, side, 0), step)
 	}
-	for ahead := range r.block.Unroll {
-		var factors [2][]*ir.Value
+	for ahead := range r.block.Unroll / r.block.PerElement() {
+		var factors [2][][]*ir.Value
 		for side, panel := range r.panels {
 			for i := range r.block.Fragments[side] {
 				index := bases[side].Plus(ahead*panel.Pitch + i*r.block.Workers[side]*width)
-				factors[side] = append(factors[side], loadShared(b, panel.memory, index)...)
+				for _, element := range loadShared(b, panel.memory, index) {
+					factors[side] = append(factors[side], panel.steps(b, element))
+				}
 			}
 		}
 		for i, x := range factors[kernel.Rows] {
 			for j, y := range factors[kernel.Columns] {
 				sum := &sums[i*len(factors[kernel.Columns])+j]
-				*sum = multiplyAdd(b, x, y, *sum)
+				for step := range x {
+					*sum = multiplyAdd(b, x[step], y[step], *sum)
+				}
 			}
 		}
 	}

@@ -43,7 +43,8 @@ type piece struct {
 // fetch issues this invocation's loads for one trip.
 func (p *product) fetch(b *ir.Builder, trip linear.Expr) (pieces []piece) {
 	for _, panel := range p.panels {
-		count := panel.extent * p.block.Depth / panel.Width
+		sideUnit, depthUnit := panel.units()
+		count := panel.extent * p.block.Depth / (sideUnit * depthUnit)
 		for first := int64(0); first < count; first += p.s.Lanes {
 			number := p.lane.Plus(first)
 			piece := panel.load(b, trip, linear.Mod(b, number, linear.Const(count)))
@@ -54,21 +55,28 @@ func (p *product) fetch(b *ir.Builder, trip linear.Expr) (pieces []piece) {
 	return pieces
 }
 
+// units returns the size of a piece along the side and the depth.
+func (p *panel) units() (side, depth int64) {
+	if p.ReadsDeep {
+		return 1, max(p.Width, p.block.PerElement())
+	}
+	return p.Width, p.block.PerElement()
+}
+
 // load reads the piece with the given number. Neighbouring numbers are neighbours in memory.
 func (p *panel) load(b *ir.Builder, trip, number linear.Expr) piece {
-	cut := func(length int64) (along, line linear.Expr) {
-		perLine := linear.Const(length / p.Width)
+	cut := func(length, unit, lineUnit int64) (along, line linear.Expr) {
+		perLine := linear.Const(length / unit)
 		// Taking the constant apart lets the pieces of an invocation share their arithmetic.
 		lines, rest := number.Split(perLine.C)
-		return linear.Mod(b, rest, perLine).Scale(p.Width), lines.Add(linear.FloorDiv(b, rest, perLine))
+		return linear.Mod(b, rest, perLine).Scale(unit), lines.Add(linear.FloorDiv(b, rest, perLine)).Scale(lineUnit)
 	}
-	pc, sideUnit, depthUnit := piece{panel: p}, int64(1), int64(1)
+	pc := piece{panel: p}
+	sideUnit, depthUnit := p.units()
 	if p.ReadsDeep {
-		pc.step, pc.at = cut(p.block.Depth)
-		depthUnit = p.Width
+		pc.step, pc.at = cut(p.block.Depth, depthUnit, sideUnit)
 	} else {
-		pc.at, pc.step = cut(p.extent)
-		sideUnit = p.Width
+		pc.at, pc.step = cut(p.extent, sideUnit, depthUnit)
 	}
 	at, step := p.origin.Add(pc.at), trip.Scale(p.block.Depth).Add(pc.step)
 	if !p.side.size.MultipleOf(p.extent) {
@@ -109,7 +117,7 @@ func clamp(b *ir.Builder, x, size linear.Expr, unit int64) linear.Expr {
 
 // index returns the place of an element in workgroup memory.
 func (p *panel) index(copy, at, step linear.Expr) linear.Expr {
-	if p.LiesDeep {
+	if step, _ = step.Split(p.block.PerElement()); p.LiesDeep {
 		at, step = step, at
 	}
 	return copy.Scale(p.Size).Add(step.Scale(p.Pitch)).Add(at)
@@ -129,7 +137,13 @@ func (pc piece) store(b *ir.Builder, index linear.Expr) {
 		}
 		return
 	}
-	alignTo(inBounds(vector.NewStore(b, vectorOf(b, pc.elements(b)), pc.memory, index.Emit(b))), schedule.VectorBytes)
+	elements, n := pc.elements(b), int(pc.Width)
+	if pc.block.Words {
+		n = width
+	}
+	for i := 0; i < len(elements); i += n {
+		alignTo(inBounds(vector.NewStore(b, vectorOf(b, elements[i:i+n]), pc.memory, index.Plus(int64(i)).Emit(b))), schedule.VectorBytes)
+	}
 }
 
 // vectorOf returns the vector of some elements: the one that they were all taken from, if so, which saves packing narrow ones again.
@@ -144,17 +158,20 @@ func vectorOf(b *ir.Builder, elements []*ir.Value) *ir.Value {
 	return first.Arg(0)
 }
 
-// elements returns the piece as the panel holds it. Cooperative matrices do their own widening.
+// elements returns the piece as the panel holds it. Cooperative matrices and words do their own widening.
 func (pc piece) elements(b *ir.Builder) (elements []*ir.Value) {
 	for i, loaded := range pc.loaded {
 		v := loaded[0]
-		if !pc.block.Cooperative() {
+		if !pc.block.Cooperative() && !pc.block.Words {
 			v = resize(b, pc.feed.decode(b, loaded, pc.points[i]), pc.Elem)
 		}
 		if pc.inside != nil {
-			v = arith.Choose(b, pc.inside, v, arith.Zero(b, pc.Elem))
+			v = arith.Choose(b, pc.inside, v, arith.Zero(b, v.Type()))
 		}
 		elements = append(elements, v)
+	}
+	if pc.block.Words {
+		return packWords(b, elements)
 	}
 	return elements
 }

@@ -36,7 +36,9 @@ var (
 		if emulate.Narrow(k.Func, t); !t.Int64 {
 			emulate.Wide(k.Func)
 		}
-		castMatrixElements(k.Func)
+		if castMatrixElements(k.Func); t.IntegerDot {
+			formDots(k.Func)
+		}
 	}}
 )
 
