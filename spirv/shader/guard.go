@@ -101,9 +101,7 @@ func (r *rewriter) within(index uint32, last uint64) uint32 {
 	}
 	limit := r.constant(t, r.width(index), last)
 	clamped := r.value(spec.OpSelect, t, r.value(spec.OpULessThan, r.scalarType(spec.OpTypeBool), index, limit), index, limit)
-	if _, varies := r.decoration(index, spec.DecorationNonUniform); varies {
-		r.annotate(spec.OpDecorate, clamped, uint32(spec.DecorationNonUniform))
-	}
+	r.varyAs(clamped, index)
 	return clamped
 }
 
@@ -230,20 +228,11 @@ func (r *rewriter) arrayLength(in *spvbin.Inst) error {
 			lengths = append(lengths, r.finalLengths(variable)...)
 		}
 	}
-	number := func(n int64) uint32 { return r.constant(in.Type, r.width(in.Result), uint64(n)) }
-	_, chains := r.origin(in.Args[0])
 	switch {
 	case len(lengths) == 0 || r.mayBeNull(in.Args[0]):
 		return in.Errorf("its pointer may lead into no buffer")
-	case slices.Min(lengths) == slices.Max(lengths):
-		r.emit(spec.OpCopyObject, in.Type, in.Result, number(lengths[0]))
-	case len(chains) > 0 && r.arrayOf(chains[len(chains)-1]) != nil:
-		index, length := indices(chains[len(chains)-1])[0], number(lengths[len(lengths)-1])
-		for i, n := range lengths[:len(lengths)-1] {
-			chosen := r.value(spec.OpIEqual, r.scalarType(spec.OpTypeBool), index, r.constant(r.Def(index).Type, r.width(index), uint64(i)))
-			length = r.value(spec.OpSelect, in.Type, chosen, number(n), length)
-		}
-		r.emit(spec.OpCopyObject, in.Type, in.Result, length)
+	case slices.Min(lengths) == slices.Max(lengths) || r.elementOf(in.Args[0]) != 0:
+		r.emit(spec.OpCopyObject, in.Type, in.Result, r.byElement(in.Args[0], in.Type, lengths))
 	case slices.ContainsFunc(roots, r.isPadded):
 		return in.Errorf("takes the length of one of several buffers, which needs each to be a multiple of %d bytes", program.Padding)
 	default:
@@ -255,4 +244,77 @@ func (r *rewriter) arrayLength(in *spvbin.Inst) error {
 func (r *rewriter) isPadded(variable *spvbin.Inst) bool {
 	res := r.resourceOf[variable]
 	return slices.ContainsFunc(r.bytes[res.first:][:res.count], func(n int64) bool { return n == 0 || n%program.Padding != 0 })
+}
+
+// elementOf returns the index with which a pointer was taken from an array of descriptors in its own function, or 0.
+func (r *rewriter) elementOf(pointer uint32) uint32 {
+	if _, chains := r.origin(pointer); len(chains) > 0 && r.arrayOf(chains[len(chains)-1]) != nil {
+		return indices(chains[len(chains)-1])[0]
+	}
+	return 0
+}
+
+// byElement returns the number for the element that a pointer leads into. That must be known unless all are equal.
+func (r *rewriter) byElement(pointer, t uint32, numbers []int64) uint32 {
+	last := numbers[len(numbers)-1]
+	found := r.constant(t, r.Def(t).Args[0], uint64(last))
+	for i, n := range numbers {
+		if index := r.elementOf(pointer); n != last {
+			chosen := r.value(spec.OpIEqual, r.scalarType(spec.OpTypeBool), index, r.constant(r.Def(index).Type, r.width(index), uint64(i)))
+			found = r.value(spec.OpSelect, t, chosen, r.constant(t, r.Def(t).Args[0], uint64(n)), found)
+		}
+	}
+	return found
+}
+
+// guardExchange emits a compare-and-exchange on a texel, which SwiftShader does not check as it does the other
+// atomics. Outside the image it goes to the first texel, and exchanges that for itself.
+func (r *rewriter) guardExchange(in *spvbin.Inst) error {
+	pointer := r.Def(in.Args[0])
+	image, at := pointer.Args[0], pointer.Args[1]
+	var sizes [3][]int64
+	for _, variable := range r.roots(image) {
+		res := r.resourceOf[variable]
+		for i := res.first; i < res.first+res.count; i++ {
+			size := []int{int(r.bytes[i] / 4), 1, 1}
+			if m := r.bindings[i].Image; m != nil {
+				size = append(slices.Clone(m.Size[:res.aliases[0].Image.axes()]), m.Layers, 1)
+			}
+			for axis := range sizes {
+				sizes[axis] = append(sizes[axis], int64(size[axis]))
+			}
+		}
+	}
+	varies := slices.ContainsFunc(sizes[:], func(list []int64) bool { return len(list) == 0 || slices.Min(list) != slices.Max(list) })
+	if varies && r.elementOf(image) == 0 {
+		return in.Errorf("its image is a parameter, so it cannot be kept in bounds on %s", r.target.Name)
+	}
+	t, boolean := r.typeOf(at), r.scalarType(spec.OpTypeBool)
+	scalar, parts := r.firstScalar(t).Result, []uint32{at}
+	if t.Op == spec.OpTypeVector {
+		parts = make([]uint32, t.Args[1])
+		for axis := range parts {
+			parts[axis] = r.value(spec.OpCompositeExtract, scalar, at, uint32(axis))
+		}
+	}
+	args := slices.Clone(in.Args)
+	for axis, part := range parts {
+		inside := r.value(spec.OpULessThan, boolean, part, r.byElement(image, scalar, sizes[axis]))
+		parts[axis] = r.value(spec.OpSelect, scalar, inside, part, r.constant(scalar, 32, 0))
+		args[4] = r.value(spec.OpSelect, in.Type, inside, args[4], args[5])
+	}
+	if at = parts[0]; len(parts) > 1 {
+		at = r.value(spec.OpCompositeConstruct, t.Result, parts...)
+	}
+	args[0] = r.value(spec.OpImageTexelPointer, pointer.Type, image, at, pointer.Args[2])
+	r.varyAs(args[0], pointer.Result)
+	r.emit(in.Op, append([]uint32{in.Type, in.Result}, args...)...)
+	return nil
+}
+
+// varyAs marks a new value as not uniform if the one that it replaces is.
+func (r *rewriter) varyAs(id, replaced uint32) {
+	if _, varies := r.decoration(replaced, spec.DecorationNonUniform); varies {
+		r.annotate(spec.OpDecorate, id, uint32(spec.DecorationNonUniform))
+	}
 }

@@ -89,7 +89,8 @@ func (k *kernel) program(d *dispatch, perCall bool) (_ *program.Program, err err
 		return nil, err
 	}
 	kernel.Samplers = k.number(r.numbers, len(d.inputs)+ownBindings)
-	if err := r.declareFormats(kernel.Bindings); err != nil {
+	r.bindings = kernel.Bindings
+	if err := r.declareFormats(); err != nil {
 		return nil, err
 	}
 	if p.SPIRV, err = r.rewrite(); err != nil {

@@ -20,10 +20,11 @@ type rewriter struct {
 	entry      *EntryPoint
 	resourceOf map[*spvbin.Inst]*resource
 	// numbers has the binding of each resource that is used, and formats the one that an image type gets.
-	numbers map[*resource]int
-	formats map[*spvbin.Inst]spec.ImageFormat
-	bytes   []int64 // of each argument
-	words   []uint32
+	numbers  map[*resource]int
+	formats  map[*spvbin.Inst]spec.ImageFormat
+	bytes    []int64 // of each argument
+	bindings []program.Binding
+	words    []uint32
 	// annotations are the decorations that are new, and added the variables.
 	annotations, added []uint32
 	// declarations are the types, constants and variables that are new.
@@ -143,6 +144,8 @@ func (r *rewriter) rewriteInst(in *spvbin.Inst) error {
 		return r.arrayLength(in)
 	case isChain(in):
 		return r.guardChain(in)
+	case in.Op == spec.OpAtomicCompareExchange && r.Def(in.Args[0]).Op == spec.OpImageTexelPointer && !r.target.RobustAtomics && !r.target.Sanitized:
+		return r.guardExchange(in)
 	case r.table != nil:
 		r.copy(r.redirectAll(in))
 	default:
@@ -284,7 +287,7 @@ func (r *rewriter) capability(c spec.Capability) spec.Capability {
 }
 
 // declareFormats gives its inputs' format to each type of storage image that the device cannot use without one.
-func (r *rewriter) declareFormats(bindings []program.Binding) error {
+func (r *rewriter) declareFormats() error {
 	r.formats = map[*spvbin.Inst]spec.ImageFormat{}
 	for _, in := range r.insts {
 		if in.Op != spec.OpImageRead && in.Op != spec.OpImageWrite {
@@ -297,7 +300,7 @@ func (r *rewriter) declareFormats(bindings []program.Binding) error {
 		if spec.ImageFormat(t.Args[6]) != spec.ImageFormatUnknown || r.formats[t] != 0 || r.Has(c) && r.need(c.String()) {
 			continue
 		}
-		if !r.declareFormat(t, bindings) {
+		if !r.declareFormat(t) {
 			return in.Errorf("its image has no format, and the capability %v is undeclared or not available on %s", c, r.target.Name)
 		}
 	}
@@ -305,11 +308,11 @@ func (r *rewriter) declareFormats(bindings []program.Binding) error {
 }
 
 // declareFormat fails if the type serves several formats, or would become the same as another.
-func (r *rewriter) declareFormat(t *spvbin.Inst, bindings []program.Binding) bool {
+func (r *rewriter) declareFormat(t *spvbin.Inst) bool {
 	formats := map[spec.ImageFormat]bool{}
 	for res := range r.numbers {
 		if slices.ContainsFunc(res.aliases, func(b Binding) bool { return b.data == t }) {
-			for _, b := range bindings[res.first:][:res.count] {
+			for _, b := range r.bindings[res.first:][:res.count] {
 				r.formats[t] = b.TexelFormat().Declared()
 				formats[r.formats[t]] = true
 			}
