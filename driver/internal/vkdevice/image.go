@@ -142,28 +142,28 @@ func (m *image) release() {
 	}
 }
 
+// move orders the commands so far before those that follow, and changes an image's layout between them.
+func (r *batch) move(m *image, from, to uint32) {
+	const stages, anyFamily = vk.PipelineStageComputeShaderBit | vk.PipelineStageTransferBit, ^uint32(0)
+	r.backend.CmdPipelineBarrier(r.commandBuffer, stages, stages, 0, 0, nil, 0, nil, 1, &vk.ImageMemoryBarrier{
+		SType: vk.TypeImageMemoryBarrier, SrcAccessMask: vk.AccessMemoryWriteBit, DstAccessMask: vk.AccessMemoryReadBit | vk.AccessMemoryWriteBit,
+		OldLayout: from, NewLayout: to, SrcQueueFamilyIndex: anyFamily, DstQueueFamilyIndex: anyFamily,
+		Image: m.handle, SubresourceRange: m.whole(),
+	})
+}
+
 // fillImages copies the buffers of a launch to its images.
 func (r *batch) fillImages(c *hal.Command) {
-	filled := false
 	for i := range c.Ranges {
 		m := r.descriptors.images[imageKey{c.Pipeline.(*pipeline), i}]
 		if m == nil {
 			continue
 		}
-		const anyFamily = ^uint32(0)
-		r.backend.CmdPipelineBarrier(r.commandBuffer, vk.PipelineStageComputeShaderBit|vk.PipelineStageTransferBit, vk.PipelineStageTransferBit,
-			0, 0, nil, 0, nil, 1, &vk.ImageMemoryBarrier{
-				SType: vk.TypeImageMemoryBarrier, SrcAccessMask: vk.AccessMemoryWriteBit, DstAccessMask: vk.AccessMemoryWriteBit,
-				NewLayout: vk.ImageLayoutGeneral, SrcQueueFamilyIndex: anyFamily, DstQueueFamilyIndex: anyFamily,
-				Image: m.handle, SubresourceRange: m.whole(),
-			})
+		r.move(m, vk.ImageLayoutUndefined, vk.ImageLayoutTransferDstOptimal)
 		for level, from := range c.Ranges[i:][:len(m.levels)] {
-			r.backend.CmdCopyBufferToImage(r.commandBuffer, handleOf(from), m.handle, vk.ImageLayoutGeneral, 1, m.region(level, from))
+			r.backend.CmdCopyBufferToImage(r.commandBuffer, handleOf(from), m.handle, vk.ImageLayoutTransferDstOptimal, 1, m.region(level, from))
 		}
-		filled = true
-	}
-	if filled {
-		r.barrier(0, 0)
+		r.move(m, vk.ImageLayoutTransferDstOptimal, vk.ImageLayoutGeneral)
 	}
 }
 
@@ -171,8 +171,8 @@ func (r *batch) fillImages(c *hal.Command) {
 func (r *batch) saveImages(c *hal.Command) {
 	for i, to := range c.Ranges {
 		if m := r.descriptors.images[imageKey{c.Pipeline.(*pipeline), i}]; m != nil && m.levels[0].Kind == program.StorageImage && m.levels[0].Write {
-			r.barrier(0, 0)
-			r.backend.CmdCopyImageToBuffer(r.commandBuffer, m.handle, vk.ImageLayoutGeneral, handleOf(to), 1, m.region(0, to))
+			r.move(m, vk.ImageLayoutGeneral, vk.ImageLayoutTransferSrcOptimal)
+			r.backend.CmdCopyImageToBuffer(r.commandBuffer, m.handle, vk.ImageLayoutTransferSrcOptimal, handleOf(to), 1, m.region(0, to))
 		}
 	}
 }
