@@ -14,6 +14,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/internal/sys/infile"
+	"github.com/spvgen/spvgen/spirv/spec"
 )
 
 const (
@@ -72,7 +73,7 @@ func (p *Program) Encode() (Files, error) {
 func (p *Program) encode(globals []storedGlobal, data [][]byte) (Files, error) {
 	words := p.SPIRV
 	if len(words) == 0 {
-		words = emptyModule()
+		words = spvbin.Empty(spec.ExecutionModelGLCompute) // Vulkan wants an entry point in every module
 	}
 	module := spvbin.Bytes(words)
 	header := planHeader{Format: formatName, Version: formatVersion, SPIRVHash: hash(module), DataCRC: checksum(data...)}

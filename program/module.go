@@ -208,23 +208,3 @@ func (k *Kernel) bindingKind(binding int) BindingKind {
 	}
 	return ""
 }
-
-// emptyModule stands for a program with no kernel, since Vulkan wants an entry point in every module.
-func emptyModule() []uint32 {
-	const main, void, signature, label, bound = 1, 2, 3, 4, 5
-	words := []uint32{spec.Magic, uint32(spec.V1_0), 0, bound, 0}
-	emit := func(op spec.Op, operands ...uint32) {
-		words = append(append(words, uint32(len(operands)+1)<<16|uint32(op)), operands...)
-	}
-	emit(spec.OpCapability, uint32(spec.CapabilityShader))
-	emit(spec.OpMemoryModel, uint32(spec.AddressingModelLogical), uint32(spec.MemoryModelGLSL450))
-	emit(spec.OpEntryPoint, spvbin.AppendString([]uint32{uint32(spec.ExecutionModelGLCompute), main}, "empty")...)
-	emit(spec.OpExecutionMode, main, uint32(spec.ExecutionModeLocalSize), 1, 1, 1)
-	emit(spec.OpTypeVoid, void)
-	emit(spec.OpTypeFunction, signature, void)
-	emit(spec.OpFunction, void, main, 0, signature)
-	emit(spec.OpLabel, label)
-	emit(spec.OpReturn)
-	emit(spec.OpFunctionEnd)
-	return words
-}

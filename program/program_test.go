@@ -12,6 +12,7 @@ import (
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/internal/spvtest"
+	"github.com/spvgen/spvgen/spirv/spec"
 	"github.com/spvgen/spvgen/target"
 )
 
@@ -22,7 +23,7 @@ func sample() *Program {
 	vector := Type{Kind: Tensor, DType: array.F32, Shape: []int{Dynamic}}
 	return &Program{
 		Entry: "main", Target: target.Portable(), Args: []Type{vector}, Results: []Type{vector}, Flops: 8,
-		SPIRV: emptyModule(),
+		SPIRV: spvbin.Empty(spec.ExecutionModelGLCompute),
 		Kernels: []Kernel{{
 			Name: "empty", Loc: "a.mlir:2:3", WorkgroupSize: [3]int{1, 1, 1}, Params: []Param{ParamIndex}, ParamBinding: new(1),
 			Bindings: []Binding{{Kind: UniformTexel, Read: true}},

@@ -6,7 +6,8 @@ import (
 )
 
 // The names in a target's Capabilities are SPIR-V's. Where it has none for a feature, or one for several, they are
-// those of execution modes, with the width of the float if they have one, and ZeroInitializeWorkgroupMemory.
+// those of execution modes, with the width of the float if they have one, ZeroInitializeWorkgroupMemory, and
+// OffsetBetweenLevels, for sampling with an offset through a sampler that filters between levels.
 const (
 	commonCapabilities = `VulkanMemoryModel VulkanMemoryModelDeviceScope PhysicalStorageBufferAddresses ZeroInitializeWorkgroupMemory
 		DotProduct DotProductInputAll DotProductInput4x8Bit DotProductInput4x8BitPacked
@@ -15,7 +16,7 @@ const (
 		UniformTexelBufferArrayDynamicIndexing StorageTexelBufferArrayDynamicIndexing StorageBufferArrayNonUniformIndexing
 		SampledImageArrayNonUniformIndexing StorageImageArrayNonUniformIndexing
 		UniformTexelBufferArrayNonUniformIndexing StorageTexelBufferArrayNonUniformIndexing `
-	mesaCapabilities  = `VariablePointers VariablePointersStorageBuffer StoragePushConstant8 StoragePushConstant16 ImageGatherExtended `
+	mesaCapabilities  = `VariablePointers VariablePointersStorageBuffer StoragePushConstant8 StoragePushConstant16 ImageGatherExtended OffsetBetweenLevels `
 	otherCapabilities = `StorageImageReadWithoutFormat MinLod GroupNonUniformRotateKHR ExpectAssumeKHR MaximallyReconvergesKHR FloatControls2
 		RoundingModeRTE16 RoundingModeRTE32 RoundingModeRTE64 DenormPreserve16 DenormPreserve64 `
 )

@@ -9,6 +9,8 @@ import (
 
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver"
+	"github.com/spvgen/spvgen/internal/spv/spvbin"
+	"github.com/spvgen/spvgen/internal/spvtest"
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/internal/spvtest/glsl"
 	"github.com/spvgen/spvgen/spirv/shader"
@@ -54,6 +56,31 @@ func TestAddresses(t *testing.T) {
 		assert.Equal(t, array.Of([]uint64{b, b, a + 16}, 3), got[0])
 		assert.Equal(t, arrays(t, "4xi32=111,111,110,100", "2x8xf32=2,0,1,4,2,5,3,6, 6,0,2,9,4,12,6,15"), got[3:])
 	})
+}
+
+// Pointers pass through phis, selects, calls, composites and integers.
+func TestAddressesAsData(t *testing.T) {
+	source := spvbin.Bytes(spvtest.CompileGLSL(t, "main", "#version 450\n"+references+`
+		struct Two { Node a; int b; Node c[2]; };
+		layout(binding = 0) buffer B { Two two; int y[3]; };
+		Node pick(int i) { if (i > 0) return two.c[1]; return two.c[0]; }
+		uvec2 same(uvec2 x) { return x; }
+		Node same(Node x) { return x; }
+		void main() {
+			Two copy = two;
+			copy.c[copy.b] = copy.a;
+			two = copy;
+			Node chosen = copy.b > 0 ? copy.a : copy.c[0];
+			y[0] = same(chosen).value; y[1] = pick(copy.b - 1).value; y[2] = Node(same(uvec2(pick(copy.b)))).value;
+		}`))
+	a, b := shader.Address(1), shader.Address(1)+16
+	for _, binary := range [][]byte{source, spvtest.Run(t, source, "spirv-opt", "--ssa-rewrite", "--if-conversion", "-", "-o", "-")} {
+		s := read(t, binary)
+		everywhere(t, func(t *testing.T, device *driver.Device) {
+			got := must(t, device, s, shader.Launch{Inputs: []*array.Array{array.Of([]uint64{a, 1, b, 0, 0, 0}, 6), array.Of([]uint64{0, 5, 0, 7}, 4)}})
+			assert.Equal(t, array.Of([]uint64{a, 1, b, a, 5 | 7<<32, 5}, 6), got[0])
+		})
+	}
 }
 
 func TestStrayAddresses(t *testing.T) {

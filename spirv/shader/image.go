@@ -78,7 +78,7 @@ func (u *usage) checkImageInst(in *spvbin.Inst) error {
 	case isAccess:
 		problem = u.accessProblem(in, a, t, m)
 	case in.Op == spec.OpSampledImage:
-		problem = unless(u.imageType(u.Def(in.Type)) == t && u.typeOf(in.Args[1]).Op == spec.OpTypeSampler, "its operands do not suit its result")
+		problem = unless(*u.image(u.Def(in.Type)) == *m && !isStorage(t) && u.typeOf(in.Args[1]).Op == spec.OpTypeSampler, "its operands do not suit its result")
 	case in.Op == spec.OpImage:
 		problem = unless(in.Type == t.Result, "its operand does not suit its result")
 	case in.Op == spec.OpImageTexelPointer:

@@ -109,15 +109,20 @@ func TestFormats(t *testing.T) {
 		var inputs, swapped []*array.Array
 		var want []float64
 		for i, f := range formats {
+			// Few devices have texel buffers of normalized 16-bit numbers.
+			list, level := "Buffer", ""
+			if f.scale > 255 {
+				list, level = "1D", ", 0"
+			}
 			declarations += fmt.Sprintf(`
 				layout(binding = %[1]d0, %[2]s) uniform %[3]simage2D image%[1]d;
 				layout(binding = %[1]d1) uniform %[3]ssampler2D sampled%[1]d;
-				layout(binding = %[1]d2) uniform %[3]ssamplerBuffer texels%[1]d;`, i+1, f.name, f.prefix)
+				layout(binding = %[1]d2) uniform %[3]ssampler%[4]s texels%[1]d;`, i+1, f.name, f.prefix, list)
 			body += fmt.Sprintf(`{
 				%[2]svec4 a = imageLoad(image%[1]d, ivec2(0)), b = imageLoad(image%[1]d, ivec2(0, 1));
 				imageStore(image%[1]d, ivec2(0), b); imageStore(image%[1]d, ivec2(0, 1), a);
-				y[n++] = vec4(b); y[n++] = vec4(textureLod(sampled%[1]d, vec2(0.75), 0)); y[n++] = vec4(texelFetch(texels%[1]d, 1));
-			}`, i+1, f.prefix)
+				y[n++] = vec4(b); y[n++] = vec4(textureLod(sampled%[1]d, vec2(0.75), 0)); y[n++] = vec4(texelFetch(texels%[1]d, 1%[3]s));
+			}`, i+1, f.prefix, level)
 			element := func(i int) float64 {
 				if x := float64(15*i + 3); i%2 == 0 || !f.dtype.IsSigned() && !f.dtype.IsFloat() {
 					return x
@@ -343,7 +348,7 @@ func TestBadImages(t *testing.T) {
 		return map[string]driver.Value{name: arrays(t, text)[0]}
 	}
 	for want, launch := range map[string]shader.Launch{
-		"(m): its input is 2x2x4xf32, and a 2d image of rgba8 takes HEIGHTxWIDTHx4xui8": {Bind: bind("m", "2x2x4xf32")},
+		"(m): its input is 2x2x4xi32, and a 2d image of rgba8 takes HEIGHTxWIDTHx4xui8": {Bind: bind("m", "2x2x4xi32")},
 		"takes an array such as HEIGHTxWIDTHx4xui8":                                     {Bind: bind("m", "16xui8")},
 		"an image cannot be empty":                                                      {Bind: bind("m", "0x2x4xui8")},
 		"a cube has six square faces":                                                   {Bind: bind("sky", "6x2x3xui32")},

@@ -24,7 +24,7 @@ type resource struct {
 	// guessed is set if nothing says how long its array is.
 	guessed bool
 
-	used, written, compared bool
+	used, written, compared, shifted bool
 	// samplers has the setting of each element, and partners the samplers that an image is read through, or the other way round.
 	samplers []program.Sampler
 	partners []*resource
@@ -137,7 +137,7 @@ func (k *kernel) noteUses() {
 		case a.Samples || a.Gathers:
 			list := k.resourcesOf(a.Image)
 			for _, r := range list {
-				r.compared = r.compared || a.Dref != 0
+				r.compared, r.shifted = r.compared || a.Dref != 0, r.shifted || a.Samples && a.Offset != 0
 				for _, other := range list {
 					if pairs := (r.kind() == "") != (other.kind() == "") || r == other && r.kind() == program.CombinedImage; pairs && !slices.Contains(r.partners, other) {
 						r.partners = append(r.partners, other)
@@ -260,7 +260,7 @@ func (k *kernel) bindings(d *dispatch) ([]program.Binding, error) {
 			err = checkLevel(&list[i-b.level], b.level, format, shape)
 		}
 		if err == nil {
-			list[i].Filtered, err = r.checkSampling(b.element, format)
+			list[i].Filtered, err = k.used.checkSampling(r, b.element, format)
 		}
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", b.label(), err)

@@ -33,6 +33,8 @@ type rewriter struct {
 	constants    map[[2]uint64]uint32
 	// unchecked has the access chains to clamp, each with the length of its buffer's final array.
 	unchecked map[*spvbin.Inst]int64
+	// replaced has the types that are not declared where they were, each with the one that takes its place.
+	replaced map[uint32]uint32
 	// guarded has the operands that access chains were emitted with.
 	guarded map[*spvbin.Inst][]uint32
 	probe   *probe        // or nil
@@ -68,13 +70,14 @@ func (r *rewriter) annotate(op spec.Op, operands ...uint32) {
 	r.annotations = appendInst(r.annotations, op, operands...)
 }
 
-// scalarType finds or declares the type of a scalar or a vector.
+// scalarType finds or declares a type that has at most two operands, and no decoration.
 func (r *rewriter) scalarType(op spec.Op, operands ...uint32) uint32 {
 	key := [3]uint32{uint32(op)}
 	if copy(key[1:], operands); r.types[key] != 0 {
 		return r.types[key]
 	}
-	if i := slices.IndexFunc(r.Insts, func(in spvbin.Inst) bool { return in.Op == op && slices.Equal(in.Args, operands) }); i >= 0 {
+	isUnique := op != spec.OpTypePointer && op != spec.OpTypeStruct
+	if i := slices.IndexFunc(r.Insts, func(in spvbin.Inst) bool { return in.Op == op && slices.Equal(in.Args, operands) }); i >= 0 && isUnique {
 		r.types[key] = r.Insts[i].Result
 	} else {
 		r.types[key] = r.newID()
@@ -104,6 +107,7 @@ func (r *rewriter) entryFunction() uint32 {
 func (r *rewriter) rewrite() (_ []uint32, err error) {
 	r.words = slices.Clone(r.Words[:spvbin.HeaderWords])
 	r.types, r.constants, r.guarded = map[[3]uint32]uint32{}, map[[2]uint64]uint32{}, map[*spvbin.Inst][]uint32{}
+	first := r.replacePointerTypes()
 	if err := r.findUnchecked(); err != nil {
 		return nil, err
 	}
@@ -130,14 +134,14 @@ func (r *rewriter) rewrite() (_ []uint32, err error) {
 		r.emitProbe()
 	}
 	words := slices.Insert(r.words, ends[len(ends)-1], r.declarations...)
-	return r.restructure(slices.Insert(words, ends[spvbin.Annotations], r.annotations...))
+	return r.restructure(slices.Insert(words, ends[spvbin.Annotations], append(r.annotations, first...)...))
 }
 
 func (r *rewriter) rewriteInst(in *spvbin.Inst) error {
 	switch r.openTable(in); {
 	case in.Block != nil && r.isPrintf(in) && r.isEntered(in):
 		return r.printf(in)
-	case r.drops(in):
+	case r.drops(in), r.dropsPointer(in), r.lowerPointers(in):
 	case in.Block == nil || !r.isEntered(in):
 		r.copy(in)
 	case in.Op == spec.OpArrayLength:
@@ -146,8 +150,6 @@ func (r *rewriter) rewriteInst(in *spvbin.Inst) error {
 		return r.guardChain(in)
 	case in.Op == spec.OpAtomicCompareExchange && r.Def(in.Args[0]).Op == spec.OpImageTexelPointer && !r.target.RobustAtomics && !r.target.Sanitized:
 		return r.guardExchange(in)
-	case r.table != nil:
-		r.copy(r.redirectAll(in))
 	default:
 		r.copy(in)
 	}
@@ -212,7 +214,10 @@ func (r *rewriter) bindAt(variable uint32, binding int) {
 
 func (r *rewriter) drops(in *spvbin.Inst) bool {
 	switch in.Op {
-	case spec.OpName, spec.OpMemberName, spec.OpDecorateString, spec.OpMemberDecorateString, spec.OpDecorateId, spec.OpNop:
+	case spec.OpName: // the sanitizer's reports use them
+		op := r.Def(in.Args[0]).Op
+		return !r.target.Sanitized || op != spec.OpVariable && op != spec.OpTypeStruct
+	case spec.OpMemberName, spec.OpDecorateString, spec.OpMemberDecorateString, spec.OpDecorateId, spec.OpNop:
 		return true
 	case spec.OpExtension:
 		name := in.Text(in.Operands[0])
@@ -238,9 +243,13 @@ func (r *rewriter) copy(in *spvbin.Inst) {
 	start := len(r.words)
 	r.words = append(r.words, r.Words[in.Offset:][:r.Words[in.Offset]>>16]...)
 	args := r.words[len(r.words)-len(in.Args):]
-	copy(args, in.Args)
+	if copy(args, in.Args); in.Type != 0 {
+		r.words[start+1] = r.lowered(in.Type)
+	}
 	for _, o := range in.Operands {
 		switch word := &args[o.Start]; {
+		case o.Kind.IsID():
+			*word = r.lowered(*word)
 		case o.Kind == spec.KindStorageClass && spec.StorageClass(*word) == spec.StorageClassUniform:
 			*word = uint32(spec.StorageClassStorageBuffer)
 		case o.Kind == spec.KindDecoration && spec.Decoration(*word) == spec.DecorationBufferBlock:

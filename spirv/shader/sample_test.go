@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver"
@@ -152,6 +153,7 @@ func TestSampling(t *testing.T) {
 		{"2DArray", "textureLod(S, p.xyz, p.w).x", []int{2, 4, 5}, 2, 2, mips, func(x texture, p point) float64 { return x.sample(p, p[2], p[3], 0) }},
 		{"3D", "textureLod(S, p.xyz, p.w).x", []int{2, 4, 5}, 3, 3, mips, func(x texture, p point) float64 { return x.sample(p, 0, p[3], 0) }},
 		{"2D", "textureLodOffset(S, p.xy, p.w, ivec2(-2)).x", []int{4, 8}, 2, 3, mips, func(x texture, p point) float64 { return x.sample(p, 0, p[3], -2) }},
+		{"2D", "textureLodOffset(S, p.xy, 0, ivec2(3)).x", []int{3, 5}, 2, 1, wraps, func(x texture, p point) float64 { return x.sample(p, 0, 0, 3) }},
 		{"2D", "textureGrad(S, p.xy, vec2(0.25, 0), vec2(0, 0.1)).x", []int{4, 8}, 2, 3, mips, func(x texture, p point) float64 { return x.sample(p, 0, 1, 0) }},
 		{"2D", "textureProjLod(S, vec3(4 * p.xy, 4), 0).x", []int{3, 5}, 2, 1, mips, func(x texture, p point) float64 { return x.sample(p, 0, 0, 0) }},
 		{"2D", "textureLod(S, p.xy, 0).x", []int{3, 5}, 2, 1, []string{"unnormalized", "linear,unnormalized,border"}, func(x texture, p point) float64 { return x.sample(p, 0, 0, 0) }},
@@ -207,7 +209,13 @@ func TestSampling(t *testing.T) {
 				if device.Target().Name == "go" {
 					tolerance = 1e-5
 				}
-				for i, got := range floats(must(t, device, s, launch)[1]) {
+				results, err := try(t, device, s, launch)
+				if strings.Contains(c.call, "LodOffset(S, p.xy, p.w") && !has(device, "OffsetBetweenLevels") {
+					assert.ErrorContains(t, err, "gives wrong results for an offset with mip_linear")
+					return
+				}
+				require.NoError(t, err)
+				for i, got := range floats(results[1]) {
 					if !assert.InDelta(t, want[i], got, tolerance, "%s at %v", c.samplers[i/points], floats(probes)[i%points*4:][:4]) {
 						break
 					}

@@ -65,7 +65,7 @@ func (r *resource) parseSampler(text string) (program.Sampler, error) {
 }
 
 // checkSampling checks an element of an image against the samplers that may read it, and reports whether one filters.
-func (r *resource) checkSampling(element int, format *texel.Format) (filtered bool, err error) {
+func (u *usage) checkSampling(r *resource, element int, format *texel.Format) (filtered bool, err error) {
 	image := r.aliases[0].Image
 	for _, partner := range r.partners {
 		samplers := partner.samplers
@@ -79,6 +79,8 @@ func (r *resource) checkSampling(element int, format *texel.Format) (filtered bo
 				return false, errors.New("integers cannot be filtered")
 			case s.Unnormalized && (image.Arrayed || image.Dim == "3d" || image.Dim == "cube" || r.levels > 1):
 				return false, errors.New("an unnormalized sampler needs a 1D or 2D image of one layer and one level")
+			case s.MipLinear && r.levels > 1 && r.shifted && partner.shifted && !u.need("OffsetBetweenLevels"):
+				return false, fmt.Errorf("%s gives wrong results for an offset with mip_linear", u.target.Name)
 			case s.Integer == format.Scalar().IsFloat() && slices.Contains(s.Wrap[:], "border"):
 				return false, errors.New("a sampler with a border cannot serve both integers and floats")
 			}

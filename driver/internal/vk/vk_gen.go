@@ -80,6 +80,13 @@ const (
 	FormatFeatureSampledImageFilterLinearBit            = 1 << 12
 	FormatFeatureUniformTexelBufferBit                  = 1 << 3
 	FormatFeatureStorageTexelBufferBit                  = 1 << 4
+	ShaderStageVertexBit                                = 1 << 0
+	PipelineBindPointGraphics                           = 0
+	PrimitiveTopologyTriangleList                       = 3
+	SubpassContentsInline                               = 0
+	ImageLayoutUndefined                                = 0
+	ImageLayoutTransferSrcOptimal                       = 6
+	ImageLayoutTransferDstOptimal                       = 7
 	FilterLinear                                        = 1
 	SamplerMipmapModeLinear                             = 1
 	PipelineRobustnessBufferBehaviorDisabledExt         = 1
@@ -176,6 +183,14 @@ type Commands struct {
 	vkDestroySampler                         uintptr
 	vkCmdCopyBufferToImage                   uintptr
 	vkCmdCopyImageToBuffer                   uintptr
+	vkCreateRenderPass                       uintptr
+	vkDestroyRenderPass                      uintptr
+	vkCreateFramebuffer                      uintptr
+	vkDestroyFramebuffer                     uintptr
+	vkCreateGraphicsPipelines                uintptr
+	vkCmdBeginRenderPass                     uintptr
+	vkCmdEndRenderPass                       uintptr
+	vkCmdDraw                                uintptr
 }
 
 func (c *Commands) load(address func(name string) uintptr) {
@@ -253,6 +268,14 @@ func (c *Commands) load(address func(name string) uintptr) {
 	c.vkDestroySampler = address("vkDestroySampler")
 	c.vkCmdCopyBufferToImage = address("vkCmdCopyBufferToImage")
 	c.vkCmdCopyImageToBuffer = address("vkCmdCopyImageToBuffer")
+	c.vkCreateRenderPass = address("vkCreateRenderPass")
+	c.vkDestroyRenderPass = address("vkDestroyRenderPass")
+	c.vkCreateFramebuffer = address("vkCreateFramebuffer")
+	c.vkDestroyFramebuffer = address("vkDestroyFramebuffer")
+	c.vkCreateGraphicsPipelines = address("vkCreateGraphicsPipelines")
+	c.vkCmdBeginRenderPass = address("vkCmdBeginRenderPass")
+	c.vkCmdEndRenderPass = address("vkCmdEndRenderPass")
+	c.vkCmdDraw = address("vkCmdDraw")
 }
 
 func (c *Commands) CreateInstance(pCreateInfo *InstanceCreateInfo, pAllocator unsafe.Pointer, pInstance *Handle) error {
@@ -585,6 +608,41 @@ func (c *Commands) CmdCopyImageToBuffer(commandBuffer Handle, srcImage Handle, s
 	purego.SyscallN(c.vkCmdCopyImageToBuffer, uintptr(commandBuffer), uintptr(srcImage), uintptr(srcImageLayout), uintptr(dstBuffer), uintptr(regionCount), uintptr(unsafe.Pointer(pRegions)))
 }
 
+func (c *Commands) CreateRenderPass(device Handle, pCreateInfo *RenderPassCreateInfo, pAllocator unsafe.Pointer, pRenderPass *Handle) error {
+	r, _, _ := purego.SyscallN(c.vkCreateRenderPass, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pRenderPass)))
+	return check("vkCreateRenderPass", r)
+}
+
+func (c *Commands) DestroyRenderPass(device Handle, renderPass Handle, pAllocator unsafe.Pointer) {
+	purego.SyscallN(c.vkDestroyRenderPass, uintptr(device), uintptr(renderPass), uintptr(pAllocator))
+}
+
+func (c *Commands) CreateFramebuffer(device Handle, pCreateInfo *FramebufferCreateInfo, pAllocator unsafe.Pointer, pFramebuffer *Handle) error {
+	r, _, _ := purego.SyscallN(c.vkCreateFramebuffer, uintptr(device), uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pFramebuffer)))
+	return check("vkCreateFramebuffer", r)
+}
+
+func (c *Commands) DestroyFramebuffer(device Handle, framebuffer Handle, pAllocator unsafe.Pointer) {
+	purego.SyscallN(c.vkDestroyFramebuffer, uintptr(device), uintptr(framebuffer), uintptr(pAllocator))
+}
+
+func (c *Commands) CreateGraphicsPipelines(device Handle, pipelineCache Handle, createInfoCount uint32, pCreateInfos *GraphicsPipelineCreateInfo, pAllocator unsafe.Pointer, pPipelines *Handle) error {
+	r, _, _ := purego.SyscallN(c.vkCreateGraphicsPipelines, uintptr(device), uintptr(pipelineCache), uintptr(createInfoCount), uintptr(unsafe.Pointer(pCreateInfos)), uintptr(pAllocator), uintptr(unsafe.Pointer(pPipelines)))
+	return check("vkCreateGraphicsPipelines", r)
+}
+
+func (c *Commands) CmdBeginRenderPass(commandBuffer Handle, pRenderPassBegin *RenderPassBeginInfo, contents uint32) {
+	purego.SyscallN(c.vkCmdBeginRenderPass, uintptr(commandBuffer), uintptr(unsafe.Pointer(pRenderPassBegin)), uintptr(contents))
+}
+
+func (c *Commands) CmdEndRenderPass(commandBuffer Handle) {
+	purego.SyscallN(c.vkCmdEndRenderPass, uintptr(commandBuffer))
+}
+
+func (c *Commands) CmdDraw(commandBuffer Handle, vertexCount uint32, instanceCount uint32, firstVertex uint32, firstInstance uint32) {
+	purego.SyscallN(c.vkCmdDraw, uintptr(commandBuffer), uintptr(vertexCount), uintptr(instanceCount), uintptr(firstVertex), uintptr(firstInstance))
+}
+
 const TypeApplicationInfo = 0
 
 type ApplicationInfo struct {
@@ -815,6 +873,11 @@ type ExtensionProperties struct {
 	SpecVersion   uint32
 }
 
+type Extent2D struct {
+	Width  uint32
+	Height uint32
+}
+
 type Extent3D struct {
 	Width  uint32
 	Height uint32
@@ -841,6 +904,44 @@ type FormatProperties struct {
 	LinearTilingFeatures  uint32
 	OptimalTilingFeatures uint32
 	BufferFeatures        uint32
+}
+
+const TypeFramebufferCreateInfo = 37
+
+type FramebufferCreateInfo struct {
+	SType           uint32
+	PNext           unsafe.Pointer
+	Flags           uint32
+	RenderPass      Handle
+	AttachmentCount uint32
+	PAttachments    *Handle
+	Width           uint32
+	Height          uint32
+	Layers          uint32
+}
+
+const TypeGraphicsPipelineCreateInfo = 28
+
+type GraphicsPipelineCreateInfo struct {
+	SType               uint32
+	PNext               unsafe.Pointer
+	Flags               uint32
+	StageCount          uint32
+	PStages             *PipelineShaderStageCreateInfo
+	PVertexInputState   *PipelineVertexInputStateCreateInfo
+	PInputAssemblyState *PipelineInputAssemblyStateCreateInfo
+	PTessellationState  unsafe.Pointer
+	PViewportState      unsafe.Pointer
+	PRasterizationState *PipelineRasterizationStateCreateInfo
+	PMultisampleState   unsafe.Pointer
+	PDepthStencilState  unsafe.Pointer
+	PColorBlendState    unsafe.Pointer
+	PDynamicState       unsafe.Pointer
+	Layout              Handle
+	RenderPass          Handle
+	Subpass             uint32
+	BasePipelineHandle  Handle
+	BasePipelineIndex   int32
 }
 
 const TypeImageCreateInfo = 14
@@ -977,6 +1078,11 @@ type MemoryRequirements struct {
 type MemoryType struct {
 	PropertyFlags uint32
 	HeapIndex     uint32
+}
+
+type Offset2D struct {
+	X int32
+	Y int32
 }
 
 type Offset3D struct {
@@ -1497,6 +1603,16 @@ type PipelineCacheCreateInfo struct {
 	PInitialData    unsafe.Pointer
 }
 
+const TypePipelineInputAssemblyStateCreateInfo = 20
+
+type PipelineInputAssemblyStateCreateInfo struct {
+	SType                  uint32
+	PNext                  unsafe.Pointer
+	Flags                  uint32
+	Topology               uint32
+	PrimitiveRestartEnable Bool
+}
+
 const TypePipelineLayoutCreateInfo = 30
 
 type PipelineLayoutCreateInfo struct {
@@ -1507,6 +1623,24 @@ type PipelineLayoutCreateInfo struct {
 	PSetLayouts            *Handle
 	PushConstantRangeCount uint32
 	PPushConstantRanges    *PushConstantRange
+}
+
+const TypePipelineRasterizationStateCreateInfo = 23
+
+type PipelineRasterizationStateCreateInfo struct {
+	SType                   uint32
+	PNext                   unsafe.Pointer
+	Flags                   uint32
+	DepthClampEnable        Bool
+	RasterizerDiscardEnable Bool
+	PolygonMode             uint32
+	CullMode                uint32
+	FrontFace               uint32
+	DepthBiasEnable         Bool
+	DepthBiasConstantFactor float32
+	DepthBiasClamp          float32
+	DepthBiasSlopeFactor    float32
+	LineWidth               float32
 }
 
 const TypePipelineRobustnessCreateInfoEXT = 1000068000
@@ -1532,6 +1666,18 @@ type PipelineShaderStageCreateInfo struct {
 	PSpecializationInfo unsafe.Pointer
 }
 
+const TypePipelineVertexInputStateCreateInfo = 19
+
+type PipelineVertexInputStateCreateInfo struct {
+	SType                           uint32
+	PNext                           unsafe.Pointer
+	Flags                           uint32
+	VertexBindingDescriptionCount   uint32
+	PVertexBindingDescriptions      unsafe.Pointer
+	VertexAttributeDescriptionCount uint32
+	PVertexAttributeDescriptions    unsafe.Pointer
+}
+
 type PushConstantRange struct {
 	StageFlags uint32
 	Offset     uint32
@@ -1554,6 +1700,37 @@ type QueueFamilyProperties struct {
 	QueueCount                  uint32
 	TimestampValidBits          uint32
 	MinImageTransferGranularity Extent3D
+}
+
+type Rect2D struct {
+	Offset Offset2D
+	Extent Extent2D
+}
+
+const TypeRenderPassBeginInfo = 43
+
+type RenderPassBeginInfo struct {
+	SType           uint32
+	PNext           unsafe.Pointer
+	RenderPass      Handle
+	Framebuffer     Handle
+	RenderArea      Rect2D
+	ClearValueCount uint32
+	PClearValues    unsafe.Pointer
+}
+
+const TypeRenderPassCreateInfo = 38
+
+type RenderPassCreateInfo struct {
+	SType           uint32
+	PNext           unsafe.Pointer
+	Flags           uint32
+	AttachmentCount uint32
+	PAttachments    unsafe.Pointer
+	SubpassCount    uint32
+	PSubpasses      *SubpassDescription
+	DependencyCount uint32
+	PDependencies   unsafe.Pointer
 }
 
 const TypeSamplerCreateInfo = 31
@@ -1601,6 +1778,19 @@ type SubmitInfo struct {
 	PCommandBuffers      *Handle
 	SignalSemaphoreCount uint32
 	PSignalSemaphores    *Handle
+}
+
+type SubpassDescription struct {
+	Flags                   uint32
+	PipelineBindPoint       uint32
+	InputAttachmentCount    uint32
+	PInputAttachments       unsafe.Pointer
+	ColorAttachmentCount    uint32
+	PColorAttachments       unsafe.Pointer
+	PResolveAttachments     unsafe.Pointer
+	PDepthStencilAttachment unsafe.Pointer
+	PreserveAttachmentCount uint32
+	PPreserveAttachments    *uint32
 }
 
 const TypeValidationFeaturesEXT = 1000247000

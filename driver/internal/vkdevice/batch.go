@@ -71,6 +71,7 @@ func (r *batch) record(commands []hal.Command) error {
 				bound = p
 			}
 			r.fillImages(c)
+			r.drawNothing(bound, &sets[i])
 			r.dispatch(c, bound.layout, &sets[i])
 			r.saveImages(c)
 		case hal.Copy:

@@ -139,6 +139,10 @@ func (d *physicalDevice) describeCapabilities() (names []string) {
 			names = append(names, strings.Fields(f.capabilities)...)
 		}
 	}
+	// SwiftShader adds an offset twice in the second of the levels that it filters between.
+	if !d.isSwiftShader() {
+		names = append(names, "OffsetBetweenLevels")
+	}
 	slices.Sort(names)
 	return names
 }

@@ -17,6 +17,7 @@ type pipeline struct {
 	ranges    []program.Binding
 	bindings  []vk.DescriptorSetLayoutBinding
 	samplers  []vk.Handle // for each of the kernel's
+	draw      emptyDraw
 	setLayout vk.Handle
 	layout    vk.Handle
 	handle    vk.Handle
@@ -36,6 +37,9 @@ func (b *backend) NewPipeline(kernel *program.Kernel, module []uint32) (hal.Pipe
 	}
 	if err == nil {
 		err = p.compile(kernel, module)
+	}
+	if err == nil {
+		err = p.createEmptyDraw()
 	}
 	if err != nil {
 		p.Release()
@@ -103,11 +107,16 @@ func (p *pipeline) createLayouts() error {
 	}, nil, &p.layout)
 }
 
+func (b *backend) newModule(code []uint32) (module vk.Handle, err error) {
+	info := vk.ShaderModuleCreateInfo{SType: vk.TypeShaderModuleCreateInfo, CodeSize: uintptr(4 * len(code)), PCode: &code[0]}
+	err = b.CreateShaderModule(b.device, &info, nil, &module)
+	return module, err
+}
+
 func (p *pipeline) compile(kernel *program.Kernel, code []uint32) error {
 	b := p.backend
-	var module vk.Handle
-	info := vk.ShaderModuleCreateInfo{SType: vk.TypeShaderModuleCreateInfo, CodeSize: uintptr(4 * len(code)), PCode: &code[0]}
-	if err := b.CreateShaderModule(b.device, &info, nil, &module); err != nil {
+	module, err := b.newModule(code)
+	if err != nil {
 		return err
 	}
 	defer b.DestroyShaderModule(b.device, module, nil)
@@ -133,7 +142,7 @@ func (p *pipeline) compile(kernel *program.Kernel, code []uint32) error {
 			VertexInputs:   vk.PipelineRobustnessBufferBehaviorDisabledExt,
 		})
 	}
-	err := b.CreateComputePipelines(b.device, b.cache.handle, 1, &create, nil, &p.handle)
+	err = b.CreateComputePipelines(b.device, b.cache.handle, 1, &create, nil, &p.handle)
 	if complaint := b.complaints(); complaint != nil {
 		return complaint
 	}
@@ -142,6 +151,7 @@ func (p *pipeline) compile(kernel *program.Kernel, code []uint32) error {
 
 func (p *pipeline) Release() {
 	b := p.backend
+	p.draw.release(b)
 	b.DestroyPipeline(b.device, p.handle, nil)
 	b.DestroyPipelineLayout(b.device, p.layout, nil)
 	b.DestroyDescriptorSetLayout(b.device, p.setLayout, nil)

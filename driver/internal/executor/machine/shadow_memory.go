@@ -82,7 +82,7 @@ func (s *shadow) checkAlignment(st *step) {
 	s.use(st.Site, st.Args[0], "forms an address from")
 	for _, l := range s.m.active {
 		if st.A[l]%st.Stride != 0 {
-			s.fail(st.Site, l, "misaligned address", "accesses %#x, which it declares to be a multiple of %d", st.A[l], st.Stride)
+			s.fail(st.Site, l, "misaligned address", "accesses %#x, which is not a multiple of %d", st.A[l], st.Stride)
 		}
 	}
 }

@@ -49,7 +49,7 @@ func (t *translator) defineGlobals() {
 
 func (t *translator) variable(in *spvbin.Inst) *pointer {
 	ty := t.typ(t.module.Pointee(in.Type).Result)
-	name, class := cmp.Or(t.names[in.Result], fmt.Sprint("%", in.Result)), spec.StorageClass(in.Args[0])
+	name, class := cmp.Or(t.names[in.Result], t.names[ty.id], fmt.Sprint("%", in.Result)), spec.StorageClass(in.Args[0])
 	if class == spec.StorageClassStorageBuffer || class == spec.StorageClassUniform || class == spec.StorageClassUniformConstant {
 		binding, ok := t.decoration(in.Result, noMember, spec.DecorationBinding)
 		if !ok {

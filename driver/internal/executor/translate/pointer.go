@@ -131,12 +131,13 @@ func (t *translator) comparePointers(op spec.Op, width int, args []uint32) code.
 	return t.convert(spec.OpSConvert, t.op(spec.OpSDiv, t.op(spec.OpISub, x, y), t.wide(t.stepBytes(args[0]))), width)
 }
 
-// aligned returns the pointer of a load or a store, and has the sanitizer check what its memory operands promise of an address.
-func (t *translator) aligned(id uint32, operands []uint32) *pointer {
+// aligned returns the pointer of a load or a store, and has the sanitizer check that an address suits its scalars.
+// glslang promises more than that of some addresses which are right.
+func (t *translator) aligned(id uint32) *pointer {
 	p := t.pointer(id)
 	isPhysical := spec.StorageClass(t.module.Def(t.module.Def(id).Type).Args[0]) == spec.StorageClassPhysicalStorageBuffer
-	if t.Sanitize && isPhysical && len(operands) > 1 && spec.MemoryAccess(operands[0])&spec.MemoryAccessAligned != 0 && operands[1] > 1 {
-		t.emit(code.Inst{Kind: code.Aligned, Args: []code.Reg{t.address(p)}, Access: &code.Access{Region: p.region, Stride: uint64(operands[1])}}, 0)
+	if t.Sanitize && isPhysical && p.typ.width > 8 {
+		t.emit(code.Inst{Kind: code.Aligned, Args: []code.Reg{t.address(p)}, Access: &code.Access{Region: p.region, Stride: uint64(p.typ.width / 8)}}, 0)
 	}
 	return p
 }

@@ -262,9 +262,9 @@ func (t *translator) evaluate(in *spvbin.Inst) value {
 	case spec.OpAccessChain, spec.OpInBoundsAccessChain:
 		return value{pointer: t.accessChain(*t.pointer(args[0]), args[1:])}
 	case spec.OpLoad:
-		return t.load(t.aligned(args[0], args[1:]))
+		return t.load(t.aligned(args[0]))
 	case spec.OpStore:
-		t.store(t.aligned(args[0], args[2:]), t.scalars(args[1]))
+		t.store(t.aligned(args[0]), t.scalars(args[1]))
 	case spec.OpCopyMemory:
 		t.store(t.pointer(args[0]), t.load(t.pointer(args[1])).regs)
 	case spec.OpImageWrite:

@@ -23,6 +23,8 @@ var commands = []string{
 	"GetPhysicalDeviceFormatProperties", "GetPhysicalDeviceImageFormatProperties", "GetBufferDeviceAddress",
 	"CreateImage", "DestroyImage", "GetImageMemoryRequirements", "BindImageMemory", "CreateImageView", "DestroyImageView",
 	"CreateSampler", "DestroySampler", "CmdCopyBufferToImage", "CmdCopyImageToBuffer",
+	"CreateRenderPass", "DestroyRenderPass", "CreateFramebuffer", "DestroyFramebuffer", "CreateGraphicsPipelines",
+	"CmdBeginRenderPass", "CmdEndRenderPass", "CmdDraw",
 }
 
 // chained are the structs that are reached only through pNext, or through a callback.
@@ -46,6 +48,10 @@ var opaque = []string{
 	"VkAllocationCallbacks", "VkSpecializationInfo", "VkCopyDescriptorSet",
 	"VkBufferMemoryBarrier", "VkCommandBufferInheritanceInfo",
 	"VkDebugUtilsLabelEXT", "VkDebugUtilsObjectNameInfoEXT",
+	"VkAttachmentDescription", "VkAttachmentReference", "VkSubpassDependency", "VkClearValue",
+	"VkVertexInputBindingDescription", "VkVertexInputAttributeDescription", "VkPipelineTessellationStateCreateInfo",
+	"VkPipelineViewportStateCreateInfo", "VkPipelineMultisampleStateCreateInfo", "VkPipelineDepthStencilStateCreateInfo",
+	"VkPipelineColorBlendStateCreateInfo", "VkPipelineDynamicStateCreateInfo",
 }
 
 // constants are the enumerants to generate, besides the structure types.
@@ -70,7 +76,8 @@ var constants = []string{
 	"IMAGE_USAGE_TRANSFER_SRC_BIT", "IMAGE_USAGE_TRANSFER_DST_BIT", "IMAGE_USAGE_SAMPLED_BIT", "IMAGE_USAGE_STORAGE_BIT",
 	"IMAGE_ASPECT_COLOR_BIT", "IMAGE_ASPECT_DEPTH_BIT", "IMAGE_LAYOUT_GENERAL", "IMAGE_TILING_OPTIMAL", "SAMPLE_COUNT_1_BIT",
 	"FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT", "FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT", "FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT",
-	"FILTER_LINEAR", "SAMPLER_MIPMAP_MODE_LINEAR",
+	"SHADER_STAGE_VERTEX_BIT", "PIPELINE_BIND_POINT_GRAPHICS", "PRIMITIVE_TOPOLOGY_TRIANGLE_LIST", "SUBPASS_CONTENTS_INLINE",
+	"IMAGE_LAYOUT_UNDEFINED", "IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL", "IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL", "FILTER_LINEAR", "SAMPLER_MIPMAP_MODE_LINEAR",
 	"PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT",
 	"PIPELINE_STAGE_COMPUTE_SHADER_BIT", "PIPELINE_STAGE_TRANSFER_BIT", "PIPELINE_STAGE_HOST_BIT",
 	"PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT", "PIPELINE_STAGE_ALL_COMMANDS_BIT", "ACCESS_MEMORY_READ_BIT", "ACCESS_MEMORY_WRITE_BIT",
