@@ -3,6 +3,7 @@ package vkdevice
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/ebitengine/purego"
@@ -64,11 +65,14 @@ var listeners sync.Map
 // debugCallback is made once, since a process can have only so many callbacks.
 var debugCallback = sync.OnceValue(func() uintptr {
 	return purego.NewCallback(func(_, _ uintptr, data *vk.DebugUtilsMessengerCallbackDataEXT, key uintptr) uintptr {
-		if listener, ok := listeners.Load(key); ok {
+		message := vk.StringAt(data.PMessage)
+		// A layer that is older than the driver does not know all of its features.
+		isNews := strings.Contains(message, "unknown VkStructureType") || strings.Contains(message, "is not supported by this layer")
+		if listener, ok := listeners.Load(key); ok && !isNews {
 			inst := listener.(*instance)
 			inst.mu.Lock()
 			defer inst.mu.Unlock()
-			inst.messages = append(inst.messages, fmt.Errorf("validation layer: %s", vk.StringAt(data.PMessage)))
+			inst.messages = append(inst.messages, fmt.Errorf("validation layer: %s", message))
 		}
 		return 0
 	})
