@@ -18,7 +18,7 @@ func Join(all []launch.Launch, t *target.Target) bool {
 		sizes := l.WorkgroupSize()
 		own := [3]int{int(sizes[0]), int(sizes[1]), int(sizes[2])}
 		switch together := seesWorkgroup(l); {
-		case together && fixed && own != size:
+		case together && fixed && own != size, t.API == target.APIWebGPU && launch.Cooperates(l.Op): // see dismissSpare
 			return false
 		case together || !fixed && l.Invocations() > int64(size[0]*size[1]*size[2]):
 			size, fixed = own, together

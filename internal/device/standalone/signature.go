@@ -92,6 +92,32 @@ func (b *Build) Launch(module, kernel *ir.Op) *ir.Op {
 func (b *Build) Read(module, entry *ir.Op) {
 	b.readOptions(entry)
 	b.read(module, entry, entry)
+	if b.WorkgroupSize == [3]int{} {
+		b.WorkgroupSize = launchedSize(entry)
+	}
+}
+
+// launchedSize returns the workgroup size that the source gives the one kernel that fn launches, or zeros.
+func launchedSize(fn *ir.Op) [3]int {
+	launches := slices.DeleteFunc(slices.Collect(fn.Walk()), func(op *ir.Op) bool { return !op.Is(gpu.Launch, gpu.LaunchFunc) })
+	if len(launches) != 1 {
+		return [3]int{}
+	}
+	var size [3]int
+	if launches[0].Is(gpu.LaunchFunc) {
+		size = size3(gpu.DeclaredSize(gpu.Kernel(launches[0])))
+	}
+	if slices.Min(size[:]) < 1 {
+		_, threads := gpu.Sizes(launches[0])
+		for axis, v := range threads {
+			n, _ := v.ConstantInt()
+			size[axis] = int(n)
+		}
+	}
+	if slices.Min(size[:]) < 1 {
+		return [3]int{}
+	}
+	return size
 }
 
 func size3(sizes []int64) (size [3]int) {
