@@ -73,6 +73,9 @@ func relaunch(op, kernel *ir.Op, args func(launch.Launch) []*ir.Value) launch.La
 		}
 	}
 	l := launch.New(b, grid[:], threads[:])
+	if known != nil && !slices.EqualFunc(threads[:], known, launch.Is) {
+		l.SetAttr(launch.DeclaredSizeAttr, ir.Array(ir.I64, known...))
+	}
 	body := l.End()
 	values := slices.Clone(args(l))
 	askSlots(l, kernel, values)

@@ -23,6 +23,9 @@ const (
 // StandaloneAttr marks a gpu.func whose arguments are all part of its interface, used or not, under their [NameAttr].
 const StandaloneAttr = "spvgen.standalone"
 
+// DeclaredSizeAttr on a launch has the workgroup size that its kernel declares, if the launch itself gives another.
+const DeclaredSizeAttr = "spvgen.workgroup_size"
+
 // ContentAttr on a memref.alloca of words holds the elements that it starts with.
 const ContentAttr = "spvgen.content"
 

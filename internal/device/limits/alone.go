@@ -56,26 +56,6 @@ func FitAlone(l launch.Launch, t *target.Target, size [3]int) (a Alone) {
 	return a
 }
 
-// resize gives l workgroups of another size. They hold the same invocations if they have as many.
-func resize(l launch.Launch, size [3]int) {
-	host, old := l.Host(), l.Threads()
-	var threads []*ir.Value
-	same := true
-	for axis, n := range size {
-		threads, same = append(threads, host.Const(int64(n))), same && launch.Is(old[axis], int64(n))
-	}
-	switch {
-	case same:
-	case launch.Is(host.Mul(old...), int64(size[0]*size[1]*size[2])):
-		renumber(l, l.ThreadIDs(), old, func(m launch.Math) *ir.Value { return m.Linear(l.ThreadIDs(), threads) })
-		l.SetSizes(l.Grid(), threads)
-	case seesWorkgroup(l):
-		panic(l.Errorf("cannot have workgroups of %v, as its invocations work together in workgroups of %v", size, l.WorkgroupSize()))
-	default:
-		regroup(l, threads)
-	}
-}
-
 // keepLoadsInside splits each wide load that may reach past the end of b into words, and clamps their addresses.
 // A robust driver may give zeros for all of a load that is partly outside.
 func (b *buffer) keepLoadsInside(l launch.Launch) {

@@ -13,6 +13,7 @@ import (
 func Fit(root *ir.Op, t *target.Target) {
 	for _, l := range launch.All(root) {
 		slots := l.Slots()
+		takeDeclaredSize(l)
 		fitWorkgroup(l, t)
 		fitSubgroups(l, t)
 		assertMatrixStarts(l)

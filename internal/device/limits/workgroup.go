@@ -32,6 +32,34 @@ func fitWorkgroup(l launch.Launch, t *target.Target) {
 	regroup(l, []*ir.Value{size, one, one})
 }
 
+// takeDeclaredSize gives l the workgroups that its kernel declares, unless its invocations could tell the difference.
+func takeDeclaredSize(l launch.Launch) {
+	size := ir.Ints(l.Attr(launch.DeclaredSizeAttr))
+	if size != nil && slices.Min(size) > 0 && slices.Max(size) < 1<<20 && !seesWorkgroup(l) {
+		resize(l, [3]int{int(size[0]), int(size[1]), int(size[2])})
+	}
+}
+
+// resize gives l workgroups of another size. They hold the same invocations if they have as many.
+func resize(l launch.Launch, size [3]int) {
+	host, old := l.Host(), l.Threads()
+	var threads []*ir.Value
+	same := true
+	for axis, n := range size {
+		threads, same = append(threads, host.Const(int64(n))), same && launch.Is(old[axis], int64(n))
+	}
+	switch {
+	case same:
+	case launch.Is(host.Mul(old...), int64(size[0]*size[1]*size[2])):
+		renumber(l, l.ThreadIDs(), old, func(m launch.Math) *ir.Value { return m.Linear(l.ThreadIDs(), threads) })
+		l.SetSizes(l.Grid(), threads)
+	case seesWorkgroup(l):
+		panic(l.Errorf("cannot have workgroups of %v, as its invocations work together in workgroups of %v", size, l.WorkgroupSize()))
+	default:
+		regroup(l, threads)
+	}
+}
+
 // regroup deals the invocations of l out to a row of workgroups of another size.
 func regroup(l launch.Launch, threads []*ir.Value) {
 	host, sizes := l.Host(), slices.Concat(l.Threads(), l.Grid())

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/device/abi"
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/device/plan"
@@ -183,6 +184,9 @@ func (b *Build) read(module, entry, from *ir.Op) {
 			}
 			if t.IsUnranked() || t.IsVector() || !isDense(t) {
 				panic(from.Errorf("has %s of type %v; a standalone shader takes scalars, and ranked arrays that are dense and row-major", d.name, t))
+			}
+			if n := t.NumElements(); t.IsShaped() && t.IsStatic() && (n > linear.MaxSize || n*int64(t.Elem().Bytes()) > maxBytes) {
+				panic(from.Errorf("has %s of type %v; a standalone shader needs that %s", d.name, t, usualLimit))
 			}
 			all = append(all, d)
 		}

@@ -129,6 +129,9 @@ func (b *Build) Finish(p *program.Program) error {
 	if n := b.target.SubgroupSize; n != 0 && slices.ContainsFunc(s.Needs, func(need string) bool { return strings.HasPrefix(need, "GroupNonUniform") }) {
 		s.Needs = append(s.Needs, fmt.Sprintf("subgroups of %d invocations", n))
 	}
+	if len(s.Kernel().Bindings) != len(s.Buffers) {
+		return b.entry.Errorf("would need an argument both as a texel buffer and as a storage buffer; compile it without texel buffers")
+	}
 	storage := 0
 	for i, binding := range s.Kernel().Bindings {
 		if s.Buffers[i].Binding = binding; binding.Kind == program.StorageBuffer {

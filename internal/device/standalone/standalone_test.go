@@ -274,6 +274,8 @@ func TestRefusals(t *testing.T) {
 		{source: function("%c1 = arith.constant 1 : index\n%y = scf.for %i = %c1 to %n step %c1 iter_args(%a = %x) -> tensor<9x9xf32> {\n" +
 			fmt.Sprintf(square, "t", "a") + "scf.yield %t : tensor<9x9xf32>\n}\n"), want: "the scf.for at a.mlir:3:6 decides whether and how often the linalg.matmul"},
 		{source: function("vector.print %n : index\n" + fmt.Sprintf(square, "y", "x")), want: "needs a host"},
+		{source: function("gpu.printf \"%d\", %n : index\n" + fmt.Sprintf(square, "y", "x")), want: "needs a host"},
+		{source: "func.func @main(%m: memref<2000000000xf32>) {\nreturn\n}", want: "4 GiB"},
 		{source: "func.func @main() {\nreturn\n}", want: "computes nothing"},
 		{source: "func.func @main(%m: memref<4x4xf32, strided<[8, 1]>>) {\nreturn\n}", want: "dense and row-major"},
 		{source: strings.NewReplacer("%x: tensor<9x9xf32>", "%x: tensor<9x9xf32>"+slot, "%n: index", "%n: index"+slot).Replace(one), want: "both x and n at set 0, binding 1"},

@@ -13,7 +13,7 @@ import (
 // writer builds a source file.
 type writer struct{ bytes.Buffer }
 
-func (w *writer) line(format string, args ...any) { fmt.Fprintf(w, format+"\n", args...) }
+func (w *writer) line(format string, args ...any) { fmt.Fprintf(&w.Buffer, format+"\n", args...) }
 
 // comment writes text, which may come from the source of a program, so that no compiler finds anything else in it.
 func (w *writer) comment(prefix, text string) {
@@ -33,7 +33,7 @@ func (w *writer) words(indent string, words []uint32) {
 	for ; len(words) > 0; words = words[min(perLine, len(words)):] {
 		w.WriteString(indent)
 		for _, word := range words[:min(perLine, len(words))] {
-			fmt.Fprintf(w, "0x%08x, ", word)
+			fmt.Fprintf(&w.Buffer, "0x%08x, ", word)
 		}
 		w.Truncate(w.Len() - 1)
 		w.WriteByte('\n')

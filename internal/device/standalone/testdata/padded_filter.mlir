@@ -1,6 +1,7 @@
 // The padding and the weights go into the one kernel.
 // inputs: 13x10xf32
 // inputs: 1x1xf32
+// inputs: 0x3xf32
 func.func @main(%image: tensor<?x?xf32>) -> tensor<?x?xf32> {
   %c0 = arith.constant 0 : index
   %c1 = arith.constant 1 : index
