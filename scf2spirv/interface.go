@@ -112,8 +112,6 @@ func (c *converter) addParam(arg, high *ir.Value) []word {
 		words[0].name += "_low"
 	case arg.Type() == ir.Index:
 		kind = program.ParamIndex
-	case c.isStandalone() && low.name == "": // it aligns the next
-		words = nil
 	}
 	k.Params, k.ParamArgs = append(k.Params, kind), append(k.ParamArgs, arg.Index())
 	return words

@@ -1,6 +1,7 @@
 package standalone
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/view"
@@ -38,8 +39,8 @@ func (b *Build) Declare(*ir.Op) {
 	}
 	offset := 0
 	for _, s := range b.Shader.Passed(abi.Pushed) {
-		if s.At > offset {
-			add(arith.Zero(host.Builder, ir.I32))
+		if s.At > offset { // naga closes any gap between members
+			add(arith.Zero(host.Builder, ir.I32), named(fmt.Sprintf("padding%d_", offset)))
 		}
 		add(find(b.hostValue(host.Builder, s)), named(s.Name))
 		offset = s.At + max(s.DType.Size(), 4)

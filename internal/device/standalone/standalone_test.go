@@ -140,7 +140,7 @@ func describe(s *shader.Shader) (facts []string) {
 func TestInterface(t *testing.T) {
 	for name, want := range map[string]string{
 		"saxpy":   "x 0 0, y 0 1, result 0 2, a +0, x_dim0 +4, y_dim0 +8",
-		"scalars": "x 0 0, unused 0 1, result 0 2, small +0, wide_low +8, wide_high +12, flag +16, half +20, n +24, idle_low +32, idle_high +36, x_dim0 +40",
+		"scalars": "x 0 0, unused 0 1, result 0 2, small +0, padding4_ +4, wide_low +8, wide_high +12, flag +16, half +20, n +24, padding28_ +28, idle_low +32, idle_high +36, x_dim0 +40",
 		"slots":   "gain 0 0, y 0 1, sum 0 2, x 1 4, x_dim0 +0",
 	} {
 		read := reflect(t, mustCompile(t, load(t, name).source, nil, standalone.Options{}))
