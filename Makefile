@@ -10,7 +10,7 @@ build:
 # With CI set, a test that lacks a device or a judge fails instead of skipping.
 test: lint cross opengl race processors
 	go test -timeout 20m ./...
-	python3 -m unittest bench.harness.test_harness bench.models.test_models
+	python3 -m unittest bench.harness.test_harness bench.models.test_models bench.peers.test_peers
 	cd python && python3 -m unittest tests.test_without_torch
 
 # lavapipe's arithmetic depends on the processor. These settings give it the code paths of narrower and older ones.
@@ -37,13 +37,13 @@ opengl: setup
 	golangci-lint run --build-tags opengl ./driver ./driver/opengl ./driver/internal/gldevice
 	go test -tags opengl ./driver/internal/gldevice
 
-# ARGS chooses parts, devices and workloads: see bench/README.md.
-bench: build
-	@scripts/setup bench
-	@python3 -m bench.harness $(ARGS)
-
-# These two need PyTorch and IREE, which take some gigabytes. MODELS_ENV may name a virtual environment that has them.
+# Whole models need PyTorch and IREE, which take some gigabytes. MODELS_ENV may name a virtual environment that has them.
 MODELS_ENV ?= $(CURDIR)/.tools/models
+
+# ARGS chooses parts, devices and workloads: see bench/README.md.
+bench: build $(if $(filter peers,$(ARGS)),$(MODELS_ENV)/bin/spvgen-export)
+	@scripts/setup bench
+	@python3 -m bench.harness --models-env $(MODELS_ENV) $(ARGS)
 
 bench-models: build $(MODELS_ENV)/bin/spvgen-export
 	@scripts/setup bench

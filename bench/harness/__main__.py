@@ -5,20 +5,23 @@ import subprocess
 import sys
 from pathlib import Path
 
+from ..peers.install import Work
+from ..peers.race import Races
 from . import chart, costs, pairs, results, tools, workloads
 from .compare import Comparison
 from .tools import ROOT, Device, Failure
 
-PARTS = ["compare", "chart", "compile", "memory", "setup", "call", "sweep", "pairs"]
+DEFAULT_PARTS = ["compare", "chart", "compile", "memory", "setup", "call", "sweep", "pairs"]
+PARTS = [*DEFAULT_PARTS, "peers"]
 DEVICE_PARTS = {"compare", "setup", "call", "sweep", "pairs"}
 
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python3 -m bench.harness", description=__doc__)
     add = parser.add_argument
-    add("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)} (default: all)")
+    add("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)} (default: all but peers)")
     add("--spvgen", type=Path, default=ROOT / "spvgen", metavar="PATH", help="the binary to measure")
-    add("--device", choices=tools.DEVICES, help="only this device (default: both)")
+    add("--device", choices=tools.DEVICES, help="only this device (default: both; for peers, lavapipe)")
     add("-k", default="", metavar="NAME", help="only this workload, or those whose name contains NAME")
     add("--rounds", type=int, metavar="N", help="run exactly N rounds")
     add("--plain", action="store_true", help="limit the tuned GLSL to f32 storage buffers, and save nothing")
@@ -26,6 +29,10 @@ def parse_options() -> argparse.Namespace:
     add("--label", help="the driver's name in the results and the chart; needs --device")
     add("--results", type=Path, default=ROOT / "bench" / "results", metavar="DIR", help="where comparisons are saved")
     add("--chart", type=Path, default=ROOT / "docs" / "performance.svg", metavar="FILE", help="where the chart goes")
+    add = parser.add_argument_group("peers").add_argument
+    add("--beside", type=Path, metavar="PATH", help="another spvgen binary, as the peer for ResNet-18's first result")
+    add("--work", type=Path, default=ROOT / ".tools" / "peers", metavar="DIR", help="for the peers and their models")
+    add("--models-env", type=Path, default=ROOT / ".tools" / "models", metavar="DIR", help="has PyTorch")
     options = parser.parse_args()
     for part in options.parts:
         if part not in PARTS:
@@ -34,6 +41,8 @@ def parse_options() -> argparse.Namespace:
         parser.error("--rounds must be at least 1")
     if options.label and not options.device:
         parser.error("--label needs --device")
+    if options.beside and not options.beside.is_file():
+        parser.error(f"--beside: there is no file {options.beside}")
     return options
 
 
@@ -46,9 +55,16 @@ def sweep(device: Device, pattern: str, rounds: int | None) -> None:
         raise Failure(f"the sweep failed on {device.name}")
 
 
+def peers(options: argparse.Namespace, spvgen: Path) -> None:
+    device = tools.find_device(options.device or "lavapipe")
+    work = Work(options.work.resolve(), options.models_env.resolve())
+    races = Races(spvgen, options.beside and options.beside.resolve(), device, work)
+    races.run(options.k, options.rounds or 3, options.results / results.PEERS, options.label or device.label)
+
+
 def run(options: argparse.Namespace) -> None:
-    parts, spvgen, rounds = set(options.parts or PARTS), options.spvgen.resolve(), options.rounds
-    chosen = [] if parts == {"pairs"} else workloads.select(options.k)
+    parts, spvgen, rounds = set(options.parts or DEFAULT_PARTS), options.spvgen.resolve(), options.rounds
+    chosen = [] if parts <= {"pairs", "peers"} else workloads.select(options.k)
     kinds = [options.device] if options.device else list(tools.DEVICES)
     devices = [tools.find_device(kind) for kind in kinds] if parts & DEVICE_PARTS else []
     if "compare" in parts:
@@ -73,6 +89,8 @@ def run(options: argparse.Namespace) -> None:
     if "pairs" in parts:
         for device in devices:
             pairs.run(spvgen, device, options.k, rounds or 3)
+    if "peers" in parts:
+        peers(options, spvgen)
 
 
 if __name__ == "__main__":

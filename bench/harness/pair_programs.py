@@ -47,17 +47,27 @@ def program(inputs: Sequence[Array], want: Array, body: str, result: str = "") -
     return Program(f"func.func @main({arguments}) -> {result} {{\n{body}\nreturn %y : {result}\n}}\n", inputs, want)
 
 
-def generic(name: str, spec: str, inputs: dict[str, str], result: str, body: str, start: str = "0.0") -> str:
-    """spec is as for einsum. The body turns %a, %b... and %o into %r."""
+def indexing(spec: str) -> tuple[str, bool]:
+    """Returns the attributes of a linalg.generic, and whether it reduces.
+
+    spec is as for einsum, where a capital reverses a loop of two.
+    """
     operands, kept = spec.split("->")
-    loops = list(dict.fromkeys(kept + operands.replace(",", "")))
-    maps = ", ".join(f"affine_map<({', '.join(loops)}) -> ({', '.join(m)})>" for m in [*operands.split(","), kept])
+    loops = list(dict.fromkeys(kept + operands.replace(",", "").lower()))
+    indices = (", ".join(c if c.islower() else f"1 - {c.lower()}" for c in m) for m in [*operands.split(","), kept])
+    maps = ", ".join(f"affine_map<({', '.join(loops)}) -> ({each})>" for each in indices)
     kinds = ", ".join('"parallel"' if loop in kept else '"reduction"' for loop in loops)
+    return f"{{indexing_maps = [{maps}], iterator_types = [{kinds}]}}", len(loops) > len(kept)
+
+
+def generic(name: str, spec: str, inputs: dict[str, str], result: str, body: str, start: str = "0.0") -> str:
+    """The body turns %a, %b... and %o into %r."""
+    attributes, reduces = indexing(spec)
     elements = "".join(f"%{v}: {t[7:-1].split('x')[-1]}, " for v, t in zip("abc", inputs.values(), strict=False))
-    init = "tensor.empty()" if len(loops) == len(kept) else f"arith.constant dense<{start}>"
+    init = f"arith.constant dense<{start}>" if reduces else "tensor.empty()"
     return (
         f"{name}_init = {init} : {result}\n"
-        f"{name} = linalg.generic {{indexing_maps = [{maps}], iterator_types = [{kinds}]}}\n"
+        f"{name} = linalg.generic {attributes}\n"
         f"ins({', '.join(inputs)} : {', '.join(inputs.values())}) outs({name}_init : {result}) {{\n"
         f"^bb0({elements}%o: f32):\n{body}\nlinalg.yield %r : f32\n}} -> {result}\n"
     )

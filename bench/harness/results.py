@@ -5,6 +5,9 @@ import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+# Other comparisons keep these files in the same folder.
+MODELS, PEERS = "models.json", "peers.json"
+
 
 @dataclass(frozen=True)
 class Row:
@@ -24,8 +27,8 @@ def read(path: Path) -> tuple[str, dict[str, Row]]:
 
 
 def load(folder: Path) -> dict[str, dict[str, Row]]:
-    """Returns the rows by driver and by workload. bench.models keeps its own file in the same folder."""
-    return dict(read(path) for path in sorted(folder.glob("*.json")) if path.name != "models.json")
+    """Returns the rows by driver and by workload."""
+    return dict(read(path) for path in sorted(folder.glob("*.json")) if path.name not in (MODELS, PEERS))
 
 
 def save(folder: Path, label: str, rows: list[Row]) -> None:

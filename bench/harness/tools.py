@@ -29,19 +29,28 @@ class Failure(Exception):
     """A problem to report without a traceback."""
 
 
-def call(
+def run(
     command: Sequence[object], env: Environment | None = None, stdin: str = "", timeout: float | None = None
-) -> str:
-    """Runs a program and returns what it prints."""
+) -> subprocess.CompletedProcess[str]:
+    """Runs a program, which must succeed."""
     words = [str(word) for word in command]
     try:
-        done = subprocess.run(words, input=stdin, env=env, capture_output=True, text=True, timeout=timeout, check=False)
+        done = subprocess.run(
+            words, input=stdin, env=env, capture_output=True, errors="replace", timeout=timeout, check=False
+        )
     except (OSError, subprocess.TimeoutExpired) as problem:
         raise Failure(str(problem)) from problem
     if done.returncode:
         output = (done.stdout + done.stderr).strip()[-2000:]
         raise Failure(f"{' '.join(words[:2])} exited with {done.returncode}: {output}")
-    return done.stdout
+    return done
+
+
+def call(
+    command: Sequence[object], env: Environment | None = None, stdin: str = "", timeout: float | None = None
+) -> str:
+    """Runs a program and returns what it prints."""
+    return run(command, env, stdin, timeout).stdout
 
 
 def parse_timing(text: str) -> Timing:

@@ -40,17 +40,19 @@ class Case:
 
     def error(self, results: Path) -> float:
         """Returns the greatest relative L2 error among result0.npy and its siblings in a folder."""
-        errors = []
-        for path in self.folder.glob("expected*.npy"):
-            want = np.load(path).astype(np.float64)
-            got = np.load(results / path.name.replace("expected", "result"))
-            if got.shape != want.shape:
-                raise Failure(f"wrong result: the shape is {got.shape}, not {want.shape}")
-            errors.append(np.linalg.norm(got - want) / np.linalg.norm(want))
-        error = float(np.max(errors))
-        if not error <= TOLERANCE:
-            raise Failure(f"wrong result: the relative L2 error is {error:.2g}")
-        return error
+        expected = self.folder.glob("expected*.npy")
+        return max(relative_error(results / path.name.replace("expected", "result"), path) for path in expected)
+
+
+def relative_error(result: Path, expected: Path, tolerance: float = TOLERANCE) -> float:
+    """Returns the relative L2 error of one .npy file against another, or fails if that is too great."""
+    got, want = np.load(result), np.load(expected).astype(np.float64)
+    if got.shape != want.shape:
+        raise Failure(f"wrong result: the shape is {got.shape}, not {want.shape}")
+    error = float(np.linalg.norm(got - want) / np.linalg.norm(want))
+    if not error <= tolerance:
+        raise Failure(f"wrong result: the relative L2 error is {error:.2g}")
+    return error
 
 
 def select(names: list[str]) -> list[str]:

@@ -1,0 +1,1 @@
+"""Compares whole models with ncnn and llama.cpp, on one Vulkan device."""
