@@ -127,7 +127,11 @@ func split(s *Stage, views *view.Cache, parts int64, groups int) {
 	defer terms.Erase()
 	chunk := chunkSize(s.StaticRanges()[loop], parts)
 	if s.Combiner.Ordered() && chunk >= leastRun {
-		chunk = runLength(s.StaticRanges()[loop], parts, guessedPoints)
+		// Lanes that are whole pages apart share one set of the cache. In long runs that costs more than a launch for the rest.
+		const page, long, line = 1024, 8192, 16
+		if chunk = runLength(s.StaticRanges()[loop], parts, guessedPoints); chunk >= long && chunk%page == 0 {
+			chunk -= line
+		}
 	}
 	last := sp.run(chunk)
 	if states := last.Arg(0).Type().Shape()[0]; states != ir.Dynamic {
