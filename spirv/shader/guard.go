@@ -1,6 +1,7 @@
 package shader
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/spv/spvbin"
@@ -10,7 +11,7 @@ import (
 
 // findUnchecked notes the access chains whose indices the driver would follow out of their variable.
 func (r *rewriter) findUnchecked() error {
-	r.unchecked = map[*spvbin.Inst]int64{}
+	r.unchecked = map[*spvbin.Inst][]int64{}
 	for _, in := range r.insts {
 		if err := r.checkDescriptorIndex(in); err != nil {
 			return err
@@ -24,7 +25,7 @@ func (r *rewriter) findUnchecked() error {
 			}
 		}
 		if isChain(in) && isLogical(r.Def(in.Type)) && !isBuffer(r.Def(in.Type)) {
-			r.unchecked[in] = 0
+			r.unchecked[in] = nil
 		}
 		if in.Grammar.Class == "Atomic" && !r.target.RobustAtomics && isBuffer(r.typeOf(in.Args[0])) {
 			root, chains := r.origin(in.Args[0])
@@ -32,7 +33,7 @@ func (r *rewriter) findUnchecked() error {
 				return in.Errorf("its buffer is a parameter, so it cannot be kept in bounds on %s", r.target.Name)
 			}
 			for _, chain := range chains {
-				r.unchecked[chain] = slices.Min(r.finalLengths(root))
+				r.unchecked[chain] = r.finalLengths(root)
 			}
 		}
 	}
@@ -79,12 +80,13 @@ func (r *rewriter) checkDescriptorIndex(in *spvbin.Inst) error {
 // finalLengths returns the length that its input gives to the array at the end of each element of a buffer, or 0.
 func (r *rewriter) finalLengths(variable *spvbin.Inst) (lengths []int64) {
 	t, res := r.Pointee(variable.Type), r.resourceOf[variable]
+	elements := int64(1)
 	if isArray(t) {
-		t = r.Def(t.Args[0])
+		elements, t = cmp.Or(r.length(t), int64(res.count)), r.Def(t.Args[0])
 	}
 	members := r.block(variable, t).Members
 	last := members[len(members)-1]
-	for _, bytes := range r.bytes[res.first:][:res.count] {
+	for _, bytes := range r.bytes[res.first:][:elements] {
 		lengths = append(lengths, max(bytes-last.Offset, 0)/max(last.Stride, 1))
 	}
 	return lengths
@@ -99,7 +101,11 @@ func (r *rewriter) within(index uint32, last uint64) uint32 {
 	} else if known {
 		return r.constant(t, r.width(index), last)
 	}
-	limit := r.constant(t, r.width(index), last)
+	return r.atMost(index, r.constant(t, r.width(index), last))
+}
+
+func (r *rewriter) atMost(index, limit uint32) uint32 {
+	t := r.Def(index).Type
 	clamped := r.value(spec.OpSelect, t, r.value(spec.OpULessThan, r.scalarType(spec.OpTypeBool), index, limit), index, limit)
 	r.varyAs(clamped, index)
 	return clamped
@@ -108,7 +114,7 @@ func (r *rewriter) within(index uint32, last uint64) uint32 {
 // guardChain emits an access chain with each index that may lead astray replaced by one that does not.
 func (r *rewriter) guardChain(chain *spvbin.Inst) (err error) {
 	args := slices.Clone(chain.Args)
-	finalLength, all := r.unchecked[chain]
+	finalLengths, all := r.unchecked[chain]
 	if chain.Op == spec.OpPtrAccessChain && all {
 		if args[1], err = r.guardStep(chain); err != nil {
 			return err
@@ -116,7 +122,7 @@ func (r *rewriter) guardChain(chain *spvbin.Inst) (err error) {
 	}
 	t, res := r.Pointee(r.Def(args[0]).Type), r.arrayOf(chain)
 	for i := len(args) - len(indices(chain)); i < len(args); i++ {
-		length, part := finalLength, t.Args[0]
+		length, part := int64(0), t.Args[0]
 		switch {
 		case t.Op == spec.OpTypeStruct:
 			length, part = int64(len(t.Args)), t.Args[r.values[args[i]]]
@@ -126,6 +132,14 @@ func (r *rewriter) guardChain(chain *spvbin.Inst) (err error) {
 			length = int64(t.Args[1])
 		case res != nil:
 			length = int64(res.count)
+		case len(finalLengths) > 0:
+			lasts := make([]int64, len(finalLengths))
+			for element, n := range finalLengths {
+				lasts[element] = min(max(n-1, 0), 1<<(r.width(args[i])-1)-1)
+			}
+			args[i] = r.atMost(args[i], r.byElement(chain.Result, r.Def(args[i]).Type, lasts))
+			t = r.Def(part)
+			continue
 		}
 		if all || res != nil && !r.target.Sanitized {
 			args[i] = r.within(args[i], uint64(max(length-1, 0)))

@@ -2,6 +2,8 @@ package shader_test
 
 import (
 	"fmt"
+	"math"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -13,7 +15,9 @@ import (
 	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/internal/spvtest"
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
+	"github.com/spvgen/spvgen/internal/spvtest/glsl"
 	"github.com/spvgen/spvgen/spirv/shader"
+	"github.com/spvgen/spvgen/target"
 )
 
 // attempt runs a body once, with x[0] set to n, and returns x.
@@ -83,4 +87,18 @@ func TestPaddingLanesSpendNoLoopBudget(t *testing.T) {
 		require.NoError(t, err)
 		assert.EqualValues(t, 5, x.Int(1))
 	})
+}
+
+func TestFunctionsOfHalves(t *testing.T) {
+	s := compile(t, `#extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
+		layout(binding = 0) buffer X { float16_t x; };
+		void main() { x = sin(x) + exp(x) + log(x); }`)
+	got := must(t, devices.Get(t, "lavapipe"), s, shader.Launch{Inputs: arrays(t, "1xf16=1")})
+	assert.InDelta(t, math.Sin(1)+math.E, got[0].Float(0), 0.01)
+}
+
+func TestValueNeedsALength(t *testing.T) {
+	s := read(t, glsl.Assemble(t, strings.Replace(variablePointers, "OpReturn", "%all = OpLoad %block %var  OpReturn", 1)))
+	_, _, err := s.Program(target.Lavapipe(), shader.Launch{})
+	assert.ErrorContains(t, err, "a length elsewhere")
 }

@@ -277,7 +277,7 @@ func TestDescriptorArrays(t *testing.T) {
 		layout(binding = 4, r32f) uniform image1D images[COUNT];
 		layout(push_constant) uniform P { int first; };
 		#define STEP(b, m) { \
-			atomicAdd(data[b].x[0], data[b].x.length()); \
+			atomicAdd(data[b].x[i], data[b].x.length()); \
 			imageStore(images[m], 1, gains[b].gain * textureLod(sampler1D(textures[m], samplers[m]), 1.25, 0)); }
 		void main() { int i = first + int(gl_GlobalInvocationID.x); BODY }`
 	for _, c := range []struct{ name, count, width, body, needs string }{
@@ -304,7 +304,7 @@ func TestDescriptorArrays(t *testing.T) {
 					return
 				}
 				require.NoError(t, err)
-				assert.Equal(t, arrays(t, "1xi32=11", "2xi32=22,20", "3xi32=33,30,30"), got[:3])
+				assert.Equal(t, arrays(t, "1xi32=11", "2xi32=20,22", "3xi32=30,30,33"), got[:3])
 				for i, want := range []float64{1, 2, 100} {
 					assert.InDelta(t, want, got[9+i].Float(1), 1e-3, i)
 				}

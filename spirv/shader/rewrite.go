@@ -31,8 +31,8 @@ type rewriter struct {
 	declarations []uint32
 	types        map[[3]uint32]uint32
 	constants    map[[2]uint64]uint32
-	// unchecked has the access chains to clamp, each with the length of its buffer's final array.
-	unchecked map[*spvbin.Inst]int64
+	// unchecked has the access chains to clamp, each with the lengths of the final arrays of its buffers.
+	unchecked map[*spvbin.Inst][]int64
 	// replaced has the types that are not declared where they were, each with the one that takes its place.
 	replaced map[uint32]uint32
 	// guarded has the operands that access chains were emitted with.

@@ -59,7 +59,7 @@ func (r *resource) parseSampler(text string) (program.Sampler, error) {
 	if r.compared {
 		s.Compare = cmp.Or(s.Compare, "less_equal")
 	}
-	holdsFloats := func(image *resource) bool { return image.aliases[0].Image.scalar().IsFloat() }
+	holdsFloats := func(image *resource) bool { return image.kind() != "" && image.aliases[0].Image.scalar().IsFloat() }
 	s.Integer = len(r.partners) > 0 && !slices.ContainsFunc(r.partners, holdsFloats)
 	return s, s.Validate()
 }

@@ -21,7 +21,7 @@ type usage struct {
 	variables map[*spvbin.Inst]bool
 	functions map[uint32]*spvbin.Func
 	entered   map[*spvbin.Func]bool // false once left
-	laidOut   map[*spvbin.Inst]bool
+	laidOut   map[layoutCheck]bool
 	// insts are those of the functions that it calls, without the debug ones.
 	insts []*spvbin.Inst
 	// flow has the arguments of each parameter, the results of each function, and the stored pointers of each type.
@@ -36,7 +36,7 @@ type usage struct {
 func (m *module) checkEntry(entry *spvbin.Inst, t *target.Target) (*usage, error) {
 	u := &usage{
 		module: m, target: t, variables: map[*spvbin.Inst]bool{}, functions: map[uint32]*spvbin.Func{},
-		entered: map[*spvbin.Func]bool{}, laidOut: map[*spvbin.Inst]bool{}, flow: map[uint32][]uint32{},
+		entered: map[*spvbin.Func]bool{}, laidOut: map[layoutCheck]bool{}, flow: map[uint32][]uint32{},
 	}
 	for _, f := range m.Funcs {
 		u.functions[f.Def.Result] = f
@@ -294,15 +294,21 @@ func (u *usage) checkResource(in, t *spvbin.Inst, class spec.StorageClass) error
 	return u.checkLayout(t, true)
 }
 
+type layoutCheck struct {
+	t        *spvbin.Inst
+	explicit bool
+}
+
 // checkLayout checks that a variable's type holds only data and, if it is explicit, how that is laid out.
 func (u *usage) checkLayout(t *spvbin.Inst, explicit bool) (err error) {
-	if strict, ok := u.laidOut[t]; ok && (strict || !explicit) {
+	check := layoutCheck{t, explicit}
+	if u.laidOut[check] {
 		return nil
 	}
-	u.laidOut[t] = explicit
+	u.laidOut[check] = true
 	defer func() {
 		if err != nil {
-			delete(u.laidOut, t) // the fault may be forgiven where the type is not used
+			delete(u.laidOut, check) // the fault may be forgiven where the type is not used
 		}
 	}()
 	switch t.Op {

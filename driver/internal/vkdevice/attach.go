@@ -83,7 +83,6 @@ func (d *physicalDevice) restrict(features, extensions []string) {
 	if d.properties.ApiVersion < vk.Version12 && !slices.Contains(extensions, floatControlsExtension) {
 		d.floatControls = vk.PhysicalDeviceFloatControlsProperties{}
 	}
-	d.extensions = extensions
 	d.target = d.describe(d.target.Name)
 }
 
