@@ -131,7 +131,12 @@ class Llama:
         flags = ["-m", self.model, "-t", len(os.sched_getaffinity(0)), "-fa", 1, "-ngl", 99, "-dev", "Vulkan0", "-v"]
         # Unless it is named, llama.cpp passes over a device that is a CPU.
         env = {**self.device.env, **LLAMA_SETTINGS, "GGML_VK_VISIBLE_DEVICES": "0"}
-        done = tools.run([self.work.llama(program), *flags, *arguments], env, timeout=tools.SPVGEN_TIMEOUT)
+        command = [self.work.llama(program), *flags, *arguments]
+        try:
+            done = tools.run(command, env, timeout=tools.SPVGEN_TIMEOUT)
+        except Failure as problem:
+            # The end of its verbose log seldom gives the cause, so only the status is kept.
+            raise Failure(str(problem).partition(": ")[0]) from problem
         check_placement(done.stderr, self.device.name)
         return done.stdout
 
