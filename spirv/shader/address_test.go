@@ -83,6 +83,31 @@ func TestAddressesAsData(t *testing.T) {
 	}
 }
 
+// Slang steps pointers so. This copies the word that lies n before an address to it, and then stores the low half of the source's address after it.
+func TestAddressArithmetic(t *testing.T) {
+	s := read(t, glsl.Assemble(t, `OpCapability Shader  OpCapability Int64  OpCapability PhysicalStorageBufferAddresses
+		OpExtension "SPV_KHR_physical_storage_buffer"  OpMemoryModel PhysicalStorageBuffer64 GLSL450
+		OpEntryPoint GLCompute %main "main"  OpExecutionMode %main LocalSize 1 1 1
+		OpDecorate %block Block  OpMemberDecorate %block 0 Offset 0  OpMemberDecorate %block 1 Offset 8  OpDecorate %ptr ArrayStride 8
+		%void = OpTypeVoid  %fn = OpTypeFunction %void  %int = OpTypeInt 32 1  %long = OpTypeInt 64 0  %1 = OpConstant %int 1
+		%ptr = OpTypePointer PhysicalStorageBuffer %int  %block = OpTypeStruct %long %long
+		%blockPtr = OpTypePointer PushConstant %block  %push = OpVariable %blockPtr PushConstant
+		%main = OpFunction %void None %fn  %entry = OpLabel
+		%both = OpLoad %block %push  %address = OpCompositeExtract %long %both 0  %n = OpCompositeExtract %long %both 1
+		%to = OpConvertUToPtr %ptr %address  %back = OpSNegate %long %n  %from = OpPtrAccessChain %ptr %to %back
+		OpCopyMemory %to %from Aligned 4
+		%next = OpPtrAccessChain %ptr %to %1  %wide = OpConvertPtrToU %long %from  %low = OpSConvert %int %wide  OpStore %next %low Aligned 4
+		OpReturn  OpFunctionEnd`))
+	everywhere(t, func(t *testing.T, device *driver.Device) {
+		got, err := try(t, device, s, shader.Launch{Inputs: arrays(t, "8xi32=1,2,3,4,5,6,7,8"), Push: map[string]string{"0": "&0+20", "1": "2"}})
+		if !device.Target().Int64 {
+			assert.ErrorContains(t, err, "Int64 is not available")
+			return
+		}
+		assert.Equal(t, arrays(t, "8xi32=1,2,3,4,5,2,7,4"), got, err)
+	})
+}
+
 func TestStrayAddresses(t *testing.T) {
 	s := compile(t, references+`
 		layout(push_constant) uniform P { Ints good, bad; int trips; };

@@ -165,6 +165,14 @@ func TestSampling(t *testing.T) {
 		{"2DShadow", "textureLod(S, p.xyz, 0)", []int{3, 5}, 2, 1, []string{"nearest,greater", "linear,greater,repeat"}, func(x texture, p point) float64 {
 			return x.filter(0, 0, p, 0, func(depth float64) float64 { return max(math.Copysign(1, p[2]-depth), 0) })
 		}},
+		{"2DShadow", "textureGather(S, p.xy, p.z).w", []int{3, 5}, 2, 1, []string{"greater"}, func(x texture, p point) float64 {
+			return max(math.Copysign(1, p[2]-x.gather(p, 0, 3)), 0)
+		}},
+		{"2D", "textureGatherOffsets(S, p.xy, ivec2[](ivec2(0), ivec2(1), ivec2(-2), ivec2(3))).z", []int{3, 5}, 2, 1, wraps[:3],
+			func(x texture, p point) float64 { return x.gather(p, -2, 3) }},
+		{"Cube", "textureGrad(S, vec3(p.xy / 8, 1), vec3(1, 0, 0), vec3(0, 1, 0)).x", []int{6, 4, 4}, 2, 3, wraps[:1], func(x texture, p point) float64 {
+			return texture{x.levels[1:], 2, nil}.sampleCube(point{p[0] / 8, p[1] / 8, 1}, 0)
+		}},
 		{"Cube", "textureLod(S, p.xyz - 0.5, 0).x", []int{6, 4, 4}, 2, 1, wraps[:2], func(x texture, p point) float64 {
 			return x.sampleCube(point{p[0] - 0.5, p[1] - 0.5, p[2] - 0.5}, 0)
 		}},
@@ -212,6 +220,10 @@ func TestSampling(t *testing.T) {
 				results, err := try(t, device, s, launch)
 				if strings.Contains(c.call, "LodOffset(S, p.xy, p.w") && !has(device, "OffsetBetweenLevels") {
 					assert.ErrorContains(t, err, "gives wrong results for an offset with mip_linear")
+					return
+				}
+				if strings.Contains(c.call, "GatherOffsets") && !has(device, "ImageGatherExtended") {
+					assert.ErrorContains(t, err, "ImageGatherExtended is not available")
 					return
 				}
 				require.NoError(t, err)
