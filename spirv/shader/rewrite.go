@@ -150,10 +150,29 @@ func (r *rewriter) rewriteInst(in *spvbin.Inst) error {
 		return r.guardChain(in)
 	case in.Op == spec.OpAtomicCompareExchange && r.Def(in.Args[0]).Op == spec.OpImageTexelPointer && !r.target.RobustAtomics && !r.target.Sanitized:
 		return r.guardExchange(in)
+	case hasOffsets(in):
+		r.gatherEach(in)
 	default:
 		r.copy(in)
 	}
 	return nil
+}
+
+func hasOffsets(in *spvbin.Inst) bool {
+	a, _ := in.ImageAccess()
+	return a.Offsets != 0
+}
+
+// gatherEach makes a gather of each of four offsets. Given them together, lavapipe 22 takes the wrong sampler.
+func (r *rewriter) gatherEach(in *spvbin.Inst) {
+	const mask, offsets, atOffset = 3, 4, 3 // two positions in Args, and one in the result
+	args, parts := slices.Clone(in.Args), []uint32{in.Type, in.Result}
+	args[mask] ^= uint32(spec.ImageOperandsConstOffsets | spec.ImageOperandsOffset)
+	for i := range uint32(4) {
+		args[offsets] = r.value(spec.OpCompositeExtract, r.lowered(r.typeOf(in.Args[offsets]).Args[0]), in.Args[offsets], i)
+		parts = append(parts, r.value(spec.OpCompositeExtract, r.Def(in.Type).Args[0], r.value(in.Op, in.Type, args...), atOffset))
+	}
+	r.emit(spec.OpCompositeConstruct, parts...)
 }
 
 // restructure rids the rewritten shader of control flow that SwiftShader cannot bear.
