@@ -78,7 +78,7 @@ func SwiftShader() *Target {
 		},
 		Costs: Costs{CPU: true, TexelReads: TexelUniform, QuadSwaps: true, Prices: Prices{
 			Load: 42, VectorLoad: 115, TexelLoad: 80, Store: 27, VectorStore: 110,
-			Line: 4, Jump: 400, Shuffle: 2, Select: 9, Function: 70, Carry: 2.5, Trip: 30, Group: 6000, LoadCode: 8, Registers: 800, Groups: 4,
+			Line: 4, Jump: 400, Shuffle: 2, Select: 9, Shift: 12, Function: 70, Carry: 2.5, Trip: 30, Group: 6000, LoadCode: 8, Registers: 800, Groups: 4,
 		}},
 	}
 }

@@ -132,9 +132,14 @@ type Prices struct {
 	// Line is for each 64 bytes of memory that an access touches.
 	Line float64 `json:"line"`
 	// Jump is for each move to another page of a large buffer that is read once.
-	Jump    float64 `json:"jump"`
+	Jump float64 `json:"jump"`
+	// Turn is for each load from such a buffer that does not follow the last at an even step. It is set where the driver
+	// makes all loads through one function, so that the processor can read ahead in only one row at a time.
+	Turn    float64 `json:"turn,omitempty"`
 	Shuffle float64 `json:"shuffle"`
 	Select  float64 `json:"select"`
+	// Shift is for a shift to the right, where that costs more than other arithmetic.
+	Shift float64 `json:"shift,omitempty"`
 	// Function is for a math function such as exp.
 	Function float64 `json:"function"`
 	// Carry is for each value that a loop carries through a trip, Trip for the trip itself, and Group for starting a workgroup.

@@ -55,6 +55,19 @@ func.func @main(%all: tensor<65544xT>, %from: index) -> tensor<65536xR> {
 	}
 }
 
+func TestEveryF16InBothHalvesOfAWord(t *testing.T) {
+	x, err := array.New(array.F16, 1<<17)
+	require.NoError(t, err)
+	for i := range 1 << 17 {
+		x.SetBits(i, uint64(i/2))
+	}
+	e2e.Case{Source: `
+func.func @main(%x: tensor<131072xf16>) -> tensor<131072xf32> {
+  %y = arith.extf %x : tensor<131072xf16> to tensor<131072xf32>
+  return %y : tensor<131072xf32>
+}`, Args: []*array.Array{x}, Tolerance: &array.Tolerance{}}.Run(t)
+}
+
 func TestNarrowVectorsOfEveryTypeShareOneBinding(t *testing.T) {
 	source := scheduled(`
 #all = affine_map<(i) -> (i)>

@@ -37,6 +37,9 @@ func Narrow(fn *ir.Op, t *target.Target) {
 			wide := b.Value(arith.ExtF, ir.F32, args[0][0].Unsigned(ir.I16).As(ir.F16).Value)
 			return []val{b.Of(wide).Cast(arith.ExtF, op.Result(0).Type())}
 		}
+		if op.Is(arith.ExtF) && op.Arg(0).Type() == ir.F16 && t.Prices.Shift > 1 {
+			return []val{fromF16ByFloats(args[0][0]).Cast(arith.ExtF, op.Result(0).Type())}
+		}
 		if len(args) != 1 || op.NumResults() != 1 {
 			panic(unsupported(op))
 		}
@@ -86,6 +89,20 @@ func fromF16(bits val) val {
 	normal := magnitude.Shr(3).Add(magnitude.Less(0x7C000000).Select(rebias, bits.Like(2*rebias)))
 	denormal := magnitude.Signed(ir.F32).Mul(0x1p-40).Bits()
 	return magnitude.Less(0x4000000).Select(denormal, normal).Or(top.And(0x80000000)).As(ir.F32)
+}
+
+// fromF16ByFloats has no shift and no select, but needs arithmetic that keeps NaN.
+func fromF16ByFloats(bits val) val {
+	var magnitude val
+	if f := bitsOf(bits.Value, 0, 16); f.low == 16 && f.width == 16 {
+		magnitude = bits.B.Of(f.word).And(0x7FFF0000).Signed(ir.F32).Mul(0.125).Cast(arith.FPToSI, ir.I32)
+	} else {
+		magnitude = bits.Mul(1 << 13).And(0x7FFF << 13)
+	}
+	// The greatest exponent becomes that of infinity, which the scaling keeps. A denormal comes out as (2^-14 + x) / 2.
+	normal := magnitude.Or(2 * rebias).As(ir.F32).Mul(0x1p-112)
+	value := normal.Binary(arith.MinNumF, normal.Add(normal).Sub(0x1p-14))
+	return value.Bits().Or(atTop(bits, 16).And(0x80000000)).As(ir.F32)
 }
 
 // atTop moves the low bits of x to its top, and leaves anything below them. A field of a word gets there in one step.

@@ -33,7 +33,8 @@ var (
 	}}
 	Math  = Step{"expand-math", func(k Kernel, t *target.Target) { mathlib.Expand(k.Func, t) }}
 	Types = Step{"emulate-types", func(k Kernel, t *target.Target) {
-		if emulate.Narrow(k.Func, t); !t.Int64 {
+		emulate.Narrow(k.Func, t)
+		if emulate.Fields(k.Func, t); !t.Int64 {
 			emulate.Wide(k.Func)
 		}
 		if castMatrixElements(k.Func); t.IntegerDot {
