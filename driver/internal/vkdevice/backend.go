@@ -35,6 +35,7 @@ type backend struct {
 
 	blocks  []*block
 	staging *buffer // made on first use
+	helpers sync.WaitGroup
 }
 
 // newBackend opens a device, and takes over its instance.
@@ -92,6 +93,7 @@ func (b *backend) prepare() error {
 func (b *backend) Target() *target.Target { return b.physical.target }
 
 func (b *backend) Close() error {
+	b.helpers.Wait()
 	if b.device != 0 {
 		if b.staging != nil {
 			b.staging.Release()

@@ -15,6 +15,8 @@ type batch struct {
 	commandBuffer vk.Handle
 	submission    vk.SubmitInfo
 	descriptors   descriptors
+	// fresh has the kernels that the first submission will make the driver compile.
+	fresh []source
 
 	// queries holds a timestamp from before the first command, and one from after each.
 	queries    vk.Handle
@@ -22,7 +24,7 @@ type batch struct {
 }
 
 func (b *backend) Record(commands []hal.Command, timed bool) (hal.Batch, error) {
-	r := &batch{backend: b, descriptors: descriptors{backend: b}}
+	r := &batch{backend: b, descriptors: descriptors{backend: b}, fresh: b.unlaunched(commands)}
 	r.submission = vk.SubmitInfo{SType: vk.TypeSubmitInfo, CommandBufferCount: 1, PCommandBuffers: &r.commandBuffer}
 	if timed && b.physical.timestampBits > 0 {
 		r.queryCount = uint32(len(commands) + 1)
@@ -135,7 +137,13 @@ func (r *batch) timestamp(query int) {
 	}
 }
 
-func (r *batch) Submit(ctx context.Context) error { return r.backend.submit(ctx, &r.submission) }
+func (r *batch) Submit(ctx context.Context) error {
+	if len(r.fresh) > 1 {
+		defer r.backend.compileAhead(r.fresh)()
+		r.fresh = nil
+	}
+	return r.backend.submit(ctx, &r.submission)
+}
 
 func (r *batch) Times() ([]time.Duration, error) {
 	if r.queries == 0 {

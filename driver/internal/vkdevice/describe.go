@@ -29,7 +29,7 @@ func (d *physicalDevice) describe(name string) *target.Target {
 			t.FusedMultiplyAdd = true
 			t.Prices.Load, t.Prices.VectorLoad, t.Prices.TexelLoad = 30, 110, 33
 			t.Prices.Store, t.Prices.VectorStore, t.Prices.PackedStore = 33, 120, 116
-			t.Prices.Carry = 1.5
+			t.Prices.Carry, t.Prices.Turn, t.Prices.Trip = 1.5, 50, 40
 		}
 	default:
 		t.Costs = target.Costs{CPU: d.isCPU(), TexelReads: target.TexelNone, FusedMultiplyAdd: !d.isCPU()}

@@ -29,6 +29,10 @@ func newInstance(libraryPath string, validate bool) (*instance, error) {
 	if err != nil {
 		return nil, err
 	}
+	return instanceOf(library, validate)
+}
+
+func instanceOf(library vk.Library, validate bool) (*instance, error) {
 	info := vk.InstanceCreateInfo{
 		SType: vk.TypeInstanceCreateInfo,
 		PApplicationInfo: &vk.ApplicationInfo{

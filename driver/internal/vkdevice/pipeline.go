@@ -13,6 +13,8 @@ import (
 type pipeline struct {
 	backend *backend
 	kernel  *program.Kernel
+	// module is kept until the first launch.
+	module []uint32
 	// ranges describes each of a launch's, and bindings is the layout of the set.
 	ranges    []program.Binding
 	bindings  []vk.DescriptorSetLayoutBinding
@@ -24,7 +26,7 @@ type pipeline struct {
 }
 
 func (b *backend) NewPipeline(kernel *program.Kernel, module []uint32) (hal.Pipeline, error) {
-	p := &pipeline{backend: b, kernel: kernel, ranges: kernel.Bindings}
+	p := &pipeline{backend: b, kernel: kernel, module: module, ranges: kernel.Bindings}
 	if kernel.ParamBinding != nil {
 		p.ranges = append(slices.Clip(p.ranges), program.Binding{Binding: *kernel.ParamBinding, Kind: program.StorageBuffer})
 	}
