@@ -74,6 +74,7 @@ func scheduling() []pass.Pass {
 		{Name: "form-kernels", Help: "group generics on buffers into kernel ops", Run: pass.Simple(kernel.Form), Optional: true},
 		{Name: "split-few-rows", Help: "add a split version of reductions for when dynamic rows are few and long", Run: splitFewRows, Optional: true},
 		{Name: "share-kernels", Help: "move each distinct kernel into a function", Run: pass.Simple(share.Extract), Optional: true},
+		{Name: "weigh-kernels", Help: "price each kernel's code by its share of the run", Run: pass.Simple(schedule.Weigh), Optional: true},
 	}, repacking(perKernel([]pass.Pass{
 		{Name: "version-kernels", Help: "add a version for when dynamic rows are whole vectors", Run: versionKernels, Optional: true},
 		{Name: "schedule", Help: "attach a schedule to each kernel", Run: attachSchedules, Optional: true},

@@ -54,7 +54,7 @@ func standalonePipeline(b *standalone.Build) (passes []pass.Pass) {
 		"parallelize": {{Name: "standalone-indices", Help: "note that an index is passed in 32 bits", Run: pass.Simple(b.NarrowIndices)}},
 		"widen-index": {{Name: "standalone-versions", Help: "keep one version of each kernel",
 			Run: pass.Simple(func(module *ir.Op) { standalone.ChooseVersions(module, lower.NarrowAttr) })}},
-		"schedule": {{Name: "standalone-lanes", Help: "fit the schedules to the workgroup size that was asked for", Optional: true,
+		"schedule": {{Name: "standalone-parts", Help: "keep each row of attention in one workgroup", Run: targeted(schedule.InOneLaunch), Optional: true}, {Name: "standalone-lanes", Help: "fit the schedules to the workgroup size that was asked for", Optional: true,
 			Run: func(c *pass.Context, module *ir.Op) error {
 				if lanes := b.WorkgroupSize[0] * b.WorkgroupSize[1] * b.WorkgroupSize[2]; lanes > 0 {
 					return schedule.SetLanes(module, c.Target, int64(lanes))

@@ -87,9 +87,11 @@ func (p *planner) footprint(o *pattern, s *Schedule, t *Transfer) footprint {
 	case s.Align && o.Uses(s.Across[0]):
 		if lead := s.Lead(p.k); lead != nil {
 			f.align, f.rowAlign, f.branches = rowsOffset(o.Access, lead, s.Across[0]), AlignPeriod, 0
-			// A row in registers has ragged ends; in a loop, any vector may be one.
+			// A row in registers has ragged ends, and a loop over one has trips of their own for them. Elsewhere any vector may be one.
 			if f.ragged = f.elements / AlignPeriod; rows && s.InRegisters(p.k) {
 				f.ragged = min(f.ragged, 3)
+			} else if rows {
+				f.ragged = 0
 			}
 		}
 	}

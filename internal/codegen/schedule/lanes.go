@@ -57,3 +57,18 @@ func blockWithLanes(k *kernel.Kernel, t *target.Target, lanes int64) (best *Sche
 	}
 	return best
 }
+
+// InOneLaunch takes the parts out of the schedules under root.
+func InOneLaunch(root *ir.Op, t *target.Target) error {
+	for _, k := range kernel.All(root, view.NewCache()) {
+		s, err := Attached(k, t)
+		if err != nil {
+			return err
+		}
+		if s != nil && s.Parts > 0 {
+			s.Parts = 0
+			k.Op.SetAttr(kernel.ScheduleAttr, ir.StringAttr(s.String()))
+		}
+	}
+	return nil
+}

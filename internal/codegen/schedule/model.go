@@ -18,8 +18,6 @@ const (
 	texelCode, functionCode, branchCode = 12, 12, 48
 	// crowdedCode is the size at which code runs half as fast, for want of cache.
 	crowdedCode = 40000
-	// codePrice charges each instruction its compile time, spread over some thousand runs, so that small work gets small code.
-	codePrice = 150
 	// maxBranches bounds the points of a body that may need a condition at each. Its loads are single, so more would save none.
 	maxBranches = 8
 	// hopeless is the cost of a schedule past a limit.
@@ -76,7 +74,7 @@ func Prices(t *target.Target) target.Prices {
 }
 
 func newModel(k *kernel.Kernel, t *target.Target) *model {
-	m := &model{planner: newPlanner(k, t), prices: Prices(t), codePrice: codePrice, maxCode: maxCode}
+	m := &model{planner: newPlanner(k, t), prices: Prices(t), codePrice: codePrice(k), maxCode: maxCode}
 	m.tiled = slices.DeleteFunc(slices.Clone(m.outer), func(loop int) bool { return k.Loops[loop].Local })
 	m.tiled = m.tiled[max(0, len(m.tiled)-tiledLoops):]
 	for loop, l := range k.Loops {
@@ -87,7 +85,7 @@ func newModel(k *kernel.Kernel, t *target.Target) *model {
 	}
 	// A guess is weak grounds for much code, unless the code reuses what it loads.
 	if m.guessed && k.Kind() < linalg.KindContraction {
-		m.codePrice, m.maxCode = 5*codePrice, maxCode/4
+		m.codePrice, m.maxCode = max(m.codePrice, 5*leastCodePrice), maxCode/4
 	}
 	// Its code is that of three kernels.
 	if k.Online() != nil {
@@ -174,16 +172,20 @@ func (m *model) shape(s *Schedule) shape {
 		if slices.Contains(s.Across, loop) || !m.k.Loops[loop].Size.IsConst() {
 			unit = float64(s.LastTile(m.k, loop))
 		}
-		// A tail takes whole units, but no more of them than it needs.
-		if s.Align {
+		if s.Align && sh.inRegisters {
 			unit = tile
 		}
+		// A tail takes whole units, but no more of them than it needs.
 		trips := math.Ceil((m.size[loop]+float64(s.Slack(loop)))/float64(s.extent(m.k, loop))*tile/unit) * unit / tile
+		if s.Align && !sh.inRegisters {
+			// The trips at the ends of a row take about twice as long.
+			trips += 3 * unit / tile
+		}
 		sh.innerPoints *= tile
 		sh.trips *= trips
-		if size := m.k.Loops[loop].Size; size.MultipleOf(s.extent(m.k, loop)) {
+		if size := m.k.Loops[loop].Size; size.MultipleOf(s.extent(m.k, loop)) && !s.Align {
 			continue
-		} else if (!size.IsConst() || sh.online) && !s.Align {
+		} else if !size.IsConst() || sh.online || s.Align && !sh.inRegisters {
 			sh.copies *= 1 + unit/tile
 		} else if trips > 1 {
 			sh.copies *= 1 + trips - math.Floor(trips)

@@ -29,11 +29,24 @@ func (m *model) traffic(o *pattern, t *Transfer) float64 {
 		jumps += rows / 4
 	}
 	lines := rows * math.Ceil(float64(t.span+t.laneSpan)/line)
-	if o.streamed && cpu {
+	if turn := m.prices.Turn; o.streamed && !o.Write && turn > 0 {
+		return lines*m.prices.Line + jumps*m.prices.Jump + t.turns()*turn
+	} else if o.streamed && cpu {
 		// Reading ahead in one row alone does not keep the memory busy.
 		jumps += lines / 32 / min(rows/t.runs, 4)
 	}
 	return lines*m.prices.Line + jumps*m.prices.Jump
+}
+
+// turns returns how many loads of a tile break the even step from one to the next.
+func (t *Transfer) turns() (turns float64) {
+	if rows := t.rows / t.runs; rows > 1 {
+		turns = rows
+	}
+	if t.span > t.Width && t.laneSpan > 0 {
+		turns += t.vectors(0) / 4
+	}
+	return turns
 }
 
 // addressing is the cost of finding a row. With dynamic strides, rows are not at constant distances.

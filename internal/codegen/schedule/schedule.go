@@ -18,7 +18,7 @@ type Schedule struct {
 	Tile []int64 `json:"tile"`
 	// Lanes is the size of a workgroup.
 	Lanes int64 `json:"lanes"`
-	// Across lists the loops that the lanes are spread over: some outer loops, or the last inner one.
+	// Across lists the loops that the lanes are spread over: some outer loops, or an inner one.
 	// In the second case the lanes work on rows together, and take turns at Run elements each.
 	// They do so along a single outer loop too, if Run is above 1 and divides its tile.
 	Across []int `json:"across"`
@@ -221,9 +221,8 @@ func (s *Schedule) combines(elem *ir.Type, t *target.Target) bool {
 }
 
 func (s *Schedule) checkRows(k *kernel.Kernel, t *target.Target) error {
-	inner := k.Inner()
-	if loop := s.Across[0]; len(s.Across) != 1 || loop != inner[len(inner)-1] || s.Run < 1 || s.Tile[loop]%s.Run != 0 {
-		return errors.New("the lanes must take whole runs of the last inner loop")
+	if loop := s.Across[0]; len(s.Across) != 1 || s.Run < 1 || s.Tile[loop]%s.Run != 0 {
+		return errors.New("the lanes must take whole runs of one inner loop")
 	}
 	innerStages := 0
 	for _, stage := range k.Stages {

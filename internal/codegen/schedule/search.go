@@ -7,6 +7,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/codegen/kernel"
 	"github.com/spvgen/spvgen/internal/device/launch"
+	"github.com/spvgen/spvgen/linalg"
 	"github.com/spvgen/spvgen/target"
 )
 
@@ -126,7 +127,13 @@ func (m *model) families() (starts []*Schedule) {
 		if m.target.SubgroupShuffle && subgroup > 0 {
 			lanes = subgroup
 		}
-		add(lanes, m.inner[len(m.inner)-1:])
+		// The blocks of quantized weights are too short to share, so the lanes may take turns at whole ones.
+		const block = 64
+		for i := len(m.inner) - 1; i >= 0 && m.k.Points(m.inner[i+1:], block+1) <= block; i-- {
+			if i == len(m.inner)-1 || m.size[m.inner[i]] >= float64(lanes) && m.k.Kind() == linalg.KindContraction {
+				add(lanes, m.inner[i:i+1])
+			}
+		}
 	}
 	return starts
 }
@@ -155,7 +162,7 @@ func (m *model) descend(start *Schedule) (best *Schedule, least float64) {
 		if !m.k.Loops[loop].Size.IsConst() || m.size[loop] > maxPoints {
 			return best, least
 		}
-		if unrolled.Rows(m.k) {
+		if unrolled.Rows(m.k) && unrolled.Across[0] == m.inner[len(m.inner)-1] {
 			unrolled.Run = max(unrolled.Run, VectorWidth)
 		}
 		unrolled.Tile[loop] = m.whole(unrolled, loop)
@@ -243,7 +250,7 @@ func (m *model) moves(s *Schedule, try func(*Schedule)) {
 	}
 	for i, loop := range m.inner {
 		runs := []int64{s.Run}
-		if slices.Contains(s.Across, loop) {
+		if slices.Contains(s.Across, loop) && i == len(m.inner)-1 {
 			runs = []int64{1, VectorWidth, 2 * VectorWidth, 4 * VectorWidth}
 			if m.k.Loops[loop].Size.IsConst() && m.size[loop] <= maxPoints {
 				// One run for each lane has the fewest ends, which cost a load each where rows are not aligned.

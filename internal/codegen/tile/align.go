@@ -55,7 +55,9 @@ func (e *emitter) shifted(loop int, values []linear.Expr) (a axis) {
 	return a
 }
 
-func (e *emitter) periodic(d *dimension) bool { return e.s.Align && d.steps > 1 && d.lanes == 1 }
+func (e *emitter) periodic(d *dimension) bool {
+	return e.s.Align && d.steps > 1 && d.lanes == 1 && e.s.InRegisters(e.k)
+}
 
 // periodicSteps runs the steps of an invocation a period of rows apart. They are then equally misaligned, and can keep what they share.
 func (e *emitter) periodicSteps(d *dimension, group linear.Expr, run func(step linear.Expr)) {

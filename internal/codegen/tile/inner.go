@@ -56,14 +56,14 @@ func (e *emitter) wholeTrips(loop int) linear.Expr {
 	return linear.FloorDiv(e.b(), e.k.Loops[loop].Size, linear.Const(e.s.Tile[loop]*e.lanesAlong(loop)))
 }
 
-// trips emits some of the whole trips of an inner loop.
-func (e *emitter) trips(loop int, first, count linear.Expr, acc []*ir.Value, over visit) []*ir.Value {
+// trips emits whole trips of an inner loop, from the point start on.
+func (e *emitter) trips(loop int, start, count linear.Expr, acc []*ir.Value, over visit) []*ir.Value {
 	if count.Is(0) {
 		return acc
 	}
 	tile := e.s.Tile[loop]
 	return e.loop(linear.Const(0), count, true, acc, func(trip linear.Expr, acc []*ir.Value) []*ir.Value {
-		return over(exact(e.innerValues(loop, first.Add(trip).Scale(tile*e.lanesAlong(loop)), tile)), acc)
+		return over(exact(e.innerValues(loop, start.Add(trip.Scale(tile*e.lanesAlong(loop))), tile)), acc)
 	})
 }
 
@@ -87,11 +87,19 @@ func (e *emitter) lastTrips(loop int, whole linear.Expr, acc []*ir.Value, over v
 	})
 }
 
-// alignedTrips covers a row that Align has moved back.
+// alignedTrips covers a row that Align has moved back. Unless one trip does that, only short trips at its two ends have guards.
 func (e *emitter) alignedTrips(loop int, acc []*ir.Value, over visit) []*ir.Value {
-	tile, lanes := e.s.Tile[loop], e.lanesAlong(loop)
-	trips := e.blocks(e.b(), loop, tile*lanes)
-	return e.loop(linear.Const(0), trips, true, acc, func(trip linear.Expr, acc []*ir.Value) []*ir.Value {
-		return over(e.shifted(loop, e.innerValues(loop, trip.Scale(tile*lanes), tile)), acc)
+	b, tile, lanes := e.b(), e.s.Tile[loop], e.lanesAlong(loop)
+	if e.s.InRegisters(e.k) {
+		return over(e.shifted(loop, e.innerValues(loop, linear.Const(0), tile)), acc)
+	}
+	least := e.s.LastTile(e.k, loop)
+	end, size := least*lanes, e.k.Loops[loop].Size
+	whole := linear.FloorDiv(b, size.Sub(linear.Min(b, size, linear.Const(end))), linear.Const(tile*lanes))
+	acc = e.trips(loop, linear.Const(end).Sub(e.shift), whole, acc, over)
+	skipped := whole.Scale(tile / least)
+	return e.loop(linear.Const(0), e.blocks(b, loop, end).Sub(skipped), true, acc, func(trip linear.Expr, acc []*ir.Value) []*ir.Value {
+		trip = trip.Add(linear.Mul(e.b(), linear.Min(e.b(), trip, linear.Const(1)), skipped))
+		return over(e.shifted(loop, e.innerValues(loop, trip.Scale(end), least)), acc)
 	})
 }

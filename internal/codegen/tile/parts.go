@@ -84,7 +84,7 @@ func (p *onePass) sweep(state []*ir.Value) []*ir.Value {
 	}
 	each := linear.CeilDiv(b, trips, linear.Const(p.s.Parts))
 	from := linear.Mul(b, s.part, each)
-	state = p.trips(loop, from, linear.Min(b, each, trips.Sub(from)), state, over)
+	state = p.trips(loop, from.Scale(p.s.Tile[loop]*p.lanesAlong(loop)), linear.Min(b, each, trips.Sub(from)), state, over)
 	// The second launch runs the early stages again.
 	for _, stream := range p.streams {
 		clear(stream.written)
