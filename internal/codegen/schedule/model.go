@@ -89,7 +89,7 @@ func newModel(k *kernel.Kernel, t *target.Target) *model {
 	}
 	// Its code is that of three kernels.
 	if k.Online() != nil {
-		m.maxCode *= 1.5
+		m.maxCode *= 1.75
 	}
 	homes, stored := map[*ir.Value]home{}, map[*ir.Value]bool{}
 	var earlier []*kernel.Access

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/codegen/kernel"
 	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/ir"
 )
 
 // pattern is the way that an access walks its buffer. Accesses with equal patterns are planned as one.
@@ -66,6 +67,8 @@ func (p *planner) pattern(stage *kernel.Stage, a *kernel.Access, o *kernel.Opera
 	}
 	slices.SortStableFunc(result.levels, func(x, y level) int { return cmp.Or(x.unit-y.unit, cmp.Compare(x.factor, y.factor)) })
 	const cached = 1 << 18
-	result.streamed = len(result.levels) == len(p.k.Loops) && p.k.Points(slices.Concat(p.outer, p.inner), cached) > cached
+	// A byte with two weights in it is used at two points.
+	unused := slices.DeleteFunc(slices.Concat(p.outer, p.inner), a.Uses)
+	result.streamed = (len(unused) == 0 || elem == ir.I8 && p.k.Points(unused, cached) == 2) && p.k.Points(slices.Concat(p.outer, p.inner), cached) > cached
 	return result
 }

@@ -43,7 +43,9 @@ func (t *Transfer) turns() (turns float64) {
 	if rows := t.rows / t.runs; rows > 1 {
 		turns = rows
 	}
-	if t.span > t.Width && t.laneSpan > 0 {
+	if t.laneRows > 1 {
+		turns += t.vectors(0) / 2
+	} else if t.span > t.Width {
 		turns += t.vectors(0) / 4
 	}
 	return turns

@@ -54,6 +54,8 @@ func identity(b *ir.Builder, c *kernel.Combiner) (state []*ir.Value) {
 // combineAll reduces values by an associative op.
 func (e *emitter) combineAll(combine *ir.OpDef, values []*ir.Value) *ir.Value {
 	switch b := e.b(); {
+	case combine == arith.AddF && values[0].Type() == ir.F32:
+		return tree(b, combine, chains(b, values))
 	case combine != arith.MaximumF && combine != arith.MinimumF || values[0].Type() != ir.F32 || len(values) <= 2:
 		return tree(b, combine, values)
 	case e.target.Prices.Select > 2:
@@ -62,6 +64,24 @@ func (e *emitter) combineAll(combine *ir.OpDef, values []*ir.Value) *ir.Value {
 	default:
 		return extreme(b, combine == arith.MaximumF, values)
 	}
+}
+
+// chains adds runs of unused products by multiply-adds, and returns the other values as they are.
+func chains(b *ir.Builder, values []*ir.Value) (sums []*ir.Value) {
+	const length = 4
+	run := 0
+	for _, v := range values {
+		product := v.DefinedBy(arith.MulF)
+		switch {
+		case product == nil || !v.Unused():
+			sums, run = append(sums, v), 0
+		case run%length == 0:
+			sums, run = append(sums, v), run+1
+		default:
+			sums[len(sums)-1], run = multiplyAdd(b, product.Arg(0), product.Arg(1), sums[len(sums)-1]), run+1
+		}
+	}
+	return sums
 }
 
 func unary(b *ir.Builder, def *ir.OpDef, t *ir.Type, values []*ir.Value) (results []*ir.Value) {

@@ -30,6 +30,9 @@ type slot struct {
 	// row numbers the point among those of the loops that are not local.
 	row     int
 	combine *ir.OpDef
+	// index is the output's place among those of the stage, and weighted is set if it sums weights.
+	index    int
+	weighted bool
 }
 
 func (e *emitter) inOnePass(axes, own []axis) {
@@ -55,7 +58,9 @@ func (p *onePass) start() (state []*ir.Value) {
 		}
 		each(p.without(stage, p.axes), outer, func(point []int) {
 			for i, v := range identity(p.b(), stage.Combiner) {
-				s := slot{stage, stage.Operands[len(stage.Inputs)+i], slices.Clone(point), position(p.axes, rows, point), stage.Combiner.Ops[i]}
+				s := slot{stage: stage, output: stage.Operands[len(stage.Inputs)+i], point: slices.Clone(point), row: position(p.axes, rows, point),
+					combine: stage.Combiner.Ops[i], index: i}
+				_, s.weighted = p.Sums[s.output]
 				if s.output == p.Peak {
 					v = p.peaks.read(point)
 					p.starts[s.row] = v
@@ -97,15 +102,20 @@ func (p *onePass) bases(state []*ir.Value) []*ir.Value {
 	return bases
 }
 
+// factors returns, for each row, what changes the base of a weight.
+func (p *onePass) factors(from, to []*ir.Value) (factors []*ir.Value) {
+	for row := range from {
+		factors = append(factors, p.b().Value(math.Exp, ir.F32, arith.Binary(p.b(), arith.SubF, from[row], to[row])))
+	}
+	return factors
+}
+
 // rescale changes the bases of the sums of weights.
 func (p *onePass) rescale(state, from, to []*ir.Value) {
-	b, factors := p.b(), make([]*ir.Value, len(from))
-	for row := range from {
-		factors[row] = b.Value(math.Exp, ir.F32, arith.Binary(b, arith.SubF, from[row], to[row]))
-	}
+	factors := p.factors(from, to)
 	for i, s := range p.slots {
-		if _, ok := p.Sums[s.output]; ok {
-			state[i] = arith.Binary(b, arith.MulF, state[i], factors[s.row])
+		if s.weighted {
+			state[i] = arith.Binary(p.b(), arith.MulF, state[i], factors[s.row])
 		}
 	}
 }
@@ -119,9 +129,14 @@ func (p *onePass) show(value func(row int) *ir.Value) {
 	}
 }
 
-// trip takes the points of axes into the state.
+// trip takes the points of axes into the state. It sums their weights from zero, and adds the old sums last, which spills less.
 func (p *onePass) trip(axes []axis, old []*ir.Value) []*ir.Value {
 	state := slices.Clone(old)
+	for i, s := range p.slots {
+		if s.weighted {
+			state[i] = identity(p.b(), s.stage.Combiner)[s.index]
+		}
+	}
 	for _, stage := range p.k.Stages {
 		switch axes := p.without(stage, axes); {
 		case stage.Reduces:
@@ -131,11 +146,16 @@ func (p *onePass) trip(axes []axis, old []*ir.Value) []*ir.Value {
 		}
 		if slices.Contains(stage.Operands, p.Peak) {
 			bases := p.bases(state)
-			p.rescale(state, p.bases(old), bases)
 			p.show(func(row int) *ir.Value { return bases[row] })
 		}
 	}
 	p.show(func(row int) *ir.Value { return p.starts[row] })
+	factors := p.factors(p.bases(old), p.bases(state))
+	for i, s := range p.slots {
+		if s.weighted {
+			state[i] = multiplyAdd(p.b(), old[i], factors[s.row], state[i])
+		}
+	}
 	return state
 }
 

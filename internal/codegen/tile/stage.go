@@ -8,6 +8,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/linalg"
 )
 
 // tile runs all stages over the tile at origins.
@@ -112,6 +113,11 @@ func (e *emitter) block(stage *kernel.Stage, axes []axis, acc []*ir.Value) []*ir
 	for _, loop := range inner {
 		innerPoints *= len(axes[loop])
 	}
+	// Products are added up a few at a time, so that they need not be spilled.
+	batch := innerPoints
+	if stage.Kind >= linalg.KindContraction {
+		batch = 16
+	}
 	e.b().Loc = stage.Op.Loc
 	each(axes, order, func(point []int) {
 		operands := make([]*ir.Value, len(feeds))
@@ -141,8 +147,12 @@ func (e *emitter) block(stage *kernel.Stage, axes []axis, acc []*ir.Value) []*ir
 		inside := condition(e.b(), guardsAt(axes, inner, point))
 		if !body.termwise {
 			copy(sums, chooseAll(e.b(), inside, results, sums))
-		} else if terms[slot] = append(terms[slot], term{results, inside}); len(terms[slot]) == innerPoints {
+			return
+		}
+		terms[slot] = append(terms[slot], term{results, inside})
+		if len(terms[slot]) == batch || position(axes, inner, point) == innerPoints-1 {
 			copy(acc[slot:], e.accumulate(stage.Combiner, acc[slot:][:len(stage.Outputs)], terms[slot]))
+			terms[slot] = nil
 		}
 	})
 	return acc
