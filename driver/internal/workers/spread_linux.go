@@ -40,6 +40,9 @@ func Spread(create func()) {
 	var computing []int
 	drawing := 0
 	for _, t := range started(old) {
+		if t.name == driverName {
+			neverPreempt(t.id)
+		}
 		if strings.HasPrefix(t.name, drawingName) {
 			drawing++
 		} else if t.name == driverName && len(computing) < drawing {
@@ -51,6 +54,14 @@ func Spread(create func()) {
 		for i, set := range deal(&allowed, len(computing)) {
 			_ = unix.SchedSetaffinity(computing[i], &set)
 		}
+	}
+}
+
+// neverPreempt lets a thread that wakes this one run on. lavapipe wakes its threads while it holds the lock that they need.
+func neverPreempt(id int) {
+	if attr, err := unix.SchedGetAttr(id, 0); err == nil && attr.Policy == unix.SCHED_NORMAL {
+		attr.Policy = unix.SCHED_BATCH
+		_ = unix.SchedSetAttr(id, attr, 0)
 	}
 }
 
