@@ -24,9 +24,9 @@ type Kernel struct {
 	Loops  []Loop
 	Stages []*Stage
 
-	// online is known once traced is set.
-	online *Online
-	traced bool
+	// These two are known once they have been traced.
+	online, totals       *Online
+	traced, totalsTraced bool
 }
 
 // Loop is a dimension of a kernel's iteration space. None has the size 1.

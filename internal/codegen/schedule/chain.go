@@ -84,8 +84,11 @@ func (s *Schedule) checkLocal(k *kernel.Kernel) error {
 	return nil
 }
 
-// Online returns how the stages run in one pass, or nil if they do not. They do if they can, unless a whole row fits in registers.
+// Online returns how the stages run in one pass, or nil if they do not. Those of a chain do if they can, unless a whole row fits in registers.
 func (s *Schedule) Online(k *kernel.Kernel) *kernel.Online {
+	if s.OnePass && !k.IsChain() && !s.InRegisters(k) {
+		return k.Totals()
+	}
 	if k.Online() == nil || s.InRegisters(k) && s.Share != k.Inner()[0] {
 		return nil
 	}
@@ -115,7 +118,7 @@ func (s *Schedule) checkParts(k *kernel.Kernel) error {
 	if s.Parts == 0 || s.Parts == 1 {
 		return nil
 	}
-	if s.Parts < 0 || s.Parts > most || s.Online(k) == nil || s.Steps > 1 || slices.ContainsFunc(k.Stages, func(stage *kernel.Stage) bool {
+	if s.Parts < 0 || s.Parts > most || s.Online(k) == nil || !k.IsChain() || s.Steps > 1 || slices.ContainsFunc(k.Stages, func(stage *kernel.Stage) bool {
 		return stage.Reduces && slices.ContainsFunc(stage.Combiner.Terms, func(v *ir.Value) bool { return v.Type() != ir.F32 && v.Type() != ir.I1 })
 	}) {
 		return errors.New("the rows cannot be cut into parts")

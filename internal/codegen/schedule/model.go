@@ -32,6 +32,8 @@ type model struct {
 	tiled              []int
 	tileSizes          [][]int64
 	stages             []stageModel
+	// totals is how many of them one pass would take.
+	totals int
 }
 
 type stageModel struct {
@@ -74,7 +76,7 @@ func Prices(t *target.Target) target.Prices {
 }
 
 func newModel(k *kernel.Kernel, t *target.Target) *model {
-	m := &model{planner: newPlanner(k, t), prices: Prices(t), codePrice: codePrice(k), maxCode: maxCode}
+	m := &model{planner: newPlanner(k, t), prices: Prices(t), codePrice: codePrice(k), maxCode: maxCode, totals: len(k.UpToTotals())}
 	m.tiled = slices.DeleteFunc(slices.Clone(m.outer), func(loop int) bool { return k.Loops[loop].Local })
 	m.tiled = m.tiled[max(0, len(m.tiled)-tiledLoops):]
 	for loop, l := range k.Loops {
@@ -131,13 +133,15 @@ func (t *tally) add(times, copies float64, u tally) {
 type shape struct {
 	*Schedule
 	rows, inRegisters, online bool
-	outerPoints               float64
-	innerPoints               float64
-	trips                     float64 // of the innermost inner loop
-	copies                    float64 // of its body in the code, with the tail
-	tiles                     float64 // that subgroups compute, idle lanes included
-	groups                    float64
-	steps                     float64
+	// together is set while a stage of that one pass is priced.
+	together    bool
+	outerPoints float64
+	innerPoints float64
+	trips       float64 // of the innermost inner loop
+	copies      float64 // of its body in the code, with the tail
+	tiles       float64 // that subgroups compute, idle lanes included
+	groups      float64
+	steps       float64
 }
 
 func (m *model) shape(s *Schedule) shape {
@@ -205,12 +209,16 @@ func (m *model) cost(s *Schedule) float64 {
 	var again, pass tally
 	for i := range m.stages {
 		stage := &m.stages[i]
+		if sh.together = sh.online && stage.Inner && i < m.totals; sh.together {
+			pass.add(1, 1, m.stage(stage, &sh, &total))
+			if sh.together = false; !stage.recomputable {
+				continue
+			}
+		}
 		body := m.stage(stage, &sh, &total)
 		switch {
 		case !stage.Inner:
 			total.add(1, 1, body)
-		case sh.online:
-			pass.add(1, 1, body)
 		case stage.recomputable && !sh.inRegisters:
 			again.add(1, 1, body)
 		default:
@@ -223,7 +231,7 @@ func (m *model) cost(s *Schedule) float64 {
 	if sh.online {
 		// Each trip rescales the state.
 		state := float64(s.State(m.k))
-		pass.add(1, 1, tally{time: state + sh.outerPoints*p.Function, code: state})
+		pass.add(1, 1, tally{time: state + sh.outerPoints*(p.Function+4*p.Select), code: state + sh.outerPoints*functionCode})
 		pass.time = m.crowded(pass.time + p.Trip)
 		total.add(sh.trips, sh.copies, pass)
 		if total.live += state; s.Parts > 1 {
@@ -265,7 +273,7 @@ func (m *model) cost(s *Schedule) float64 {
 // passes bounds how many times the inner loops run.
 func (m *model) passes(sh *shape) float64 {
 	if sh.online {
-		return 1
+		return float64(1 + len(m.stages) - m.totals)
 	}
 	return float64(len(m.stages))
 }
@@ -321,9 +329,9 @@ func (m *model) stage(stage *stageModel, sh *shape, total *tally) (trip tally) {
 func (m *model) transfer(u *use, inner bool, sh *shape, trip, total *tally) {
 	o, t := &m.patterns[u.pattern], &m.latest.transfers[u.pattern]
 	inLoop := inner && !sh.inRegisters && slices.ContainsFunc(m.inner, func(loop int) bool { return u.moves(loop) && !sh.unrolled(m.k, loop) })
-	stored := u.home == inMemory || inLoop && u.home == temporary && !sh.online
+	stored := u.home == inMemory || inLoop && u.home == temporary && !sh.together
 	var cost tally
-	if u.Read && stored && (!u.again || inLoop) {
+	if u.Read && stored && (!u.again || inLoop && !sh.together) {
 		cost = m.load(o, t)
 	}
 	if u.operand != nil {

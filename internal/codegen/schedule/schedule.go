@@ -38,6 +38,8 @@ type Schedule struct {
 	Texel bool `json:"texel"`
 	// Pack rearranges constant operands when compiling, so that the elements of each tile lie together.
 	Pack bool `json:"pack,omitempty"`
+	// OnePass finds the maximum and the sum of a softmax together, as attention always does.
+	OnePass bool `json:"one_pass,omitempty"`
 	// Parts, if above 1, cuts a long row of attention into so many, each for a workgroup of its own. A second launch merges them.
 	Parts int64 `json:"parts,omitempty"`
 	// Block, if set, computes a product from panels in workgroup memory.
@@ -136,7 +138,7 @@ func (s *Schedule) Check(k *kernel.Kernel, t *target.Target) error {
 		return errors.New("the lanes are not spread over a loop")
 	case s.Align && s.checkAlign(k) != nil:
 		return s.checkAlign(k)
-	case s.Share != -1 && (!isOuter(s.Share) && (!isLoop(s.Share) || s.Online(k) == nil) || slices.Contains(s.Across, s.Share) || !s.Shuffles(t) || s.Lanes == 1 ||
+	case s.Share != -1 && (!isOuter(s.Share) && (!isLoop(s.Share) || k.Online() == nil) || slices.Contains(s.Across, s.Share) || !s.Shuffles(t) || s.Lanes == 1 ||
 		s.Tile[s.Share]%s.Lanes != 0 || k.Loops[s.Share].Size.IsConst() && s.Tile[s.Share]/s.Lanes > k.Loops[s.Share].Size.C):
 		return errors.New("the lanes cannot share that loop")
 	case s.checkLocal(k) != nil:

@@ -135,6 +135,13 @@ func (m *model) families() (starts []*Schedule) {
 			}
 		}
 	}
+	for _, s := range starts {
+		if m.k.Totals() != nil && s.Share < 0 {
+			s = s.clone()
+			s.OnePass, s.Tile[m.inner[0]] = true, max(s.Tile[m.inner[0]], VectorWidth)
+			starts = append(starts, s)
+		}
+	}
 	return starts
 }
 

@@ -47,8 +47,8 @@ func (e *emitter) body(stage *kernel.Stage) *body {
 	} else if stage.Reduces {
 		given = append(given, stage.Body().Args()[len(stage.Inputs):]...)
 	}
-	if e.online != nil {
-		b.Structured = e.online.Excerpt(stage, given, results)
+	if online := e.s.Online(e.k); online != nil {
+		b.Structured = online.Excerpt(stage, given, results)
 	} else {
 		b.Structured = stage.Excerpt(given, results, true)
 	}

@@ -37,7 +37,7 @@ type slot struct {
 
 func (e *emitter) inOnePass(axes, own []axis) {
 	p := &onePass{emitter: e, Online: e.online, axes: axes, own: own, starts: map[int]*ir.Value{}}
-	for _, stage := range e.k.Stages {
+	for _, stage := range e.k.UpToTotals() {
 		if p.Early[stage] {
 			e.block(stage, e.without(stage, own), nil)
 		}
@@ -52,7 +52,7 @@ func (p *onePass) start() (state []*ir.Value) {
 	outer := p.k.Outer()
 	rows := slices.DeleteFunc(slices.Clone(outer), func(loop int) bool { return p.k.Loops[loop].Local })
 	p.peaks = p.table(p.Peak, p.axes)
-	for _, stage := range p.k.Stages {
+	for _, stage := range p.k.UpToTotals() {
 		if !stage.Reduces {
 			continue
 		}
@@ -105,7 +105,10 @@ func (p *onePass) bases(state []*ir.Value) []*ir.Value {
 // factors returns, for each row, what changes the base of a weight.
 func (p *onePass) factors(from, to []*ir.Value) (factors []*ir.Value) {
 	for row := range from {
-		factors = append(factors, p.b().Value(math.Exp, ir.F32, arith.Binary(p.b(), arith.SubF, from[row], to[row])))
+		// A device's exp(0) need not be just 1, and its error would add up over the trips.
+		b, rise := p.b(), arith.Binary(p.b(), arith.SubF, from[row], to[row])
+		same := arith.CompareF(b, arith.OEQ, rise, arith.Zero(b, ir.F32))
+		factors = append(factors, arith.Choose(b, same, arith.Float(b, ir.F32, 1), b.Value(math.Exp, ir.F32, rise)))
 	}
 	return factors
 }
@@ -137,7 +140,7 @@ func (p *onePass) trip(axes []axis, old []*ir.Value) []*ir.Value {
 			state[i] = identity(p.b(), s.stage.Combiner)[s.index]
 		}
 	}
-	for _, stage := range p.k.Stages {
+	for _, stage := range p.k.UpToTotals() {
 		switch axes := p.without(stage, axes); {
 		case stage.Reduces:
 			copy(p.of(stage, state), p.block(stage, axes, p.of(stage, state)))
@@ -188,7 +191,7 @@ func (p *onePass) finish(state []*ir.Value) {
 	}
 	// The true maximum may be -∞, which makes the sums NaN, as they are in several passes.
 	p.rescale(state, p.bases(state), peaks)
-	for _, stage := range p.k.Stages {
+	for _, stage := range p.k.UpToTotals() {
 		switch axes, own := p.without(stage, p.axes), p.without(stage, p.own); {
 		case stage.Reduces:
 			p.conclude(stage, axes, own, p.of(stage, state))

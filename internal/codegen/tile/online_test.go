@@ -12,6 +12,7 @@ import (
 
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver/soft"
+	"github.com/spvgen/spvgen/internal/codegen/kernel"
 	"github.com/spvgen/spvgen/internal/codegen/schedule"
 	"github.com/spvgen/spvgen/internal/compiler"
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
@@ -173,6 +174,25 @@ func TestAnyScheduleOfAttention(t *testing.T) {
 			t.Log(s)
 			check(t, device, options, source, attentionArgs(t, queries, keys))
 		})
+	}
+}
+
+func TestSoftmaxInOnePass(t *testing.T) {
+	const source = `
+func.func @main(%x: tensor<2x?x?xf32>) -> tensor<2x?x?xf32> {
+  %y = linalg.softmax dimension(2) ins(%x : tensor<2x?x?xf32>) outs(%x : tensor<2x?x?xf32>) -> tensor<2x?x?xf32>
+  return %y : tensor<2x?x?xf32>
+}`
+	for _, on := range []*target.Target{target.Lavapipe(), target.SwiftShader()} {
+		options, device := compiler.Options{Target: on}, devices.Soft(t, soft.Options{Target: on, Sanitize: true})
+		module, err := ir.Parse("test.mlir", []byte(source))
+		require.NoError(t, err)
+		kernels, err := compiler.Kernels(module, options)
+		require.NoError(t, err)
+		require.True(t, slices.ContainsFunc(kernels, func(k *kernel.Kernel) bool { return schedule.Choose(k, on).OnePass }))
+		for _, length := range []int{0, 1, 7, 64, 70, 331} {
+			t.Run(fmt.Sprint(on.Name, "/", length), func(t *testing.T) { check(t, device, options, source, attentionArgs(t, 5, length)[3:4]) })
+		}
 	}
 }
 

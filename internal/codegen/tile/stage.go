@@ -26,11 +26,7 @@ func (e *emitter) tile(origins []linear.Expr) {
 		n := e.s.Tile[loop] / e.s.Lanes
 		own[loop] = e.boundedWhole(loop, consecutive(origins[loop].Add(e.lane.Scale(n)), n))
 	}
-	if e.online != nil {
-		e.inOnePass(axes, own)
-	} else {
-		e.stages(axes, own, e.reduction)
-	}
+	e.stages(axes, own, e.reduction)
 	if e.updatesCommonValue() {
 		barrier(e.b())
 	}
@@ -38,9 +34,15 @@ func (e *emitter) tile(origins []linear.Expr) {
 
 // stages runs each stage over the tile axes, of which this lane finishes the part own.
 func (e *emitter) stages(axes, own []axis, reduce func(stage *kernel.Stage, axes, own []axis)) {
+	done := 0
+	if e.online = e.s.Online(e.k); e.online != nil {
+		e.inOnePass(axes, own)
+		done, e.online = len(e.k.UpToTotals()), nil
+	}
 	for i, stage := range e.k.Stages {
 		axes, own := e.without(stage, axes), e.without(stage, own)
 		switch {
+		case i < done && !e.k.Recomputable(i):
 		case stage.Reduces:
 			reduce(stage, axes, own)
 		case !stage.Inner:
@@ -77,7 +79,7 @@ func (e *emitter) trip(stage *kernel.Stage) func([]axis, []*ir.Value) []*ir.Valu
 // order returns the loops of a stage, from the slowest to the fastest, for unrolling.
 func (e *emitter) order(stage *kernel.Stage) []int {
 	loops := e.k.Outer()
-	if e.online != nil && stage.Inner {
+	if e.online != nil && stage.Inner && e.k.IsChain() {
 		// Each element of a key or a value then meets all queries at once, in sums that do not wait for each other.
 		local := slices.DeleteFunc(slices.Clone(loops), func(loop int) bool { return !e.k.Loops[loop].Local })
 		return slices.Concat(local, e.k.Inner(), slices.DeleteFunc(loops, func(loop int) bool { return e.k.Loops[loop].Local }))

@@ -53,7 +53,7 @@ func emit(k *kernel.Kernel, s *schedule.Schedule, t *target.Target, views *view.
 	if s.Check(k, t) != nil {
 		s = schedule.Choose(k, t) // for a piece that is too short for the schedule of the whole
 	}
-	e := &emitter{k: k, s: s, plan: schedule.NewPlan(k, s, t), online: s.Online(k), target: t, views: views, ids: map[*ir.Value]int{},
+	e := &emitter{k: k, s: s, plan: schedule.NewPlan(k, s, t), target: t, views: views, ids: map[*ir.Value]int{},
 		bodies: map[*kernel.Stage]*body{}, packings: map[*kernel.Access]*packing{},
 		streams: map[string]*stream{}, guards: map[string]*guard{}, products: map[[2]*ir.Value]*ir.Value{}}
 	e.kernel()
@@ -67,7 +67,7 @@ type emitter struct {
 	target *target.Target
 	views  *view.Cache
 	bodies map[*kernel.Stage]*body
-	// online is set if the stages run in one pass, and split if that takes two launches.
+	// online is set while stages run in one pass, and split if that takes two launches.
 	online *kernel.Online
 	split  *split
 	lane   linear.Expr

@@ -99,6 +99,7 @@ func inWords(s *schedule.Schedule, loops []loop) (sentences []string) {
 		say(s.Share >= 0 && rows, "Each invocation finishes a part of the results along %s.", name(s.Share))
 		say(s.Share >= 0 && !rows, "Each loads a part of what all need along %s, and hands it round by subgroup shuffles.", name(s.Share))
 		say(s.Interleave && slices.ContainsFunc(loops, func(l loop) bool { return l.reduces }), "The sums of a tile advance together.")
+		say(s.OnePass, "It finds the maximum and the sum in one pass, rescaling the sum as the maximum rises.")
 		say(s.Parts > 1, "A long row is cut into %d parts, each for a workgroup, and a second launch merges their sums.", s.Parts)
 		say(s.Align, "Each row's tiles start at an aligned address, so that stores are wide at any length.")
 		say(s.Texel, "Inputs are read through texel buffers where they fit one.")
