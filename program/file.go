@@ -10,6 +10,7 @@ import (
 	"hash/crc32"
 	"io/fs"
 	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/spvgen/spvgen/internal/spv/spvbin"
@@ -19,7 +20,7 @@ import (
 
 const (
 	formatName    = "spvgen-plan"
-	formatVersion = 1
+	newestVersion = 2
 
 	// inlineBytes is the size up to which the data of a global is kept in the plan.
 	inlineBytes = 256
@@ -70,13 +71,25 @@ func (p *Program) Encode() (Files, error) {
 }
 
 // encode returns the module and the plan, given what storeGlobals returned.
+// version returns the oldest that serves. A host for version 1 would pass over what version 2 adds, and bind the wrong things.
+func (p *Program) version() int {
+	for _, k := range p.Kernels {
+		if len(k.Samplers)+len(k.Capabilities) > 0 || slices.ContainsFunc(k.Bindings, func(b Binding) bool {
+			return b != Binding{Binding: b.Binding, Kind: b.Kind, Read: b.Read, Write: b.Write} || b.Kind != StorageBuffer && !b.Kind.IsTexelBuffer()
+		}) {
+			return 2
+		}
+	}
+	return 1
+}
+
 func (p *Program) encode(globals []storedGlobal, data [][]byte) (Files, error) {
 	words := p.SPIRV
 	if len(words) == 0 {
 		words = spvbin.Empty(spec.ExecutionModelGLCompute) // Vulkan wants an entry point in every module
 	}
 	module := spvbin.Bytes(words)
-	header := planHeader{Format: formatName, Version: formatVersion, SPIRVHash: hash(module), DataCRC: checksum(data...)}
+	header := planHeader{Format: formatName, Version: p.version(), SPIRVHash: hash(module), DataCRC: checksum(data...)}
 	stored := *p
 	stored.Target = new(*p.Target)
 	stored.Target.Capabilities = nil // each kernel lists those that it needs
@@ -160,8 +173,8 @@ func (h planHeader) check(files Files) error {
 	switch {
 	case h.Format != formatName:
 		return fmt.Errorf("not a launch plan: its format is not %q", formatName)
-	case h.Version != formatVersion:
-		return fmt.Errorf("the plan has version %d, and this build reads version %d; compile the program again, or update spvgen", h.Version, formatVersion)
+	case h.Version < 1 || h.Version > newestVersion:
+		return fmt.Errorf("the plan has version %d, and this build reads versions 1 to %d; compile the program again, or update spvgen", h.Version, newestVersion)
 	case h.SPIRVHash != hash(files.SPIRV):
 		return errors.New("the plan was written for another .spv file; compile the program again")
 	case h.DataCRC != "" && len(files.Data) == 0:

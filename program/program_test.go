@@ -53,6 +53,45 @@ func TestVersion1StaysReadable(t *testing.T) {
 	assert.Equal(t, sample(), p)
 }
 
+// sampleOfVersion2 has every key that the version adds.
+func sampleOfVersion2() *Program {
+	image := func(side int) *Image { return &Image{Dim: "2d", Arrayed: true, Size: [3]int{side, side, 1}, Layers: 3} }
+	return &Program{
+		Entry: "main", Target: target.Portable(), SPIRV: spvbin.Empty(spec.ExecutionModelGLCompute),
+		Kernels: []Kernel{{
+			Name: "empty", WorkgroupSize: [3]int{1, 1, 1}, Capabilities: []string{"ImageQuery"},
+			Bindings: []Binding{
+				{Set: 1, Kind: StorageBuffer, Write: true},
+				{Binding: 1, Kind: UniformTexel, Format: "r32f", Read: true},
+				{Binding: 1, Element: 1, Kind: UniformTexel, Format: "rg32f", Read: true},
+				{Binding: 2, Kind: SampledImage, Format: "rgba8", Image: image(2), Filtered: true, Read: true},
+				{Binding: 2, Level: 1, Kind: SampledImage, Format: "rgba8", Image: image(1), Filtered: true, Read: true},
+			},
+			Samplers: []Sampler{
+				{Binding: 3, Linear: true, MipLinear: true, Wrap: [3]string{"repeat", "mirror", "border"}, Border: "white", Compare: "less"},
+				{Binding: 3, Element: 1, Wrap: [3]string{"clamp", "clamp", "clamp"}, Border: "black", Integer: true, Unnormalized: true},
+			},
+		}},
+		Plan: Plan{Steps: []Step{{Op: OpReturn}}},
+	}
+}
+
+func TestVersion2StaysReadable(t *testing.T) {
+	p, err := Load("testdata/v2.spv")
+	require.NoError(t, err)
+	assert.Equal(t, sampleOfVersion2().Kernels, p.Kernels)
+}
+
+func TestPlansHaveTheOldestVersionThatServes(t *testing.T) {
+	elsewhere := sample()
+	elsewhere.Kernels[0].Bindings[0].Set = 1
+	for p, want := range map[*Program]string{sample(): "1", elsewhere: "2", sampleOfVersion2(): "2"} {
+		files, err := p.Encode()
+		require.NoError(t, err)
+		assert.Contains(t, string(files.Plan), `"version": `+want)
+	}
+}
+
 // The fixture has the other of the two checksums that version 1 allows.
 func TestChecksumOfDataStaysTheSame(t *testing.T) {
 	files, err := sample().Encode()
@@ -87,7 +126,7 @@ func TestDamagedFiles(t *testing.T) {
 		"another .spv file":             func(f *Files) { f.SPIRV[8]++ },
 		"another .data file":            func(f *Files) { f.Data[0]++ },
 		"not a launch plan":             func(f *Files) { f.Plan = f.Plan[:100] },
-		"has version 2":                 replace(`"version": 1`, `"version": 2`),
+		"has version 3":                 replace(`"version": 1`, `"version": 3`),
 		"outside the .data file":        replace(`"offset": 0`, `"offset": 9223372036854775807`),
 		"there is no scalar register 1": replace(`"scalars": 2`, `"scalars": 1`),
 		"registers of each kind":        replace(`"scalars": 2`, `"scalars": 9000000000`),

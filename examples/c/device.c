@@ -202,7 +202,6 @@ static void create_set(Pipeline *p, const Json *kernel) {
     VkDescriptorPoolSize *sizes = allocate(p->binding_count, sizeof *sizes);
     for (uint32_t i = 0; i < p->binding_count; i++) {
         bool params = i == bindings->count;
-        if (!params && json_field(&bindings->items[i], "set")->present) fail("this host binds only descriptor set 0");
         p->bindings[i] = (VkDescriptorSetLayoutBinding){
             .binding = (uint32_t)(params ? param_binding->number : json_number(&bindings->items[i], "binding")),
             .descriptorType = params ? VK_DESCRIPTOR_TYPE_STORAGE_BUFFER : descriptor_type(&bindings->items[i]),
