@@ -3,6 +3,7 @@ package spvgen_test
 import (
 	"fmt"
 	"log"
+	"regexp"
 
 	"github.com/spvgen/spvgen"
 	"github.com/spvgen/spvgen/array"
@@ -24,9 +25,15 @@ func ExampleCompileShader() {
 	for _, b := range d.Buffers {
 		fmt.Println(b.Binding, b.Name, b.Shape, b.Bytes, b.Written)
 	}
+	file, err := shader.Go("kernels", "product")
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Printf("%s\n", regexp.MustCompile(`func ProductGrid.*\)`).Find(file))
 	// Output:
 	// main [8 8 1] [3 4 1]
 	// 0 arg0 [100 30] 12000 false
 	// 1 arg1 [30 70] 8400 false
 	// 2 result [100 70] 28000 true
+	// func ProductGrid() (out [3]uint32, err error)
 }

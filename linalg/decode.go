@@ -82,7 +82,7 @@ func decodeElement(b *ir.Builder, op *ir.Op) bool {
 		table = collapse.Arg(0)
 	}
 	p := producerOf(table)
-	if p == nil || !p.decodes() && !p.counts() || collapse != nil && (!table.Type().IsStatic() || collapse.Result(0).Type().Rank() == 0 || table.Type().NumElements() == 0) {
+	if p == nil || !p.decodes() && !p.counts() && !p.repeatsAt(op) || collapse != nil && (!table.Type().IsStatic() || collapse.Result(0).Type().Rank() == 0 || table.Type().NumElements() == 0) {
 		return false
 	}
 	at := make([]linear.Expr, op.NumArgs()-1)
@@ -108,6 +108,12 @@ func decodeElement(b *ir.Builder, op *ir.Op) bool {
 	}
 	op.ReplaceWith(p.Inline(b, args, func(loop int) *ir.Value { return loops[loop].Emit(b) })...)
 	return true
+}
+
+// repeatsAt reports whether p may not have a kernel of its own, and fits in the generic that looks an element up in it.
+func (p *Structured) repeatsAt(lookup *ir.Op) bool {
+	reader := p.Op.Block().Ancestor(lookup)
+	return p.Op.Attr(RepeatAttr) != nil && !p.Reads(len(p.Inputs)) && reader.Is(Generic) && countOps(p.Op)+countOps(reader) <= maxRepeatedOps
 }
 
 // uncollapsed returns the indices in the static source of a collapse, given those in its result.

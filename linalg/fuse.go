@@ -9,6 +9,11 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
+// RepeatAttr lets fusion copy a generic into readers that take each of its elements several times.
+const RepeatAttr = "spvgen.repeat"
+
+const maxRepeatedOps = 8 * maxFusedOps
+
 // FuseElementwise folds generics on tensors that have only parallel loops into the generics that read them,
 // wherever that repeats no work but the widening of narrow factors. It also gives each op that accumulates onto a fill or a broadcast
 // a copy of its own, just before it, so that the two can become one kernel.
@@ -138,8 +143,8 @@ func worthFusing(p, c *Structured, operand int) bool {
 		return true
 	case p.Op.Block() != c.Op.Block() || p.Op.NumArgs()+c.Op.NumArgs() > maxFusedOperands:
 		return false
-	case p.Op.Attr("spvgen.repeat") != nil: // it may not have a kernel of its own
-		return countOps(p.Op)+countOps(c.Op) <= 8*maxFusedOps
+	case p.Op.Attr(RepeatAttr) != nil: // it may not have a kernel of its own
+		return countOps(p.Op)+countOps(c.Op) <= maxRepeatedOps
 	case kind == KindCopy, p.decodesFor(c), p.widens() && c.Kind() <= KindReduction:
 		return true
 	}

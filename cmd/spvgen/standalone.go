@@ -113,8 +113,7 @@ func nameFor(path string, p *program.Program) string {
 	if isStream(path) {
 		return p.Entry
 	}
-	name, _, _ := strings.Cut(filepath.Base(path), ".")
-	return name
+	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 }
 
 // packageName returns the package that was asked for, or that of the other files in the folder, or else the folder's name.

@@ -43,11 +43,17 @@ func Standalone(module *ir.Op, opts Options, choices standalone.Options) (_ *abi
 }
 
 // manyLaunches has the passes that turn one launch into several, or that count on a runtime.
-var manyLaunches = []string{"raise-loops", "split-reductions", "split-few-rows", "share-kernels", "version-kernels", "gpu-legalize"}
+var manyLaunches = []string{"raise-loops", "fuse-attention", "split-reductions", "split-few-rows", "share-kernels", "version-kernels", "gpu-legalize"}
 
 // standalonePipeline is the usual one without those, and with some passes of its own.
 func standalonePipeline(b *standalone.Build) (passes []pass.Pass) {
 	after := map[string][]pass.Pass{
+		"linalg-generalize-named-ops": {{Name: "standalone-concats", Help: "make one generic of each concat", Run: pass.Simple(lower.GatherConcats)}},
+		"fuse-attention": {{Name: "standalone-attention", Help: "make attention one kernel although several may be faster", Optional: true,
+			Run: func(c *pass.Context, module *ir.Op) error {
+				schedule.ChainAll(module, c.Target)
+				return nil
+			}}},
 		"linalg-fuse-elementwise-ops": {{Name: "standalone-fuse", Help: "fold producers into consumers although that repeats their work",
 			Run: pass.Simple(standalone.FuseProducers), Optional: true}},
 		"bufferize":   {clean, {Name: "standalone-buffers", Help: "give each result a buffer of its own", Run: pass.Simple(b.OwnBuffers)}},

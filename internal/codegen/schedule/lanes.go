@@ -72,3 +72,10 @@ func InOneLaunch(root *ir.Op, t *target.Target) error {
 	}
 	return nil
 }
+
+// ChainAll makes attention one kernel wherever that has a schedule, even if several would be faster.
+func ChainAll(root *ir.Op, t *target.Target) {
+	kernel.Chain(root, func(whole *kernel.Kernel, _ []*kernel.Kernel) bool {
+		return byRule(whole, t) != nil || len(Seeds(whole, t)) > 0
+	})
+}

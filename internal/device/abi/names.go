@@ -8,13 +8,13 @@ import (
 	"strings"
 )
 
-// reserved has the words that cannot name a member in C or C++: keywords, and common macros.
+// reserved has the words that cannot name a member in C or C++, such as keywords and common macros, or a buffer in GLSL.
 var reserved = strings.Fields(`alignas alignof and and_eq asm auto bitand bitor bool break case catch char class co_await co_return co_yield
 	compl concept const const_cast consteval constexpr constinit continue decltype default delete do double dynamic_cast else enum explicit export
 	extern false float for friend goto if inline int long mutable namespace new noexcept not not_eq nullptr operator or or_eq private protected public
 	register reinterpret_cast requires restrict return short signed sizeof static static_assert static_cast struct switch template this thread_local
 	throw true try typedef typeid typename typeof typeof_unqual union unsigned using virtual void volatile while xor xor_eq
-	complex errno far imaginary linux near noreturn stderr stdin stdout unix i386 push`)
+	complex errno far imaginary linux near noreturn stderr stdin stdout unix i386 push main`)
 
 var notIdentifier = regexp.MustCompile(`[^A-Za-z0-9]+`)
 

@@ -3,12 +3,10 @@ package standalone
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
-
-// repeatAttr lets fusion copy a generic into readers that take each of its elements several times.
-const repeatAttr = "spvgen.repeat"
 
 // FuseProducers folds into their readers the elementwise generics that would otherwise need a dispatch of their own, such as
 // the padding before a convolution. What follows a reduction stays, as it can be a stage of that one's kernel.
@@ -22,7 +20,7 @@ func FuseProducers(module *ir.Op) {
 			reduced[op] = structured && slices.Contains(s.Iterators, linalg.Reduction) ||
 				slices.ContainsFunc(inputs(op), func(v *ir.Value) bool { return v.Type().IsTensor() && reduced[v.Op()] })
 			if structured && !reduced[op] && !tried[op] && op.NumResults() == 1 && isReread(op.Result(0)) && !isConstant(s) {
-				op.SetAttr(repeatAttr, ir.UnitAttr{})
+				op.SetAttr(linalg.RepeatAttr, ir.UnitAttr{})
 				tried[op], again = true, true
 			}
 		}
@@ -31,7 +29,7 @@ func FuseProducers(module *ir.Op) {
 		}
 	}
 	for op := range module.Walk() {
-		op.SetAttr(repeatAttr, nil)
+		op.SetAttr(linalg.RepeatAttr, nil)
 	}
 }
 
@@ -40,10 +38,13 @@ func isConstant(s *linalg.Structured) bool {
 	return len(s.Inputs) > 0 && !slices.ContainsFunc(slices.Concat(s.Inputs, s.Op.Captures()), func(v *ir.Value) bool { return v.Constant() == nil })
 }
 
-// isReread reports whether some reader takes an element of v at several of its points, or takes v in two ways.
+// isReread reports whether some reader takes an element of v at several of its points, takes v in two ways, or looks elements up.
 func isReread(v *ir.Value) bool {
 	ways := map[*ir.Op]*ir.AffineMap{}
 	for use := range v.Uses() {
+		if use.Op.Is(tensor.Extract) {
+			return true
+		}
 		s, ok := linalg.AsStructured(use.Op)
 		if !ok || use.Index >= len(s.Inputs) {
 			continue

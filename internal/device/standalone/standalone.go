@@ -134,6 +134,9 @@ func (b *Build) Finish(p *program.Program) error {
 	}
 	storage := 0
 	for i, binding := range s.Kernel().Bindings {
+		if binding.Set != 0 && b.target.API == target.APIOpenGL {
+			return b.entry.Errorf("has %s in set %d, and OpenGL has no descriptor sets", s.Buffers[i].Name, binding.Set)
+		}
 		if s.Buffers[i].Binding = binding; binding.Kind == program.StorageBuffer {
 			storage++
 		}

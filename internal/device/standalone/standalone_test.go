@@ -67,6 +67,9 @@ func (s sample) check(t *testing.T, device *driver.Device, compiled *abi.Shader)
 func TestSamples(t *testing.T) {
 	eachSample(t, func(t *testing.T, s sample) {
 		for _, to := range target.Presets() {
+			if s.name == "slots" && to.API == target.APIOpenGL { // which has no sets
+				continue
+			}
 			t.Run(to.Name, func(t *testing.T) {
 				compiled := mustCompile(t, s.source, to, standalone.Options{})
 				s.check(t, sanitizer(t, compiled), compiled)
@@ -289,4 +292,6 @@ func TestRefusals(t *testing.T) {
 		_, err := compile(c.source, nil, c.options)
 		assert.ErrorContains(t, err, c.want)
 	}
+	_, err := compile(kernelOnly, target.OpenGL(), standalone.Options{})
+	assert.ErrorContains(t, err, "has x in set 2, and OpenGL has no descriptor sets")
 }

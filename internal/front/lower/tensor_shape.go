@@ -6,6 +6,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/core/build"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
@@ -17,12 +18,22 @@ func lowerConcat(b *ir.Builder, op *ir.Op) []*ir.Value {
 	if t.IsStatic() && !slices.ContainsFunc(pieces, func(v *ir.Value) bool { return !v.Type().IsStatic() }) {
 		return []*ir.Value{concatStatic(op, axis)}
 	}
-	offsets := []*ir.Value{arith.Idx(b, 0)}
+	result, offsets := concatInto(b, op)
+	for i, piece := range pieces {
+		result = insertPiece(b, piece, result, axis, shaped.Of(offsets[i]))
+	}
+	return []*ir.Value{result}
+}
+
+// concatInto checks the sizes of the pieces of a concat. It returns an empty result, and where each piece starts.
+func concatInto(b *ir.Builder, op *ir.Op) (result *ir.Value, offsets []*ir.Value) {
+	t, axis, pieces := op.Result(0).Type(), int(op.IntAttr("dim")), op.Args()
+	offsets = []*ir.Value{arith.Idx(b, 0)}
 	for i, piece := range pieces {
 		offsets = append(offsets, arith.Binary(b, arith.AddI, offsets[i], tensor.Size(b, piece, axis)))
 	}
 	assertResultSize(b, op, axis, offsets[len(pieces)])
-	result := tensor.NewEmpty(b, t, build.DynamicSizes(t, func(dim int) *ir.Value {
+	result = tensor.NewEmpty(b, t, build.DynamicSizes(t, func(dim int) *ir.Value {
 		if dim == axis {
 			return offsets[len(pieces)]
 		}
@@ -34,9 +45,35 @@ func lowerConcat(b *ir.Builder, op *ir.Op) []*ir.Value {
 				assertSize(b, piece, dim, tensor.Size(b, result, dim), fmt.Sprintf("operand %d differs in size in dimension %d", i, dim))
 			}
 		}
-		result = insertPiece(b, piece, result, axis, shaped.Of(offsets[i]))
 	}
-	return []*ir.Value{result}
+	return result, offsets
+}
+
+// GatherConcats makes each concat one generic, which finds the piece of each element. [TensorOps] makes a kernel of each piece.
+func GatherConcats(root *ir.Op) {
+	for op := range root.Walk() {
+		if !op.Is(tensor.Concat) {
+			continue
+		}
+		b, axis := ir.Before(op), int(op.IntAttr("dim"))
+		result, offsets := concatInto(b, op)
+		op.ReplaceWith(build.Elementwise(b, nil, result, func(b *ir.Builder, _ []*ir.Value) *ir.Value {
+			return readPieces(b, op.Args(), offsets, axis, build.Indices(b, result.Type().Rank()))[0]
+		}).Results()...)
+	}
+}
+
+// readPieces reads an element of some pieces, which start at offsets along an axis, by a binary search.
+func readPieces(b *ir.Builder, pieces, offsets []*ir.Value, axis int, at []*ir.Value) []*ir.Value {
+	half := len(pieces) / 2
+	if half == 0 {
+		at = slices.Clone(at)
+		at[axis] = arith.Binary(b, arith.SubI, at[axis], offsets[0])
+		return []*ir.Value{tensor.NewExtract(b, pieces[0], at...)}
+	}
+	return scf.NewIf(b, arith.Compare(b, arith.SLT, at[axis], offsets[half]),
+		func(b *ir.Builder) []*ir.Value { return readPieces(b, pieces[:half], offsets, axis, at) },
+		func(b *ir.Builder) []*ir.Value { return readPieces(b, pieces[half:], offsets[half:], axis, at) }).Results()
 }
 
 // concatStatic inserts each piece as soon as it is computed. The destination then exists
