@@ -69,7 +69,7 @@ func add(run []*Kernel, next *Kernel) []*Kernel {
 	first := max(0, len(run)-window)
 	for i := len(run) - 1; i >= first; i-- {
 		siblings := next.Stages[0].Reduces && len(run[i].Inner()) > 0 &&
-			!slices.ContainsFunc(run[i+1:], func(k *Kernel) bool { return k.Kind() > linalg.KindFill })
+			(!slices.ContainsFunc(run[i+1:], func(k *Kernel) bool { return k.Kind() > linalg.KindFill }) || run[i].projects() && next.projects())
 		if !siblings && !conflicts(run[i], next) || bestKernel != nil && run[i].Kind() <= bestKernel.Kind() {
 			continue
 		}

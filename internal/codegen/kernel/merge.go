@@ -5,6 +5,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/core/view"
+	"github.com/spvgen/spvgen/internal/core/weights"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -138,6 +139,11 @@ func (k *Kernel) adoptLoops(next *Kernel, match []int) bool {
 			}
 		}
 	}
+	if k.projects() && next.projects() {
+		if i, j := k.Outer()[0], next.Outer()[0]; match[j] < 0 && k.Loops[i].Size.Equal(next.Loops[j].Size) && !slices.Contains(match, i) {
+			match[j] = i
+		}
+	}
 	k.adoptLocal(next, match)
 	if !hadInner && stage.Reduces && !k.openInner(next, match) || slices.Contains(match, -1) {
 		return false
@@ -188,6 +194,17 @@ func (k *Kernel) profitable() bool {
 		}
 	}
 	const enoughRows, shortRow = 8, 1 << 14
-	return inner <= 1 || k.IsChain() || k.Kind() <= linalg.KindReduction &&
+	return inner <= 1 || k.IsChain() || inner <= 3 && k.projects() || k.Kind() <= linalg.KindReduction &&
 		(k.Points(k.Outer(), enoughRows) >= enoughRows || k.Points(k.Inner(), shortRow) <= shortRow)
+}
+
+// projects reports whether the kernel multiplies a vector by constant matrices. Those of one size are merged, as a layer's
+// keys and values are, since a launch takes about as long as such a product.
+func (k *Kernel) projects() bool {
+	return len(k.Outer()) == 1 && k.Kind() == linalg.KindContraction && !slices.ContainsFunc(k.Stages, func(s *Stage) bool {
+		isMatrix := func(a *Access) bool {
+			return a.Uses(k.Outer()[0]) && slices.ContainsFunc(k.Inner(), a.Uses) && weights.IsConstant(a.Root)
+		}
+		return s.Inner && (s.Kind != linalg.KindContraction || !slices.ContainsFunc(s.Accesses(), isMatrix))
+	})
 }

@@ -118,6 +118,8 @@ func (g gpu) rows() *Schedule {
 	s.Run, s.Tile[loop] = run, run*loads
 	if whole := ceilDiv(length, run*s.Lanes) * run; whole <= held && g.k.Loops[loop].Size.IsConst() {
 		s.Tile[loop] = whole
+	} else {
+		s.OnePass = g.k.Totals() != nil
 	}
 	return s
 }

@@ -42,3 +42,23 @@ func TestDynamicRowsHaveAVersionForWholeVectors(t *testing.T) {
 		})
 	}
 }
+
+func TestProjectionsOfOneVectorShareAKernel(t *testing.T) {
+	source := withConstants(t, `
+func.func @main(%x: tensor<40xf32>) -> (tensor<24xf32>, tensor<24xf32>, tensor<8xf32>) {
+  %gate = arith.constant RANDOM : tensor<24x40xf32>
+  %turned = arith.constant RANDOM : tensor<40x24xf32>
+  %small = arith.constant RANDOM : tensor<8x40xf32>
+  %zeros = arith.constant dense<0.0> : tensor<24xf32>
+  %few = arith.constant dense<0.0> : tensor<8xf32>
+  %g = linalg.matvec ins(%gate, %x : tensor<24x40xf32>, tensor<40xf32>) outs(%zeros : tensor<24xf32>) -> tensor<24xf32>
+  %s = linalg.matvec ins(%small, %x : tensor<8x40xf32>, tensor<40xf32>) outs(%few : tensor<8xf32>) -> tensor<8xf32>
+  %u = linalg.vecmat ins(%x, %turned : tensor<40xf32>, tensor<40x24xf32>) outs(%zeros : tensor<24xf32>) -> tensor<24xf32>
+  %y = arith.mulf %g, %u : tensor<24xf32>
+  return %y, %u, %s : tensor<24xf32>, tensor<24xf32>, tensor<8xf32>
+}`)
+	p, err := e2e.Compile(t, source, compiler.Options{Target: target.Lavapipe()})
+	require.NoError(t, err)
+	require.Len(t, p.Kernels, 2)
+	e2e.Check(t, source, "40xf32")
+}
