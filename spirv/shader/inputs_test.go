@@ -1,6 +1,8 @@
 package shader_test
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -43,6 +45,23 @@ func TestMembersByName(t *testing.T) {
 		}})
 		assert.Equal(t, arrays(t, "6xf32=0.5,7,1,4,20,-3")[0], got[1])
 	})
+}
+
+func TestMembersOfWGSL(t *testing.T) {
+	from, to := filepath.Join(t.TempDir(), "a.wgsl"), filepath.Join(t.TempDir(), "a.spv")
+	require.NoError(t, os.WriteFile(from, []byte(`
+		struct Params { gain: f32, shift: vec2<f32> }
+		@group(0) @binding(0) var<uniform> params: Params;
+		@group(0) @binding(1) var<uniform> bias: f32;
+		@group(0) @binding(2) var<storage, read_write> y: array<f32>;
+		@compute @workgroup_size(1) fn main() { y[0] = params.gain; y[1] = params.shift.y; y[2] = bias; }`), 0o600))
+	spvtest.Run(t, nil, "naga", "-g", from, to)
+	data, err := os.ReadFile(to)
+	require.NoError(t, err)
+	y := arrays(t, "4xf32=9")[0]
+	run(t, devices.Get(t, "swiftshader"), read(t, data), shader.Launch{
+		Bind: map[string]driver.Value{"y": y}, Values: map[string]any{"gain": 1, "params.shift": "0,2", "bias": 3, "y[3]": 4}})
+	assert.Equal(t, arrays(t, "4xf32=1,2,3,4")[0], y)
 }
 
 func TestZeros(t *testing.T) {

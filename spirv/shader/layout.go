@@ -26,6 +26,19 @@ type part struct {
 
 func (m *module) root(b *Block, bytes int64) part { return part{m: m, t: b.data, bytes: bytes} }
 
+// wraps reports whether p is a struct of one nameless member, as naga puts round each variable of WGSL.
+func (p part) wraps() bool {
+	return p.isStruct() && p.count() == 1 && p.m.names[place{p.t.Result, 0}] == ""
+}
+
+// unwrapped returns the struct that p wraps, or else p.
+func (p part) unwrapped() part {
+	if p.wraps() && p.child(0).isStruct() {
+		return p.child(0)
+	}
+	return p
+}
+
 func (p part) isStruct() bool { return p.t.Op == spec.OpTypeStruct }
 
 func (p part) isScalar() bool { return !p.isStruct() && p.stride() == 0 }
@@ -130,6 +143,9 @@ func (p part) find(path string) (part, bool) {
 	}
 	steps := strings.FieldsFunc(path, func(r rune) bool { return r == '.' || r == '[' || r == ']' })
 	for _, step := range steps {
+		if p.position(step) < 0 {
+			p = p.unwrapped()
+		}
 		at := p.position(step)
 		if at < 0 || at >= p.count() {
 			return part{}, false

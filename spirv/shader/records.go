@@ -17,7 +17,7 @@ import (
 // names, or else in order. Failing that the bytes stay as they are, if every number then meets one of its own type.
 func (m *module) arrange(b *Binding, a *array.Array) (*array.Array, error) {
 	a = a.AsSaved()
-	root, record := m.root(&b.Block, huge), a.Record
+	root, record := m.root(&b.Block, huge).unwrapped(), a.Record
 	if !root.isStruct() {
 		return nil, fmt.Errorf("%s is not a buffer, so it takes no structured array", b.label())
 	}
@@ -44,7 +44,7 @@ func (m *module) arrange(b *Binding, a *array.Array) (*array.Array, error) {
 			fault = cmp.Or(fault, err)
 		}
 	}
-	if err := m.root(&b.Block, int64(len(a.Data))).suits(record, homes); err != nil {
+	if err := m.root(&b.Block, int64(len(a.Data))).unwrapped().suits(record, homes); err != nil {
 		return nil, fmt.Errorf("the records do not suit %s: %w", b.label(), cmp.Or(fault, err))
 	}
 	return a, nil

@@ -238,6 +238,8 @@ func (r *rewriter) drops(in *spvbin.Inst) bool {
 		return !r.target.Sanitized || op != spec.OpVariable && op != spec.OpTypeStruct
 	case spec.OpMemberName, spec.OpDecorateString, spec.OpMemberDecorateString, spec.OpDecorateId, spec.OpNop:
 		return true
+	case spec.OpSource, spec.OpSourceContinued: // a driver may not know the language
+		return true
 	case spec.OpExtension:
 		name := in.Text(in.Operands[0])
 		return slices.Contains(strippedExtensions, name) || name == addressExtension

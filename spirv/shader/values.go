@@ -153,10 +153,12 @@ func (k *kernel) pathIn(b *Block, name string) (string, bool) {
 		return name, true
 	}
 	for _, prefix := range k.module.blockNames(b) {
-		if path, ok := strings.CutPrefix(name, prefix+"."); ok {
-			if _, ok := root.find(path); ok {
-				return path, true
-			}
+		path, ok := strings.CutPrefix(name, prefix+".")
+		if root.wraps() && (name == prefix || strings.HasPrefix(name, prefix+"[")) { // the variable is the member
+			path, ok = "0"+name[len(prefix):], true
+		}
+		if _, found := root.find(path); ok && found {
+			return path, true
 		}
 	}
 	return "", false
@@ -166,7 +168,7 @@ func (k *kernel) memberList(blocks []*Block) string {
 	var list []string
 	for _, b := range blocks {
 		if b != nil {
-			list = append(list, fmt.Sprintf("%s has %.300s", k.blockName(b), k.module.root(b, 0).childNames()))
+			list = append(list, fmt.Sprintf("%s has %.300s", k.blockName(b), k.module.root(b, 0).unwrapped().childNames()))
 		}
 	}
 	return strings.TrimSuffix("; "+strings.Join(list, "; "), "; ")
