@@ -59,8 +59,6 @@ type fact struct {
 	// id is equal for free values that are equal.
 	id    int
 	steps []Step
-	// totals has the roots that a total is read from.
-	totals []*ir.Value
 }
 
 func (f fact) perRow() bool { return f.role == total || f.role == peak }
@@ -77,6 +75,13 @@ type tracer struct {
 	score int
 	// used has the roots that a stage in the loop or after it takes, and needed those that steps read at the end.
 	used, needed map[*ir.Value]bool
+	// spoiled is set once a needed root is overwritten: a sum that ends after that can have no steps.
+	spoiled bool
+}
+
+func newTracer(k *Kernel) *tracer {
+	return &tracer{Online: &Online{Sums: map[*Access][]Step{}, Early: map[*Stage]bool{}, waiting: map[*ir.Value]*ir.Value{}}, k: k,
+		stored: map[*ir.Value]fact{}, facts: map[*ir.Value]fact{}, ids: map[string]int{}, used: map[*ir.Value]bool{}, needed: map[*ir.Value]bool{}}
 }
 
 // Online returns nil if the kernel is no such chain.
@@ -91,8 +96,7 @@ func (k *Kernel) trace() *Online {
 	if !k.IsChain() || len(k.Inner()) != 1 {
 		return nil
 	}
-	t := tracer{Online: &Online{Sums: map[*Access][]Step{}, Early: map[*Stage]bool{}, waiting: map[*ir.Value]*ir.Value{}}, k: k,
-		stored: map[*ir.Value]fact{}, facts: map[*ir.Value]fact{}, ids: map[string]int{}, used: map[*ir.Value]bool{}, needed: map[*ir.Value]bool{}}
+	t := newTracer(k)
 	for _, s := range k.Stages {
 		if !t.stage(s) {
 			return nil
@@ -106,9 +110,7 @@ func (k *Kernel) trace() *Online {
 
 func (t *tracer) stage(s *Stage) bool {
 	outputs := s.Operands[len(s.Inputs):]
-	if slices.ContainsFunc(outputs, func(a *Access) bool { return t.needed[a.Root] }) {
-		return false
-	}
+	t.spoiled = t.spoiled || slices.ContainsFunc(outputs, func(a *Access) bool { return t.needed[a.Root] })
 	late := slices.ContainsFunc(s.Accesses(), func(a *Access) bool { return t.stored[a.Root].role != free || a.Write && t.used[a.Root] })
 	if !s.Inner && !late {
 		t.Early[s] = true
@@ -151,7 +153,7 @@ func (t *tracer) reduce(s *Stage, output int) bool {
 	a, combine, term := s.Operands[len(s.Inputs)+output], s.Combiner.Ops[output], t.of(s, s.Combiner.Terms[output])
 	isWord := a.Element.Type() == ir.F32
 	switch start := t.stored[a.Root]; {
-	case term.role == weight && combine == arith.AddF && isWord:
+	case term.role == weight && combine == arith.AddF && isWord && (!t.spoiled || len(term.steps) == 0):
 		t.Sums[a] = term.steps
 	case term.role != free:
 		return false
@@ -194,13 +196,10 @@ func (t *tracer) address(a *Access) int {
 
 func (t *tracer) read(a *Access) fact {
 	f, ok := t.stored[a.Root]
-	switch {
-	case !ok:
+	if !ok {
 		f.id = t.address(a)
-	case f.perRow() && !t.k.PerRow(a):
+	} else if f.perRow() && !t.k.PerRow(a) {
 		f.role = unknown
-	case f.perRow():
-		f.totals = []*ir.Value{a.Root}
 	}
 	f.moves = !t.k.PerRow(a)
 	return f
@@ -224,7 +223,7 @@ func (t *tracer) op(s *Stage, op *ir.Op) bool {
 	for _, v := range slices.Concat(op.Args(), op.Captures()) {
 		arg := t.of(s, v)
 		args, key = append(args, arg), append(key, arg.id)
-		f.role, f.moves, f.totals = max(f.role, arg.role), f.moves || arg.moves, union(f.totals, arg.totals)
+		f.role, f.moves = max(f.role, arg.role), f.moves || arg.moves
 	}
 	plain := len(op.Regions()) == 0 && op.Effects() == ir.Pure
 	switch {
@@ -262,7 +261,8 @@ func (t *tracer) weigh(s *Stage, op *ir.Op, args []fact) fact {
 	case op.Is(arith.ExtF, arith.TruncF) && at == 0:
 	case op.Is(arith.MulF) && at >= 0, op.Is(arith.DivF) && at == 0:
 		scale = args[1-at]
-	case op.Is(arith.Select) && at > 0 && isZero(s, op.Arg(3-at)):
+	case op.Is(arith.Select) && at > 0 && isZero(s, op.Arg(3-at)) && args[0].perRow():
+		// A mask on the weights will not do: it hides the NaN of a row without keys, which the end of the row would bring back.
 		scale = args[0]
 	default:
 		return fact{role: unknown}
@@ -274,8 +274,8 @@ func (t *tracer) weigh(s *Stage, op *ir.Op, args []fact) fact {
 	case !scale.perRow() || result.Type() != ir.F32:
 		return fact{role: unknown}
 	}
-	for _, root := range scale.totals {
-		t.needed[root] = true
+	for _, a := range s.Accesses() {
+		t.needed[a.Root] = t.needed[a.Root] || a.Read && t.k.PerRow(a)
 	}
 	t.waiting[result] = op.Arg(at)
 	f.steps = append(slices.Clip(f.steps), Step{s, op.Arg(at), result})

@@ -1,10 +1,6 @@
 package kernel
 
-import (
-	"slices"
-
-	"github.com/spvgen/spvgen/ir"
-)
+import "slices"
 
 // Totals returns how a softmax that is no chain can find its maximum and its sum in one pass, or nil if it cannot.
 // That pass takes the stages that [Kernel.UpToTotals] returns, and the others run as ever.
@@ -16,8 +12,7 @@ func (k *Kernel) Totals() *Online {
 	if k.IsChain() || len(k.Inner()) != 1 {
 		return nil
 	}
-	t := tracer{Online: &Online{Sums: map[*Access][]Step{}, Early: map[*Stage]bool{}, waiting: map[*ir.Value]*ir.Value{}}, k: k,
-		stored: map[*ir.Value]fact{}, facts: map[*ir.Value]fact{}, ids: map[string]int{}, used: map[*ir.Value]bool{}, needed: map[*ir.Value]bool{}}
+	t := newTracer(k)
 	for i, s := range k.UpToTotals() {
 		if !t.stage(s) || s.Inner && !s.Reduces && !k.Recomputable(i) {
 			return nil

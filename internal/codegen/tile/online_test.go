@@ -112,6 +112,8 @@ func TestFormsOfSoftmaxInOnePass(t *testing.T) {
 		"offset":     {power, "%w = arith.addf %p, %sum : f32", false},
 		"other base": {"%h = arith.subf %s, %one : f32\n%d = arith.subf %h, %top : f32\n%p = math.exp %d : f32", divide, false},
 		"floor":      {power, "%big = arith.cmpf ogt, %sum, %one : f32\n%w = arith.select %big, %p, %one : f32", false},
+		"masked": {power, "%n = arith.divf %p, %sum : f32\n%query = linalg.index 1 : index\n%c1 = arith.constant 1 : index\n" +
+			"%seen = arith.cmpi ne, %query, %c1 : index\n%w = arith.select %seen, %n, %zero : f32", false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			source, options := attentionWith("?", "?", c.power, c.weight), compiler.Options{Target: target.Lavapipe()}
@@ -122,6 +124,52 @@ func TestFormsOfSoftmaxInOnePass(t *testing.T) {
 			check(t, device, options, source, attentionArgs(t, 2, 75))
 		})
 	}
+}
+
+func TestAStepReadsItsScaleBeforeThatIsOverwritten(t *testing.T) {
+	const source = `
+#all = affine_map<(i, j) -> (i, j)>
+#row = affine_map<(i, j) -> (i)>
+func.func @main(%q: memref<5x8xf32>, %k: memref<8x?xf32>, %v: memref<?x8xf32>, %gate: memref<5xf32>, %top: memref<5xf32>, %out: memref<5x8xf32>) {
+  %zero = arith.constant 0.0 : f32
+  %c1 = arith.constant 1 : index
+  %n = memref.dim %k, %c1 : memref<8x?xf32>
+  %s = memref.alloc(%n) : memref<5x?xf32>
+  linalg.fill ins(%zero : f32) outs(%s : memref<5x?xf32>)
+  linalg.matmul ins(%q, %k : memref<5x8xf32>, memref<8x?xf32>) outs(%s : memref<5x?xf32>)
+  linalg.reduce { arith.maximumf } ins(%s : memref<5x?xf32>) outs(%top : memref<5xf32>) dimensions = [1]
+  linalg.generic {indexing_maps = [#row, #row, #all], iterator_types = ["parallel", "parallel"]} ins(%top, %gate : memref<5xf32>, memref<5xf32>) outs(%s : memref<5x?xf32>) {
+  ^bb0(%m: f32, %g: f32, %x: f32):
+    %d = arith.subf %x, %m : f32
+    %p = math.exp %d : f32
+    %scale = arith.addf %g, %m : f32
+    %w = arith.mulf %p, %scale : f32
+    linalg.yield %w : f32
+  }
+  linalg.copy ins(%top : memref<5xf32>) outs(%gate : memref<5xf32>)
+  linalg.matmul ins(%s, %v : memref<5x?xf32>, memref<?x8xf32>) outs(%out : memref<5x8xf32>)
+  return
+}`
+	e2e.Check(t, source, "5x8xf32", "8x21xf32", "21x8xf32", "5xf32", "5xf32", "5x8xf32")
+}
+
+func TestPartsStoreNothingOfQueriesPastTheEdge(t *testing.T) {
+	source := strings.ReplaceAll(attentionWith(3, "?", power, divide), "<2x", "<1x")
+	options := compiler.Options{Target: target.Lavapipe()}
+	module, err := ir.Parse("test.mlir", []byte(source))
+	require.NoError(t, err)
+	kernels, err := compiler.Kernels(module, options)
+	require.NoError(t, err)
+	s := schedule.Schedule{Tile: []int64{16, 2, 8}, Lanes: 8, Across: []int{0}, Run: 4, Share: -1, Steps: 1, Texel: true, Parts: 2}
+	require.NoError(t, s.Check(kernels[0], options.Target))
+	options.Tuned = map[string]string{kernels[0].Signature(): s.String()}
+	var args []*array.Array
+	for i, shape := range []string{"1x3x8xf32", "1x2055x8xf32", "1x2055x8xf32", "1x3x2055xf32", "1x3xf32"} {
+		a, err := array.Parse(shape, uint64(i))
+		require.NoError(t, err)
+		args = append(args, a)
+	}
+	check(t, devices.Soft(t, soft.Options{Target: options.Target, Sanitize: true}), options, source, args)
 }
 
 func TestAttentionOfAnyLength(t *testing.T) {

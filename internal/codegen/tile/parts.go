@@ -89,15 +89,26 @@ func (p *onePass) sweep(state []*ir.Value) []*ir.Value {
 	for _, stream := range p.streams {
 		clear(stream.written)
 	}
-	stream := p.stateOf(s.part)
-	for i := range s.size {
-		v := state[min(int(i), len(state)-1)]
+	p.save(s.part, state)
+	return nil
+}
+
+// save stores the state of a part. A point past an edge has zeros, in place of what it made of stray loads.
+func (p *onePass) save(part linear.Expr, state []*ir.Value) {
+	stream, b := p.stateOf(part), p.b()
+	for i, s := range p.slots {
+		v := state[i]
 		if v.Type() == ir.I1 {
 			v = b.Value(arith.UIToFP, ir.F32, v)
 		}
-		stream.written[i] = pending{value: v}
+		if inside := condition(b, guardsAt(p.without(s.stage, p.axes), p.k.Outer(), s.point)); inside != nil {
+			v = arith.Choose(b, inside, v, arith.Zero(b, ir.F32))
+		}
+		stream.written[int64(i)] = pending{value: v}
 	}
-	return nil
+	for i := int64(len(state)); i < p.split.size; i++ {
+		stream.written[i] = stream.written[0]
+	}
 }
 
 // stateOf returns the stream of this lane's state in a part.
