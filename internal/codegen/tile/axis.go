@@ -148,8 +148,8 @@ func (e *emitter) outerAxis(loop int, origin linear.Expr) axis {
 				continue
 			}
 			b := e.home(at).b
-			// Points with equal expressions would be taken for one element, and accumulate onto each other.
-			if values[i] = linear.Min(b, at, last); slices.ContainsFunc(values[:i], values[i].Equal) {
+			// Points with equal expressions would accumulate onto each other, and one without the origin would be stored after the steps.
+			if values[i] = linear.Min(b, at, last); values[i].Equal(last) {
 				values[i] = linear.Atom(arith.Binary(b, arith.MinSI, at.Emit(b), last.Emit(b)))
 			}
 		}

@@ -41,6 +41,26 @@ func.func @main(%x: memref<?xf32>, %y: memref<?xf32>) {
 	}
 }
 
+func TestATileMayBeLongerThanADynamicLoopCanBe(t *testing.T) {
+	e2e.Check(t, scheduled(`
+#all = affine_map<(i, j) -> (i, j)>
+func.func @main(%x: tensor<?x9xf32>) -> tensor<?x8xf32> {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %rows = tensor.dim %x, %c0 : tensor<?x9xf32>
+  %n = arith.minsi %rows, %c1 : index
+  %top = tensor.extract_slice %x[0, 0] [%n, 8] [1, 1] : tensor<?x9xf32> to tensor<?x8xf32>
+  %empty = tensor.empty(%n) : tensor<?x8xf32>
+  %y = linalg.generic {indexing_maps = [#all, #all], iterator_types = ["parallel", "parallel"]}
+      ins(%top : tensor<?x8xf32>) outs(%empty : tensor<?x8xf32>) attrs = SCHEDULE {
+  ^bb0(%a: f32, %b: f32):
+    %minus = arith.negf %a : f32
+    linalg.yield %minus : f32
+  } -> tensor<?x8xf32>
+  return %y : tensor<?x8xf32>
+}`, `{"tile":[2,1],"lanes":4,"across":[1],"run":1,"share":-1,"serial":0,"steps":4}`), "3x9xf32")
+}
+
 func TestTilesWhosePointsWouldMeetAreRefused(t *testing.T) {
 	for want, source := range map[string]string{
 		"one part of a buffer into another": scheduled(`
