@@ -56,6 +56,8 @@ type fact struct {
 	role role
 	// moves is set if it may differ along the inner loop or a local one.
 	moves bool
+	// scored is set if it follows from the first product of a chain. Outside a chain, whatever moves may be a score.
+	scored bool
 	// id is equal for free values that are equal.
 	id    int
 	steps []Step
@@ -137,7 +139,7 @@ func (t *tracer) stage(s *Stage) bool {
 			return false
 		case slices.ContainsFunc(t.k.Outer(), func(loop int) bool { return !t.k.Skips(s, loop) && !a.Uses(loop) }):
 			// It is a sum over a local loop.
-			if f.id = t.intern(a); f.role != free {
+			if f.id, f.scored = t.intern(a), true; f.role != free {
 				return false
 			}
 		}
@@ -223,7 +225,7 @@ func (t *tracer) op(s *Stage, op *ir.Op) bool {
 	for _, v := range slices.Concat(op.Args(), op.Captures()) {
 		arg := t.of(s, v)
 		args, key = append(args, arg), append(key, arg.id)
-		f.role, f.moves = max(f.role, arg.role), f.moves || arg.moves
+		f.role, f.moves, f.scored = max(f.role, arg.role), f.moves || arg.moves, f.scored || arg.scored
 	}
 	plain := len(op.Regions()) == 0 && op.Effects() == ir.Pure
 	switch {
@@ -243,7 +245,7 @@ func (t *tracer) op(s *Stage, op *ir.Op) bool {
 	}
 	for _, v := range op.Results() {
 		if t.facts[v] = f; f.role == free && f.id == 0 {
-			t.facts[v] = fact{id: t.intern(v), moves: true}
+			t.facts[v] = fact{id: t.intern(v), moves: true, scored: f.scored}
 		}
 	}
 	return true
@@ -269,7 +271,8 @@ func (t *tracer) weigh(s *Stage, op *ir.Op, args []fact) fact {
 	}
 	f, result := args[at], op.Result(0)
 	switch {
-	case scale.role == free:
+	case scale.role == free && !scale.scored && (t.k.IsChain() || !scale.moves):
+		// Scores that are masked by the lowest float weigh 1 until a real one comes, so a sum of them would overflow.
 		return f
 	case !scale.perRow() || result.Type() != ir.F32:
 		return fact{role: unknown}

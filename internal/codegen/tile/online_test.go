@@ -69,6 +69,7 @@ func attentionWith(queries, keys any, power, weight string) string {
 }
 
 // attentionArgs masks the first keys of row 0 and all of row 1, and gives row 2 a NaN and row 3 scores that rise steeply.
+// Row 4 is masked as row 0 is, but by the lowest float.
 func attentionArgs(t *testing.T, queries, keys int) (args []*array.Array) {
 	for i, shape := range []string{"2x%[1]dx8xf32", "2x%[2]dx8xf32", "2x%[2]dx8xf32", "2x%[1]dx%[2]dxf32", "2x%[1]dxf32"} {
 		a, err := array.Parse(fmt.Sprintf(shape, queries, keys), uint64(i))
@@ -83,6 +84,7 @@ func attentionArgs(t *testing.T, queries, keys int) (args []*array.Array) {
 	for key := range keys {
 		if key < keys-1 {
 			set(0, key, math.Inf(-1))
+			set(4, key, -math.MaxFloat32)
 		}
 		set(1, key, math.Inf(-1))
 		set(2, keys/2, math.NaN())
@@ -111,6 +113,7 @@ func TestFormsOfSoftmaxInOnePass(t *testing.T) {
 		"squared":    {power, "%n = arith.divf %p, %sum : f32\n%w = arith.mulf %n, %n : f32", false},
 		"offset":     {power, "%w = arith.addf %p, %sum : f32", false},
 		"other base": {"%h = arith.subf %s, %one : f32\n%d = arith.subf %h, %top : f32\n%p = math.exp %d : f32", divide, false},
+		"entropy":    {"%d = arith.subf %s, %top : f32\n%e = math.exp %d : f32\n%p = arith.mulf %e, %s : f32", "%w = arith.mulf %p, %top : f32", false},
 		"floor":      {power, "%big = arith.cmpf ogt, %sum, %one : f32\n%w = arith.select %big, %p, %one : f32", false},
 		"masked": {power, "%n = arith.divf %p, %sum : f32\n%query = linalg.index 1 : index\n%c1 = arith.constant 1 : index\n" +
 			"%seen = arith.cmpi ne, %query, %c1 : index\n%w = arith.select %seen, %n, %zero : f32", false},
@@ -242,6 +245,32 @@ func.func @main(%x: tensor<2x?x?xf32>) -> tensor<2x?x?xf32> {
 			t.Run(fmt.Sprint(on.Name, "/", length), func(t *testing.T) { check(t, device, options, source, attentionArgs(t, 5, length)[3:4]) })
 		}
 	}
+}
+
+func TestScoresAreWeighedByTheTrueMaximum(t *testing.T) {
+	const source = `
+#all = affine_map<(h, i, j) -> (h, i, j)>
+#row = affine_map<(h, i, j) -> (h, i)>
+func.func @main(%x: memref<2x9x9000xf32>, %tops: memref<2x9xf32>, %sums: memref<2x9xf32>) {
+  %low = arith.constant 0xFF800000 : f32
+  %terms = memref.alloc() : memref<2x9x9000xf32>
+  linalg.fill ins(%low : f32) outs(%tops : memref<2x9xf32>)
+  linalg.reduce { arith.maximumf } ins(%x : memref<2x9x9000xf32>) outs(%tops : memref<2x9xf32>) dimensions = [2]
+  linalg.generic {indexing_maps = [#all, #row, #all], iterator_types = ["parallel", "parallel", "parallel"]}
+      ins(%x, %tops : memref<2x9x9000xf32>, memref<2x9xf32>) outs(%terms : memref<2x9x9000xf32>) {
+  ^bb0(%s: f32, %top: f32, %old: f32):
+    %d = arith.subf %s, %top : f32
+    %e = math.exp %d : f32
+    %p = arith.mulf %e, %s : f32
+    linalg.yield %p : f32
+  }
+  linalg.reduce { arith.addf } ins(%terms : memref<2x9x9000xf32>) outs(%sums : memref<2x9xf32>) dimensions = [2]
+  return
+}`
+	args, options := attentionArgs(t, 9, 9000), compiler.Options{Target: target.Presets()[4]}
+	sums, err := array.Parse("2x9xf32", 0)
+	require.NoError(t, err)
+	check(t, devices.Soft(t, soft.Options{Target: options.Target}), options, source, append(args[3:], sums))
 }
 
 func TestRepeatedKeysAreNotCopied(t *testing.T) {
