@@ -107,7 +107,7 @@ func Lavapipe() *Target {
 		Faults: Faults{LoopBudget: 65535},
 		Costs: Costs{CPU: true, TexelReads: TexelStorage, PackedStores: true, Prices: Prices{
 			Load: 170, VectorLoad: 620, TexelLoad: 32, Store: 80, VectorStore: 130, PackedStore: 140,
-			Line: 4, Jump: 600, Shuffle: 1.5, Select: 1.25, Function: 20, Carry: 2, Trip: 20, Group: 800, LoadCode: 24, Registers: 1150, Groups: 4,
+			Line: 4, Jump: 600, Shuffle: 1.5, Select: 1.25, Function: 20, Carry: 2, Trip: 20, Group: 800, LoadCode: 24, Sums: 16, Registers: 1150, Groups: 4,
 		}},
 	}
 }

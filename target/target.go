@@ -150,6 +150,8 @@ type Prices struct {
 	// LoadCode is how many instructions the driver makes of each element of a storage load. A store takes twice that.
 	LoadCode float64 `json:"load_code"`
 
+	// Sums is how many running sums stay in the registers of the processor itself, where a driver keeps any there.
+	Sums int `json:"sums,omitempty"`
 	// Registers is how many values an invocation can keep at hand, and Groups how many workgroups run at once.
 	Registers int `json:"registers"`
 	Groups    int `json:"groups"`

@@ -18,6 +18,8 @@ const (
 	texelCode, functionCode, branchCode = 12, 12, 48
 	// crowdedCode is the size at which code runs half as fast, for want of cache.
 	crowdedCode = 40000
+	// spilled is how much slower attention runs when it spills.
+	spilled = 1.5
 	// maxBranches bounds the points of a body that may need a condition at each. Its loads are single, so more would save none.
 	maxBranches = 8
 	// hopeless is the cost of a schedule past a limit.
@@ -232,10 +234,12 @@ func (m *model) cost(s *Schedule) float64 {
 		// Each trip rescales the state.
 		state := float64(s.State(m.k))
 		pass.add(1, 1, tally{time: state + sh.outerPoints*(p.Function+4*p.Select), code: state + sh.outerPoints*functionCode})
-		pass.time = m.crowded(pass.time + p.Trip)
+		if pass.time = m.crowded(pass.time + p.Trip); m.spills(&sh) {
+			pass.time *= spilled
+		}
 		total.add(sh.trips, sh.copies, pass)
 		if total.live += state; s.Parts > 1 {
-			total.add(state, state, tally{time: (p.VectorStore + p.VectorLoad) / VectorWidth, code: 3 * p.LoadCode})
+			total.add(state, state, tally{time: (p.VectorStore + 2*p.TexelLoad) / VectorWidth, code: p.LoadCode})
 		}
 	} else if sh.inRegisters {
 		total.time = m.crowded(total.time)
@@ -268,6 +272,12 @@ func (m *model) cost(s *Schedule) float64 {
 		return hopeless * excess
 	}
 	return time
+}
+
+// spills reports whether a trip of attention has more at hand than fits in registers: its scores, or a second key of a lane's own.
+func (m *model) spills(sh *shape) bool {
+	sums := float64(m.prices.Sums)
+	return m.k.IsChain() && sums > 0 && (sh.outerPoints*sh.innerPoints > sums || sh.rows && sh.innerPoints > 1)
 }
 
 // passes bounds how many times the inner loops run.
