@@ -1,8 +1,11 @@
 package vkdevice
 
 import (
+	"bytes"
 	"fmt"
+	"os"
 	"runtime"
+	"sync"
 
 	"golang.org/x/sys/cpu"
 
@@ -23,8 +26,8 @@ func (d *physicalDevice) describe(name string) *target.Target {
 		// Mesa 22 cuts loops short and Mesa 26 does not. Those between have not been tried.
 		if mesaVersion(vk.String(d.driver.DriverInfo[:])) < 26 {
 			t.Faults = target.Lavapipe().Faults
-			// There, 64-bit stores gained a third on Zen 3, and lost as much on a processor with AVX-512.
-			t.PackedStores = !cpu.X86.HasAVX512F
+			// There, 64-bit stores gain up to a third on Zen 3 and Zen 5, and lose as much on a Xeon with AVX-512.
+			t.PackedStores = !cpu.X86.HasAVX512F || isAMD()
 		} else {
 			t.FusedMultiplyAdd = true
 			t.Prices.Load, t.Prices.VectorLoad, t.Prices.TexelLoad = 30, 110, 33
@@ -39,6 +42,11 @@ func (d *physicalDevice) describe(name string) *target.Target {
 	}
 	return t
 }
+
+var isAMD = sync.OnceValue(func() bool {
+	text, _ := os.ReadFile("/proc/cpuinfo")
+	return bytes.Contains(text, []byte("AuthenticAMD"))
+})
 
 // mesaVersion returns the major version in a text like "Mesa 22.3.6 (LLVM 15.0.6)", or 0.
 func mesaVersion(driverInfo string) int {

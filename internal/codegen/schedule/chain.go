@@ -15,6 +15,8 @@ const (
 	launchPrice = 3e5
 	// fewScores is how many scores are cheap enough to store.
 	fewScores = 1 << 14
+	// cachedScores is how many stay in a processor's cache.
+	cachedScores = 1 << 18
 )
 
 // Chain makes attention one kernel, unless its scores are few and several kernels are faster.
@@ -35,8 +37,13 @@ func chainWins(whole *kernel.Kernel, parts []*kernel.Kernel, t *target.Target) b
 		p := parts[0].Product()
 		return byRule(whole, t) != nil && whole.Online() != nil && (p == nil || len(matrixShapes(p, t)) == 0 || byRule(parts[0], t) == nil)
 	}
-	together, apart := leastCost(whole, t), 0.0
+	best := Choose(whole, t)
+	together, apart := newModel(whole, t).cost(best), 0.0
 	rows := slices.DeleteFunc(slices.Concat(whole.Outer(), whole.Inner()), func(loop int) bool { return whole.Loops[loop].Local })
+	// Where a driver keeps no sums in registers, a lane for each query pays only once the scores outgrow the cache.
+	if best.Online(whole) != nil && !best.Rows(whole) && Prices(t).Sums == 0 && whole.Points(rows, cachedScores) < cachedScores {
+		return false
+	}
 	if together >= hopeless || whole.Online() != nil && whole.Points(rows, fewScores) >= fewScores {
 		return together < hopeless
 	}

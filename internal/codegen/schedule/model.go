@@ -18,7 +18,9 @@ const (
 	texelCode, functionCode, branchCode = 12, 12, 48
 	// crowdedCode is the size at which code runs half as fast, for want of cache.
 	crowdedCode = 40000
-	// spilled is how much slower attention runs when it spills.
+	// decodedProducts is how many multiplies and adds apart fit in a processor's cache of decoded instructions.
+	decodedProducts = 2048
+	// spilled is how much slower a loop runs that outgrows that cache, or the registers.
 	spilled = 1.5
 	// maxBranches bounds the points of a body that may need a condition at each. Its loads are single, so more would save none.
 	maxBranches = 8
@@ -226,6 +228,9 @@ func (m *model) cost(s *Schedule) float64 {
 		default:
 			if body.add(1, 1, again); !sh.inRegisters {
 				body.time = m.crowded(body.time + p.Trip)
+			}
+			if p.Sums > 0 && !m.target.FusedMultiplyAdd && !sh.inRegisters && sh.outerPoints*sh.innerPoints > decodedProducts {
+				body.time *= spilled
 			}
 			total.add(sh.trips, sh.copies, body)
 		}

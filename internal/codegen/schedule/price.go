@@ -41,7 +41,8 @@ func (m *model) traffic(o *pattern, t *Transfer) float64 {
 // turns returns how many loads of a tile break the even step from one to the next.
 func (t *Transfer) turns() (turns float64) {
 	if rows := t.rows / t.runs; rows > 1 {
-		turns = rows
+		// Past a few vectors, a longer stay in each row gains nothing.
+		turns = max(rows, t.vectors(0)/4)
 	}
 	if t.laneRows > 1 {
 		turns += t.vectors(0) / 2
