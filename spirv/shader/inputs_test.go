@@ -10,6 +10,7 @@ import (
 
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver"
+	"github.com/spvgen/spvgen/driver/soft"
 	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/internal/spvtest"
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
@@ -103,7 +104,7 @@ const addScaled = `
 func TestAxesLeftOut(t *testing.T) {
 	s := compile(t, addScaled)
 	for grid, want := range map[[3]int]string{{}: "2xf32=1,0", {2}: "2xf32=1", {2, 1}: "2xf32=1", {0, 1, 1}: "2xf32=0"} {
-		got := run(t, devices.Get(t, "go"), s, shader.Launch{Grid: grid, Inputs: arrays(t, "2xf32=1", "2xf32=0"), Values: map[string]any{"a": 1}})
+		got := run(t, devices.Soft(t, soft.Options{}), s, shader.Launch{Grid: grid, Inputs: arrays(t, "2xf32=1", "2xf32=0"), Values: map[string]any{"a": 1}})
 		assert.Equal(t, arrays(t, want)[0], got[1], "%v", grid)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/driver/soft"
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/spirv/shader"
 	"github.com/spvgen/spvgen/target"
@@ -61,7 +62,7 @@ func TestStructuredInputsThatDoNotSuit(t *testing.T) {
 func TestRecordsOfVectors(t *testing.T) {
 	s := compile(t, `layout(binding = 0) buffer Data { vec3 v[]; }; void main() { v[1] += v[0]; }`)
 	for _, descr := range []string{"[('v', '<f4', (3,))]", "[('x', '<f4'), ('y', '<f4'), ('z', '<f4')]"} {
-		got := run(t, devices.Get(t, "go"), s, shader.Launch{Inputs: []*array.Array{records(t, descr, "(2,)", 1, 2, 3, 10, 20, 30)}})
+		got := run(t, devices.Soft(t, soft.Options{}), s, shader.Launch{Inputs: []*array.Array{records(t, descr, "(2,)", 1, 2, 3, 10, 20, 30)}})
 		assert.Equal(t, array.Of([]float32{1, 2, 3, 11, 22, 33}).Data, got[0].AsSaved().Data, descr)
 	}
 	split := records(t, "[('a', '<f4', (2,)), ('b', '<f4')]", "(2,)", 1, 2, 3, 10, 20, 30)
