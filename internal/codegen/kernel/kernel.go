@@ -24,9 +24,9 @@ type Kernel struct {
 	Loops  []Loop
 	Stages []*Stage
 
-	// These two are known once they have been traced.
-	online, totals       *Online
-	traced, totalsTraced bool
+	// online is known once traced is set.
+	online *Online
+	traced bool
 }
 
 // Loop is a dimension of a kernel's iteration space. None has the size 1.

@@ -88,26 +88,28 @@ func newTracer(k *Kernel) *tracer {
 
 // Online returns nil if the kernel is no such chain.
 func (k *Kernel) Online() *Online {
-	if !k.traced {
-		k.traced, k.online = true, k.trace()
-	}
-	return k.online
-}
-
-func (k *Kernel) trace() *Online {
-	if !k.IsChain() || len(k.Inner()) != 1 {
+	if !k.IsChain() {
 		return nil
 	}
-	t := newTracer(k)
-	for _, s := range k.Stages {
-		if !t.stage(s) {
+	return k.trace()
+}
+
+// trace returns how the stages of [Kernel.UpToTotals] run in one pass, or nil if they cannot.
+func (k *Kernel) trace() *Online {
+	if k.traced || len(k.Inner()) != 1 {
+		return k.online
+	}
+	k.traced = true
+	t, chain := newTracer(k), k.IsChain()
+	for i, s := range k.UpToTotals() {
+		if !t.stage(s) || !chain && s.Inner && !s.Reduces && !k.Recomputable(i) {
 			return nil
 		}
 	}
-	if len(t.Sums) == 0 {
-		return nil
+	if len(t.Sums) > 0 && (chain || len(t.waiting) == 0) {
+		k.online = t.Online
 	}
-	return t.Online
+	return k.online
 }
 
 func (t *tracer) stage(s *Stage) bool {

@@ -5,23 +5,10 @@ import "slices"
 // Totals returns how a softmax that is no chain can find its maximum and its sum in one pass, or nil if it cannot.
 // That pass takes the stages that [Kernel.UpToTotals] returns, and the others run as ever.
 func (k *Kernel) Totals() *Online {
-	if k.totalsTraced {
-		return k.totals
-	}
-	k.totalsTraced = true
-	if k.IsChain() || len(k.Inner()) != 1 {
+	if k.IsChain() {
 		return nil
 	}
-	t := newTracer(k)
-	for i, s := range k.UpToTotals() {
-		if !t.stage(s) || s.Inner && !s.Reduces && !k.Recomputable(i) {
-			return nil
-		}
-	}
-	if len(t.Sums) > 0 && len(t.waiting) == 0 {
-		k.totals = t.Online
-	}
-	return k.totals
+	return k.trace()
 }
 
 // UpToTotals returns the stages as far as the last reduction, or all those of a chain.
