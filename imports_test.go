@@ -10,16 +10,17 @@ import (
 
 // below lists, for each group in internal/, the other groups that its packages may import.
 var below = map[string][]string{
-	"sys":      {},
-	"dialect":  {},
-	"spv":      {"sys"},
-	"core":     {"sys", "dialect"},
-	"front":    {"sys", "dialect", "core"},
-	"device":   {"sys", "dialect", "core", "spv"},
-	"codegen":  {"sys", "dialect", "core", "device"},
-	"compiler": {"sys", "dialect", "core", "front", "codegen", "device"},
-	"tools":    {"sys", "dialect", "core", "spv", "front", "codegen", "device", "compiler"},
-	"spvtest":  {"sys", "dialect", "core", "spv", "front", "codegen", "device", "compiler", "tools"},
+	"sys":       {},
+	"dialect":   {},
+	"spv":       {"sys"},
+	"core":      {"sys", "dialect"},
+	"front":     {"sys", "dialect", "core"},
+	"transform": {"sys", "dialect", "core", "front"},
+	"device":    {"sys", "dialect", "core", "spv"},
+	"codegen":   {"sys", "dialect", "core", "device"},
+	"compiler":  {"sys", "dialect", "core", "front", "transform", "codegen", "device"},
+	"tools":     {"sys", "dialect", "core", "spv", "front", "transform", "codegen", "device", "compiler"},
+	"spvtest":   {"sys", "dialect", "core", "spv", "front", "transform", "codegen", "device", "compiler", "tools"},
 }
 
 func TestImportsPointDown(t *testing.T) {

@@ -9,6 +9,8 @@ type Value struct {
 	block    *Block
 	index    int
 	firstUse *Use
+	// replacement is what last took over the uses.
+	replacement *Value
 }
 
 // Use is one operand of an op.
@@ -113,10 +115,14 @@ func (v *Value) OnlyUse() *Use {
 
 // ReplaceUses makes every use of v refer to w.
 func (v *Value) ReplaceUses(w *Value) {
+	v.replacement = w
 	for v != w && v.firstUse != nil {
 		v.firstUse.Set(w)
 	}
 }
+
+// Replacement returns the value last given to [Value.ReplaceUses], or nil. It leads from an erased op to its successor.
+func (v *Value) Replacement() *Value { return v.replacement }
 
 // DefinedIn reports whether v is defined in one of op's regions, at any depth.
 func (v *Value) DefinedIn(op *Op) bool {

@@ -109,7 +109,7 @@ func defineUnknown(source []byte) {
 			ir.Define(ir.OpDef{Name: name, Operands: "operands:any...", Results: "results:any...", Regions: -1, Traits: ir.NoTerminator})
 		}
 	}
-	extended := []string{"arith", "bufferization", "gpu", "linalg", "spirv", "tensor"}
+	extended := []string{"arith", "bufferization", "gpu", "linalg", "spirv", "tensor", "transform"}
 	for _, match := range regexp.MustCompile(`!(\w+)[.<]`).FindAllSubmatch(source, -1) {
 		if name := string(match[1]); !slices.Contains(extended, name) {
 			ir.DefineDialect(name, ir.Dialect{})

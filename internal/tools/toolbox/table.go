@@ -166,7 +166,7 @@ func quietly(c *pass.Context, module *ir.Op, passes ...pass.Pass) error {
 }
 
 func standalone() []tool {
-	return slices.Concat(generalTools(), linalgTools(), loopTools(), gpuTools())
+	return slices.Concat(generalTools(), linalgTools(), loopTools(), gpuTools(), scriptTools())
 }
 
 func lookup(name string) *tool {

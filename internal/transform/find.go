@@ -1,0 +1,112 @@
+package transform
+
+import (
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/dialect/affine"
+	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/internal/dialect/tensor"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/linalg"
+)
+
+var _ = Define(Def{
+	OpDef: ir.OpDef{
+		Name: "transform.structured.match", Operands: "target:ops", Results: "results:ops",
+		Syntax: "{?}ops{names}{/} {?}interface{family}{/} {?}attributes {attr op_attrs}{/} " +
+			"{?}filter_result_type = {attr filter_result_type}{/} {?}filter_operand_types = {attr filter_operand_types}{/} in " + OnOps,
+		Fields: map[string]ir.Field{
+			"names": {
+				Attrs: []string{"ops"},
+				Parse: func(p *ir.Parser, op *ir.Op) { p.Expect("{"); op.SetAttr("ops", p.Attr()); p.Expect("}") },
+				Print: func(p *ir.Printer, op *ir.Op) { p.Printf("{%v}", op.Attr("ops")) },
+			},
+			"family": {
+				Attrs: []string{"interface"},
+				Parse: func(p *ir.Parser, op *ir.Op) {
+					p.Expect("{")
+					op.SetAttr("interface", ir.IntAttr(ir.I32, int64(p.OneOf(interfaces...))))
+					p.Expect("}")
+				},
+				Print: func(p *ir.Printer, op *ir.Op) { p.Printf("{%s}", interfaces[op.IntAttr("interface")]) },
+			},
+		},
+		Check: func(op *ir.Op) error {
+			if n := op.IntAttr("interface"); n < 0 || n >= int64(len(interfaces)) {
+				return op.Errorf("has no interface %d", n)
+			}
+			if a := op.Attr("op_attrs"); a != nil && !is[*ir.DictAttr](a) {
+				return op.Errorf("needs a dictionary of attributes, not %v", a)
+			}
+			return checkLists(op, "ops", "filter_operand_types")
+		},
+	},
+	Apply: func(c *Call) error {
+		root, err := c.One(c.Op.Arg(0))
+		if err != nil {
+			return c.Abort(nil, "requires exactly one target handle, not %d payload ops", len(c.Ops(c.Op.Arg(0))))
+		}
+		for op := range root.WalkPost() {
+			if matches(c.Op, op) {
+				c.AddOps(0, op)
+			}
+		}
+		return nil
+	},
+})
+
+var interfaces = []string{"LinalgOp", "TilingInterface", "LoopLikeInterface"}
+
+func checkLists(op *ir.Op, names ...string) error {
+	for _, name := range names {
+		if a := op.Attr(name); a != nil && !is[*ir.ListAttr](a) {
+			return op.Errorf("needs a list for %s, not %v", name, a)
+		}
+	}
+	return nil
+}
+
+// listOf returns the elements of a list attribute, or nil.
+func listOf(op *ir.Op, name string) []ir.Attr {
+	if list, ok := op.Attr(name).(*ir.ListAttr); ok {
+		return list.Elems
+	}
+	return nil
+}
+
+func matches(match, op *ir.Op) bool {
+	if match.Attr("ops") != nil && !slices.Contains(listOf(match, "ops"), ir.Attr(ir.StringAttr(op.Name()))) {
+		return false
+	}
+	if match.Attr("interface") != nil && !implements(op, interfaces[match.IntAttr("interface")]) {
+		return false
+	}
+	if attrs, ok := match.Attr("op_attrs").(*ir.DictAttr); ok {
+		for _, e := range attrs.Entries {
+			if got := op.Attr(e.Name); got == nil || got.String() != e.Value.String() {
+				return false
+			}
+		}
+	}
+	if t := match.Attr("filter_result_type"); t != nil && (op.NumResults() != 1 || op.Result(0).Type() != t) {
+		return false
+	}
+	// One type stands for that of every operand.
+	types := listOf(match, "filter_operand_types")
+	if len(types) == 1 {
+		types = slices.Repeat(types, op.NumArgs())
+	}
+	return match.Attr("filter_operand_types") == nil ||
+		slices.EqualFunc(types, op.Args(), func(t ir.Attr, v *ir.Value) bool { return t == v.Type() })
+}
+
+func implements(op *ir.Op, family string) bool {
+	_, structured := linalg.AsStructured(op)
+	switch family {
+	case "LinalgOp":
+		return structured
+	case "TilingInterface":
+		return structured || op.Is(tensor.Pad, ir.LookupOp("linalg.pack"), ir.LookupOp("linalg.unpack"), ir.LookupOp("linalg.softmax"))
+	}
+	return op.Is(scf.For, scf.Forall, scf.Parallel, scf.While, affine.For, affine.Parallel)
+}

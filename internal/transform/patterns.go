@@ -1,0 +1,59 @@
+package transform
+
+import (
+	"github.com/spvgen/spvgen/internal/core/rewrite"
+	"github.com/spvgen/spvgen/ir"
+)
+
+// patternSet is the Info of an op that names a set of patterns.
+type patternSet func(op *ir.Op) []rewrite.Pattern
+
+// DefinePatterns registers transform.apply_patterns.NAME. Its syntax is options, if any, and then the attributes.
+// patterns gets the op, to read those options.
+func DefinePatterns(name, options string, patterns func(op *ir.Op) []rewrite.Pattern) *ir.OpDef {
+	if options != "" {
+		options += " "
+	}
+	return ir.Define(ir.OpDef{Name: "transform.apply_patterns." + name, Syntax: options + "{attrs}", Info: patternSet(patterns)})
+}
+
+var _ = Define(Def{
+	OpDef: ir.OpDef{
+		Name: "transform.apply_patterns", Operands: "target:ops", Regions: 1, Traits: ir.NoTerminator | ir.SingleBlock,
+		Syntax: "to {target} {region} {attrs} : {type target}",
+		Props:  []string{"apply_cse", "max_iterations", "max_num_rewrites"},
+		Check: func(op *ir.Op) error {
+			for inner := range op.Walk() {
+				if _, ok := inner.Def.Info.(patternSet); !ok && inner != op {
+					return inner.Errorf("is not a set of patterns, and so cannot be in transform.apply_patterns")
+				}
+			}
+			return nil
+		},
+	},
+	Each: func(c *Call, target *ir.Op) error {
+		if err := c.Apart(target); err != nil {
+			return err
+		}
+		var patterns []rewrite.Pattern
+		for op := range c.Op.Walk() {
+			if set, ok := op.Def.Info.(patternSet); ok {
+				patterns = append(patterns, set(op)...)
+			}
+		}
+		rewrite.Apply(target, patterns...)
+		if c.Op.Attr("apply_cse") != nil {
+			rewrite.CSE(target)
+			rewrite.Apply(target, patterns...)
+		}
+		return nil
+	},
+})
+
+// Apart fails if target holds the running op, which rewriting all of target might change.
+func (c *Call) Apart(target *ir.Op) error {
+	if target.Contains(c.Op) {
+		return c.Abort(target, "cannot apply transform to itself (or one of its ancestors)")
+	}
+	return nil
+}
