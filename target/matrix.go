@@ -15,13 +15,3 @@ type MatrixShape struct {
 func (s MatrixShape) String() string {
 	return fmt.Sprintf("%dx%dx%d %s to %s", s.M, s.N, s.K, s.Operand, s.Result)
 }
-
-// nvidiaMatrices are the largest shapes that Turing and later report for each type.
-func nvidiaMatrices() []MatrixShape {
-	return []MatrixShape{
-		{16, 16, 16, "f16", "f16"},
-		{16, 16, 16, "f16", "f32"},
-		{16, 16, 32, "si8", "i32"},
-		{16, 16, 32, "ui8", "i32"},
-	}
-}

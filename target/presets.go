@@ -112,32 +112,6 @@ func Lavapipe() *Target {
 	}
 }
 
-// nvidia describes Turing and later, from published figures. It has not been tried on a GPU.
-func nvidia() *Target {
-	features := withAllTypes(commonFeatures(32))
-	features.SubgroupClustered, features.RobustAtomics, features.IntegerDot = true, true, true
-	features.Matrices = nvidiaMatrices()
-	features.Capabilities = capabilities(commonCapabilities + indexingCapabilities + mesaCapabilities)
-	return &Target{
-		Name:     "nvidia",
-		Features: features,
-		Limits: Limits{
-			MaxWorkgroupSize:        [3]int{1024, 1024, 64},
-			MaxWorkgroupInvocations: 1024,
-			MaxWorkgroupCount:       [3]int{1<<31 - 1, 65535, 65535},
-			MaxSharedBytes:          48 << 10,
-			MaxPushConstantBytes:    256,
-			MaxStorageBuffers:       1 << 20,
-			MaxUniformTexelBuffers:  1 << 20,
-			MaxStorageTexelBuffers:  1 << 20,
-			MaxBindingBytes:         1<<32 - 1,
-			MaxTexelElements:        128 << 20,
-			OffsetAlignment:         16,
-		},
-		Costs: Costs{TexelReads: TexelNone, FusedMultiplyAdd: true, Prices: gpuPrices},
-	}
-}
-
 // gpuPrices are estimates from how GPUs are built. They have not been measured.
 var gpuPrices = Prices{
 	Load: 4, VectorLoad: 6, Store: 4, VectorStore: 6,
@@ -170,5 +144,5 @@ func withAllTypes(f Features) Features {
 
 // Presets returns the built-in targets, the portable one first.
 func Presets() []*Target {
-	return []*Target{Portable(), SwiftShader(), Lavapipe(), OpenGL(), nvidia(), webGPU()}
+	return []*Target{Portable(), SwiftShader(), Lavapipe(), OpenGL(), nvidia(), webGPU(), amd(), intel(), apple()}
 }

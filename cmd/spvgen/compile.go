@@ -72,7 +72,7 @@ func (f *compileFlags) compile(module *ir.Op, t *target.Target) (*program.Progra
 
 func registerTarget(cmd *cobra.Command, name *string) {
 	cmd.Flags().StringVar(name, "target", target.Portable().Name,
-		"the `target`: vulkan1.1, swiftshader, lavapipe, opengl, nvidia, webgpu, or a file from 'devices --json'")
+		"the `target`: vulkan1.1, swiftshader, lavapipe, opengl, nvidia, amd, intel, apple, webgpu, or a file from 'devices --json'")
 }
 
 func compileCommand() *cobra.Command {

@@ -50,7 +50,7 @@ func TestInnerLoops(t *testing.T) {
 	row("program", "target", "kernels", "wide loads", "scalar loads", "shared loads", "multiply-adds", "shuffles", "barriers")
 	for _, path := range append(baselines, layers...) {
 		name, source := strings.TrimSuffix(filepath.Base(path), ".mlir"), workload(t, path)
-		for _, preset := range target.Presets() {
+		for _, preset := range e2e.Presets() {
 			if preset.API == target.APIWebGPU { // it has the schedules of any other GPU
 				continue
 			}

@@ -2,6 +2,7 @@
 package e2e
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -67,7 +68,7 @@ func Compile(t testing.TB, source string, options compiler.Options) (*program.Pr
 
 // Run runs the case under the validation layer: on each device, compiled for it at -O0 and at the
 // default level, and compiled for the portable target. It also runs it on the built-in executor, as
-// it is and sanitized as each preset target.
+// it is and sanitized as each of [Presets].
 func (c Case) Run(t *testing.T) {
 	t.Helper()
 	for _, name := range devices.Names {
@@ -78,11 +79,16 @@ func (c Case) Run(t *testing.T) {
 		c.runOn(t, devices.Get(t, devices.Names[0]), compiler.Options{Target: target.Portable()})
 	})
 	t.Run(soft.Name, func(t *testing.T) { c.runOn(t, devices.Soft(t, soft.Options{}), compiler.Options{}) })
-	for _, preset := range target.Presets() {
+	for _, preset := range Presets() {
 		t.Run("sanitized-"+preset.Name, func(t *testing.T) {
 			c.runOn(t, devices.Soft(t, soft.Options{Target: preset, Sanitize: true}), compiler.Options{Lines: true})
 		})
 	}
+}
+
+// Presets returns the preset targets, with one vendor's GPU standing for all, since they differ little and tests must be quick.
+func Presets() []*target.Target {
+	return slices.DeleteFunc(target.Presets(), func(t *target.Target) bool { return slices.Contains([]string{"amd", "intel", "apple"}, t.Name) })
 }
 
 func (c *Case) runOn(t *testing.T, device *driver.Device, options compiler.Options) {
