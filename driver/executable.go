@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -62,7 +63,12 @@ func (d *Device) Load(p *program.Program) (*Executable, error) {
 		calls:             map[*Call]bool{},
 	}
 	for i, module := range modules {
-		e.kernels = append(e.kernels, &kernel{Kernel: &p.Kernels[i], module: module, origin: i})
+		k := p.Kernels[i]
+		k.RequireSubgroups(cmp.Or(k.SubgroupSize, p.Target.SubgroupSize), module) // older plans do not say
+		if err := checkSubgroups(d.target, p.Target, &k); err != nil {
+			return nil, kernelError(&k, err)
+		}
+		e.kernels = append(e.kernels, &kernel{Kernel: &k, module: module, origin: i})
 	}
 	err = d.do(context.Background(), func() error {
 		d.executables[e] = true

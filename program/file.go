@@ -70,10 +70,13 @@ func (p *Program) Encode() (Files, error) {
 	return files, err
 }
 
-// encode returns the module and the plan, given what storeGlobals returned.
-// version returns the oldest that serves. A host for version 1 would pass over what version 2 adds, and bind the wrong things.
+// version returns the oldest that serves. A host for version 1 would pass over what version 2 adds: it would bind the
+// wrong things, or leave the size of subgroups to a driver that varies it.
 func (p *Program) version() int {
 	for _, k := range p.Kernels {
+		if k.SubgroupSize != 0 && p.Target.MinSubgroupSize != 0 {
+			return 2
+		}
 		if len(k.Samplers)+len(k.Capabilities) > 0 || slices.ContainsFunc(k.Bindings, func(b Binding) bool {
 			return b != Binding{Binding: b.Binding, Kind: b.Kind, Read: b.Read, Write: b.Write} || b.Kind != StorageBuffer && !b.Kind.IsTexelBuffer()
 		}) {
@@ -83,6 +86,7 @@ func (p *Program) version() int {
 	return 1
 }
 
+// encode returns the module and the plan, given what storeGlobals returned.
 func (p *Program) encode(globals []storedGlobal, data [][]byte) (Files, error) {
 	words := p.SPIRV
 	if len(words) == 0 {

@@ -125,15 +125,40 @@ func (m *moduleIndex) checkInterface(k *Kernel, kept []int32) error {
 			if !slices.EqualFunc(args[2:], k.WorkgroupSize[:], func(a uint32, b int) bool { return int(a) == b }) {
 				return fmt.Errorf("its workgroup size is %v in the module and %v in the plan", args[2:], k.WorkgroupSize)
 			}
-		case op == spec.OpDecorate && spec.Decoration(args[1]) == spec.DecorationDescriptorSet && args[2] != 0:
-			return fmt.Errorf("it uses descriptor set %d, and only set 0 is bound", args[2])
 		case op == spec.OpDecorate && spec.Decoration(args[1]) == spec.DecorationBinding:
-			if err := m.checkBinding(k, args[0], int(args[2])); err != nil {
+			set := m.setOf(args[0])
+			part := k.inSet(set)
+			if set != 0 && len(part.Bindings) == 0 {
+				return fmt.Errorf("it uses descriptor set %d, which the plan does not bind", set)
+			}
+			if err := m.checkBinding(part, args[0], int(args[2])); err != nil {
 				return fmt.Errorf("binding %d %w", args[2], err)
 			}
 		}
 	}
 	return nil
+}
+
+func (m *moduleIndex) setOf(variable uint32) int {
+	for _, n := range m.attached[variable] {
+		if in := &m.Insts[n]; in.Op == spec.OpDecorate && spec.Decoration(in.Args[1]) == spec.DecorationDescriptorSet {
+			return int(in.Args[2])
+		}
+	}
+	return 0
+}
+
+// inSet returns a kernel with just those of k's resources that are in one descriptor set.
+func (k *Kernel) inSet(set int) *Kernel {
+	elsewhere := func(b Binding) bool { return b.Set != set }
+	if set == 0 && !slices.ContainsFunc(k.Bindings, elsewhere) {
+		return k
+	}
+	part := &Kernel{Bindings: slices.DeleteFunc(slices.Clone(k.Bindings), elsewhere)}
+	if set == 0 {
+		part.Samplers, part.ParamBinding = k.Samplers, k.ParamBinding
+	}
+	return part
 }
 
 // samplerKind stands for a binding that is only among a kernel's Samplers.

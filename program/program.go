@@ -77,6 +77,10 @@ type Kernel struct {
 	SharedBytes   int       `json:"shared_bytes,omitempty"`
 	Bindings      []Binding `json:"bindings"`
 	Samplers      []Sampler `json:"samplers,omitempty"`
+	// SubgroupSize is set if the kernel is right only in subgroups of that size, and FullSubgroups if its pipeline
+	// must also ask for subgroups without idle lanes.
+	SubgroupSize  int  `json:"subgroup_size,omitempty"`
+	FullSubgroups bool `json:"full_subgroups,omitempty"`
 	// Capabilities are those of the module that a device must list in its own.
 	Capabilities []string `json:"capabilities,omitempty"`
 	// Params are packed as 32-bit words from offset 0, with no padding.

@@ -82,10 +82,33 @@ func TestVersion2StaysReadable(t *testing.T) {
 	assert.Equal(t, sampleOfVersion2().Kernels, p.Kernels)
 }
 
+// sampleWithSubgroups needs a size of subgroups, on a target whose driver would choose among the given ones.
+func sampleWithSubgroups(least, most int) *Program {
+	t := target.Portable()
+	t.SubgroupSize, t.MinSubgroupSize, t.MaxSubgroupSize = 32, least, most
+	return &Program{
+		Entry: "main", Target: t, SPIRV: spvbin.Empty(spec.ExecutionModelGLCompute),
+		Kernels: []Kernel{{Name: "empty", WorkgroupSize: [3]int{64, 1, 1}, SubgroupSize: 32, FullSubgroups: true}},
+		Plan:    Plan{Steps: []Step{{Op: OpReturn}}},
+	}
+}
+
+func TestRequiredSubgroupsStayReadable(t *testing.T) {
+	p, err := Load("testdata/v2-subgroups.spv")
+	require.NoError(t, err)
+	assert.Equal(t, sampleWithSubgroups(32, 64).Kernels, p.Kernels)
+	assert.Equal(t, []int{32, 64}, []int{p.Target.MinSubgroupSize, p.Target.MaxSubgroupSize})
+
+	p.Kernels[0].WorkgroupSize[0] = 48
+	assert.ErrorContains(t, p.Validate(), "does not fill the rows")
+}
+
 func TestPlansHaveTheOldestVersionThatServes(t *testing.T) {
 	elsewhere := sample()
 	elsewhere.Kernels[0].Bindings[0].Set = 1
-	for p, want := range map[*Program]string{sample(): "1", elsewhere: "2", sampleOfVersion2(): "2"} {
+	for p, want := range map[*Program]string{
+		sample(): "1", elsewhere: "2", sampleOfVersion2(): "2", sampleWithSubgroups(0, 0): "1", sampleWithSubgroups(32, 64): "2",
+	} {
 		files, err := p.Encode()
 		require.NoError(t, err)
 		assert.Contains(t, string(files.Plan), `"version": `+want)

@@ -69,6 +69,9 @@ func (k *Kernel) validate() error {
 	if slices.Min(k.WorkgroupSize[:]) < 1 {
 		return fmt.Errorf("workgroup size %v is not positive", k.WorkgroupSize)
 	}
+	if n := k.SubgroupSize; n < 0 || n&(n-1) != 0 || k.FullSubgroups && (n == 0 || k.WorkgroupSize[0]%n != 0) {
+		return fmt.Errorf("subgroup size %d is not a power of two, or does not fill the rows of workgroup size %v", n, k.WorkgroupSize)
+	}
 	numbers, err := k.validateResources()
 	if err != nil {
 		return err

@@ -229,3 +229,35 @@ func TestWidthBeyondSubgroup(t *testing.T) {
 	_, err = exe.Call(t.Context(), laneArgs(t, source, "64")...)
 	assert.ErrorContains(t, err, "more than the subgroup size")
 }
+
+func TestPlanRecordsTheSubgroupsThatAKernelNeeds(t *testing.T) {
+	amd, err := target.Load("amd")
+	require.NoError(t, err)
+	varying, narrow := *amd, *amd
+	varying.SubgroupSize, varying.MinSubgroupSize, varying.MaxSubgroupSize = 0, 0, 0
+	narrow.SubgroupSize = 8
+	for name, c := range map[string]struct {
+		source string
+		target *target.Target
+		size   int
+	}{
+		"whole rows":   {laneProgram(64, 1, ids), amd, 32},
+		"short rows":   {laneProgram(40, 1, ids), amd, 0},
+		"no subgroups": {laneProgram(64, 1, "%r = arith.addi %n64, %n64 : i64"), amd, 0},
+		"any size":     {laneProgram(64, 1, ids), &varying, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p, err := e2e.Compile(t, c.source, compiler.Options{Target: c.target})
+			require.NoError(t, err)
+			assert.Equal(t, c.size, p.Kernels[0].SubgroupSize)
+			assert.Equal(t, c.size != 0, p.Kernels[0].FullSubgroups)
+
+			p.Kernels[0].SubgroupSize, p.Kernels[0].FullSubgroups = 0, false // as in a plan of an earlier release
+			if _, err = devices.Soft(t, soft.Options{Target: &narrow}).Load(p); c.size == 0 {
+				assert.NoError(t, err)
+			} else {
+				assert.ErrorContains(t, err, "the subgroup size is not 32")
+			}
+		})
+	}
+}

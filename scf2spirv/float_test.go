@@ -129,7 +129,7 @@ func TestFusedMultiplyAdd(t *testing.T) {
 	t.Run("instruction", func(t *testing.T) {
 		device := devices.Soft(t, soft.Options{})
 		fused := *device.Target()
-		fused.FusedMultiplyAdd = true
+		fused.ExactFma = true
 		check(t, machine{device, &fused})
 	})
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // CanRun returns an error unless the device t has every feature of compiledFor, and no fault that
-// compiledFor lacks. Limits are left to the driver, which checks them against what a program uses.
+// compiledFor lacks. Limits and the size of subgroups are left to the driver, which checks them against what a program uses.
 func (t *Target) CanRun(compiledFor *Target) error {
 	advice := "vulkan1.1"
 	var reasons []string
@@ -21,7 +21,8 @@ func (t *Target) CanRun(compiledFor *Target) error {
 	if missing := t.lacks(compiledFor.Features); len(missing) > 0 {
 		reasons = append(reasons, "it lacks "+strings.Join(missing, ", "))
 	}
-	if want := compiledFor.SubgroupSize; want != 0 && want != t.SubgroupSize {
+	// Wider subgroups would have more idle lanes, whose loops spend the budget too.
+	if want := compiledFor.SubgroupSize; want != 0 && want < t.SubgroupSize && t.LoopBudget != 0 {
 		reasons = append(reasons, fmt.Sprintf("its subgroup size is not %d", want))
 	}
 	if want := compiledFor.LoopBudget; t.LoopBudget != 0 && (want == 0 || want > t.LoopBudget) {

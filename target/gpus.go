@@ -20,6 +20,7 @@ func nvidia() *Target {
 // amd describes RDNA 3 and later, with subgroups of 32.
 func amd() *Target {
 	t := vendorGPU("amd", 32)
+	t.MinSubgroupSize, t.MaxSubgroupSize = 32, 64
 	t.IntegerDot, t.AtomicFloat32MinMax = true, true
 	t.Matrices = []MatrixShape{
 		{16, 16, 16, "f16", "f16"},
@@ -33,6 +34,7 @@ func amd() *Target {
 // intel describes Tiger Lake, Arc and later, with subgroups of 16. They have no shape of cooperative matrix in common.
 func intel() *Target {
 	t := vendorGPU("intel", 16)
+	t.MinSubgroupSize, t.MaxSubgroupSize = 16, 32
 	t.IntegerDot, t.AtomicFloat32MinMax = true, true
 	t.Float64, t.SignedZeroInfNanPreserve64, t.AtomicFloat32Add = false, false, false
 	t.MaxBindingBytes = 2 << 30
@@ -44,6 +46,7 @@ func intel() *Target {
 // apple describes the M1 and later, under MoltenVK.
 func apple() *Target {
 	t := vendorGPU("apple", 32)
+	t.MinSubgroupSize, t.MaxSubgroupSize = 32, 32
 	t.Float64, t.SignedZeroInfNanPreserve64, t.AtomicInt64, t.RobustAtomics = false, false, false, false
 	t.SubgroupClustered, t.Capabilities = false, nil
 	t.MaxSharedBytes, t.MaxBindingBytes = 32<<10, 2<<30
@@ -54,7 +57,7 @@ func apple() *Target {
 
 func vendorGPU(name string, subgroupSize int) *Target {
 	features := withAllTypes(commonFeatures(subgroupSize))
-	features.SubgroupClustered, features.RobustAtomics = true, true
+	features.SubgroupClustered, features.RobustAtomics, features.ExactFma = true, true, true
 	features.Capabilities = capabilities(commonCapabilities + indexingCapabilities + mesaCapabilities)
 	return &Target{
 		Name:     name,

@@ -86,6 +86,9 @@ func (t *Target) Validate() error {
 	if t.SubgroupSize != 0 && (!powerOfTwo(t.SubgroupSize) || t.SubgroupSize > 128) {
 		return fmt.Errorf("subgroup_size is %d, and must be 0 or a power of two up to 128", t.SubgroupSize)
 	}
+	if lo, hi := t.MinSubgroupSize, t.MaxSubgroupSize; (lo != 0 || hi != 0) && (!powerOfTwo(lo) || !powerOfTwo(hi) || lo > hi) {
+		return fmt.Errorf("min_subgroup_size and max_subgroup_size are %d and %d, and must be powers of two in order, or be left out", lo, hi)
+	}
 	if t.API != APIVulkan && t.API != APIOpenGL && t.API != APIWebGPU {
 		return fmt.Errorf("api is %q, and must be opengl or webgpu, or be left out", t.API)
 	}

@@ -59,6 +59,7 @@ func webGPU() *Target {
 // SwiftShader returns the target "swiftshader".
 func SwiftShader() *Target {
 	features := commonFeatures(4)
+	features.ExactDivision = true
 	features.Capabilities = capabilities(commonCapabilities + indexingCapabilities)
 	return &Target{
 		Name:     "swiftshader",
@@ -86,7 +87,7 @@ func SwiftShader() *Target {
 // Lavapipe returns the target "lavapipe", which suits Mesa 22 and later.
 func Lavapipe() *Target {
 	features := withAllTypes(commonFeatures(8))
-	features.AtomicFloat32MinMax, features.ExpKeepsNaN, features.RobustAtomics = true, true, true
+	features.AtomicFloat32MinMax, features.ExpKeepsNaN, features.RobustAtomics, features.ExactDivision = true, true, true, true
 	features.Capabilities = capabilities(commonCapabilities + mesaCapabilities)
 	return &Target{
 		Name:     "lavapipe",

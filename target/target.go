@@ -43,8 +43,13 @@ type Features struct {
 	// IntegerDot is set where one fast instruction sums the products of the bytes of two words.
 	IntegerDot bool `json:"integer_dot,omitempty"`
 
-	// SubgroupSize is 0 where it is unknown or may vary.
-	SubgroupSize            int  `json:"subgroup_size"`
+	// SubgroupSize is the one that kernels are compiled for. It is 0 where none can be counted on.
+	SubgroupSize int `json:"subgroup_size"`
+	// MinSubgroupSize and MaxSubgroupSize are set where the driver would choose a size itself. A pipeline must then ask for
+	// one between them. If they are equal, it does so by asking for full subgroups.
+	MinSubgroupSize int `json:"min_subgroup_size,omitempty"`
+	MaxSubgroupSize int `json:"max_subgroup_size,omitempty"`
+
 	SubgroupBasic           bool `json:"subgroup_basic"`
 	SubgroupVote            bool `json:"subgroup_vote"`
 	SubgroupArithmetic      bool `json:"subgroup_arithmetic"`
@@ -62,6 +67,11 @@ type Features struct {
 
 	// ExpKeepsNaN is set where the built-in Exp2 is known to give NaN for NaN, which Vulkan does not promise.
 	ExpKeepsNaN bool `json:"exp_keeps_nan"`
+
+	// ExactDivision is set where FDiv and Sqrt are known to round correctly, and ExactFma where Fma is known to round once.
+	// Vulkan promises neither.
+	ExactDivision bool `json:"exact_division,omitempty"`
+	ExactFma      bool `json:"exact_fma,omitempty"`
 
 	// RobustAtomics is set where the driver keeps a stray atomic inside its buffer, as it does a load or a store.
 	RobustAtomics bool `json:"robust_atomics,omitempty"`
@@ -109,7 +119,7 @@ type Costs struct {
 	CPU bool `json:"cpu"`
 	// TexelReads names the texel view that reads faster than a storage buffer.
 	TexelReads TexelView `json:"texel_reads"`
-	// FusedMultiplyAdd is set where Fma is one instruction.
+	// FusedMultiplyAdd is set where a multiply and an add take one instruction.
 	FusedMultiplyAdd bool `json:"fused_multiply_add"`
 	// PackedStores is set where a 64-bit store is cheaper than two 32-bit stores.
 	PackedStores bool `json:"packed_stores"`

@@ -113,6 +113,7 @@ func (k *kernel) program(d *dispatch, perCall bool) (_ *program.Program, err err
 		bindOwn(&p.Plan, &kernel, program.StorageBuffer, program.Step{Op: program.OpPrintBuffer, Formats: r.printer.formats})
 	}
 	kernel.Capabilities = slices.Sorted(slices.Values(used.needs))
+	kernel.RequireSubgroups(t.SubgroupSize, p.SPIRV)
 	p.Kernels = []program.Kernel{kernel}
 	if perCall {
 		p.Args = append(p.Args, slices.Repeat([]program.Type{{Kind: program.Scalar, DType: array.I64}}, len(d.scalars()))...)

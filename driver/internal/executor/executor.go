@@ -31,6 +31,7 @@ func Open(options Options) (hal.Backend, error) {
 		if t.Capabilities == nil { // a plan's target lists none
 			t.Capabilities = target.AllCapabilities()
 		}
+		t.MinSubgroupSize, t.MaxSubgroupSize = 0, 0 // it has the one size
 		if t.Name != Name {
 			t.Name = Name + " as " + t.Name
 		}
@@ -53,6 +54,7 @@ func Target() *target.Target {
 		Features: target.Features{
 			Int8: true, Int16: true, Int64: true, Float16: true, Float64: true, Storage8: true, Storage16: true,
 			AtomicInt64: true, AtomicFloat32Add: true, AtomicFloat32MinMax: true, RobustAtomics: true, IntegerDot: true,
+			ExactDivision: true, ExactFma: true,
 
 			SubgroupSize: defaultSubgroupSize, SubgroupBasic: true, SubgroupVote: true, SubgroupArithmetic: true,
 			SubgroupBallot: true, SubgroupShuffle: true, SubgroupShuffleRelative: true, SubgroupClustered: true, SubgroupQuad: true,

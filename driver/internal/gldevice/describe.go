@@ -35,7 +35,9 @@ func describe() (*target.Target, error) {
 	t := target.OpenGL()
 	t.Name = "OpenGL on " + renderer
 	t.Float64, t.Int64 = true, has["GL_ARB_gpu_shader_int64"]
-	if !strings.Contains(renderer, "llvmpipe") {
+	if strings.Contains(renderer, "llvmpipe") {
+		t.ExactDivision = true
+	} else {
 		t.LoopBudget = 0
 	}
 	t.Limits = target.Limits{

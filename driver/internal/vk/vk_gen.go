@@ -90,6 +90,9 @@ const (
 	FilterLinear                                        = 1
 	SamplerMipmapModeLinear                             = 1
 	PipelineRobustnessBufferBehaviorDisabledExt         = 1
+	PipelineShaderStageCreateRequireFullSubgroupsBit    = 1 << 1
+	InstanceCreateEnumeratePortabilityBitKhr            = 1 << 0
+	DriverIdMoltenvk                                    = 14
 	PipelineStageComputeShaderBit                       = 1 << 11
 	PipelineStageTransferBit                            = 1 << 12
 	PipelineStageHostBit                                = 1 << 14
@@ -110,6 +113,7 @@ const (
 // Commands holds the addresses of the functions of one instance.
 type Commands struct {
 	vkCreateInstance                         uintptr
+	vkEnumerateInstanceExtensionProperties   uintptr
 	vkDestroyInstance                        uintptr
 	vkCreateDebugUtilsMessengerEXT           uintptr
 	vkDestroyDebugUtilsMessengerEXT          uintptr
@@ -195,6 +199,7 @@ type Commands struct {
 
 func (c *Commands) load(address func(name string) uintptr) {
 	c.vkCreateInstance = address("vkCreateInstance")
+	c.vkEnumerateInstanceExtensionProperties = address("vkEnumerateInstanceExtensionProperties")
 	c.vkDestroyInstance = address("vkDestroyInstance")
 	c.vkCreateDebugUtilsMessengerEXT = address("vkCreateDebugUtilsMessengerEXT")
 	c.vkDestroyDebugUtilsMessengerEXT = address("vkDestroyDebugUtilsMessengerEXT")
@@ -281,6 +286,11 @@ func (c *Commands) load(address func(name string) uintptr) {
 func (c *Commands) CreateInstance(pCreateInfo *InstanceCreateInfo, pAllocator unsafe.Pointer, pInstance *Handle) error {
 	r, _, _ := purego.SyscallN(c.vkCreateInstance, uintptr(unsafe.Pointer(pCreateInfo)), uintptr(pAllocator), uintptr(unsafe.Pointer(pInstance)))
 	return check("vkCreateInstance", r)
+}
+
+func (c *Commands) EnumerateInstanceExtensionProperties(pLayerName *byte, pPropertyCount *uint32, pProperties *ExtensionProperties) error {
+	r, _, _ := purego.SyscallN(c.vkEnumerateInstanceExtensionProperties, uintptr(unsafe.Pointer(pLayerName)), uintptr(unsafe.Pointer(pPropertyCount)), uintptr(unsafe.Pointer(pProperties)))
+	return check("vkEnumerateInstanceExtensionProperties", r)
 }
 
 func (c *Commands) DestroyInstance(instance Handle, pAllocator unsafe.Pointer) {
@@ -1384,6 +1394,14 @@ type PhysicalDeviceMaintenance3Properties struct {
 	MaxMemoryAllocationSize uint64
 }
 
+const TypePhysicalDeviceMaintenance4Properties = 1000413001
+
+type PhysicalDeviceMaintenance4Properties struct {
+	SType         uint32
+	PNext         unsafe.Pointer
+	MaxBufferSize uint64
+}
+
 type PhysicalDeviceMemoryProperties struct {
 	MemoryTypeCount uint32
 	MemoryTypes     [32]MemoryType
@@ -1417,6 +1435,25 @@ type PhysicalDeviceProperties2 struct {
 	SType      uint32
 	PNext      unsafe.Pointer
 	Properties PhysicalDeviceProperties
+}
+
+const TypePhysicalDeviceRobustness2FeaturesEXT = 1000286000
+
+type PhysicalDeviceRobustness2FeaturesEXT struct {
+	SType               uint32
+	PNext               unsafe.Pointer
+	RobustBufferAccess2 Bool
+	RobustImageAccess2  Bool
+	NullDescriptor      Bool
+}
+
+const TypePhysicalDeviceRobustness2PropertiesEXT = 1000286001
+
+type PhysicalDeviceRobustness2PropertiesEXT struct {
+	SType                                  uint32
+	PNext                                  unsafe.Pointer
+	RobustStorageBufferAccessSizeAlignment uint64
+	RobustUniformBufferAccessSizeAlignment uint64
 }
 
 const TypePhysicalDeviceScalarBlockLayoutFeatures = 1000221000
@@ -1555,6 +1592,15 @@ type PhysicalDeviceSubgroupProperties struct {
 	QuadOperationsInAllStages Bool
 }
 
+const TypePhysicalDeviceSubgroupSizeControlFeatures = 1000225002
+
+type PhysicalDeviceSubgroupSizeControlFeatures struct {
+	SType                uint32
+	PNext                unsafe.Pointer
+	SubgroupSizeControl  Bool
+	ComputeFullSubgroups Bool
+}
+
 const TypePhysicalDeviceSubgroupSizeControlProperties = 1000225000
 
 type PhysicalDeviceSubgroupSizeControlProperties struct {
@@ -1664,6 +1710,14 @@ type PipelineShaderStageCreateInfo struct {
 	Module              Handle
 	PName               *byte
 	PSpecializationInfo unsafe.Pointer
+}
+
+const TypePipelineShaderStageRequiredSubgroupSizeCreateInfo = 1000225001
+
+type PipelineShaderStageRequiredSubgroupSizeCreateInfo struct {
+	SType                uint32
+	PNext                unsafe.Pointer
+	RequiredSubgroupSize uint32
 }
 
 const TypePipelineVertexInputStateCreateInfo = 19

@@ -17,7 +17,10 @@ import (
 // one place where a device is known by its maker.
 func (d *physicalDevice) describe(name string) *target.Target {
 	t := &target.Target{Name: name, Features: d.describeFeatures(), Limits: d.describeLimits()}
-	t.RobustAtomics = !d.isSwiftShader()
+	t.RobustAtomics, t.ExactDivision, t.ExactFma = !d.isSwiftShader(), d.isSwiftShader() || d.isLavapipe(), d.fusesFma()
+	if t.MinSubgroupSize < t.MaxSubgroupSize {
+		t.MaxWorkgroupInvocations = min(t.MaxWorkgroupInvocations, t.SubgroupSize*int(d.subgroupSizes.MaxComputeWorkgroupSubgroups))
+	}
 	switch {
 	case d.isSwiftShader():
 		t.Costs = target.SwiftShader().Costs
@@ -29,7 +32,7 @@ func (d *physicalDevice) describe(name string) *target.Target {
 			// There, 64-bit stores gain up to a third on Zen 3 and Zen 5, and lose as much on a Xeon with AVX-512.
 			t.PackedStores = !cpu.X86.HasAVX512F || isAMD()
 		} else {
-			t.FusedMultiplyAdd = true
+			t.FusedMultiplyAdd, t.ExactFma = true, true
 			t.Prices.Load, t.Prices.VectorLoad, t.Prices.TexelLoad = 30, 110, 33
 			t.Prices.Store, t.Prices.VectorStore, t.Prices.PackedStore = 33, 120, 116
 			t.Prices.Carry, t.Prices.Turn, t.Prices.Trip = 1.5, 50, 40
@@ -41,6 +44,17 @@ func (d *physicalDevice) describe(name string) *target.Target {
 		t.Prices.Groups = runtime.NumCPU()
 	}
 	return t
+}
+
+// fusesFma reports whether a GPU's compiler is known to keep an Fma whole.
+func (d *physicalDevice) fusesFma() bool {
+	switch d.properties.VendorID {
+	case vendorNVIDIA, vendorIntel, vendorApple:
+		return true
+	case vendorAMD: // from RDNA2 on, which this extension tells
+		return lists(d.offered, "VK_KHR_fragment_shading_rate")
+	}
+	return false
 }
 
 var isAMD = sync.OnceValue(func() bool {
@@ -98,9 +112,7 @@ func (d *physicalDevice) describeFeatures() target.Features {
 		Matrices:     d.describeMatrices(),
 		Capabilities: d.describeCapabilities(),
 	}
-	if d.subgroupSizes.MinSubgroupSize == d.subgroupSizes.MaxSubgroupSize {
-		f.SubgroupSize = int(d.subgroup.SubgroupSize)
-	}
+	f.SubgroupSize, f.MinSubgroupSize, f.MaxSubgroupSize = d.describeSubgroups()
 	return f
 }
 

@@ -79,6 +79,8 @@ func (d *physicalDevice) featureTable() []feature {
 		{"shaderBufferFloat32AtomicAdd", &d.atomicFloat.ShaderBufferFloat32AtomicAdd, ""},
 		{"shaderBufferFloat32AtomicMinMax", &d.atomicFloat2.ShaderBufferFloat32AtomicMinMax, ""},
 		{"shaderSubgroupExtendedTypes", &d.subgroupTypes.ShaderSubgroupExtendedTypes, ""},
+		{"subgroupSizeControl", &d.sizeControl.SubgroupSizeControl, ""},
+		{"computeFullSubgroups", &d.sizeControl.ComputeFullSubgroups, ""},
 		{"pipelineRobustness", &d.robustness.PipelineRobustness, ""},
 		{"cooperativeMatrix", &d.matrices.CooperativeMatrix, ""},
 

@@ -21,6 +21,9 @@ func (d *physicalDevice) describeMatrices() (shapes []target.MatrixShape) {
 		d.float16Int8.ShaderFloat16 == 0 || d.float16Int8.ShaderInt8 == 0 {
 		return nil
 	}
+	if size, _, _ := d.describeSubgroups(); size == 0 || d.sizeControl.ComputeFullSubgroups == 0 {
+		return nil
+	}
 	// A device that cannot list them is still of use without.
 	offered, err := d.instance.library.CooperativeMatrices(d.instance.handle, d.handle)
 	if err != nil {

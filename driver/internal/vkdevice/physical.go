@@ -41,6 +41,7 @@ type physicalDevice struct {
 	atomicFloat2  vk.PhysicalDeviceShaderAtomicFloat2FeaturesEXT
 	robustness    vk.PhysicalDevicePipelineRobustnessFeaturesEXT
 	memoryModel   vk.PhysicalDeviceVulkanMemoryModelFeatures
+	sizeControl   vk.PhysicalDeviceSubgroupSizeControlFeatures
 	matrices      vk.PhysicalDeviceCooperativeMatrixFeatures
 	foreign       foreignFeatures
 }
@@ -91,7 +92,11 @@ func (d *physicalDevice) useQueueFamily(index uint32) bool {
 	return true
 }
 
-const floatControlsExtension, dotProductExtension = "VK_KHR_shader_float_controls", "VK_KHR_shader_integer_dot_product"
+const (
+	floatControlsExtension = "VK_KHR_shader_float_controls"
+	dotProductExtension    = "VK_KHR_shader_integer_dot_product"
+	sizeControlExtension   = "VK_EXT_subgroup_size_control"
+)
 
 // notCore stands for the version of an extension that has not joined the core.
 const notCore = ^uint32(0)
@@ -102,13 +107,15 @@ func (d *physicalDevice) use(extension string, coreSince uint32) bool {
 	if d.properties.ApiVersion >= coreSince {
 		return true
 	}
-	offered := slices.ContainsFunc(d.offered, func(e vk.ExtensionProperties) bool {
-		return vk.String(e.ExtensionName[:]) == extension
-	})
+	offered := lists(d.offered, extension)
 	if offered && !slices.Contains(d.extensions, extension) {
 		d.extensions = append(d.extensions, extension)
 	}
 	return offered
+}
+
+func lists(extensions []vk.ExtensionProperties, name string) bool {
+	return slices.ContainsFunc(extensions, func(e vk.ExtensionProperties) bool { return vk.String(e.ExtensionName[:]) == name })
 }
 
 func (d *physicalDevice) queryProperties() {
@@ -122,7 +129,7 @@ func (d *physicalDevice) queryProperties() {
 	if d.use(floatControlsExtension, vk.Version12) {
 		vk.Chain(head, vk.TypePhysicalDeviceFloatControlsProperties, &d.floatControls)
 	}
-	if d.use("VK_EXT_subgroup_size_control", vk.Version13) {
+	if d.use(sizeControlExtension, vk.Version13) {
 		vk.Chain(head, vk.TypePhysicalDeviceSubgroupSizeControlProperties, &d.subgroupSizes)
 	}
 	if d.use(dotProductExtension, vk.Version13) {
@@ -146,6 +153,9 @@ func (d *physicalDevice) queryFeatures() {
 	}
 	if d.use("VK_KHR_shader_subgroup_extended_types", vk.Version12) {
 		vk.Chain(head, vk.TypePhysicalDeviceShaderSubgroupExtendedTypesFeatures, &d.subgroupTypes)
+	}
+	if d.use(sizeControlExtension, vk.Version13) {
+		vk.Chain(head, vk.TypePhysicalDeviceSubgroupSizeControlFeatures, &d.sizeControl)
 	}
 	if d.use("VK_EXT_shader_atomic_float", notCore) {
 		vk.Chain(head, vk.TypePhysicalDeviceShaderAtomicFloatFeaturesEXT, &d.atomicFloat)
@@ -181,6 +191,15 @@ func (d *physicalDevice) queryFeatures() {
 	d.memoryModel.VulkanMemoryModel &= d.memoryModel.VulkanMemoryModelDeviceScope
 }
 
+// The makers' numbers on the PCI bus.
+const (
+	vendorAMD    = 0x1002
+	vendorApple  = 0x106b
+	vendorNVIDIA = 0x10de
+	vendorGoogle = 0x1ae0
+	vendorIntel  = 0x8086
+)
+
 func (d *physicalDevice) isCPU() bool { return d.properties.DeviceType == vk.PhysicalDeviceTypeCpu }
 
 func (d *physicalDevice) isLavapipe() bool {
@@ -188,8 +207,7 @@ func (d *physicalDevice) isLavapipe() bool {
 }
 
 func (d *physicalDevice) isSwiftShader() bool {
-	const google = 0x1ae0
-	return d.isCPU() && d.properties.VendorID == google
+	return d.isCPU() && d.properties.VendorID == vendorGoogle
 }
 
 // rank orders devices by how fast they are likely to be, the fastest lowest.

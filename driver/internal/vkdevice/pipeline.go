@@ -136,6 +136,9 @@ func (p *pipeline) compile(kernel *program.Kernel, code []uint32) error {
 			PName:  vk.CString(kernel.Name),
 		},
 	}
+	if err := b.physical.requireSubgroups(&create.Stage, kernel); err != nil {
+		return err
+	}
 	// On SwiftShader, bounds checks make a kernel that streams memory 1.2 to 1.5 times slower.
 	if kernel.InBounds && b.physical.robustness.PipelineRobustness != 0 {
 		vk.Chain(&create.PNext, vk.TypePipelineRobustnessCreateInfoEXT, &vk.PipelineRobustnessCreateInfoEXT{

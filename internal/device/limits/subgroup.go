@@ -38,9 +38,9 @@ func fitSubgroups(l launch.Launch, t *target.Target) {
 		}
 		assertWidth(op)
 	}
-	// Lavapipe starts a new subgroup with each row of a workgroup.
+	// Lavapipe starts a new subgroup with each row of a workgroup. A GPU promises full subgroups only in rows of whole ones.
 	row := l.WorkgroupSize()[0]
-	ragged := row < l.Invocations() && row%lanes != 0 && t.SubgroupSize != 0
+	ragged := row%lanes != 0 && (row < l.Invocations() || !t.CPU)
 	switch {
 	case misfit != nil && matrix != nil:
 		panic(misfit.Errorf("needs subgroups of %d lanes, which %s has only through workgroup memory; that rules out the cooperative matrix at %v",
@@ -53,10 +53,13 @@ func fitSubgroups(l launch.Launch, t *target.Target) {
 // isNative reports whether the subgroups of t serve for op, in a kernel that is to see the given number of lanes.
 func isNative(op *ir.Op, lanes int64, t *target.Target) bool {
 	span, known := gpu.Span(op)
-	fits := span <= int64(t.SubgroupSize) && (known || lanes == int64(cmp.Or(t.SubgroupSize, gpu.UsualLanes)))
+	if t.SubgroupSize == 0 {
+		return false // a driver that varies the size may even report another than it uses
+	}
+	fits := span <= int64(t.SubgroupSize) && (known || lanes == int64(t.SubgroupSize))
 	switch op.Def {
 	case gpu.Shuffle:
-		return t.SubgroupShuffle && fits && (t.SubgroupSize != 0 || isSubgroupSize(op.Arg(2)))
+		return t.SubgroupShuffle && fits
 	case gpu.SubgroupReduce:
 		return t.SubgroupArithmetic && fits && (t.SubgroupShuffle || span == 0 && op.Arg(0).Type().Width() <= 32)
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 func mustFuse(op *ir.Op, t *target.Target) bool {
-	return !t.FusedMultiplyAdd && !Allows(op, "contract")
+	return !t.ExactFma && !Allows(op, "contract")
 }
 
 // oddSum is x + y, with its last bit set if it is inexact. Rounding that to fewer bits is like rounding the exact sum.

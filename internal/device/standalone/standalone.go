@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/spvgen/spvgen/internal/device/abi"
 	"github.com/spvgen/spvgen/internal/device/launch"
@@ -126,8 +125,10 @@ func (b *Build) Finish(p *program.Program) error {
 			s.Needs = append(s.Needs, spec.Capability(in.Args[0]).String())
 		}
 	}
-	if n := b.target.SubgroupSize; n != 0 && slices.ContainsFunc(s.Needs, func(need string) bool { return strings.HasPrefix(need, "GroupNonUniform") }) {
-		s.Needs = append(s.Needs, fmt.Sprintf("subgroups of %d invocations", n))
+	if k := s.Kernel(); k.FullSubgroups && (b.target.MinSubgroupSize != 0 || m.Contains(spec.OpTypeCooperativeMatrixKHR)) {
+		s.Needs = append(s.Needs, fmt.Sprintf("full subgroups of %d invocations, which the pipeline must require", k.SubgroupSize))
+	} else if k.SubgroupSize != 0 {
+		s.Needs = append(s.Needs, fmt.Sprintf("subgroups of %d invocations", k.SubgroupSize))
 	}
 	if len(s.Kernel().Bindings) != len(s.Buffers) {
 		return b.entry.Errorf("would need an argument both as a texel buffer and as a storage buffer; compile it without texel buffers")

@@ -2,7 +2,7 @@ package main
 
 // commands are the functions to wrap. The structs that they take are generated too.
 var commands = []string{
-	"CreateInstance", "DestroyInstance", "CreateDebugUtilsMessengerEXT", "DestroyDebugUtilsMessengerEXT",
+	"CreateInstance", "EnumerateInstanceExtensionProperties", "DestroyInstance", "CreateDebugUtilsMessengerEXT", "DestroyDebugUtilsMessengerEXT",
 	"EnumeratePhysicalDevices", "EnumerateDeviceExtensionProperties",
 	"GetPhysicalDeviceProperties", "GetPhysicalDeviceProperties2", "GetPhysicalDeviceFeatures2",
 	"GetPhysicalDeviceMemoryProperties", "GetPhysicalDeviceQueueFamilyProperties",
@@ -40,6 +40,8 @@ var chained = []string{
 	"PhysicalDeviceVariablePointersFeatures", "PhysicalDeviceBufferDeviceAddressFeatures", "MemoryAllocateFlagsInfo",
 	"PhysicalDeviceDescriptorIndexingFeatures", "PhysicalDeviceScalarBlockLayoutFeatures", "PhysicalDeviceImageRobustnessFeatures",
 	"PhysicalDeviceShaderIntegerDotProductFeatures", "PhysicalDeviceZeroInitializeWorkgroupMemoryFeatures",
+	"PhysicalDeviceSubgroupSizeControlFeatures", "PipelineShaderStageRequiredSubgroupSizeCreateInfo",
+	"PhysicalDeviceRobustness2FeaturesEXT", "PhysicalDeviceRobustness2PropertiesEXT", "PhysicalDeviceMaintenance4Properties",
 	"ImportMemoryHostPointerInfoEXT", "ExternalMemoryBufferCreateInfo", "PhysicalDeviceExternalMemoryHostPropertiesEXT",
 }
 
@@ -78,7 +80,8 @@ var constants = []string{
 	"FORMAT_FEATURE_SAMPLED_IMAGE_FILTER_LINEAR_BIT", "FORMAT_FEATURE_UNIFORM_TEXEL_BUFFER_BIT", "FORMAT_FEATURE_STORAGE_TEXEL_BUFFER_BIT",
 	"SHADER_STAGE_VERTEX_BIT", "PIPELINE_BIND_POINT_GRAPHICS", "PRIMITIVE_TOPOLOGY_TRIANGLE_LIST", "SUBPASS_CONTENTS_INLINE",
 	"IMAGE_LAYOUT_UNDEFINED", "IMAGE_LAYOUT_TRANSFER_SRC_OPTIMAL", "IMAGE_LAYOUT_TRANSFER_DST_OPTIMAL", "FILTER_LINEAR", "SAMPLER_MIPMAP_MODE_LINEAR",
-	"PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT",
+	"PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED_EXT", "PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT",
+	"INSTANCE_CREATE_ENUMERATE_PORTABILITY_BIT_KHR", "DRIVER_ID_MOLTENVK",
 	"PIPELINE_STAGE_COMPUTE_SHADER_BIT", "PIPELINE_STAGE_TRANSFER_BIT", "PIPELINE_STAGE_HOST_BIT",
 	"PIPELINE_STAGE_BOTTOM_OF_PIPE_BIT", "PIPELINE_STAGE_ALL_COMMANDS_BIT", "ACCESS_MEMORY_READ_BIT", "ACCESS_MEMORY_WRITE_BIT",
 	"QUERY_TYPE_TIMESTAMP", "QUERY_RESULT_64_BIT", "QUERY_RESULT_WAIT_BIT",
