@@ -27,16 +27,19 @@ func Chain(root *ir.Op, wins func(whole *Kernel, parts []*Kernel) bool) {
 		if !mayChain(block) {
 			continue
 		}
-		formIn(block, views)
-		for op := block.First(); op != nil; {
-			if IsOp(op) && kindOf(op) == linalg.KindContraction {
-				op = chainFrom(op, views, wins)
-			}
-			op = op.Next()
-		}
-		for _, op := range slices.Collect(block.Ops()) {
-			if IsOp(op) && !IsOp(op.Body(0).First()) {
-				unwrap(op)
+		for run, end := range runs(block, views) {
+			for len(run) > 0 {
+				loose, parts, rest := chainFrom(run)
+				if whole := chain(parts, views); whole == nil || !wins(whole, parts) {
+					loose, parts, rest = run[:1], nil, run[1:]
+				}
+				for _, k := range loose {
+					for _, s := range k.Stages {
+						s.Op.MoveBefore(end)
+					}
+				}
+				placeChain(parts, end, views)
+				run = rest
 			}
 		}
 	}
@@ -53,52 +56,49 @@ func mayChain(block *ir.Block) bool {
 	return len(wanted) == 0
 }
 
-// chainFrom makes a chain that starts at the kernel op first if it can, and returns the op that then stands there.
-func chainFrom(first *ir.Op, views *view.Cache, wins func(whole *Kernel, parts []*Kernel) bool) *ir.Op {
-	var ops []*ir.Op
-	for op := first; IsOp(op) && len(ops) < maxReach; op = op.Next() {
-		ops = append(ops, op)
-	}
-	if !slices.ContainsFunc(ops[:min(len(ops), 4)], func(op *ir.Op) bool { return kindOf(op) == linalg.KindReduction }) {
-		return first
+// chainFrom returns the kernels that may make a chain with the first of a run, those that must then precede it, and the rest.
+func chainFrom(run []*Kernel) (before, parts, rest []*Kernel) {
+	if run[0].Kind() != linalg.KindContraction ||
+		!slices.ContainsFunc(run[:min(len(run), 4)], func(k *Kernel) bool { return k.Kind() == linalg.KindReduction }) {
+		return nil, nil, run
 	}
 	// Other kernels may stand between the parts: the values may well be computed after the softmax.
-	parts, others := readAll(ops[:1], views), []*Kernel(nil)
-	for _, op := range ops[1:] {
-		k := readAll([]*ir.Op{op}, views)[0]
+	parts = slices.Clone(run[:1])
+	for _, k := range run[1:min(len(run), maxReach)] {
 		if !slices.ContainsFunc(parts, func(part *Kernel) bool { return conflicts(part, k) }) {
-			others = append(others, k)
+			before = append(before, k)
 		} else if parts = append(parts, k); k.Kind() >= linalg.KindContraction {
 			break
 		}
 	}
-	if whole := chain(parts, views); whole == nil || !wins(whole, parts) {
-		return first
-	}
-	for _, k := range others {
-		k.Op.MoveBefore(first)
-	}
-	ops = nil
-	for _, k := range parts {
-		ops = append(ops, k.Op)
-	}
-	return wrap(ir.Before(first), ops)
+	return before, parts, run[len(before)+len(parts):]
 }
 
-// kindOf returns that of the heaviest stage in a kernel op, without the work of reading it.
-func kindOf(op *ir.Op) (kind linalg.Kind) {
-	for part := range op.Walk() {
-		if s, ok := linalg.AsStructured(part); ok {
-			kind = max(kind, s.Kind())
+// placeChain puts the parts into one kernel op, or leaves their stages loose if they cannot be read back as a chain.
+func placeChain(parts []*Kernel, before *ir.Op, views *view.Cache) {
+	if len(parts) == 0 {
+		return
+	}
+	var ops []*ir.Op
+	for _, k := range parts {
+		ops = append(ops, k.wrap(before))
+	}
+	op := wrap(ir.Before(ops[0]), ops)
+	if _, err := Of(op, views); err != nil {
+		unwrap(op)
+		for _, part := range ops {
+			unwrap(part)
 		}
 	}
-	return kind
 }
 
 // chain returns some kernels as one, or nil.
 func chain(parts []*Kernel, views *view.Cache) *Kernel {
+	if len(parts) < 3 || parts[len(parts)-1].Kind() != linalg.KindContraction {
+		return nil
+	}
 	k := parts[0].clone()
-	if len(parts) < 3 || parts[len(parts)-1].Kind() != linalg.KindContraction || !k.localize() {
+	if !k.localize() {
 		return nil
 	}
 	group := []*Kernel{k}
@@ -131,8 +131,8 @@ func (k *Kernel) localize() bool {
 
 // multiplies reports whether just one stage has inner loops, and it sums products.
 func (k *Kernel) multiplies() bool {
-	stages := slices.DeleteFunc(slices.Clone(k.Stages), func(s *Stage) bool { return !s.Inner })
-	return len(stages) == 1 && stages[0].Kind == linalg.KindContraction && stages[0].Combiner != nil && len(stages[0].Outputs) == 1
+	s := k.onlySum()
+	return s != nil && s.Kind == linalg.KindContraction
 }
 
 func (l Loop) canBeLocal() bool { return l.Size.IsConst() && l.Size.C <= maxLocal }

@@ -13,8 +13,8 @@ func (s *Stage) Excerpt(given, results []*ir.Value, asserts bool) *linalg.Struct
 	return s.excerpt(given, results, asserts, nil)
 }
 
-// excerpt leaves out the ops whose results are keys of bypass, and takes its values in their place.
-func (s *Stage) excerpt(given, results []*ir.Value, asserts bool, bypass map[*ir.Value]*ir.Value) *linalg.Structured {
+// excerpt has a stand-in for each of some steps.
+func (s *Stage) excerpt(given, results []*ir.Value, asserts bool, steps map[*ir.Value]Step) *linalg.Structured {
 	op := ir.NewOp(linalg.Generic, s.Op.Loc, nil)
 	block := op.AddRegion().AddBlock(ir.TypesOf(given)...)
 	copies, needed := ir.Mapping{}, map[*ir.Value]bool{}
@@ -33,7 +33,7 @@ func (s *Stage) excerpt(given, results []*ir.Value, asserts bool, bypass map[*ir
 		if op.NumResults() != 1 {
 			return nil
 		}
-		return bypass[op.Result(0)]
+		return steps[op.Result(0)].Weight
 	}
 	need(results)
 	var ops []*ir.Op
@@ -49,7 +49,7 @@ func (s *Stage) excerpt(given, results []*ir.Value, asserts bool, bypass map[*ir
 	b := ir.AtEnd(block, op.Loc)
 	for _, part := range slices.Backward(ops) {
 		if v := bypassed(part); v != nil {
-			copies[part.Result(0)] = copies.Get(v)
+			copies[part.Result(0)] = steps[part.Result(0)].standIn(b, copies.Get(v))
 		} else {
 			b.Clone(part, copies)
 		}

@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/view"
@@ -20,13 +21,26 @@ func Form(root *ir.Op) {
 }
 
 func formIn(block *ir.Block, views *view.Cache) {
-	var run []*Kernel
-	for op := range block.Ops() {
-		if k := New(op, views); k != nil {
-			run = add(run, k)
-		} else if !transparent(op) {
-			place(run, op, views)
-			run = nil
+	for run, end := range runs(block, views) {
+		for _, k := range run {
+			k.place(end, views)
+		}
+	}
+}
+
+// runs yields the kernels that the generics of a block can form, in an order in which they can run just before some op.
+func runs(block *ir.Block, views *view.Cache) iter.Seq2[[]*Kernel, *ir.Op] {
+	return func(yield func([]*Kernel, *ir.Op) bool) {
+		var run []*Kernel
+		for op := range block.Ops() {
+			if k := New(op, views); k != nil {
+				run = add(run, k)
+			} else if !transparent(op) {
+				if !yield(run, op) {
+					return
+				}
+				run = nil
+			}
 		}
 	}
 }
@@ -36,27 +50,30 @@ func transparent(op *ir.Op) bool {
 	return op.Is(memref.Alloc, memref.Alloca, memref.GetGlobal, cf.Assert) || op.Effects() == ir.Pure && !op.Has(ir.Terminator)
 }
 
-func place(run []*Kernel, before *ir.Op, views *view.Cache) {
-	b := ir.Before(before)
-	for _, k := range run {
-		var ops []*ir.Op
+// place puts the stages into a kernel op.
+func (k *Kernel) place(before *ir.Op, views *view.Cache) {
+	b, op := ir.Before(before), k.wrap(before)
+	if len(k.Stages) == 1 {
+		return
+	}
+	// Merging may have taken the stages in another order than they run in, and only the second is kept.
+	if _, err := Of(op, views); err != nil {
+		unwrap(op)
 		for _, s := range k.Stages {
-			ops = append(ops, s.Op)
-		}
-		b.Loc = k.Heaviest().Op.Loc
-		op := wrap(b, ops)
-		if len(ops) == 1 {
-			continue
-		}
-		// Merging may have taken the stages in another order than they run in, and only the second is kept.
-		if _, err := Of(op, views); err != nil {
-			unwrap(op)
-			for _, stage := range ops {
-				b.Loc = stage.Loc
-				wrap(b, []*ir.Op{stage})
-			}
+			b.Loc = s.Op.Loc
+			wrap(b, []*ir.Op{s.Op})
 		}
 	}
+}
+
+func (k *Kernel) wrap(before *ir.Op) *ir.Op {
+	var ops []*ir.Op
+	for _, s := range k.Stages {
+		ops = append(ops, s.Op)
+	}
+	b := ir.Before(before)
+	b.Loc = k.Heaviest().Op.Loc
+	return wrap(b, ops)
 }
 
 // window is how far back an op looks for a kernel to join.

@@ -19,19 +19,44 @@ import (
 type Online struct {
 	// Peak is the output that holds the maximum.
 	Peak *Access
-	// Sums has the outputs that add up weights, each with its steps.
-	Sums map[*Access][]Step
+	// Sums has the outputs that add up weights. Total is the first that takes them as they are, or nil.
+	Sums  map[*Access]*Sum
+	Total *Access
 	// Early has the stages outside the inner loop that can run before it. The others follow it.
 	Early map[*Stage]bool
 
-	// waiting maps the result of each step to its weight.
-	waiting map[*ir.Value]*ir.Value
+	// waiting has each step, by its result.
+	waiting map[*ir.Value]Step
 }
+
+// Sum says what happens to a weight on its way into a sum.
+type Sum struct {
+	Steps []Step
+	// Large is set if a factor may be so large that the sum overflows before it is rescaled or divided.
+	Large bool
+	// Side is the place of the weight in the last product.
+	Side int
+}
+
+// Zeroes reports whether a step may set the weights of a row to zero.
+func (s *Sum) Zeroes() bool { return slices.ContainsFunc(s.Steps, Step.Zeroes) }
 
 // Step is an op that scales a weight by what is known only at the end of the row.
 type Step struct {
 	Stage          *Stage
 	Weight, Result *ir.Value
+}
+
+// Zeroes reports whether the step chooses between the weight and zero.
+func (s Step) Zeroes() bool { return s.Result.Op().Is(arith.Select) }
+
+// standIn returns what takes the place of the step in the loop. A choice of zero hides a NaN of the weights but none of
+// the values, so there a weight is made finite, and [Online.Total] keeps its NaN. No number below 2 has the bit that is cleared.
+func (s Step) standIn(b *ir.Builder, weight *ir.Value) *ir.Value {
+	if !s.Zeroes() {
+		return weight
+	}
+	return b.Value(arith.Bitcast, ir.F32, arith.Binary(b, arith.AndI, b.Value(arith.Bitcast, ir.I32, weight), arith.Int(b, ir.I32, 0x3FFFFFFF)))
 }
 
 // Excerpt is [Stage.Excerpt] without the steps.
@@ -59,8 +84,10 @@ type fact struct {
 	// scored is set if it follows from the first product of a chain. Outside a chain, whatever moves may be a score.
 	scored bool
 	// id is equal for free values that are equal.
-	id    int
-	steps []Step
+	id int
+	// The rest is for a weight. multiplied is set once it may be above 1.
+	Sum
+	multiplied bool
 }
 
 func (f fact) perRow() bool { return f.role == total || f.role == peak }
@@ -82,7 +109,7 @@ type tracer struct {
 }
 
 func newTracer(k *Kernel) *tracer {
-	return &tracer{Online: &Online{Sums: map[*Access][]Step{}, Early: map[*Stage]bool{}, waiting: map[*ir.Value]*ir.Value{}}, k: k,
+	return &tracer{Online: &Online{Sums: map[*Access]*Sum{}, Early: map[*Stage]bool{}, waiting: map[*ir.Value]Step{}}, k: k,
 		stored: map[*ir.Value]fact{}, facts: map[*ir.Value]fact{}, ids: map[string]int{}, used: map[*ir.Value]bool{}, needed: map[*ir.Value]bool{}}
 }
 
@@ -157,8 +184,10 @@ func (t *tracer) reduce(s *Stage, output int) bool {
 	a, combine, term := s.Operands[len(s.Inputs)+output], s.Combiner.Ops[output], t.of(s, s.Combiner.Terms[output])
 	isWord := a.Element.Type() == ir.F32
 	switch start := t.stored[a.Root]; {
-	case term.role == weight && combine == arith.AddF && isWord && (!t.spoiled || len(term.steps) == 0):
-		t.Sums[a] = term.steps
+	case term.role == weight && combine == arith.AddF && isWord && (!t.spoiled || len(term.Steps) == 0):
+		if t.Sums[a] = &term.Sum; t.Total == nil && !term.multiplied && len(term.Steps) == 0 && !t.k.local(a) {
+			t.Total = a
+		}
 	case term.role != free:
 		return false
 	case t.Peak == nil && isWord && (combine == arith.MaximumF || combine == arith.MaxNumF) && start.role == free && !t.k.local(a):
@@ -263,9 +292,10 @@ func (t *tracer) weigh(s *Stage, op *ir.Op, args []fact) fact {
 	case op.Is(math.Exp) && args[0].role == shifted:
 		return fact{role: weight, moves: true}
 	case op.Is(arith.ExtF, arith.TruncF) && at == 0:
+		return args[0]
 	case op.Is(arith.MulF) && at >= 0, op.Is(arith.DivF) && at == 0:
 		scale = args[1-at]
-	case op.Is(arith.Select) && at > 0 && isZero(s, op.Arg(3-at)) && args[0].perRow():
+	case op.Is(arith.Select) && at > 0 && isZero(s, op.Arg(3-at)) && args[0].perRow() && t.Total != nil && !args[at].multiplied:
 		// A mask on the weights will not do: it hides the NaN of a row without keys, which the end of the row would bring back.
 		scale = args[0]
 	default:
@@ -275,6 +305,7 @@ func (t *tracer) weigh(s *Stage, op *ir.Op, args []fact) fact {
 	switch {
 	case scale.role == free && !scale.scored && (t.k.IsChain() || !scale.moves):
 		// Scores that are masked by the lowest float weigh 1 until a real one comes, so a sum of them would overflow.
+		f.multiplied, f.Side, f.Large = true, at, f.Large || op.Is(arith.DivF) || !isSmall(op.Arg(1-at))
 		return f
 	case !scale.perRow() || result.Type() != ir.F32:
 		return fact{role: unknown}
@@ -282,9 +313,17 @@ func (t *tracer) weigh(s *Stage, op *ir.Op, args []fact) fact {
 	for _, a := range s.Accesses() {
 		t.needed[a.Root] = t.needed[a.Root] || a.Read && t.k.PerRow(a)
 	}
-	t.waiting[result] = op.Arg(at)
-	f.steps = append(slices.Clip(f.steps), Step{s, op.Arg(at), result})
+	t.waiting[result] = Step{s, op.Arg(at), result}
+	f.Steps = append(slices.Clip(f.Steps), t.waiting[result])
 	return f
+}
+
+// isSmall reports whether v is an f16, or was one.
+func isSmall(v *ir.Value) bool {
+	if cast := v.DefinedBy(arith.ExtF); cast != nil {
+		v = cast.Arg(0)
+	}
+	return v.Type() == ir.F16
 }
 
 func isZero(s *Stage, v *ir.Value) bool {

@@ -45,12 +45,8 @@ func (f Factor) Fastest() int { return f.Side[len(f.Side)-1] }
 
 // Product returns nil unless just one stage has inner loops, and it sums the products of two operands.
 func (k *Kernel) Product() *Product {
-	stages := slices.DeleteFunc(slices.Clone(k.Stages), func(s *Stage) bool { return !s.Inner })
-	if len(stages) != 1 {
-		return nil
-	}
-	p := &Product{Stage: stages[0], Depth: k.Inner()}
-	if !p.matchBody(k) {
+	p := &Product{Stage: k.onlySum(), Depth: k.Inner()}
+	if p.Stage == nil || !p.matchBody(k) {
 		return nil
 	}
 	for _, loop := range k.Outer() {
@@ -77,6 +73,15 @@ func (k *Kernel) Product() *Product {
 	return p
 }
 
+// onlySum returns the stage with inner loops if there is just one, which has a combiner and one output. Otherwise it returns nil.
+func (k *Kernel) onlySum() *Stage {
+	stages := slices.DeleteFunc(slices.Clone(k.Stages), func(s *Stage) bool { return !s.Inner })
+	if len(stages) != 1 || stages[0].Combiner == nil || len(stages[0].Outputs) != 1 {
+		return nil
+	}
+	return stages[0]
+}
+
 // Output returns the operand that the sums are added to.
 func (p *Product) Output() *Access { return p.Stage.Operands[len(p.Stage.Inputs)] }
 
@@ -95,7 +100,7 @@ func moveLast(loops []int, wanted func(int) bool) {
 
 func (p *Product) matchBody(k *Kernel) bool {
 	s := p.Stage
-	if !s.Reduces || s.Combiner == nil || len(s.Outputs) != 1 || !s.Harmless() || len(s.Loads) > 0 {
+	if !s.Reduces || !s.Harmless() || len(s.Loads) > 0 {
 		return false
 	}
 	add, term := s.Combiner.Ops[0], s.Combiner.Terms[0]

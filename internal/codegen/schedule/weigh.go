@@ -40,7 +40,7 @@ func Weigh(module *ir.Op) {
 		total += launches[i] * roughTime(k)
 	}
 	for i, k := range kernels {
-		// Beside its own time, a large kernel's code is cheap at any price.
+		// The price is for each launch. A kernel that takes most of the run still gets all the code that speeds it up.
 		if price := total / wholeParts / launches[i]; price > leastCodePrice {
 			k.Op.SetAttr(codePriceAttr, ir.IntAttr(ir.I64, int64(min(price, math.MaxInt32))))
 		}

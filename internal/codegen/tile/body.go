@@ -49,6 +49,7 @@ func (e *emitter) body(stage *kernel.Stage) *body {
 	}
 	if online := e.s.Online(e.k); online != nil {
 		b.Structured = online.Excerpt(stage, given, results)
+		e.shrinkTerms(b, stage, online)
 	} else {
 		b.Structured = stage.Excerpt(given, results, true)
 	}

@@ -20,6 +20,8 @@ type onePass struct {
 	// peaks is the table of the maximum, and starts has what it held before the loop.
 	peaks  *table
 	starts map[int]*ir.Value
+	// spoilt has, for each row, NaN if one of its weights is, and otherwise 0.
+	spoilt map[int]*ir.Value
 }
 
 // slot is an output of a reduction at an outer point.
@@ -30,13 +32,13 @@ type slot struct {
 	// row numbers the point among those of the loops that are not local.
 	row     int
 	combine *ir.OpDef
-	// index is the output's place among those of the stage, and weighted is set if it sums weights.
-	index    int
-	weighted bool
+	// index is the output's place among those of the stage, and sum is nil unless it sums weights.
+	index int
+	sum   *kernel.Sum
 }
 
 func (e *emitter) inOnePass(axes, own []axis) {
-	p := &onePass{emitter: e, Online: e.online, axes: axes, own: own, starts: map[int]*ir.Value{}}
+	p := &onePass{emitter: e, Online: e.online, axes: axes, own: own, starts: map[int]*ir.Value{}, spoilt: map[int]*ir.Value{}}
 	for _, stage := range e.k.UpToTotals() {
 		if p.Early[stage] {
 			e.block(stage, e.without(stage, own), nil)
@@ -49,18 +51,16 @@ func (e *emitter) inOnePass(axes, own []axis) {
 
 // start returns the state of no points.
 func (p *onePass) start() (state []*ir.Value) {
-	outer := p.k.Outer()
-	rows := slices.DeleteFunc(slices.Clone(outer), func(loop int) bool { return p.k.Loops[loop].Local })
 	p.peaks = p.table(p.Peak, p.axes)
 	for _, stage := range p.k.UpToTotals() {
 		if !stage.Reduces {
 			continue
 		}
-		each(p.without(stage, p.axes), outer, func(point []int) {
+		each(p.without(stage, p.axes), p.k.Outer(), func(point []int) {
 			for i, v := range identity(p.b(), stage.Combiner) {
-				s := slot{stage: stage, output: stage.Operands[len(stage.Inputs)+i], point: slices.Clone(point), row: position(p.axes, rows, point),
+				s := slot{stage: stage, output: stage.Operands[len(stage.Inputs)+i], point: slices.Clone(point), row: p.row(point),
 					combine: stage.Combiner.Ops[i], index: i}
-				_, s.weighted = p.Sums[s.output]
+				s.sum = p.Sums[s.output]
 				if s.output == p.Peak {
 					v = p.peaks.read(point)
 					p.starts[s.row] = v
@@ -70,6 +70,10 @@ func (p *onePass) start() (state []*ir.Value) {
 		})
 	}
 	return state
+}
+
+func (p *onePass) row(point []int) int {
+	return position(p.axes, slices.DeleteFunc(p.k.Outer(), func(loop int) bool { return p.k.Loops[loop].Local }), point)
 }
 
 // of returns the part of the state that belongs to a stage.
@@ -92,9 +96,11 @@ func (p *onePass) peaksOf(state []*ir.Value) (peaks []*ir.Value) {
 	return peaks
 }
 
-// bases returns what is subtracted from the scores of each row. It is finite, so that a start of masked scores weighs 0 and not NaN.
-func (p *onePass) bases(state []*ir.Value) []*ir.Value {
-	b, bases := p.b(), p.peaksOf(state)
+func (p *onePass) bases(state []*ir.Value) []*ir.Value { return p.basesFor(p.peaksOf(state)) }
+
+// basesFor returns what is subtracted from the scores of each row. It is never -∞, so that a start of masked scores weighs 0 and not NaN.
+func (p *onePass) basesFor(peaks []*ir.Value) []*ir.Value {
+	b, bases := p.b(), slices.Clone(peaks)
 	lowest := arith.Float(b, ir.F32, -gomath.MaxFloat32)
 	for row, v := range bases {
 		bases[row] = arith.Choose(b, arith.CompareF(b, arith.OGT, v, lowest), v, lowest)
@@ -102,22 +108,24 @@ func (p *onePass) bases(state []*ir.Value) []*ir.Value {
 	return bases
 }
 
-// factors returns, for each row, what changes the base of a weight.
-func (p *onePass) factors(from, to []*ir.Value) (factors []*ir.Value) {
+// factors returns, for each row, what changes the base of a weight. It is 1 unless the rise compares with zero as given.
+func (p *onePass) factors(from, to []*ir.Value, changes arith.FloatPredicate) (factors []*ir.Value) {
 	for row := range from {
 		// A device's exp(0) need not be just 1, and its error would add up over the trips.
 		b, rise := p.b(), arith.Binary(p.b(), arith.SubF, from[row], to[row])
-		same := arith.CompareF(b, arith.OEQ, rise, arith.Zero(b, ir.F32))
-		factors = append(factors, arith.Choose(b, same, arith.Float(b, ir.F32, 1), b.Value(math.Exp, ir.F32, rise)))
+		changed := arith.CompareF(b, changes, rise, arith.Zero(b, ir.F32))
+		factors = append(factors, arith.Choose(b, changed, b.Value(math.Exp, ir.F32, rise), arith.Float(b, ir.F32, 1)))
 	}
 	return factors
 }
 
-// rescale changes the bases of the sums of weights.
-func (p *onePass) rescale(state, from, to []*ir.Value) {
-	factors := p.factors(from, to)
+// raise is factors for bases that can only rise. They are finite even in a row that has a NaN.
+func (p *onePass) raise(from, to []*ir.Value) []*ir.Value { return p.factors(from, to, arith.OLT) }
+
+// rescale multiplies some of the sums of weights by the factors of their rows.
+func (p *onePass) rescale(state, factors []*ir.Value, which func(*kernel.Sum) bool) {
 	for i, s := range p.slots {
-		if s.weighted {
+		if s.sum != nil && which(s.sum) {
 			state[i] = arith.Binary(p.b(), arith.MulF, state[i], factors[s.row])
 		}
 	}
@@ -136,7 +144,7 @@ func (p *onePass) show(value func(row int) *ir.Value) {
 func (p *onePass) trip(axes []axis, old []*ir.Value) []*ir.Value {
 	state := slices.Clone(old)
 	for i, s := range p.slots {
-		if s.weighted {
+		if s.sum != nil {
 			state[i] = identity(p.b(), s.stage.Combiner)[s.index]
 		}
 	}
@@ -153,9 +161,9 @@ func (p *onePass) trip(axes []axis, old []*ir.Value) []*ir.Value {
 		}
 	}
 	p.show(func(row int) *ir.Value { return p.starts[row] })
-	factors := p.factors(p.bases(old), p.bases(state))
+	factors := p.raise(p.bases(old), p.bases(state))
 	for i, s := range p.slots {
-		if s.weighted {
+		if s.sum != nil {
 			state[i] = multiplyAdd(p.b(), old[i], factors[s.row], state[i])
 		}
 	}
@@ -175,65 +183,72 @@ func (p *onePass) merge(x, y []*ir.Value) []*ir.Value {
 		return state
 	}
 	bases := p.bases(combine(func(s slot) bool { return s.output == p.Peak }))
-	p.rescale(x, p.bases(x), bases)
-	p.rescale(y, p.bases(y), bases)
+	for _, state := range [][]*ir.Value{x, y} {
+		p.rescale(state, p.raise(p.bases(state), bases), func(*kernel.Sum) bool { return true })
+	}
 	return combine(func(slot) bool { return true })
 }
 
 // finish turns the state into the outputs of the reductions, and runs the stages that wait for them.
 func (p *onePass) finish(state []*ir.Value) {
-	state, peaks, rows := slices.Clone(state), p.peaksOf(state), p.s.Rows(p.k)
-	if rows {
+	state, peaks, bases := slices.Clone(state), p.peaksOf(state), p.bases(state)
+	if p.s.Rows(p.k) {
 		top := slices.IndexFunc(p.slots, func(s slot) bool { return s.output == p.Peak })
 		for row, v := range peaks {
 			peaks[row] = p.acrossLanes(&kernel.Combiner{Ops: []*ir.OpDef{p.slots[top].combine}}, [][]*ir.Value{{v}})[0]
 		}
+		p.rescale(state, p.raise(bases, p.basesFor(peaks)), (*kernel.Sum).Zeroes)
 	}
 	// The true maximum may be -∞, which makes the sums NaN, as they are in several passes.
-	p.rescale(state, p.bases(state), peaks)
+	p.rescale(state, p.factors(bases, peaks, arith.UNE), func(s *kernel.Sum) bool { return !s.Zeroes() })
 	for _, stage := range p.k.UpToTotals() {
 		switch axes, own := p.without(stage, p.axes), p.without(stage, p.own); {
 		case stage.Reduces:
-			p.conclude(stage, axes, own, p.of(stage, state))
+			p.concludeSums(stage, axes, own, p.of(stage, state))
 		case !stage.Inner && !p.Early[stage]:
 			p.block(stage, own, nil)
 		}
 	}
 }
 
-func (p *onePass) conclude(stage *kernel.Stage, axes, own []axis, acc []*ir.Value) {
-	outer, outputs, b := p.k.Outer(), p.outputs(stage, own), p.b()
-	partial := func(point []int) []*ir.Value { return acc[position(axes, outer, point)*len(outputs):][:len(outputs)] }
-	steps := map[kernel.Step]*feed{}
-	for _, t := range outputs {
-		for _, step := range p.Sums[t.access] {
-			steps[step] = p.stepFeed(step, own)
-		}
-	}
+func (p *onePass) concludeSums(stage *kernel.Stage, axes, own []axis, acc []*ir.Value) {
+	b, steps := p.b(), map[kernel.Step]*feed{}
 	var filled *ir.Value
 	if size := p.k.Loops[p.k.Inner()[0]].Size; !size.IsConst() {
 		filled = arith.Compare(b, arith.NE, size.Emit(b), arith.Idx(b, 0))
 	}
-	each(own, outer, func(point []int) {
-		old, sums := readAll(outputs, point), slices.Clone(partial(point))
-		if p.s.Rows(p.k) {
-			sums = p.acrossLanes(stage.Combiner, p.parts(stage, own, point, partial))
-		}
-		for i, t := range outputs {
-			for _, step := range p.Sums[t.access] {
-				sums[i] = steps[step].decode(b, append(steps[step].elements(point), sums[i]), point)
+	p.conclude(stage, axes, own, acc, func(point []int, old, state []*ir.Value) []*ir.Value {
+		for i, a := range stage.Operands[len(stage.Inputs):] {
+			sum := p.Sums[a]
+			if sum == nil {
+				continue
+			}
+			// Weights of zero give this, which is NaN if a value is not finite.
+			void := arith.Binary(b, arith.SubF, state[i], state[i])
+			if a == p.Total {
+				p.spoilt[p.row(point)] = void
+			} else if sum.Zeroes() {
+				state[i] = arith.Binary(b, arith.AddF, state[i], p.spoilt[p.row(point)])
+			}
+			for _, step := range sum.Steps {
+				if steps[step] == nil {
+					steps[step] = p.stepFeed(step, own)
+				}
+				state[i] = steps[step].decode(b, append(steps[step].elements(point), state[i], void), point)
+			}
+			if sum.Large {
+				state[i] = arith.Binary(b, arith.MulF, state[i], p.headroom)
 			}
 		}
-		for i, v := range chooseAll(b, filled, stage.Combiner.Merge(b, old, sums), old) {
-			p.write(outputs[i], point, v)
-		}
+		return chooseAll(b, filled, stage.Combiner.Merge(b, old, state), old)
 	})
 	for _, f := range steps {
 		f.decoder.Op.Erase()
 	}
 }
 
-// stepFeed returns a feed whose decoder takes what a stage reads for a whole row, and then a sum, and applies the step to that.
+// stepFeed returns a feed whose decoder applies a step to a sum. It takes what the stage reads for a whole row,
+// the sum, and the sum that weights of zero give.
 func (p *onePass) stepFeed(step kernel.Step, own []axis) *feed {
 	f := &feed{stage: step.Stage, axes: own}
 	var given []*ir.Value
@@ -243,5 +258,10 @@ func (p *onePass) stepFeed(step kernel.Step, own []axis) *feed {
 		}
 	}
 	f.decoder = step.Stage.Excerpt(append(given, step.Weight), []*ir.Value{step.Result}, false)
+	body := f.decoder.Body()
+	if void := body.AddArg(ir.F32); step.Zeroes() {
+		choice := body.Last().Arg(0).Op()
+		choice.SetArg(3-slices.Index(choice.Args(), body.Arg(len(given))), void)
+	}
 	return f
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/driver"
 	"github.com/spvgen/spvgen/driver/soft"
 	"github.com/spvgen/spvgen/internal/codegen/kernel"
 	"github.com/spvgen/spvgen/internal/codegen/schedule"
@@ -247,12 +248,12 @@ func.func @main(%x: tensor<2x?x?xf32>) -> tensor<2x?x?xf32> {
 	}
 }
 
-func TestScoresAreWeighedByTheTrueMaximum(t *testing.T) {
-	const source = `
+const weighedScores = `
 #all = affine_map<(h, i, j) -> (h, i, j)>
 #row = affine_map<(h, i, j) -> (h, i)>
 func.func @main(%x: memref<2x9x9000xf32>, %tops: memref<2x9xf32>, %sums: memref<2x9xf32>) {
   %low = arith.constant 0xFF800000 : f32
+  %large = arith.constant 1.0e38 : f32
   %terms = memref.alloc() : memref<2x9x9000xf32>
   linalg.fill ins(%low : f32) outs(%tops : memref<2x9xf32>)
   linalg.reduce { arith.maximumf } ins(%x : memref<2x9x9000xf32>) outs(%tops : memref<2x9xf32>) dimensions = [2]
@@ -267,10 +268,12 @@ func.func @main(%x: memref<2x9x9000xf32>, %tops: memref<2x9xf32>, %sums: memref<
   linalg.reduce { arith.addf } ins(%terms : memref<2x9x9000xf32>) outs(%sums : memref<2x9xf32>) dimensions = [2]
   return
 }`
+
+func TestScoresAreWeighedByTheTrueMaximum(t *testing.T) {
 	args, options := attentionArgs(t, 9, 9000), compiler.Options{Target: target.Presets()[4]}
 	sums, err := array.Parse("2x9xf32", 0)
 	require.NoError(t, err)
-	check(t, devices.Soft(t, soft.Options{Target: options.Target}), options, source, append(args[3:], sums))
+	check(t, devices.Soft(t, soft.Options{Target: options.Target}), options, weighedScores, append(args[3:], sums))
 }
 
 func TestRepeatedKeysAreNotCopied(t *testing.T) {
@@ -290,4 +293,75 @@ func.func @main(%q: tensor<6x5x8xf32>, %k: tensor<2x?x8xf32>, %like: tensor<6x5x
 }`
 	require.Equal(t, []string{"contraction"}, kernelNames(t, source, compiler.Options{Target: target.Lavapipe()}))
 	e2e.Check(t, source, "6x5x8xf32", "2x11x8xf32", "6x5x11xf32")
+}
+
+// eachOnePass runs a test under schedules with a lane for each query, with lanes that share the keys, and in parts.
+func eachOnePass(t *testing.T, source string, args func(queries, keys int) []*array.Array) {
+	for _, device := range []*driver.Device{devices.Get(t, "lavapipe"), devices.Get(t, "swiftshader"), sanitizer(t, preset(t, "nvidia"))} {
+		options := compiler.Options{Target: device.Target()}
+		require.Equal(t, []string{"attention"}, kernelNames(t, source, options))
+		for _, size := range [][2]int{{19, 37}, {3, 2101}} {
+			t.Run(fmt.Sprint(options.Target.Name, size), func(t *testing.T) { check(t, device, options, source, args(size[0], size[1])) })
+		}
+	}
+}
+
+func setFloat(a *array.Array, i int, v float64) { a.SetBits(i, uint64(math.Float32bits(float32(v)))) }
+
+func TestAZeroedRowHidesItsScoresButNotTheValues(t *testing.T) {
+	for name, void := range map[string]string{"masked": "oeq, %top, %low", "not a number": "uno, %sum, %sum"} {
+		weight := "%n = arith.divf %p, %sum : f32\n%void = arith.cmpf " + void + " : f32\n%w = arith.select %void, %zero, %n : f32"
+		source := attentionWith("?", "?", power, weight)
+		if name == "masked" {
+			source = strings.Replace(source, "arith.maximumf", "arith.maxnumf", 1)
+		}
+		t.Run(name, func(t *testing.T) {
+			eachOnePass(t, source, func(queries, keys int) []*array.Array {
+				args := attentionArgs(t, queries, keys)
+				setFloat(args[2], 8*(keys-1)+1, math.NaN())
+				setFloat(args[2], 8*(keys-1)+4, math.Inf(-1))
+				setFloat(args[3], 5*keys+3, math.Inf(1))
+				return args
+			})
+		})
+	}
+}
+
+func TestLargeValuesDoNotOverflowInOnePass(t *testing.T) {
+	fill := func(a *array.Array, v float64) {
+		for i := range len(a.Data) / 4 {
+			setFloat(a, i, v*(1-float64(i%7)/16))
+		}
+	}
+	t.Run("attention", func(t *testing.T) {
+		eachOnePass(t, attentionWith("?", "?", power, divide), func(queries, keys int) []*array.Array {
+			args := attentionArgs(t, queries, keys)
+			fill(args[2], 3e38)
+			return args
+		})
+	})
+	t.Run("op", func(t *testing.T) {
+		const source = `
+func.func @main(%q: tensor<2x5x8xf32>, %k: tensor<2x40x8xf32>, %v: tensor<2x40x8xf32>) -> tensor<2x5x8xf32> {
+  %out = tm_tensor.attention ins(%q, %k, %v : tensor<2x5x8xf32>, tensor<2x40x8xf32>, tensor<2x40x8xf32>) outs(%q : tensor<2x5x8xf32>) -> tensor<2x5x8xf32>
+  return %out : tensor<2x5x8xf32>
+}`
+		args := attentionArgs(t, 5, 40)[:3]
+		fill(args[2], 3e38)
+		e2e.Case{Source: source, Args: args, Judge: func(t testing.TB, _, results []*array.Array) {
+			for i := range 80 {
+				require.InDelta(t, 2.4e38, math.Float32frombits(uint32(results[0].Bits(i))), 0.6e38)
+			}
+		}}.Run(t)
+	})
+	t.Run("softmax", func(t *testing.T) {
+		source := strings.Replace(weighedScores, "arith.mulf %e, %s : f32", "arith.mulf %e, %large : f32", 1)
+		args, options := attentionArgs(t, 9, 9000), compiler.Options{Target: preset(t, "nvidia")}
+		for row := range 18 {
+			setFloat(args[3], 9000*row+8999, 40)
+		}
+		_, chosen := schedules(t, source, options.Target, 0)
+		require.True(t, chosen[0].OnePass)
+		check(t, sanitizer(t, options.Target), options, source, []*array.Array{args[3], args[4], args[4].Clone()})
+	})
 }

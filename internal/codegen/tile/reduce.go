@@ -11,9 +11,9 @@ import (
 
 // reduction runs a reducing stage over the tile axes, of which this lane finishes the part own.
 func (e *emitter) reduction(stage *kernel.Stage, axes, own []axis) {
-	outer, rows, outputs := e.k.Outer(), e.s.Rows(e.k), e.outputs(stage, own)
+	rows, outputs := e.s.Rows(e.k), e.outputs(stage, own)
 	var acc []*ir.Value
-	each(axes, outer, func(point []int) {
+	each(axes, e.k.Outer(), func(point []int) {
 		if rows {
 			acc = append(acc, identity(e.b(), stage.Combiner)...)
 		} else {
@@ -21,15 +21,25 @@ func (e *emitter) reduction(stage *kernel.Stage, axes, own []axis) {
 		}
 	})
 	acc = e.innerLoops(axes, e.k.Inner(), acc, e.trip(stage))
+	e.conclude(stage, axes, own, acc, func(_ []int, old, state []*ir.Value) []*ir.Value {
+		if rows {
+			return stage.Combiner.Merge(e.b(), old, state)
+		}
+		return state
+	})
+}
+
+// conclude writes the outputs of a reduction at the points own. result makes them of the old ones and the state of a whole row.
+func (e *emitter) conclude(stage *kernel.Stage, axes, own []axis, acc []*ir.Value, result func(point []int, old, state []*ir.Value) []*ir.Value) {
+	outer, outputs := e.k.Outer(), e.outputs(stage, own)
 	partial := func(point []int) []*ir.Value { return acc[position(axes, outer, point)*len(outputs):][:len(outputs)] }
 	each(own, outer, func(point []int) {
-		results := partial(point)
-		if rows {
-			// Every lane reads the old values before the lanes meet, since one of them overwrites them afterwards.
-			old := readAll(outputs, point)
-			results = stage.Combiner.Merge(e.b(), old, e.acrossLanes(stage.Combiner, e.parts(stage, own, point, partial)))
+		// Every lane reads the old values before the lanes meet, since one of them overwrites them afterwards.
+		old, state := e.starts(stage, outputs, point), slices.Clone(partial(point))
+		if e.s.Rows(e.k) {
+			state = e.acrossLanes(stage.Combiner, e.parts(stage, own, point, partial))
 		}
-		for i, v := range results {
+		for i, v := range result(point, old, state) {
 			if !stage.IsTrail(i) {
 				e.write(outputs[i], point, v)
 			}
@@ -65,13 +75,6 @@ func (e *emitter) trails(stage *kernel.Stage, axes []axis) []*table {
 		}
 	}
 	return tables
-}
-
-func readAll(tables []*table, point []int) (values []*ir.Value) {
-	for _, t := range tables {
-		values = append(values, t.read(point))
-	}
-	return values
 }
 
 // updatesCommonValue reports whether all lanes of a row load a value from memory that one of them then replaces.

@@ -70,7 +70,9 @@ type emitter struct {
 	// online is set while stages run in one pass, and split if that takes two launches.
 	online *kernel.Online
 	split  *split
-	lane   linear.Expr
+	// headroom is the power of two by which that pass keeps large sums too small, and shrink its reciprocal.
+	headroom, shrink *ir.Value
+	lane             linear.Expr
 	// shift is how far Align has moved the current tile back.
 	shift linear.Expr
 

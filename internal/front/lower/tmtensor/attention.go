@@ -84,11 +84,15 @@ func attention(b *ir.Builder, op *ir.Op) *ir.Value {
 		return b.Value(mathops.Exp, a.elem, arith.Binary(b, arith.SubF, x[0], x[1]))
 	}, scores, greatest)
 	sums := a.compute(a.filled(rows, 0), binary(arith.AddF), powers)
-	weighted := a.compute(a.filled(out.loops, 0), multiplyAdd, powers, value)
-	return a.compute(out, func(b *ir.Builder, x []*ir.Value) *ir.Value {
+	one := arith.Float(b, a.elem, 1)
+	shares := a.compute(a.empty(rows), func(b *ir.Builder, x []*ir.Value) *ir.Value {
 		// Any other sum includes exp(0).
-		return arith.Binary(b, arith.DivF, x[0], arith.Binary(b, arith.MaxNumF, x[1], arith.Float(b, a.elem, 1)))
-	}, weighted, sums).Value
+		return arith.Binary(b, arith.DivF, one, arith.Binary(b, arith.MaxNumF, x[0], one))
+	}, sums)
+	// Dividing only at the end would let large values overflow.
+	weights := a.compute(a.empty(matrix), binary(arith.MulF), powers, shares)
+	weighted := a.compute(a.filled(out.loops, 0), multiplyAdd, weights, value)
+	return a.compute(out, func(_ *ir.Builder, x []*ir.Value) *ir.Value { return x[0] }, weighted).Value
 }
 
 func multiplyAdd(b *ir.Builder, x []*ir.Value) *ir.Value {
