@@ -39,16 +39,31 @@ type Op struct {
 	// Width is that of the result, in bits. A Boolean has 1.
 	Width int
 	Flow  Flow
+	Name
+}
+
+// Name says which operation an Op is, for a compiler. It is zero for those that only Run defines.
+type Name struct {
+	Core spec.Op
+	GL   spec.GL
+	// From is the width of the arguments.
+	From int
 }
 
 // Core returns an instruction whose arguments, other than a condition or a shift count, have the
 // given width. The extended multiplications give their high half.
 func Core(op spec.Op, width int) Op {
+	found := core(op, width)
+	found.Name = Name{Core: op, From: width}
+	return found
+}
+
+func core(op spec.Op, width int) Op {
 	if op == spec.OpSelect {
-		return Op{choose, width, FlowSelect}
+		return Op{Run: choose, Width: width, Flow: FlowSelect}
 	}
 	if run, flow := traceable(op, width); run != nil {
-		return Op{run, width, flow}
+		return Op{Run: run, Width: width, Flow: flow}
 	}
 	if run := integer(op, width); run != nil {
 		return Op{Run: run, Width: width}

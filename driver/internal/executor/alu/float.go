@@ -167,7 +167,7 @@ func floatTest(op spec.Op, width int) Kernel {
 // Convert returns a conversion between two widths. Floats that do not fit an integer saturate.
 func Convert(op spec.Op, from, to int) Op {
 	mask := Mask(to)
-	converted := Op{Width: to}
+	converted := Op{Width: to, Name: Name{Core: op, From: from}}
 	switch op {
 	case spec.OpUConvert:
 		converted.Flow = FlowShift

@@ -27,7 +27,7 @@ func GLSL(op spec.GL, width int) Op {
 	default:
 		run = floatGLSL(op, width)
 	}
-	return Op{Run: run, Width: width}
+	return Op{Run: run, Width: width, Name: Name{GL: op, From: width}}
 }
 
 //go:noinline

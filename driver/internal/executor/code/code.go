@@ -77,9 +77,9 @@ type Block struct {
 	// Polls is set if Cond depends on memory that other invocations may write.
 	Polls bool
 
-	dominator *Block
+	Dominator *Block
 	entries   int   // branches that come forward to this block
-	loop      *loop // the innermost
+	Loop      *Loop // the innermost
 }
 
 // Site is the origin of an instruction.

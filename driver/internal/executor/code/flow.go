@@ -1,15 +1,15 @@
 package code
 
-// loop is the blocks from first to last.
-type loop struct {
-	first, last int
-	parent      *loop
+// Loop is the blocks from First to Last.
+type Loop struct {
+	First, Last int
+	Parent      *Loop
 }
 
 // linkBlocks drops unreachable blocks, numbers the others, and finds dominators and loops.
 func (p *Program) linkBlocks() {
 	reached := p.Blocks[:0]
-	loops := map[*Block]*loop{}
+	loops := map[*Block]*Loop{}
 	placed := map[*Block]bool{}
 	for i, b := range p.Blocks {
 		if i > 0 && b.entries == 0 {
@@ -21,24 +21,24 @@ func (p *Program) linkBlocks() {
 			switch {
 			case to == nil:
 			case placed[to]:
-				loops[to] = &loop{first: to.Index, last: b.Index}
+				loops[to] = &Loop{First: to.Index, Last: b.Index}
 			default:
-				to.dominator = commonDominator(to.dominator, b)
+				to.Dominator = commonDominator(to.Dominator, b)
 				to.entries++
 			}
 		}
 	}
 	p.Blocks = reached
 
-	var open *loop
+	var open *Loop
 	for _, b := range p.Blocks {
-		for open != nil && open.last < b.Index {
-			open = open.parent
+		for open != nil && open.Last < b.Index {
+			open = open.Parent
 		}
 		if l := loops[b]; l != nil {
-			l.parent, open = open, l
+			l.Parent, open = open, l
 		}
-		b.loop = open
+		b.Loop = open
 	}
 }
 
@@ -46,17 +46,17 @@ func (p *Program) linkBlocks() {
 func commonDominator(a, b *Block) *Block {
 	for a != nil && a != b {
 		if a.Index > b.Index {
-			a = a.dominator
+			a = a.Dominator
 		} else {
-			b = b.dominator
+			b = b.Dominator
 		}
 	}
 	return b
 }
 
-// outermostWithout returns the outermost loop that holds b and not other, or nil.
-func (b *Block) outermostWithout(other *Block) (found *loop) {
-	for l := b.loop; l != nil && (other.Index < l.first || other.Index > l.last); l = l.parent {
+// OutermostWithout returns the outermost loop that holds b and not other, or nil.
+func (b *Block) OutermostWithout(other *Block) (found *Loop) {
+	for l := b.Loop; l != nil && (other.Index < l.First || other.Index > l.Last); l = l.Parent {
 		found = l
 	}
 	return found

@@ -44,11 +44,11 @@ func (p *Program) assignSlots() {
 			p.Slots++
 		default:
 			// A value that enters or leaves a loop must last through all its trips.
-			if around := l.first.outermostWithout(l.last); around != nil {
-				l.from = starts[around.first]
+			if around := l.first.OutermostWithout(l.last); around != nil {
+				l.from = starts[around.First]
 			}
-			if around := l.last.outermostWithout(l.first); around != nil {
-				l.to = starts[around.last+1] - 1
+			if around := l.last.OutermostWithout(l.first); around != nil {
+				l.to = starts[around.Last+1] - 1
 			}
 			born[l.from], dead[l.to] = append(born[l.from], r), append(dead[l.to], r)
 		}

@@ -20,22 +20,22 @@ func (p *Program) escapes(d divergence, r Reg, b *Block) bool {
 	if home == nil {
 		return false
 	}
-	l := home.outermostWithout(b)
-	return l != nil && d[l.last+1] > d[l.first]
+	l := home.OutermostWithout(b)
+	return l != nil && d[l.Last+1] > d[l.First]
 }
 
 // arriveTogether reports whether all lanes that run b have come the same way, at the same time.
 // Those in the header of a loop are all in the same trip.
 func (d divergence) arriveTogether(b *Block) bool {
-	if b.dominator == nil {
+	if b.Dominator == nil {
 		return true
 	}
 	from := b.Index
 	if b.entries > 1 {
-		from = b.dominator.Index
+		from = b.Dominator.Index
 	}
-	if l := b.dominator.outermostWithout(b); l != nil {
-		from = l.first
+	if l := b.Dominator.OutermostWithout(b); l != nil {
+		from = l.First
 	}
 	return d[b.Index] == d[from]
 }

@@ -164,6 +164,9 @@ func (t *translator) advance(p pointer, index code.Reg, stride uint64) pointer {
 		p.offset += n * stride
 	case p.index == 0:
 		p.index, p.stride = index, stride
+	case !t.Sanitize && p.region.Space >= code.Shared && t.width(index) == 32 && t.width(p.index) == 32 && stride > 0 && p.stride%stride == 0:
+		// A sum that wraps still stays in the variable, and shows a compiler which lanes are neighbours.
+		p.index, p.stride = t.op(spec.OpIAdd, t.op(spec.OpIMul, p.index, t.constant(p.stride/stride, 32)), index), stride
 	default:
 		p.index, p.stride = t.op(spec.OpIAdd, scaled(p.index, p.stride), scaled(index, stride)), 1
 	}
