@@ -125,6 +125,8 @@ type Costs struct {
 	PackedStores bool `json:"packed_stores"`
 	// QuadSwaps is set where quad swaps are cheaper than shuffles.
 	QuadSwaps bool `json:"quad_swaps"`
+	// SlowMatrices is set where cooperative matrices are slower than plain arithmetic, so that no schedule uses them.
+	SlowMatrices bool `json:"slow_matrices,omitempty"`
 	// Prices rank the schedules of a kernel. If they are all zero, those of the portable target are used.
 	Prices Prices `json:"prices"`
 }

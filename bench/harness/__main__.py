@@ -11,7 +11,7 @@ from . import chart, costs, pairs, results, tools, workloads
 from .compare import Comparison
 from .tools import ROOT, Device, Failure
 
-DEFAULT_PARTS = ["compare", "chart", "compile", "memory", "setup", "call", "sweep", "pairs"]
+DEFAULT_PARTS = ["compare", "chart", "compile", "memory", "setup", "call", "sweep", "pairs", "gpus"]
 PARTS = [*DEFAULT_PARTS, "peers"]
 DEVICE_PARTS = {"compare", "setup", "call", "sweep", "pairs"}
 
@@ -55,6 +55,14 @@ def sweep(device: Device, pattern: str, rounds: int | None) -> None:
         raise Failure(f"the sweep failed on {device.name}")
 
 
+def gpus(pattern: str) -> None:
+    print("\n## What the compilers of GPUs make of the kernels", flush=True)
+    programs = [path for folder in ("baselines", "large") for path in sorted((ROOT / "bench" / folder).glob("*.mlir"))]
+    command = ["go", "run", "./driver/internal/gpucode", *(str(path) for path in programs if pattern in path.stem)]
+    if subprocess.run(command, cwd=ROOT, check=False).returncode:
+        raise Failure("a GPU's compiler failed")
+
+
 def peers(options: argparse.Namespace, spvgen: Path) -> None:
     device = tools.find_device(options.device or "lavapipe")
     work = Work(options.work.resolve(), options.models_env.resolve())
@@ -64,7 +72,7 @@ def peers(options: argparse.Namespace, spvgen: Path) -> None:
 
 def run(options: argparse.Namespace) -> None:
     parts, spvgen, rounds = set(options.parts or DEFAULT_PARTS), options.spvgen.resolve(), options.rounds
-    chosen = [] if parts <= {"pairs", "peers"} else workloads.select(options.k)
+    chosen = [] if parts <= {"pairs", "gpus", "peers"} else workloads.select(options.k)
     kinds = [options.device] if options.device else list(tools.DEVICES)
     devices = [tools.find_device(kind) for kind in kinds] if parts & DEVICE_PARTS else []
     if "compare" in parts:
@@ -89,6 +97,8 @@ def run(options: argparse.Namespace) -> None:
     if "pairs" in parts:
         for device in devices:
             pairs.run(spvgen, device, options.k, rounds or 3)
+    if "gpus" in parts:
+        gpus(options.k)
     if "peers" in parts:
         peers(options, spvgen)
 

@@ -80,9 +80,6 @@ func (b *backend) open() error {
 
 // prepare makes the objects that last as long as the backend.
 func (b *backend) prepare() error {
-	if err := b.CreateFence(b.device, &vk.FenceCreateInfo{SType: vk.TypeFenceCreateInfo}, nil, &b.fence); err != nil {
-		return err
-	}
 	pool := vk.CommandPoolCreateInfo{SType: vk.TypeCommandPoolCreateInfo, QueueFamilyIndex: b.physical.queueFamily}
 	if err := b.CreateCommandPool(b.device, &pool, nil, &b.commandPool); err != nil {
 		return err
@@ -117,6 +114,12 @@ func (b *backend) complaints() error { return b.physical.instance.complaints() }
 
 // submit runs commands, and waits until they are done or ctx ends.
 func (b *backend) submit(ctx context.Context, info *vk.SubmitInfo) error {
+	// The fence is made late, since RADV without a GPU can make pipelines but no fence.
+	if b.fence == 0 {
+		if err := b.CreateFence(b.device, &vk.FenceCreateInfo{SType: vk.TypeFenceCreateInfo}, nil, &b.fence); err != nil {
+			return err
+		}
+	}
 	if b.queueLock != nil {
 		b.queueLock.Lock()
 	}

@@ -2,6 +2,7 @@ package vkdevice
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"runtime"
@@ -37,13 +38,24 @@ func (d *physicalDevice) describe(name string) *target.Target {
 			t.Prices.Store, t.Prices.VectorStore, t.Prices.PackedStore = 33, 120, 116
 			t.Prices.Carry, t.Prices.Turn, t.Prices.Trip = 1.5, 50, 40
 		}
+	case d.isCPU():
+		t.Costs = target.Costs{CPU: true, TexelReads: target.TexelNone}
 	default:
-		t.Costs = target.Costs{CPU: d.isCPU(), TexelReads: target.TexelNone, FusedMultiplyAdd: !d.isCPU()}
+		t.Costs = d.gpuCosts()
 	}
 	if t.Prices.Groups > 0 && t.CPU {
 		t.Prices.Groups = runtime.NumCPU()
 	}
 	return t
+}
+
+// gpuCosts takes the GPUs of phones, and of unknown makers, to have as few registers as Intel's.
+func (d *physicalDevice) gpuCosts() target.Costs {
+	like := map[uint32]string{vendorNVIDIA: "nvidia", vendorAMD: "amd", vendorApple: "apple"}[d.properties.VendorID]
+	preset, _ := target.Load(cmp.Or(like, "intel")) // a preset always loads
+	// Before Xe2, whose least subgroup has 16 lanes, Intel's driver emulates matrices or spills round them.
+	preset.SlowMatrices = d.properties.VendorID == vendorIntel && d.subgroupSizes.MinSubgroupSize < 16
+	return preset.Costs
 }
 
 // fusesFma reports whether a GPU's compiler is known to keep an Fma whole.

@@ -132,7 +132,7 @@ func (s *Schedule) sharedBytes(k *kernel.Kernel, p *kernel.Product, t *target.Ta
 func matrixShapes(p *kernel.Product, t *target.Target) (shapes []target.MatrixShape) {
 	operand := matrixOperand(p.Factors[kernel.Rows])
 	// A matrix cannot be saved, as a kernel that outruns a loop budget would need.
-	if operand != matrixOperand(p.Factors[kernel.Columns]) || t.SubgroupSize == 0 || t.LoopBudget != 0 {
+	if operand != matrixOperand(p.Factors[kernel.Columns]) || t.SubgroupSize == 0 || t.LoopBudget != 0 || t.SlowMatrices {
 		return nil
 	}
 	for _, s := range t.Matrices {

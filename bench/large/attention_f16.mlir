@@ -1,0 +1,7 @@
+// 16 heads of size 128, over 2,048 tokens.
+!t = tensor<16x2048x128xf16>
+func.func @main(%q: !t, %k: !t, %v: !t) -> !t {
+  %empty = tensor.empty() : !t
+  %y = tm_tensor.attention ins(%q, %k, %v : !t, !t, !t) outs(%empty : !t) -> !t
+  return %y : !t
+}
