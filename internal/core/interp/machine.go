@@ -43,6 +43,8 @@ type machine struct {
 	sums map[*ir.Op]*sum.Sum
 	// invocation is nil outside a kernel.
 	invocation *invocation
+	// accelerator is the device of OpenACC.
+	accelerator accelerator
 }
 
 func (m *machine) cell(v *ir.Value) *cell {
@@ -104,6 +106,9 @@ func (m *machine) compile(op *ir.Op) step {
 	}
 	if op.Def.Eval != nil {
 		return m.elementwise(op)
+	}
+	if op.Def.Dialect() == "acc" {
+		return m.accOp(op)
 	}
 	if s, ok := linalg.AsStructured(op); ok {
 		return m.structured(s)

@@ -1,0 +1,247 @@
+package openacc
+
+import (
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/view"
+	"github.com/spvgen/spvgen/internal/dialect/acc"
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/internal/front/lower/affine"
+	"github.com/spvgen/spvgen/ir"
+)
+
+// fewTrips is the size below which a nest is a poor grid for a kernel.
+const fewTrips = 32
+
+// nest is a perfect nest of loops that may run as one grid.
+type nest struct {
+	loops []*ir.Op
+	// reductions are for the variables outside the nest to which its trips add.
+	reductions []recipe
+	// scratch has the private variables from outside the nest that each trip needs a copy of.
+	scratch []*ir.Value
+}
+
+// parallelizeIn makes the outermost suitable loops inside op parallel. repeated says that a sequential loop is around them.
+func (s *loops) parallelizeIn(construct, op *ir.Op, repeated bool) {
+	for _, inner := range children(op) {
+		if inner.Block() == nil {
+			continue
+		}
+		n := s.nestAt(construct, inner)
+		if n != nil && n.isSmall() && (repeated || n.reductions != nil || holds(n.innermost(), func(op *ir.Op) bool { return s.modes[op] != acc.Seq })) {
+			n = nil
+		}
+		if n != nil {
+			n.replace()
+		} else {
+			s.parallelizeIn(construct, inner, repeated || inner.Is(scf.For, scf.While))
+		}
+	}
+}
+
+func (n *nest) innermost() *ir.Op { return n.loops[len(n.loops)-1] }
+
+func (n *nest) isSmall() bool {
+	trips := 1.0
+	for _, loop := range n.loops {
+		step, _ := loop.Arg(2).ConstantInt()
+		trips *= float64(linear.CountTrips(0, linear.Glance().Span(loop.Arg(0), loop.Arg(1)), max(step, 1)))
+	}
+	return trips < fewTrips
+}
+
+// nestAt returns the nest that starts at top, or nil if top must stay in order.
+func (s *loops) nestAt(construct, top *ir.Op) *nest {
+	if s.modes[top] == acc.Seq {
+		return nil
+	}
+	n := &nest{}
+	for op := range top.Walk() {
+		if op.Is(acc.Reduction) {
+			hoist(op.Arg(0), top)
+		}
+	}
+	var owned []*ir.Value
+	for _, v := range top.Captures() {
+		if !v.Type().IsMemRef() || !writtenBy(top, func(w *ir.Value) bool { return shareOrigin(v, w) }) {
+			continue
+		}
+		uses := usesIn(top, v)
+		switch {
+		case v.Op().Is(acc.Reduction):
+			r := recipeOf(v.Op())
+			r.variable = v
+			n.reductions = append(n.reductions, r)
+		case !slices.ContainsFunc(uses, func(u *ir.Use) bool { return !u.Op.Is(acc.Reduction) }) &&
+			!slices.ContainsFunc(uses[0].Op.Group("bounds"), func(v *ir.Value) bool { return !hoist(v, top) }):
+			n.reductions = append(n.reductions, recipeOf(uses[0].Op))
+		case slices.ContainsFunc(origins(v), func(buffer *ir.Value) bool { return buffer.DefinedIn(construct) }):
+			owned = append(owned, v)
+		case slices.ContainsFunc(uses, func(u *ir.Use) bool { return u.Op.Is(acc.Reduction) }):
+			return nil
+		}
+	}
+	// An independent loop may share what belongs to a gang, and is then only independent between gangs.
+	if (s.modes[top] == acc.Auto || owned != nil) && !n.proves(top) {
+		oneGang := len(s.gangs[construct]) > 0 && !slices.ContainsFunc(s.gangs[construct], func(v *ir.Value) bool { return !linear.Atom(v).Is(1) })
+		if s.modes[top] == acc.Auto || oneGang || slices.ContainsFunc(owned, func(v *ir.Value) bool { return !isScratch(v, top) }) {
+			return nil
+		}
+		n.scratch = owned
+	}
+	n.loops = []*ir.Op{top}
+	for loop := onlyLoopIn(top); loop != nil && n.scratch == nil && s.modes[loop] != acc.Seq; loop = onlyLoopIn(loop) {
+		varies := func(v *ir.Value) bool { return !hoist(v, top) }
+		local := func(op *ir.Op) bool { return op.Is(acc.Reduction) && !n.reduces(op.Arg(0)) }
+		if slices.ContainsFunc(loop.Args(), varies) || slices.ContainsFunc(children(loop.Parent()), local) ||
+			(s.modes[loop] == acc.Auto || owned != nil) && !n.proves(loop) {
+			break
+		}
+		n.loops = append(n.loops, loop)
+	}
+	return n
+}
+
+// reduces reports whether v is one of the nest's reduction variables, or comes from one through inner reduction clauses.
+func (n *nest) reduces(v *ir.Value) bool {
+	return slices.ContainsFunc(n.reductions, func(r recipe) bool { return r.variable == v }) || v.Op().Is(acc.Reduction) && n.reduces(v.Op().Arg(0))
+}
+
+// hoist moves the computation of v before loop, if it is the same in each trip and cannot fail, and reports whether v is now outside.
+func hoist(v *ir.Value, loop *ir.Op) bool {
+	op := v.Op()
+	if !v.DefinedIn(loop) {
+		return true
+	}
+	if op == nil || len(op.Regions()) > 0 || op.Effects() != ir.Pure || op.Has(ir.Divides) && op.Arg(1).Constant() == nil ||
+		slices.ContainsFunc(op.Args(), func(arg *ir.Value) bool { return !hoist(arg, loop) }) {
+		return false
+	}
+	op.MoveBefore(loop)
+	return true
+}
+
+// proves reports whether the trips of one of the nest's loops are proved to be independent, but for the reductions.
+func (n *nest) proves(loop *ir.Op) bool {
+	trial := ir.Before(loop).Clone(loop, ir.Mapping{})
+	defer trial.Erase()
+	for _, v := range trial.Captures() {
+		if n.reduces(v) {
+			replaceIn(trial, v, ir.AtStart(trial.Body(0), loop.Loc).NewGrouped(memref.Alloca, []*ir.Type{v.Type()}, nil, nil).Result(0))
+		}
+	}
+	for op := range trial.Walk() {
+		if op.Is(acc.Reduction) {
+			op.ReplaceWith(op.Arg(0))
+		}
+	}
+	return affine.Independent(trial, view.NewCache())
+}
+
+func (n *nest) replace() {
+	top := n.loops[0]
+	for _, buffer := range n.scratch {
+		copyForEachTrip(buffer, top, top.Body(0))
+	}
+	if n.reductions != nil {
+		n.reduce()
+		return
+	}
+	var bounds [3][]*ir.Value
+	for _, loop := range n.loops {
+		for i, v := range loop.Args() {
+			bounds[i] = append(bounds[i], v)
+		}
+	}
+	scf.NewParallel(ir.Before(top), bounds[0], bounds[1], bounds[2], n.moveBody)
+}
+
+// moveBody moves one trip of the nest to b, and erases the loops.
+func (n *nest) moveBody(b *ir.Builder, ivs []*ir.Value) {
+	for i, loop := range n.loops {
+		b.MoveBody(loop.Body(0), ivs[i])
+		loop.Erase()
+	}
+}
+
+// The limits on the private copies of a reduction: lanes that take adjacent trips, and the elements that one invocation combines at the end.
+const (
+	maxLanes, maxGroups = 64, 32
+	maxCombined         = 1 << 14
+	// maxCopied bounds the elements of all copies of a large array, and dynamicElements stands in for a size that is not known.
+	maxCopied, dynamicElements = 1 << 20, 1 << 16
+)
+
+// reduce replaces the nest by two kernels. In the first, each invocation takes some trips and has its own copies of the
+// reduction variables. The second combines those, in order.
+func (n *nest) reduce() {
+	top := n.loops[0]
+	b, total, elements := ir.Before(top), linear.Const(1), int64(1)
+	var trips, firsts, steps []linear.Expr
+	for _, loop := range n.loops {
+		count := linear.Atom(linear.Trips(b, loop.Arg(0), loop.Arg(1), loop.Arg(2)))
+		trips, total = append(trips, count), linear.Mul(b, total, count)
+		firsts, steps = append(firsts, linear.Atom(loop.Arg(0))), append(steps, linear.Atom(loop.Arg(2)))
+	}
+	for _, r := range n.reductions {
+		if elements = max(elements, r.variable.Type().NumElements()); !r.variable.Type().IsStatic() {
+			elements = max(elements, dynamicElements)
+		}
+	}
+	lanes := min(max(maxCopied/elements, 1), maxLanes)
+	groups := linear.Min(b, linear.FloorDiv(b, total, linear.Const(lanes)).Plus(1), linear.Const(min(max(maxCombined/elements/lanes, 1), maxGroups)))
+	copies := groups.Scale(lanes)
+	share := linear.CeilDiv(b, total, copies).Scale(lanes)
+	partials := make([]*ir.Value, len(n.reductions))
+	for i, r := range n.reductions {
+		partials[i] = r.allocCopies(b, copies)
+	}
+	zero, one, width := arith.Idx(b, 0), arith.Idx(b, 1), arith.Idx(b, lanes)
+	second := ir.After(top)
+	scf.NewParallel(b, []*ir.Value{zero, zero}, []*ir.Value{groups.Emit(b), width}, []*ir.Value{one, one}, func(b *ir.Builder, ids []*ir.Value) {
+		privates := make([]*ir.Value, len(n.reductions))
+		for i, r := range n.reductions {
+			privates[i] = r.create(b)
+			r.addDirectly(top, r.variable, privates[i])
+		}
+		group, lane := linear.Atom(ids[0]), linear.Atom(ids[1])
+		first := linear.Mul(b, group, share)
+		scf.NewFor(b, first.Add(lane).Emit(b), linear.Min(b, first.Add(share), total).Emit(b), width, nil, func(b *ir.Builder, trip *ir.Value, _ []*ir.Value) []*ir.Value {
+			ivs := linear.Delinearize(b, linear.Atom(trip), trips)
+			for d := range ivs {
+				ivs[d] = firsts[d].Add(linear.Mul(b, ivs[d], steps[d]))
+			}
+			n.moveBody(b, linear.EmitAll(b, ivs))
+			return nil
+		})
+		for i, r := range n.reductions {
+			copyInto(b, privates[i], row(b, partials[i], group.Scale(lanes).Add(lane)))
+			r.destroy(b, privates[i])
+		}
+	})
+	scf.NewParallel(second, []*ir.Value{zero}, []*ir.Value{one}, []*ir.Value{one}, func(b *ir.Builder, _ []*ir.Value) {
+		for i, r := range n.reductions {
+			private := r.create(b)
+			scf.NewFor(b, zero, copies.Emit(b), one, nil, func(b *ir.Builder, k *ir.Value, _ []*ir.Value) []*ir.Value {
+				copyInto(b, row(b, partials[i], linear.Atom(k)), private)
+				r.combine(b, private)
+				return nil
+			})
+			r.destroy(b, private)
+		}
+	})
+}
+
+// addDirectly makes loop use private in place of v, and in place of the copies that its inner clauses would make of v.
+func (r recipe) addDirectly(loop *ir.Op, v, private *ir.Value) {
+	for _, use := range usesIn(loop, v) {
+		if use.Set(private); use.Op.Is(acc.Reduction) {
+			r.addDirectly(loop, use.Op.Result(0), private)
+			use.Op.Erase()
+		}
+	}
+}
