@@ -14,6 +14,8 @@ import (
 func (f *sessionFlags) registerChecks(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.sanitize, "sanitize", false,
 		"on the device go, fail at an access out of bounds, a use of uninitialized memory, a race or a bad barrier")
+	cmd.Flags().BoolVar(&f.strict, "strict", false,
+		"on the device go, take every freedom that Vulkan allows the target, as the worst GPU might")
 	cmd.Flags().StringVar(&f.target, "target", "",
 		"compile for this `target`, whose limits the device go takes on (default: the device's own)")
 }
@@ -28,11 +30,14 @@ func (f *sessionFlags) open(s *session) (err error) {
 	} else if s.program != nil {
 		s.target = s.program.Target
 	}
-	if f.sanitize && f.device == "auto" {
+	if (f.sanitize || f.strict) && f.device == "auto" {
 		f.device = soft.Name
 	}
 	if f.sanitize && f.device != soft.Name {
 		return fmt.Errorf("--sanitize needs --device %s, not %s", soft.Name, f.device)
+	}
+	if f.strict && f.device != soft.Name {
+		return fmt.Errorf("--strict needs --device %s, not %s", soft.Name, f.device)
 	}
 	if s.device, err = driver.Open(f.device); err != nil {
 		return err
@@ -42,7 +47,7 @@ func (f *sessionFlags) open(s *session) (err error) {
 		if err = s.device.Close(); err != nil {
 			return err
 		}
-		if s.device, err = soft.Open(soft.Options{Target: s.target, Sanitize: f.sanitize}); err != nil {
+		if s.device, err = soft.Open(soft.Options{Target: s.target, Sanitize: f.sanitize, Strict: f.strict}); err != nil {
 			return err
 		}
 	}

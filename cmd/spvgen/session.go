@@ -31,6 +31,7 @@ type sessionFlags struct {
 	// Only run has these.
 	target   string
 	sanitize bool
+	strict   bool
 	// keepModule is set by a command that needs the module after compiling it. That also keeps its weights in memory.
 	keepModule bool
 }

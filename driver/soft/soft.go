@@ -19,6 +19,9 @@ type Options struct {
 	// Sanitize makes a call fail at the first access out of bounds, use of uninitialized memory, data
 	// race, missing barrier or divergent barrier. Kernels then run on one core.
 	Sanitize bool
+	// Strict makes the device take every freedom that Vulkan allows and that neither the kernel nor Target rules
+	// out: inexact division and built-ins, flushed denormals, idle lanes, and unusual orders of execution.
+	Strict bool
 }
 
 // Open opens the device.

@@ -27,6 +27,7 @@ type backend struct {
 	target       *target.Target
 	subgroupSize int
 	sanitizer    *machine.Sanitizer // or nil
+	strict       *target.Target     // the target in strict mode, or nil
 }
 
 func (b *backend) Target() *target.Target { return b.target }
@@ -46,7 +47,11 @@ func (b *backend) NewBuffer(size int64, _ bool) (hal.Buffer, error) {
 	if size > maxBufferBytes {
 		return nil, hal.Mark(hal.ErrOutOfMemory, fmt.Errorf("the built-in executor's buffers have at most %d", int64(maxBufferBytes)))
 	}
-	return &buffer{machine.NewBuffer(size, b.sanitizer != nil)}, nil
+	memory := machine.NewBuffer(size, b.sanitizer != nil)
+	if b.strict != nil {
+		memory.Spoil()
+	}
+	return &buffer{memory}, nil
 }
 
 func (b *buffer) Write(offset int64, data []byte) error {
@@ -76,7 +81,7 @@ func (b *backend) NewPipeline(kernel *program.Kernel, words []uint32) (hal.Pipel
 		return nil, fmt.Errorf("the built-in executor's workgroups have from 1 to %d invocations", maxInvocations)
 	}
 	translated, err := translate.Kernel(module, translate.Options{
-		Kernel: kernel, SubgroupSize: b.subgroupSize, Sanitize: b.sanitizer != nil,
+		Kernel: kernel, SubgroupSize: b.subgroupSize, Sanitize: b.sanitizer != nil, Strict: b.strict,
 	})
 	if err != nil {
 		return nil, err
@@ -109,6 +114,7 @@ func (b *backend) Record(commands []hal.Command, _ bool) (hal.Batch, error) {
 	recorded := &batch{b.sanitizer, make([]command, len(commands)), make([]time.Duration, len(commands))}
 	for i, c := range commands {
 		recorded.commands[i] = record(c)
+		recorded.commands[i].launch.Strict = b.strict != nil
 	}
 	return recorded, nil
 }

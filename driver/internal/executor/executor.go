@@ -21,6 +21,7 @@ const defaultSubgroupSize = 32
 type Options struct {
 	Target   *target.Target
 	Sanitize bool
+	Strict   bool
 }
 
 // Open opens the device.
@@ -40,6 +41,12 @@ func Open(options Options) (hal.Backend, error) {
 		}
 	}
 	b := &backend{target: t, subgroupSize: cmp.Or(t.SubgroupSize, defaultSubgroupSize)}
+	if options.Strict {
+		b.strict = t
+		if options.Target == nil {
+			t.ExactDivision, t.ExactFma, t.ExpKeepsNaN = false, false, false
+		}
+	}
 	if t.Sanitized = options.Sanitize; options.Sanitize {
 		b.sanitizer = machine.NewSanitizer(b.subgroupSize, t.LoopBudget)
 	}

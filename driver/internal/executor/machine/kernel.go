@@ -66,6 +66,8 @@ type Launch struct {
 	PushConstants []byte
 	// Stop, once it is closed, ends the run early and without an error.
 	Stop <-chan struct{}
+	// Strict asks for unusual orders. It needs a program that computes everything in all lanes.
+	Strict bool
 }
 
 // rangeOf returns what is bound to a region of the space Buffer.
@@ -82,6 +84,7 @@ func (l *Launch) count() uint64 {
 
 // groupID returns the coordinates of a workgroup from its number.
 func (l *Launch) groupID(number uint64) [3]uint64 {
+	number = l.reorder(number)
 	x, y := uint64(l.Groups[0]), uint64(l.Groups[1])
 	return [3]uint64{number % x, number / x % y, number / x / y}
 }

@@ -173,6 +173,10 @@ func (m *machine) runBatch(first uint64, count int) {
 	}
 	m.activate(append(m.active[:0], m.all[:count*n]...))
 	m.polls, m.allPolls = 0, 0
+	if m.launch.Strict && m.shadow == nil {
+		m.runApart()
+		return
+	}
 	for b := &m.blocks[0]; b != nil; b = m.branch(b) {
 		m.poll()
 		if b.Polls && m.isStuck(count*n) {
@@ -230,7 +234,9 @@ func (m *machine) runMasked(s *step) {
 	case code.Atomic:
 		m.atomic(s)
 	case code.Shuffle:
-		m.shuffle(s)
+		if m.shuffle(s); m.launch.Strict {
+			m.spoilIdle(s)
+		}
 	case code.Scan:
 		m.scan(s)
 	case code.Dot:

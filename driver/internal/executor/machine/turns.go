@@ -39,9 +39,11 @@ func (m *machine) isStuck(lanes int) bool {
 }
 
 // takeTurns runs the rest of a batch, from the start of b.
-func (m *machine) takeTurns(b *block) {
+func (m *machine) takeTurns(b *block) { m.runParties(m.split(m.leave(b, 0))) }
+
+func (m *machine) runParties(queue []*party) {
 	var w watch
-	for queue := m.split(m.leave(b, 0)); len(queue) > 0; {
+	for len(queue) > 0 {
 		p := queue[0]
 		queue = queue[1:]
 		n := int32(m.program.Invocations())

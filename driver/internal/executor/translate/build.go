@@ -72,10 +72,16 @@ func (t *translator) apply(op alu.Op, args ...code.Reg) code.Reg {
 }
 
 func (t *translator) op(op spec.Op, args ...code.Reg) code.Reg {
+	if t.strict.applies() {
+		return t.strict.core(op, args)
+	}
 	return t.apply(alu.Core(op, t.width(args[0])), args...)
 }
 
 func (t *translator) gl(op spec.GL, args ...code.Reg) code.Reg {
+	if t.strict.applies() {
+		return t.strict.glsl(op, args)
+	}
 	return t.apply(alu.GLSL(op, t.width(args[0])), args...)
 }
 
@@ -89,6 +95,9 @@ func (t *translator) choose(condition, x, y code.Reg) code.Reg {
 func (t *translator) convert(op spec.Op, x code.Reg, width int) code.Reg {
 	if t.width(x) == width && (op == spec.OpUConvert || op == spec.OpSConvert || op == spec.OpFConvert) {
 		return x
+	}
+	if t.strict.applies() {
+		return t.strict.conversion(op, x, width)
 	}
 	return t.apply(alu.Convert(op, t.width(x), width), x)
 }

@@ -30,6 +30,9 @@ func (t *translator) builtIn(b spec.BuiltIn) []code.Reg {
 	case spec.BuiltInLocalInvocationIndex:
 		return []code.Reg{t.input(code.LocalIndex, 0, 32)}
 	case spec.BuiltInSubgroupSize:
+		if t.strict != nil {
+			return []code.Reg{t.word(t.strict.reportedSize)}
+		}
 		return []code.Reg{t.word(t.SubgroupSize)}
 	case spec.BuiltInNumSubgroups:
 		return []code.Reg{t.word((t.program.Invocations() + t.SubgroupSize - 1) / t.SubgroupSize)}

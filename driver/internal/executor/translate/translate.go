@@ -11,6 +11,7 @@ import (
 	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/spirv/spec"
+	"github.com/spvgen/spvgen/target"
 )
 
 // Bounds on what a module may ask for, since running out of memory or stack would end the process.
@@ -26,12 +27,15 @@ type Options struct {
 	Kernel       *program.Kernel
 	SubgroupSize int
 	Sanitize     bool
+	// Strict, if it is set, has all that arithmetic keeps to beyond Vulkan's rules.
+	Strict *target.Target
 }
 
 type translator struct {
 	Options
 	module  *spvbin.Module
 	program *code.Program
+	strict  *strictness // or nil
 
 	notes     map[note][]uint32
 	groups    map[note][]uint32 // by id and member
@@ -102,10 +106,11 @@ func Kernel(m *spvbin.Module, options Options) (p *code.Program, err error) {
 	if entry == nil {
 		return nil, errors.New("the module has no compute entry point of that name")
 	}
+	t.strict = newStrictness(t)
 	t.start(&code.Block{})
 	t.defineGlobals()
 	t.inline(entry, nil)
-	t.program.Finish(t.Sanitize)
+	t.program.Finish(t.Sanitize || t.strict != nil)
 	return t.program, nil
 }
 
