@@ -48,6 +48,7 @@ func session(t *testing.T, device *driver.Device) error {
 
 func TestEveryCommandRunsOutOfMemory(t *testing.T) {
 	device := newApplication(t, "swiftshader", vk.PhysicalDeviceFeatures{}).spyOn()
+	require.NoError(t, session(t, device)) // which makes the device's fence
 	idle, failed := spy.live, map[string]bool{}
 	for victim, reached := 1, true; reached; victim++ {
 		count, name := 0, ""

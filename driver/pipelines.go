@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/spvgen/spvgen/driver/internal/hal"
+	"github.com/spvgen/spvgen/driver/internal/patch"
 	"github.com/spvgen/spvgen/internal/sys/parallel"
 	"github.com/spvgen/spvgen/internal/sys/progress"
 	"github.com/spvgen/spvgen/program"
@@ -57,7 +58,11 @@ func (e *Executable) compile(ctx context.Context, kernels []int) error {
 			return err
 		}
 		k := e.kernels[kernels[i]]
-		pipeline, err := e.device.backend.NewPipeline(k.Kernel, k.module)
+		module, err := patch.Floats(k.module, e.program.Target, e.device.target)
+		if err != nil {
+			return kernelError(k.Kernel, err)
+		}
+		pipeline, err := e.device.backend.NewPipeline(k.Kernel, module)
 		if err != nil {
 			return kernelError(k.Kernel, err)
 		}

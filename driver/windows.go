@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/spvgen/spvgen/driver/internal/window"
+	"github.com/spvgen/spvgen/driver/internal/patch"
 	"github.com/spvgen/spvgen/program"
 )
 
@@ -69,7 +69,7 @@ func (e *Executable) variant(origin int, owners []int, size int64) (int, error) 
 	if err := checkKernel(e.device.target, k); err != nil {
 		return 0, err
 	}
-	module, err := window.Split(e.kernels[origin].module, further, size)
+	module, err := patch.Split(e.kernels[origin].module, further, size)
 	if err != nil {
 		return 0, err
 	}

@@ -76,6 +76,7 @@ type converter struct {
 	extended  map[spec.GL]*ir.OpDef
 
 	inputs           []*ir.Op // the variables of the built-ins
+	exactDivision    *ir.Value
 	texelViews       int
 	sharedArrays     int
 	hasBarrier       bool
@@ -128,10 +129,10 @@ func (c *converter) run() *Kernel {
 
 	spirv.NewEntryPoint(top, spec.ExecutionModelGLCompute, c.function, c.inputs...)
 	spirv.NewExecutionMode(top, c.function, spec.ExecutionModeLocalSize, k.WorkgroupSize[:]...)
-	if c.usesF32 && c.target.SignedZeroInfNanPreserve32 {
+	if c.usesF32 && c.keepsSpecials(ir.F32) {
 		spirv.NewExecutionMode(top, c.function, spec.ExecutionModeSignedZeroInfNanPreserve, 32)
 	}
-	if c.usesF64 && c.target.SignedZeroInfNanPreserve64 {
+	if c.usesF64 && c.keepsSpecials(ir.F64) {
 		spirv.NewExecutionMode(top, c.function, spec.ExecutionModeSignedZeroInfNanPreserve, 64)
 	}
 	return k

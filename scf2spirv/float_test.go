@@ -8,8 +8,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spvgen/spvgen/driver/soft"
-	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -64,6 +62,11 @@ func exactProbes(t *ir.Type) (probes []probe) {
 	add("copysign", "%r = math.NAME %x, %y : $T", t, nil)
 	add("isnan isinf isfinite isnormal", "%r = math.NAME %x : $T", ir.I1, nil)
 	add("false oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno true", "%r = arith.cmpf NAME, %x, %y : $T", ir.I1, nil)
+	const predicates = "oeq ogt oge olt ole one ord ueq ugt uge ult ule une uno"
+	add(predicates, "%r = arith.cmpf NAME, %x, %x : $T", ir.I1, nil)
+	infinity := "%t = arith.constant " + fmt.Sprintf("0x%X", t.FloatBits(math.Inf(-1))) + " : $T\n"
+	add(predicates, infinity+"%r = arith.cmpf NAME, %x, %t : $T", ir.I1, nil)
+	add("olt oge ugt", infinity+"%r = arith.cmpf NAME, %t, %x : $T", ir.I1, nil)
 	add("maxnumf minnumf", "%t = arith.constant 2.5 : $T\n%r = arith.NAME %t, %x : $T", t, nil)
 	for _, c := range []string{"0.0", "-0.0", "2.5"} {
 		add("maximumf minimumf mulf addf subf", "%t = arith.constant "+c+" : $T\n%r = arith.NAME %x, %t : $T", t, nil)
@@ -97,11 +100,55 @@ func exactProbes(t *ir.Type) (probes []probe) {
 }
 
 func TestExactFloatOps(t *testing.T) {
-	onAllTargets(t, func(t *testing.T, m machine) {
+	check := func(t *testing.T, m machine, nearTies float64) {
 		for _, in := range floatTypes(m, ir.F16, ir.BF16, ir.F32) {
-			t.Run(in.String(), func(t *testing.T) { m.check(t, in, floatOperands(in, 4000), exactProbes(in)) })
+			probes := exactProbes(in)
+			probes[slices.IndexFunc(probes, func(p probe) bool { return p.name == "divf" })].ulps = nearTies
+			t.Run(in.String(), func(t *testing.T) { m.check(t, in, floatOperands(in, 4000), probes) })
 		}
-	})
+	}
+	onAllTargets(t, func(t *testing.T, m machine) { check(t, m, 0) })
+	onWorstGPUs(t, func(t *testing.T, m machine) { check(t, m, 1) })
+}
+
+// A quotient or a root that a float can hold is exact, at any size of the operands.
+func TestExactQuotientsAndRoots(t *testing.T) {
+	check := func(t *testing.T, m machine) {
+		for _, in := range floatTypes(m, ir.F32) {
+			bias, digits := 127, 24
+			if in == ir.F64 {
+				bias, digits = 1023, 53
+			}
+			r := rand.New(rand.NewPCG(3, 4))
+			// Half of the exponents are near an end of the range.
+			short := func(bits int) float64 {
+				exponent := [...]int{r.IntN(2*bias) - bias + 1, r.IntN(9) - 4, bias - r.IntN(3), r.IntN(3) - bias + 1}[r.IntN(4)]
+				return math.Ldexp(float64(r.Int64N(1<<(bits-1))+1<<(bits-1))*float64(1-2*r.IntN(2)), exponent-bits+1)
+			}
+			var operands [][3]uint64
+			add := func(x, y, z float64) {
+				if o := [3]uint64{in.FloatBits(x), in.FloatBits(y), in.FloatBits(z)}; !isDenormal(in, o[0]) && !isDenormal(in, o[2]) {
+					operands = append(operands, o)
+				}
+			}
+			for i := range 8000 {
+				bits, n := 1+r.IntN(digits-1), float64(i)
+				y, root := short(bits), short(digits/2)
+				add(short(digits-bits)*y, y, math.Ldexp(root, -math.Ilogb(root)/2)*math.Ldexp(root, -math.Ilogb(root)/2))
+				add(41*n, n, n*n)
+			}
+			add(1, 1, 4-math.Ldexp(1, 2-digits))
+			m.check(t, in, operands, []probe{
+				{name: "x/y", text: "%r = arith.divf %x, %y : $T", result: in},
+				{name: "x/41", text: "%t = arith.constant 41.0 : $T\n%r = arith.divf %x, %t : $T", result: in},
+				{name: "x/-8", text: "%t = arith.constant -8.0 : $T\n%r = arith.divf %x, %t : $T", result: in},
+				{name: "1/y", text: "%t = arith.constant 1.0 : $T\n%r = arith.divf %t, %y : $T", result: in},
+				{name: "sqrt", text: "%r = math.sqrt %z : $T", result: in},
+			})
+		}
+	}
+	onAllTargets(t, check)
+	onWorstGPUs(t, check)
 }
 
 func TestFusedMultiplyAdd(t *testing.T) {
@@ -126,12 +173,7 @@ func TestFusedMultiplyAdd(t *testing.T) {
 		}
 	}
 	onAllTargets(t, check)
-	t.Run("instruction", func(t *testing.T) {
-		device := devices.Soft(t, soft.Options{})
-		fused := *device.Target()
-		fused.ExactFma = true
-		check(t, machine{device, &fused})
-	})
+	onWorstGPUs(t, check)
 }
 
 // errorBounds holds the bounds of docs/numerics.md, in ulps.
@@ -200,13 +242,21 @@ func mathProbes(t *ir.Type) (probes []probe) {
 
 // With -v, this logs the errors that docs/numerics.md lists.
 func TestMathFunctions(t *testing.T) {
-	onAllTargets(t, func(t *testing.T, m machine) {
+	check := func(t *testing.T, m machine, operands int, slack float64) {
 		for _, in := range floatTypes(m, ir.F16, ir.F32) {
 			t.Run(in.String(), func(t *testing.T) {
-				for probes := range slices.Chunk(mathProbes(in), 10) {
-					m.check(t, in, floatOperands(in, 20000), probes)
+				all := mathProbes(in)
+				for i, p := range all {
+					if all[i].ulps *= slack; slack > 1 && in == ir.F32 && (p.name == "exp" || p.name == "exp2") {
+						all[i].ulps = 600 // Vulkan allows Exp2 an error that grows with its argument
+					}
+				}
+				for probes := range slices.Chunk(all, 10) {
+					m.check(t, in, floatOperands(in, operands), probes)
 				}
 			})
 		}
-	})
+	}
+	onAllTargets(t, func(t *testing.T, m machine) { check(t, m, 20000, 1) })
+	onWorstGPUs(t, func(t *testing.T, m machine) { check(t, m, 4000, 5) })
 }

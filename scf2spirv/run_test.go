@@ -7,6 +7,7 @@ import (
 
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver"
+	"github.com/spvgen/spvgen/driver/soft"
 	_ "github.com/spvgen/spvgen/internal/dialect/all"
 	"github.com/spvgen/spvgen/internal/spvtest"
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
@@ -57,6 +58,19 @@ func onAllTargets(t *testing.T, test func(t *testing.T, m machine)) {
 		portable.MaxStorageBuffers = device.Target().MaxStorageBuffers
 		test(t, machine{device, portable})
 	})
+}
+
+// onWorstGPUs runs a test in the executor's strict mode, as a GPU that fuses and keeps NaN, and as one that promises neither.
+func onWorstGPUs(t *testing.T, test func(t *testing.T, m machine)) {
+	fusing, err := target.Load("nvidia")
+	require.NoError(t, err)
+	bare := target.Portable()
+	bare.MaxStorageBuffers, bare.Float64, bare.Int64 = fusing.MaxStorageBuffers, true, true
+	for _, gpu := range []*target.Target{fusing, bare} {
+		t.Run("strict-"+gpu.Name, func(t *testing.T) {
+			test(t, machine{devices.Soft(t, soft.Options{Target: gpu, Strict: true}), gpu})
+		})
+	}
 }
 
 // run launches groups workgroups of fn, and leaves the results in args.

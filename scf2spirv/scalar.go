@@ -7,6 +7,7 @@ import (
 	"github.com/spvgen/spvgen/internal/device/mathlib"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/math"
+	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/spirv"
 	"github.com/spvgen/spvgen/spirv/spec"
@@ -93,6 +94,13 @@ func (c *converter) instruction(op *ir.Op, inst instruction) {
 	for i := range args {
 		args[i] = c.arg(op, i)
 	}
+	if op.Def == arith.Select && op.Attr(mathlib.IfExactAttr) != nil {
+		if c.isStandalone() || c.isWebGPU() { // whose hosts would not know
+			c.define(op, args[2])
+			return
+		}
+		args[0] = c.dividesExactly()
+	}
 	t := scalarType(op.Result(0).Type())
 	c.noteFloat(t)
 	var result *ir.Value
@@ -110,6 +118,17 @@ func (c *converter) instruction(op *ir.Op, inst instruction) {
 		strict(result)
 	}
 	c.define(op, result)
+}
+
+// dividesExactly returns the constant that [spvbin.ExactDivision] describes.
+func (c *converter) dividesExactly() *ir.Value {
+	if c.exactDivision == nil {
+		name := c.kernel.Name + spvbin.ExactDivision
+		ir.Before(c.function).New(spirv.SpecConstant, nil).SetAttr("sym_name", ir.StringAttr(name)).SetAttr("default_value", ir.BoolAttr(false))
+		c.exactDivision = c.prologue.Value(spirv.ReferenceOf, ir.I1)
+		c.exactDivision.Op().SetAttr("spec_const", ir.SymbolAttr{Name: name})
+	}
+	return c.exactDivision
 }
 
 // mayContract reports whether op is a multiply-add that may be fused, or a half of one. No other op with the flag
@@ -177,7 +196,12 @@ func (c *converter) scalarOp(op *ir.Op) bool {
 }
 
 func (c *converter) compareFloats(p arith.FloatPredicate, x, y *ir.Value) *ir.Value {
-	if c.noteFloat(x.Type()); c.isTranslated() {
+	if c.noteFloat(x.Type()); !c.keepsSpecials(x.Type()) {
+		if byBits := c.compareByBits(p, x, y); byBits != nil {
+			return byBits
+		}
+	}
+	if c.isTranslated() {
 		if plain := c.comparePlainly(p, x, y); plain != nil {
 			return plain
 		}

@@ -24,19 +24,10 @@ func (c *converter) comparePlainly(p arith.FloatPredicate, x, y *ir.Value) *ir.V
 	if opposite, ok := opposites[p]; ok {
 		return c.emit(spec.OpLogicalNot, ir.I1, c.compareFloats(opposite, x, y))
 	}
-	isNaN := func(v *ir.Value) *ir.Value {
-		magnitude := c.emit(spec.OpBitwiseAnd, ir.I32, c.emit(spec.OpBitcast, ir.I32, v), c.word(math.MaxInt32))
-		return c.emit(spec.OpUGreaterThan, ir.I1, magnitude, c.word(int64(ir.F32.FloatBits(math.Inf(1)))))
-	}
-	switch {
-	case p == arith.ONE:
+	if p == arith.ONE {
 		return c.emit(spec.OpLogicalOr, ir.I1, c.compareFloats(arith.OLT, x, y), c.compareFloats(arith.OGT, x, y))
-	case p != arith.UNO || x.Type() != ir.F32 || !c.isWebGPU():
-		return nil
-	case x == y:
-		return isNaN(x)
 	}
-	return c.emit(spec.OpLogicalOr, ir.I1, isNaN(x), isNaN(y))
+	return nil
 }
 
 // multiplyInHalves returns the two words of a product of i32, from products of 16 bits. HLSL has no instruction

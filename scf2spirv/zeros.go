@@ -89,8 +89,7 @@ func (h *hider) protect(op *ir.Op) {
 
 // mayCancel reports whether a driver might find x and y equal, and be free to take x - y for 0 although they are infinite.
 func (h *hider) mayCancel(x, y *ir.Value) bool {
-	preserved := x.Type() == ir.F32 && h.target.SignedZeroInfNanPreserve32 || x.Type() == ir.F64 && h.target.SignedZeroInfNanPreserve64
-	return !preserved && h.areAlike(x, y, 3)
+	return !h.keepsSpecials(x.Type()) && h.areAlike(x, y, 3)
 }
 
 // areAlike reports whether x and y are computed in the same way from the same buffers, as far as depth ops back.

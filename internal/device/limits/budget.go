@@ -215,8 +215,9 @@ func detectCut(l launch.Launch, t *target.Target) {
 	status, code := l.Status(text, l.Loc)
 	b := l.End().Builder
 	number := func(n int64) *ir.Value { return arith.Int(b, ir.I32, n) }
-	// The status is never negative.
-	hi := arith.Binary(b, arith.OrI, arith.Binary(b, arith.ShRUI, readStatus(b, status), number(29)), number(3))
+	// This is 3, since a grid that runs is not empty. Reading memory instead would be slow on a GPU.
+	empty := arith.Compare(b, arith.EQ, gpu.NewID(b, gpu.GridDim, 0), arith.Idx(b, 0))
+	hi := arith.Choose(b, empty, number(7), number(3))
 	probe := scf.NewFor(b, number(0), hi, number(1), []*ir.Value{number(2)}, func(b *ir.Builder, _ *ir.Value, x []*ir.Value) []*ir.Value {
 		return []*ir.Value{arith.Binary(b, arith.MulI, x[0], x[0])}
 	})

@@ -19,6 +19,7 @@ type val = formula.Val
 type rule struct {
 	// needed, if set, picks the ops to expand.
 	needed func(op *ir.Op, t *target.Target) bool
+	// expand is nil if every expansion depends on the target, and so is in [Expand].
 	expand func(op *ir.Op, args []val) []val
 }
 
@@ -76,6 +77,8 @@ var rules = map[*ir.OpDef]rule{
 	math.CountTrailingZeros: unary(trailingZeros64).when(isWide),
 	math.CtPop:              unary(countOnes64).when(isWide),
 
+	arith.DivF:     {needed: mustCorrect},
+	math.Sqrt:      {needed: mustCorrect},
 	arith.RemF:     binary(floatRemainder),
 	arith.MaximumF: {expand: extremum},
 	arith.MinimumF: {expand: extremum},
@@ -129,7 +132,7 @@ func Expands(op *ir.Op, t *target.Target) bool {
 
 // Expand rewrites the scalar ops of the function fn.
 func Expand(fn *ir.Op, t *target.Target) {
-	b := formula.In(fn)
+	b, c := formula.In(fn), corrector{t, map[divisorKey]divisor{}}
 	for op := range fn.Walk() {
 		if Expands(op, t) {
 			b.Before(op)
@@ -139,6 +142,12 @@ func Expand(fn *ir.Op, t *target.Target) {
 				op.ReplaceWith(bareExp(op, args[0]).Value)
 			case inF32 && t.Float64 && t.Int64 && op.Is(math.Fma):
 				op.ReplaceWith(fuseInF64(args[0], args[1], args[2]).Value)
+			case op.Is(arith.DivF):
+				op.ReplaceWith(c.divide(op, args[0], args[1]).Value)
+			case op.Is(math.Sqrt):
+				op.ReplaceWith(c.sqrt(args[0]).Value)
+			case op.Is(math.Atan2) && !t.ExactDivision:
+				op.ReplaceWith(c.atan2(args[0], args[1]).Value)
 			default:
 				op.ReplaceWith(formula.Values(rules[op.Def].expand(op, args)...)...)
 			}

@@ -1,4 +1,4 @@
-package window
+package patch
 
 import (
 	"fmt"
@@ -43,16 +43,16 @@ func (s *splitter) call(in *spvbin.Inst) error {
 		s.known[key] = s.newID()
 		s.define(s.known[key], signature, positions, a)
 	}
-	s.code.emit(spec.OpFunctionCall, append([]uint32{result, id, s.known[key]}, values...)...)
+	s.replace(in).emit(spec.OpFunctionCall, append([]uint32{result, id, s.known[key]}, values...)...)
 	return nil
 }
 
 // define emits a helper, whose parameters after the index are the operands of a at the given positions.
 func (s *splitter) define(id uint32, signature []uint32, positions []uint16, a access) {
 	s.helpers.emit(spec.OpFunction, signature[0], id, 0, s.typeID(spec.OpTypeFunction, signature...))
-	a.index = s.value(spec.OpFunctionParameter, a.indexType)
+	a.index = s.value(s.helpers, spec.OpFunctionParameter, a.indexType)
 	for i, position := range positions {
-		a.operands[position] = s.value(spec.OpFunctionParameter, signature[2+i])
+		a.operands[position] = s.value(s.helpers, spec.OpFunctionParameter, signature[2+i])
 	}
 	result, _ := s.choose(a, s.newID(), 0, len(s.arrays[a.chain.Args[0]].windows))
 	if result == 0 {
@@ -63,12 +63,6 @@ func (s *splitter) define(id uint32, signature []uint32, positions []uint16, a a
 	s.helpers.emit(spec.OpFunctionEnd)
 }
 
-func (s *splitter) value(op spec.Op, t uint32, operands ...uint32) uint32 {
-	id := s.newID()
-	s.helpers.emit(op, append([]uint32{t, id}, operands...)...)
-	return id
-}
-
 // choose starts a block that makes the access in one of the windows from first to end. It returns the result, if there is one,
 // and the label of the block that it leaves open. An index beyond the buffer goes to the last window, and is beyond that.
 func (s *splitter) choose(a access, label uint32, first, end int) (result, open uint32) {
@@ -76,16 +70,16 @@ func (s *splitter) choose(a access, label uint32, first, end int) (result, open 
 	start := func(window int) uint32 { return s.constant(a.indexType, array.length*uint32(window)) }
 	s.helpers.emit(spec.OpLabel, label)
 	if end-first == 1 {
-		index := s.value(spec.OpISub, a.indexType, a.index, start(first))
-		a.operands[0] = s.value(spec.OpAccessChain, a.chain.Type, array.windows[first], a.chain.Args[1], index)
+		index := s.value(s.helpers, spec.OpISub, a.indexType, a.index, start(first))
+		a.operands[0] = s.value(s.helpers, spec.OpAccessChain, a.chain.Type, array.windows[first], a.chain.Args[1], index)
 		if a.Type != 0 {
-			return s.value(a.Op, a.Type, a.operands...), label
+			return s.value(s.helpers, a.Op, a.Type, a.operands...), label
 		}
 		s.helpers.emit(a.Op, a.operands...)
 		return 0, label
 	}
 	middle, lower, upper, merge := (first+end)/2, s.newID(), s.newID(), s.newID()
-	below := s.value(spec.OpULessThan, s.typeID(spec.OpTypeBool), a.index, start(middle))
+	below := s.value(s.helpers, spec.OpULessThan, s.typeID(spec.OpTypeBool), a.index, start(middle))
 	s.helpers.emit(spec.OpSelectionMerge, merge, 0)
 	s.helpers.emit(spec.OpBranchConditional, below, lower, upper)
 	x, lower := s.choose(a, lower, first, middle)
@@ -96,5 +90,5 @@ func (s *splitter) choose(a access, label uint32, first, end int) (result, open 
 	if a.Type == 0 {
 		return 0, merge
 	}
-	return s.value(spec.OpPhi, a.Type, x, lower, y, upper), merge
+	return s.value(s.helpers, spec.OpPhi, a.Type, x, lower, y, upper), merge
 }
