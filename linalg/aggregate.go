@@ -20,13 +20,21 @@ type aggregate func(b *ir.Builder, op *ir.Op) *ir.Op
 // Decompose expands every linalg.softmax, linalg.pack and linalg.unpack under root into linalg.generic ops.
 func Decompose(root *ir.Op) {
 	for op := range root.Walk() {
-		if expand, ok := op.Def.Info.(aggregate); ok {
-			op.ReplaceWith(expand(ir.Before(op), op).Results()...)
-		}
+		Expand(op)
 	}
 }
 
-var _ = ir.Define(ir.OpDef{
+// Expand is [Decompose] for one op. It returns the last op of those that replace it, or nil if it is not of that kind.
+func Expand(op *ir.Op) (last *ir.Op) {
+	if expand, ok := op.Def.Info.(aggregate); ok {
+		last = expand(ir.Before(op), op)
+		op.ReplaceWith(last.Results()...)
+	}
+	return last
+}
+
+// Softmax is linalg.softmax, which normalizes the exponentials along one dimension.
+var Softmax = ir.Define(ir.OpDef{
 	Name:     "linalg.softmax",
 	Operands: "input:shaped output:shaped",
 	Results:  structuredResults,

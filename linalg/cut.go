@@ -109,9 +109,7 @@ func (s *Structured) cut(b *ir.Builder, cuts [][]int64, input int, fine *ir.Valu
 			operands[i], joined[i] = expanded(b, operands[i], m, groups, cuts), groups
 		}
 	}
-	finer := NewGeneric(b, operands[:len(s.Inputs)], operands[len(s.Inputs):], maps, iterators, func(b *ir.Builder, args []*ir.Value) []*ir.Value {
-		return s.Inline(b, args, func(loop int) *ir.Value { return indexAt(b, whole[loop], len(iterators)) })
-	})
+	finer := s.Over(b, &Structured{Inputs: operands[:len(s.Inputs)], Outputs: operands[len(s.Inputs):], Maps: maps, Iterators: iterators}, whole)
 	results := slices.Clone(finer.Results())
 	for i, groups := range joined[len(s.Inputs):] {
 		if groups != nil {

@@ -42,7 +42,7 @@ func (s *Structured) Scans() bool {
 
 func (s *Structured) pointsApart() bool {
 	for loop, it := range s.Iterators {
-		if it == Parallel && !s.separates(loop) {
+		if it == Parallel && !s.Separates(loop) {
 			return false
 		}
 	}
@@ -56,8 +56,8 @@ func (s *Structured) pointsApart() bool {
 	return !s.readsOwnOutput(views)
 }
 
-// separates reports whether loop is parallel and its trips write different elements of every output.
-func (s *Structured) separates(loop int) bool {
+// Separates reports whether loop is parallel and its trips write different elements of every output.
+func (s *Structured) Separates(loop int) bool {
 	lacks := func(m *ir.AffineMap) bool {
 		return !slices.ContainsFunc(m.Results, func(e *ir.AffineExpr) bool {
 			d, ok := e.AsDim()
@@ -76,7 +76,7 @@ func (s *Structured) movesOutput(loop int) bool {
 func (s *Structured) readsOwnOutput(views *view.Cache) bool {
 	elementwise := true
 	for loop := range s.Iterators {
-		elementwise = elementwise && s.separates(loop)
+		elementwise = elementwise && s.Separates(loop)
 	}
 	touched := s.touched()
 	for op := range s.Op.Walk() {

@@ -1,11 +1,13 @@
 package linalg
 
 import (
+	"errors"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/core/view"
+	"github.com/spvgen/spvgen/internal/dialect/cf"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/ir"
@@ -131,7 +133,27 @@ func isAllocation(op *ir.Op) bool { return op.Is(memref.Alloc, memref.Alloca, me
 // hasEffects reports whether the body does more than read.
 func (s *Structured) hasEffects() bool {
 	for op := range s.Body().Ops() {
-		if op.Effects() == ir.Writes {
+		if op.Effects() == ir.Writes && writes(op, maxCallDepth) {
+			return true
+		}
+	}
+	return false
+}
+
+const maxCallDepth = 4
+
+// writes reports whether root may change what the program sees. Checks do not, nor functions that only compute.
+// One without a body is taken to, if it is given memory.
+func writes(root *ir.Op, depth int) bool {
+	for op := range root.Walk() {
+		switch {
+		case op.Is(funcs.Call):
+			callee := op.Resolve(op.Attr("callee").(ir.SymbolAttr))
+			if depth == 0 || slices.ContainsFunc(ir.TypesOf(op.Args()), (*ir.Type).IsMemRef) || callee != nil && writes(callee, depth-1) {
+				return true
+			}
+		case op.Is(funcs.Func, cf.Assert) || op.Has(ir.NoEffects) || op.Has(ir.Terminator):
+		case op.Is(memref.GetGlobal) || op.Effects() == ir.Writes:
 			return true
 		}
 	}
@@ -155,15 +177,26 @@ func (s *Structured) commutes() bool {
 
 // keepsOrder reports whether the result stays the same if blocks of a loop become the outermost loop.
 func (s *Structured) keepsOrder(loop int) bool {
-	if s.separates(loop) || s.commutes() {
+	if s.Separates(loop) || s.commutes() {
 		return true
 	}
 	for outer := range loop {
-		if !s.separates(outer) {
+		if !s.Separates(outer) {
 			return false
 		}
 	}
 	return true
+}
+
+// CanInterchange says why the loops cannot be nested in another order, if they cannot. order has the outermost first.
+func (s *Structured) CanInterchange(order []int) error {
+	if slices.IsSorted(order) {
+		return nil
+	}
+	if !s.commutes() && !slices.IsSorted(slices.DeleteFunc(slices.Clone(order), s.Separates)) {
+		return errors.New("that would reorder a reduction that is not known to be associative and commutative")
+	}
+	return s.Reorderable()
 }
 
 // transformEach applies a transform to the structured ops under root whose points may be reordered.

@@ -43,11 +43,25 @@ func LowerToAffineLoops(root *ir.Op) {
 func lowerEach(root *ir.Op, lower func(n *nest, b *ir.Builder)) {
 	for op := range root.WalkPost() {
 		if s, ok := AsStructured(op); ok && op.NumResults() == 0 {
-			b := ir.Before(op)
-			lower(&nest{Structured: s, sizes: s.ranges(b), at: make([]*ir.Value, len(s.Iterators))}, b)
-			op.Erase()
+			s.lower(lower)
 		}
 	}
+}
+
+func (s *Structured) lower(lower func(n *nest, b *ir.Builder)) *nest {
+	b := ir.Before(s.Op)
+	n := &nest{Structured: s, sizes: s.ranges(b), at: make([]*ir.Value, len(s.Iterators))}
+	lower(n, b)
+	s.Op.Erase()
+	return n
+}
+
+// ToLoops is [LowerToLoops] for one op on memrefs. It returns the loops, the outermost first.
+func (s *Structured) ToLoops() (loops []*ir.Op) {
+	for _, iv := range s.lower((*nest).inOrder).at {
+		loops = append(loops, iv.Block().Parent())
+	}
+	return loops
 }
 
 // hasSymbolicRanges reports whether each dynamic range is the size of a value at the top level of a function.
@@ -84,7 +98,7 @@ func (n *nest) parallel(b *ir.Builder, views *view.Cache) {
 	var parallel []int
 	var lo, hi, step []*ir.Value
 	for loop := range n.Iterators {
-		if independent && n.separates(loop) {
+		if independent && n.Separates(loop) {
 			parallel = append(parallel, loop)
 			lo, hi, step = append(lo, arith.Idx(b, 0)), append(hi, n.sizes[loop]), append(step, arith.Idx(b, 1))
 		} else {

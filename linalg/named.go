@@ -16,12 +16,18 @@ const memoizedMaps = "linalg.memoized_indexing_maps"
 // A named op is defined when a file first uses it, which keeps start-up short.
 func init() { ir.DefineDialect("linalg", ir.Dialect{Op: defineNamed}) }
 
+func rowOf(name string) *row {
+	if i := slices.IndexFunc(rows[:], func(r row) bool { return r.name == name }); i >= 0 {
+		return &rows[i]
+	}
+	return nil
+}
+
 func defineNamed(name string) *ir.OpDef {
-	i := slices.IndexFunc(rows[:], func(r row) bool { return r.name == strings.TrimPrefix(name, "linalg.") })
-	if i < 0 {
+	r := rowOf(strings.TrimPrefix(name, "linalg."))
+	if r == nil {
 		return nil
 	}
-	r := &rows[i]
 	return ir.Define(ir.OpDef{
 		Name:     name,
 		Operands: structuredOperands,
@@ -37,6 +43,8 @@ func defineNamed(name string) *ir.OpDef {
 }
 
 func (r *row) has(flag rowFlags) bool { return r.flags&flag != 0 }
+
+func (r *row) inputs() int { return strings.Count(r.maps, ",") }
 
 func (r *row) props() (names []string) {
 	if r.has(strided) {
@@ -121,7 +129,7 @@ func iteratorsOf(output *ir.AffineMap) []Iterator {
 
 // checkForm verifies what the maps and the body are made from.
 func (r *row) checkForm(op *ir.Op) error {
-	ins, want := len(op.Group("inputs")), strings.Count(r.maps, ",")
+	ins, want := len(op.Group("inputs")), r.inputs()
 	if r.maps == "" {
 		want = max(ins, 1)
 	}
@@ -172,6 +180,11 @@ func (r *row) parse(p *ir.Parser, op *ir.Op) {
 	op.SetGroups(parseOperands(p, op))
 	p.Attrs(op)
 	parseResults(p, op)
+	r.finish(op)
+}
+
+// finish gives an op that has its operands and attributes all that those imply.
+func (r *row) finish(op *ir.Op) {
 	if err := r.checkForm(op); err != nil {
 		panic(op.Errorf("%v", err))
 	}
@@ -183,7 +196,8 @@ func (r *row) parse(p *ir.Parser, op *ir.Op) {
 		op.SetAttr(indexingMaps, ir.List(r.defaultMaps(op)...))
 	}
 	if r.has(withdrawn) {
-		generalize(op.SetAttr("fun", nil))
+		s, _ := AsStructured(op.SetAttr("fun", nil))
+		s.Generalize()
 	}
 }
 
@@ -207,19 +221,11 @@ func (r *row) print(p *ir.Printer, op *ir.Op) {
 // Generalize turns every named structured op under root into a linalg.generic. See also [Decompose].
 func Generalize(root *ir.Op) {
 	for op := range root.Walk() {
-		if _, ok := op.Def.Info.(indexer); ok && op.Def != Generic {
-			generalize(op)
+		if op.Def == Generic {
+			continue
+		}
+		if s, ok := AsStructured(op); ok {
+			s.Generalize()
 		}
 	}
-}
-
-// generalize works in place, as a named op holds its body already.
-func generalize(op *ir.Op) {
-	s, _ := AsStructured(op)
-	for _, name := range op.Def.Props {
-		op.SetAttr(name, nil)
-	}
-	op.Def = Generic
-	op.SetAttr(memoizedMaps, nil).SetGroups(s.Inputs, s.Outputs)
-	setLoops(op, s.Maps, s.Iterators)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/cf"
+	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -13,9 +14,15 @@ import (
 const tilingSyntax = "{?} outer_dims_perm = {ints outer_dims_perm}{/} inner_dims_pos = {ints inner_dims_pos} " +
 	"inner_tiles = {mixed inner_tiles static_inner_tiles} into {dest} {attrs} : {type source} -> {type dest}"
 
+// Pack is linalg.pack, which lays a tensor out in tiles, and Unpack its inverse. See [PackedDims].
+var (
+	Pack   = definePack("linalg.pack")
+	Unpack = defineUnpack("linalg.unpack")
+)
+
 func init() {
 	// The two ops began in the tensor dialect.
-	older := map[string]*ir.OpDef{"tensor.pack": definePack("linalg.pack"), "tensor.unpack": defineUnpack("linalg.unpack")}
+	older := map[string]*ir.OpDef{"tensor.pack": Pack, "tensor.unpack": Unpack}
 	ir.DefineDialect("tensor", ir.Dialect{Op: func(name string) *ir.OpDef { return older[name] }})
 }
 
@@ -45,35 +52,27 @@ func defineUnpack(name string) *ir.OpDef {
 	})
 }
 
-// packedDim says where one dimension of a plain tensor is in the packed one.
-type packedDim struct {
-	outer, inner int // inner is -1 if the dimension is not tiled
-	tile         int64
-	dynamicTile  *ir.Value
+// PackedDim says where one dimension of a plain tensor is in the packed one.
+type PackedDim struct {
+	Outer, Inner int // Inner is -1 if the dimension is not tiled
+	Tile         shaped.Mixed
 }
 
-func packedDims(op *ir.Op, rank int) []packedDim {
-	dims := make([]packedDim, rank)
+// PackedDims describes each dimension of the plain tensor of a pack or an unpack.
+func PackedDims(op *ir.Op) []PackedDim {
+	rank := min(op.Arg(0).Type().Rank(), op.Arg(1).Type().Rank())
+	dims := make([]PackedDim, rank)
 	for d := range dims {
-		dims[d] = packedDim{outer: d, inner: -1, tile: 1}
+		dims[d] = PackedDim{Outer: d, Inner: -1, Tile: shaped.Static(1)}
 	}
 	for i, d := range dimsAttr(op, "outer_dims_perm") {
-		dims[d].outer = i
+		dims[d].Outer = i
 	}
-	tiles, dynamic := ir.Ints(op.Attr("static_inner_tiles")), op.Group("inner_tiles")
+	tiles := shaped.List(op, "inner_tiles", "static_inner_tiles")
 	for i, d := range dimsAttr(op, "inner_dims_pos") {
-		if dims[d].inner, dims[d].tile = rank+i, tiles[i]; tiles[i] == ir.Dynamic {
-			dims[d].dynamicTile, dynamic = dynamic[0], dynamic[1:]
-		}
+		dims[d].Inner, dims[d].Tile = rank+i, tiles[i]
 	}
 	return dims
-}
-
-func (d packedDim) tileValue(b *ir.Builder) *ir.Value {
-	if d.dynamicTile != nil {
-		return d.dynamicTile
-	}
-	return arith.Idx(b, d.tile)
 }
 
 func checkPacking(op *ir.Op, plain, packed *ir.Type, partial bool) error {
@@ -89,17 +88,17 @@ func checkPacking(op *ir.Op, plain, packed *ir.Type, partial bool) error {
 			return err
 		}
 	}
-	for i, d := range packedDims(op, rank) {
-		size, outer := plain.Shape()[i], packed.Shape()[d.outer]
+	for i, d := range PackedDims(op) {
+		size, outer := plain.Shape()[i], packed.Shape()[d.Outer]
 		switch {
-		case d.tile == ir.Dynamic:
-		case d.tile <= 0 || d.inner >= 0 && !compatible(packed.Shape()[d.inner], d.tile):
-			return fmt.Errorf("cannot have tiles of %d in %v", d.tile, packed)
+		case d.Tile.Static == ir.Dynamic:
+		case d.Tile.Static <= 0 || d.Inner >= 0 && !compatible(packed.Shape()[d.Inner], d.Tile.Static):
+			return fmt.Errorf("cannot have tiles of %d in %v", d.Tile.Static, packed)
 		case size == ir.Dynamic:
-		case !partial && size%d.tile != 0:
-			return fmt.Errorf("needs a padding_value, as tiles of %d do not divide %d", d.tile, size)
-		case !compatible(outer, (size+d.tile-1)/d.tile):
-			return fmt.Errorf("needs %d in dimension %d of %v", (size+d.tile-1)/d.tile, d.outer, packed)
+		case !partial && size%d.Tile.Static != 0:
+			return fmt.Errorf("needs a padding_value, as tiles of %d do not divide %d", d.Tile.Static, size)
+		case !compatible(outer, (size+d.Tile.Static-1)/d.Tile.Static):
+			return fmt.Errorf("needs %d in dimension %d of %v", (size+d.Tile.Static-1)/d.Tile.Static, d.Outer, packed)
 		}
 	}
 	return nil
@@ -107,14 +106,14 @@ func checkPacking(op *ir.Op, plain, packed *ir.Type, partial bool) error {
 
 // assertPacking checks at run time that the tiles hold the plain array, with room to spare only if they may be partial.
 func assertPacking(b *ir.Builder, op *ir.Op, plain, packed *ir.Value, partial bool) {
-	for i, d := range packedDims(op, plain.Type().Rank()) {
-		if plain.Type().Shape()[i] != ir.Dynamic && d.tile != ir.Dynamic && packed.Type().IsStatic() {
+	for i, d := range PackedDims(op) {
+		if plain.Type().Shape()[i] != ir.Dynamic && d.Tile.Static != ir.Dynamic && packed.Type().IsStatic() {
 			continue
 		}
-		room, holds := tensor.Size(b, packed, d.outer), arith.EQ
-		if d.inner >= 0 {
-			tile := tensor.Size(b, packed, d.inner)
-			cf.NewAssert(b, arith.Compare(b, arith.EQ, tile, d.tileValue(b)), fmt.Sprintf("dimension %d differs in size from its tile", d.inner))
+		room, holds := tensor.Size(b, packed, d.Outer), arith.EQ
+		if d.Inner >= 0 {
+			tile := tensor.Size(b, packed, d.Inner)
+			cf.NewAssert(b, arith.Compare(b, arith.EQ, tile, d.Tile.Emit(b)), fmt.Sprintf("dimension %d differs in size from its tile", d.Inner))
 			if room = arith.Binary(b, arith.MulI, room, tile); partial {
 				holds = arith.SLE
 			}
@@ -129,14 +128,14 @@ func firstArg(_ *ir.Builder, args []*ir.Value) *ir.Value { return args[0] }
 func expandPack(b *ir.Builder, op *ir.Op) *ir.Op {
 	source, dest := op.Arg(0), op.Arg(1)
 	assertPacking(b, op, source, dest, len(op.Group("padding_value")) > 0)
-	dims, all := packedDims(op, source.Type().Rank()), ir.IdentityMap(dest.Type().Rank())
+	dims, all := PackedDims(op), ir.IdentityMap(dest.Type().Rank())
 	var subscripts []*ir.AffineExpr
 	for i, d := range dims {
 		switch size := source.Type().Shape()[i]; {
-		case d.inner < 0:
-			subscripts = append(subscripts, ir.Dim(d.outer))
-		case size != ir.Dynamic && d.tile != ir.Dynamic && size%d.tile == 0:
-			subscripts = append(subscripts, ir.Dim(d.outer).Mul(d.tile).Add(ir.Dim(d.inner)))
+		case d.Inner < 0:
+			subscripts = append(subscripts, ir.Dim(d.Outer))
+		case size != ir.Dynamic && d.Tile.Static != ir.Dynamic && size%d.Tile.Static == 0:
+			subscripts = append(subscripts, ir.Dim(d.Outer).Mul(d.Tile.Static).Add(ir.Dim(d.Inner)))
 		}
 	}
 	if len(subscripts) == len(dims) {
@@ -149,8 +148,8 @@ func expandPack(b *ir.Builder, op *ir.Op) *ir.Op {
 	return newSingle(b, nil, dest, []*ir.AffineMap{all}, func(b *ir.Builder, _ []*ir.Value) *ir.Value {
 		inside, at := arith.Int(b, ir.I1, 1), make([]*ir.Value, len(dims))
 		for i, d := range dims {
-			if at[i] = NewIndex(b, d.outer); d.inner >= 0 {
-				wanted := arith.Binary(b, arith.AddI, arith.Binary(b, arith.MulI, at[i], d.tileValue(b)), NewIndex(b, d.inner))
+			if at[i] = NewIndex(b, d.Outer); d.Inner >= 0 {
+				wanted := arith.Binary(b, arith.AddI, arith.Binary(b, arith.MulI, at[i], d.Tile.Emit(b)), NewIndex(b, d.Inner))
 				inside = arith.Binary(b, arith.AndI, inside, arith.Compare(b, arith.SLE, wanted, lasts[i]))
 				at[i] = arith.Binary(b, arith.MinSI, wanted, lasts[i])
 			}
@@ -169,10 +168,10 @@ func expandUnpack(b *ir.Builder, op *ir.Op) *ir.Op {
 	rank := dest.Type().Rank()
 	return newSingle(b, nil, dest, []*ir.AffineMap{ir.IdentityMap(rank)}, func(b *ir.Builder, _ []*ir.Value) *ir.Value {
 		at := make([]*ir.Value, source.Type().Rank())
-		for i, d := range packedDims(op, rank) {
-			if at[d.outer] = NewIndex(b, i); d.inner >= 0 {
-				at[d.inner] = arith.Binary(b, arith.RemUI, at[d.outer], d.tileValue(b))
-				at[d.outer] = arith.Binary(b, arith.DivUI, at[d.outer], d.tileValue(b))
+		for i, d := range PackedDims(op) {
+			if at[d.Outer] = NewIndex(b, i); d.Inner >= 0 {
+				at[d.Inner] = arith.Binary(b, arith.RemUI, at[d.Outer], d.Tile.Emit(b))
+				at[d.Outer] = arith.Binary(b, arith.DivUI, at[d.Outer], d.Tile.Emit(b))
 			}
 		}
 		return tensor.NewExtract(b, source, at...)

@@ -41,35 +41,57 @@ func Promote(root *ir.Op, p Promotion) error {
 }
 
 func (p Promotion) promote(s *Structured, operand int) {
+	s.Stage(operand, Staging{Alloca: p.Alloca, Limit: maxPromoted, Copy: func(b *ir.Builder, from, to *ir.Value) { b.New(memref.Copy, nil, from, to) }})
+}
+
+// Staging says how [Structured.Stage] makes and fills a buffer.
+type Staging struct {
+	Alloca bool
+	// Space and Alignment, if set, are those of the buffer.
+	Space, Alignment ir.Attr
+	// Limit is the largest bound on a dynamic size that is taken as the size of the buffer.
+	Limit int64
+	// Clear, if set, gets the whole buffer before anything is copied to it.
+	Clear func(b *ir.Builder, buffer *ir.Value)
+	Copy  func(b *ir.Builder, from, to *ir.Value)
+}
+
+// Stage makes the op work on a copy of a memref operand, and returns the buffer that holds that.
+func (s *Structured) Stage(operand int, how Staging) (buffer *ir.Value) {
 	slice, before, after := s.Op.Arg(operand), ir.Before(s.Op), ir.After(s.Op)
 	// A tile at an edge is smaller than the others, and takes a corner of a buffer that fits any.
-	sizes := sizesOf(before, slice)
+	sizes := Sizes(before, slice)
 	room := slices.Clone(sizes)
 	for dim, size := range sizes {
-		if bound := exprOf(size).Bounds().Hi; bound >= 0 && bound <= maxPromoted {
+		if bound := Bounds(size).Hi; bound >= 0 && bound <= how.Limit {
 			room[dim] = shaped.Static(bound)
 		}
 	}
 	shape, dynamic := shaped.Split(room)
 	allocate := memref.NewAlloc
-	if p.Alloca {
+	if how.Alloca {
 		allocate = memref.NewAlloca
 	}
-	buffer := allocate(before, ir.MemRefType(slice.Type().Elem(), shape...), dynamic...)
+	buffer = allocate(before, ir.MemRefType(slice.Type().Elem(), shape...).WithSpace(how.Space), dynamic...)
+	buffer.Op().SetAttr("alignment", how.Alignment)
 	local := buffer
 	if !slices.Equal(room, sizes) {
 		local = memref.NewSubView(before, buffer, shaped.Box(nil, sizes), slice.Type().Shape())
 	}
 
+	if how.Clear != nil {
+		how.Clear(before, buffer)
+	}
 	reads, writes := s.access(operand)
 	if reads || writes && !s.coversOutput(operand) {
-		before.New(memref.Copy, nil, slice, local)
+		how.Copy(before, slice, local)
 	}
 	s.Op.SetArg(operand, local)
 	if writes {
-		after.New(memref.Copy, nil, local, slice)
+		how.Copy(after, local, slice)
 	}
-	if !p.Alloca {
+	if !how.Alloca {
 		after.New(memref.Dealloc, nil, buffer)
 	}
+	return buffer
 }

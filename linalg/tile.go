@@ -7,11 +7,9 @@ import (
 	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/core/view"
-	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
-	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -94,136 +92,43 @@ func (t Tiling) loopsOf(s *Structured) (loops []int) {
 type tiler struct {
 	*Structured
 	Tiling
-	views  *view.Cache
-	loops  []int
-	ranges []shaped.Mixed
-	tile   []*span
+	views *view.Cache
+	loops []int
 }
 
-// tileBody emits the op for the current tile, whose outputs are parts of dests.
-type tileBody func(b *ir.Builder, dests []*ir.Value) *ir.Op
-
 func (t *tiler) run() {
-	body := func(b *ir.Builder, dests []*ir.Value) *ir.Op { return t.sliced(b, dests, t.tile) }
 	if t.Parallel {
-		t.independentFirst(t.Outputs, body)
+		t.rest(t.independent(nil))
 	} else {
-		t.replace(t.Outputs, false, body)
+		t.nest(scf.For, t.loops).Replace(t.Structured, nil)
 	}
 }
 
-// independentFirst builds the loops whose tiles are independent around body, and then tiles its op along the others.
-func (t *tiler) independentFirst(dests []*ir.Value, body tileBody) {
-	rest := &tiler{Structured: t.Structured, Tiling: t.Tiling, loops: slices.DeleteFunc(slices.Clone(t.loops), t.separates)}
-	t.loops = t.independentLoops()
-	t.replace(dests, t.Parallel, func(b *ir.Builder, dests []*ir.Value) *ir.Op {
-		rest.Structured, _ = AsStructured(body(b, dests))
-		return rest.Op
-	})
-	rest.Parallel = false
-	rest.run()
+func (t *tiler) nest(def *ir.OpDef, loops []int) Nest {
+	n := Nest{Def: def, Stepping: true}
+	for _, loop := range loops {
+		n.Cuts = append(n.Cuts, Cut{Loop: loop, Size: shaped.Static(t.Sizes[loop])})
+	}
+	return n
+}
+
+// independent builds the loops whose tiles are independent.
+func (t *tiler) independent(body TileBody) Tiled {
+	def := scf.For
+	if t.Parallel && t.Op.NumResults() > 0 {
+		def = scf.Forall
+	} else if t.Parallel {
+		def = scf.Parallel
+	}
+	return t.nest(def, t.independentLoops()).Replace(t.Structured, body)
+}
+
+// rest tiles what independent has made along the other loops.
+func (t *tiler) rest(tiled Tiled) {
+	inner, _ := AsStructured(tiled.Op)
+	t.nest(scf.For, slices.DeleteFunc(slices.Clone(t.loops), t.Separates)).Replace(inner, nil)
 }
 
 func (t *tiler) independentLoops() []int {
-	return slices.DeleteFunc(slices.Clone(t.loops), func(loop int) bool { return !t.separates(loop) })
-}
-
-// sliced emits the op on what a tile reaches of its inputs and of dests.
-func (s *Structured) sliced(b *ir.Builder, dests []*ir.Value, tile []*span) *ir.Op {
-	parts := slices.Concat(s.Inputs, dests)
-	for i, v := range parts {
-		parts[i] = s.part(b, i, v, tile)
-	}
-	return s.cloneOn(b, parts, tile)
-}
-
-// replace puts loops in the place of the op, if there are any to build. dests stand for its outputs.
-func (t *tiler) replace(dests []*ir.Value, parallel bool, body tileBody) {
-	if len(t.loops) == 0 {
-		return
-	}
-	b := ir.Before(t.Op)
-	t.ranges, t.tile = make([]shaped.Mixed, len(t.Iterators)), make([]*span, len(t.Iterators))
-	for _, loop := range t.loops {
-		t.ranges[loop] = t.rangeOf(b, loop)
-	}
-	var results []*ir.Value
-	switch {
-	case !parallel:
-		results = t.sequentially(b, t.loops, dests, body)
-	case t.Op.NumResults() == 0:
-		t.inParallel(b, dests, body)
-	default:
-		results = t.forall(b, dests, body)
-	}
-	t.Op.ReplaceWith(results...)
-}
-
-// enter makes the tile of a loop the one that starts at iv.
-func (t *tiler) enter(b *ir.Builder, loop int, iv *ir.Value) {
-	size, whole := shaped.Static(t.Sizes[loop]), t.ranges[loop]
-	if size.Static > 1 && (whole.Static == ir.Dynamic || whole.Static%size.Static != 0) {
-		size = shaped.Dynamic(arith.Binary(b, arith.MinSI, arith.Binary(b, arith.SubI, whole.Emit(b), iv), size.Emit(b)))
-	}
-	t.tile[loop] = &span{shaped.Dynamic(iv), size}
-}
-
-// sequentially emits an scf.for for each of loops, and returns the tensors that dests become.
-func (t *tiler) sequentially(b *ir.Builder, loops []int, dests []*ir.Value, body tileBody) []*ir.Value {
-	if len(loops) == 0 {
-		results := slices.Clone(body(b, dests).Results())
-		for i, v := range results {
-			if operand := len(t.Inputs) + i; t.cutsOperand(operand, t.tile) {
-				results[i] = tensor.NewInsertSlice(b, v, dests[i], t.box(b, operand, dests[i], t.tile))
-			}
-		}
-		return results
-	}
-	loop := loops[0]
-	return forEach(b, arith.Idx(b, 0), t.ranges[loop].Emit(b), t.Sizes[loop], dests,
-		func(b *ir.Builder, iv *ir.Value, dests []*ir.Value) []*ir.Value {
-			t.enter(b, loop, iv)
-			return t.sequentially(b, loops[1:], dests, body)
-		})
-}
-
-// forEach emits an scf.for that carries dests if they are tensors, and returns its results.
-func forEach(b *ir.Builder, lo, hi *ir.Value, step int64, dests []*ir.Value,
-	body func(b *ir.Builder, iv *ir.Value, dests []*ir.Value) []*ir.Value) []*ir.Value {
-	if len(tensorTypes(dests)) > 0 {
-		return scf.NewFor(b, lo, hi, arith.Idx(b, step), dests, body).Results()
-	}
-	scf.NewFor(b, lo, hi, arith.Idx(b, step), nil, func(b *ir.Builder, iv *ir.Value, _ []*ir.Value) []*ir.Value {
-		body(b, iv, dests)
-		return nil
-	})
-	return nil
-}
-
-func (t *tiler) inParallel(b *ir.Builder, dests []*ir.Value, body tileBody) {
-	var lo, hi, step []*ir.Value
-	for _, loop := range t.loops {
-		lo, hi, step = append(lo, arith.Idx(b, 0)), append(hi, t.ranges[loop].Emit(b)), append(step, arith.Idx(b, t.Sizes[loop]))
-	}
-	scf.NewParallel(b, lo, hi, step, func(b *ir.Builder, ivs []*ir.Value) {
-		for i, loop := range t.loops {
-			t.enter(b, loop, ivs[i])
-		}
-		body(b, dests)
-	})
-}
-
-func (t *tiler) forall(b *ir.Builder, dests []*ir.Value, body tileBody) []*ir.Value {
-	var hi, step []shaped.Mixed
-	for _, loop := range t.loops {
-		hi, step = append(hi, t.ranges[loop]), append(step, shaped.Static(t.Sizes[loop]))
-	}
-	return scf.NewForall(b, hi, step, dests, func(b, inserts *ir.Builder, ivs, shared []*ir.Value) {
-		for i, loop := range t.loops {
-			t.enter(b, loop, ivs[i])
-		}
-		for i, v := range body(b, shared).Results() {
-			t.box(b, len(t.Inputs)+i, shared[i], t.tile).New(inserts, tensor.ParallelInsertSlice, nil, v, shared[i])
-		}
-	}).Results()
+	return slices.DeleteFunc(slices.Clone(t.loops), func(loop int) bool { return !t.Separates(loop) })
 }

@@ -26,85 +26,12 @@ func TileAndFuse(root *ir.Op, t Tiling) error {
 }
 
 func (t *tiler) fuseTensors() {
-	// The loops start from the tensor that the first producer of each output updates.
-	dests := slices.Clone(t.Outputs)
-	for i := range dests {
-		if _, projected := t.Maps[len(t.Inputs)+i].Projected(); projected {
-			for p := t.fusable(dests[i]); p != nil; p = t.fusable(dests[i]) {
-				dests[i] = p.Outputs[0]
-			}
-		}
-	}
-	origins, producers := slices.Clone(dests), t.Operands()
-	t.independentFirst(dests, func(b *ir.Builder, dests []*ir.Value) *ir.Op {
-		parts := t.Operands()
-		for i := range parts {
-			if output := i - len(t.Inputs); output >= 0 {
-				parts[i] = t.produce(b, t.Structured, i, t.tile, &carried{origins[output], dests[output]})
-			} else {
-				parts[i] = t.produce(b, t.Structured, i, t.tile, nil)
-			}
-		}
-		return t.cloneOn(b, parts, t.tile)
-	})
-	eraseUnused(producers)
-}
-
-// carried says which value stands, inside the loops, for the tensor that they start from.
-type carried struct{ origin, current *ir.Value }
-
-// fusable returns the op that makes v, if any box of v can be computed alone in the loops.
-func (t *tiler) fusable(v *ir.Value) *Structured {
-	p, ok := AsStructured(v.Op())
-	if !ok || len(p.Outputs) != 1 || p.Op.Block() != t.Op.Block() || !p.reorderable(t.views) || !p.movable() {
-		return nil
-	}
-	if v.OnlyUse() == nil && p.Kind() != KindFill {
-		return nil
-	}
-	loops, projected := p.Maps[len(p.Inputs)].Projected()
-	if !projected || slices.ContainsFunc(loops, func(loop int) bool { return !p.sliceable(loop) }) {
-		return nil
-	}
-	return p
-}
-
-// produce returns the part of an operand of s that a tile reaches, and computes it in place if it can.
-func (t *tiler) produce(b *ir.Builder, s *Structured, operand int, tile []*span, dest *carried) *ir.Value {
-	v := s.Op.Arg(operand)
-	if dest != nil && v == dest.origin {
-		return s.part(b, operand, dest.current, tile)
-	}
-	p := t.fusable(v)
-	if p == nil || !s.cutsOperand(operand, tile) {
-		return s.part(b, operand, v, tile)
-	}
-	box, own := s.box(b, operand, v, tile), make([]*span, len(p.Iterators))
-	loops, _ := p.Maps[len(p.Inputs)].Projected()
-	for dim, e := range s.Maps[operand].Results {
-		if cuts(tile, e) {
-			own[loops[dim]] = &span{box.Offsets[dim], box.Sizes[dim]}
-		}
-	}
-	parts := make([]*ir.Value, p.Op.NumArgs())
-	for i := range p.Inputs {
-		parts[i] = t.produce(b, p, i, own, nil)
-	}
-	parts[len(p.Inputs)] = t.produce(b, p, len(p.Inputs), own, dest)
-	return p.cloneOn(b, parts, own).Result(0)
-}
-
-// eraseUnused erases the structured ops that made values, and their producers in turn, if nothing uses them now.
-func eraseUnused(values []*ir.Value) {
-	for _, v := range values {
-		if op := v.Op(); op != nil && op.Block() != nil && op.Unused() && op.Effects() == ir.Pure {
-			if _, ok := op.Def.Info.(indexer); ok {
-				operands := op.Args()
-				op.Erase()
-				eraseUnused(operands)
-			}
-		}
-	}
+	block, tiled := t.Op.Block(), t.independent(nil)
+	Fusion{Accept: func(v *ir.Value) bool {
+		p, ok := AsStructured(v.Op())
+		return ok && len(p.Outputs) == 1 && p.Op.Block() == block && (len(elementUses(v)) == 1 || p.Kind() == KindFill)
+	}}.Run(tiled)
+	t.rest(tiled)
 }
 
 // member is an op on memrefs that runs in the consumer's loops.
@@ -135,18 +62,18 @@ func (t *tiler) fuseBuffers() {
 		}
 		group = append(group, m)
 	}
-	t.independentFirst(t.Outputs, func(b *ir.Builder, _ []*ir.Value) (last *ir.Op) {
+	t.rest(t.independent(func(b *ir.Builder, _ []*ir.Value, spans []*Span) (last Piece) {
 		for _, m := range slices.Backward(group) {
-			tile := make([]*span, len(m.follows))
+			tile := make([]*Span, len(m.follows))
 			for loop, leader := range m.follows {
 				if leader >= 0 {
-					tile[loop] = t.tile[leader]
+					tile[loop] = spans[leader]
 				}
 			}
-			last = m.sliced(b, m.Outputs, tile)
+			last = m.Tile(b, m.Outputs, tile)
 		}
 		return last
-	})
+	}))
 	for _, m := range group[1:] {
 		m.Op.Erase()
 	}
@@ -196,7 +123,7 @@ func following(p *Structured, operand int, cut []int) (member, bool) {
 	m := member{p, slices.Repeat([]int{-1}, len(p.Iterators))}
 	loops, projected := p.Maps[operand].Projected()
 	for d, loop := range loops {
-		if m.follows[loop] = cut[d]; cut[d] >= 0 && (!p.separates(loop) || !p.sliceable(loop)) {
+		if m.follows[loop] = cut[d]; cut[d] >= 0 && (!p.Separates(loop) || !p.sliceable(loop)) {
 			return m, false
 		}
 	}

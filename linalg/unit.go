@@ -15,12 +15,13 @@ import (
 func FoldUnitDims(root *ir.Op, useSlices bool) {
 	for op := range root.WalkPost() {
 		if s, ok := AsStructured(op); ok && op.Is(Generic) {
-			s.foldUnitDims(useSlices)
+			s.FoldUnitDims(useSlices)
 		}
 	}
 }
 
-func (s *Structured) foldUnitDims(useSlices bool) {
+// FoldUnitDims is the function of that name for one op. It reports whether it has replaced the op.
+func (s *Structured) FoldUnitDims(useSlices bool) bool {
 	ranges := s.StaticRanges()
 	var iterators []Iterator
 	loops := make([]*ir.AffineExpr, len(ranges))
@@ -42,7 +43,7 @@ func (s *Structured) foldUnitDims(useSlices bool) {
 			// A sum that has become a bare loop would claim that the loop spans the dimension.
 			if e.Kind == ir.AffineDim && old.Kind != ir.AffineDim {
 				if _, last, known := extremes(old, ranges); !known || last+1 != size {
-					return
+					return false
 				}
 			}
 			results, kept[i] = append(results, e), append(kept[i], dim)
@@ -50,7 +51,7 @@ func (s *Structured) foldUnitDims(useSlices bool) {
 		maps[i] = ir.Map(len(iterators), 0, results...)
 	}
 	if !changed {
-		return
+		return false
 	}
 
 	b, operands := ir.Before(s.Op), s.Operands()
@@ -73,13 +74,14 @@ func (s *Structured) foldUnitDims(useSlices bool) {
 		switch out := s.Outputs[i]; {
 		case v.Type() == out.Type():
 		case useSlices:
-			results[i] = tensor.NewInsertSlice(b, v, out, shaped.Box(nil, sizesOf(b, out)))
+			results[i] = tensor.NewInsertSlice(b, v, out, shaped.Box(nil, Sizes(b, out)))
 		default:
 			groups := groupsAround(kept[len(s.Inputs)+i], out.Type().Rank())
-			results[i] = shaped.NewExpand(b, tensor.ExpandShape, out.Type(), v, groups, sizesOf(b, out))
+			results[i] = shaped.NewExpand(b, tensor.ExpandShape, out.Type(), v, groups, Sizes(b, out))
 		}
 	}
 	s.Op.ReplaceWith(results...)
+	return true
 }
 
 // dropDims returns v with only the kept dimensions. The others have size 1.
@@ -91,7 +93,7 @@ func dropDims(b *ir.Builder, v *ir.Value, kept []int, useSlices bool) *ir.Value 
 	}
 	// A strided view may not be contiguous enough to collapse.
 	if useSlices || t.Layout() != nil {
-		return newSlice(b, v, shaped.Box(nil, sizesOf(b, v)), shape)
+		return NewSlice(b, v, shaped.Box(nil, Sizes(b, v)), shape)
 	}
 	collapse := tensor.CollapseShape
 	if t.IsMemRef() {

@@ -64,7 +64,7 @@ func (s *Structured) vectorLoop() int {
 		if n == 0 {
 			return -1
 		}
-		if n == 1 || !s.separates(loop) && (s.movesOutput(loop) || !s.reducesVectors()) {
+		if n == 1 || !s.Separates(loop) && (s.movesOutput(loop) || !s.reducesVectors()) {
 			continue
 		}
 		count := 0
@@ -154,13 +154,13 @@ func (v *vectorizer) steps(b *ir.Builder, loop int, lo, hi *ir.Value, step int64
 	case length.Is(step):
 		return body(b, lo, dests)
 	}
-	return forEach(b, lo, hi, step, dests, body)
+	return forEach(b, lo, hi, arith.Idx(b, step), dests, body).Results()
 }
 
 // point emits the body for all lanes. What is the same in each stays a scalar for as long as it can.
 func (v *vectorizer) point(b *ir.Builder, dests []*ir.Value) (results []*ir.Value) {
 	body, values := v.Body(), ir.Mapping{}
-	reduces := !v.separates(v.along)
+	reduces := !v.Separates(v.along)
 	for i, operand := range slices.Concat(v.Inputs, dests) {
 		if v.Reads(i) {
 			values[body.Arg(i)] = v.read(b, i, operand)
