@@ -126,8 +126,7 @@ func (c *converter) plus(x *ir.Value, n int64) *ir.Value {
 // robust buffer access does not cover arrays, and drivers crash.
 func (c *converter) address(buf *buffer, elem *ir.Type, index *ir.Value) *ir.Value {
 	if buf.quads && !elem.IsVector() {
-		quad := c.address(buf, buf.views[0].elem, c.emit(spec.OpShiftRightLogical, ir.I32, index, c.word(2)))
-		return c.emit(spec.OpAccessChain, spirv.Pointer(elem, buf.class), quad, c.emit(spec.OpBitwiseAnd, ir.I32, index, c.word(3)))
+		return c.inQuad(buf, index)
 	}
 	v := c.view(buf, elem)
 	if buf.isArgument() {
@@ -140,6 +139,18 @@ func (c *converter) address(buf *buffer, elem *ir.Type, index *ir.Value) *ir.Val
 		index = c.emitGL(spec.GLUMin, ir.I32, index, c.word(last))
 	}
 	return c.emit(spec.OpAccessChain, v.pointer, v.base, index)
+}
+
+// inQuad points to an element of an array of vectors. Those a constant number of vectors apart share the rest of the arithmetic.
+func (c *converter) inQuad(buf *buffer, index *ir.Value) *ir.Value {
+	var ahead int64
+	if sum := index.DefinedBy(spirv.Inst(spec.OpIAdd)); sum != nil {
+		if n, ok := sum.Arg(1).ConstantInt(); ok && n%4 == 0 {
+			index, ahead = sum.Arg(0), n/4
+		}
+	}
+	quad := c.address(buf, buf.views[0].elem, c.plus(c.emit(spec.OpShiftRightArithmetic, ir.I32, index, c.word(2)), ahead))
+	return c.emit(spec.OpAccessChain, spirv.Pointer(buf.elem(), buf.class), quad, c.emit(spec.OpBitwiseAnd, ir.I32, index, c.word(3)))
 }
 
 // element points to the element that lies offset after the source value index.

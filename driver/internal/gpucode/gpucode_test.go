@@ -72,7 +72,7 @@ func TestNothingSpills(t *testing.T) {
 }
 
 func TestRDNA3MultipliesMatrices(t *testing.T) {
-	for _, k := range compiled(t, navi31, "large/matmul_f16", "large/matmul_i8") {
+	for _, k := range compiled(t, navi31, "large/matmul_f16", "large/matmul_i8", "large/q8_f16") {
 		assert.Positive(t, k.loop[matrixProduct], k.path)
 		assert.Zero(t, k.spills, k.path)
 	}
@@ -85,4 +85,10 @@ func TestAssemblyIsRead(t *testing.T) {
 	const intel = "\nNative code\nSIMD8 shader: 9:9 spills:fills\nNative code\nSIMD16 shader: 4:5 spills:fills\nLABEL4:\nmad(16)   g1<1>F   g2\n" +
 		"send(16)  g3\n                slm MsgDesc: ( load )\n(+f0.0) break(16) JIP: LABEL3\nwhile(16)   JIP:  LABEL4\nmov(16) g1\n"
 	assert.Equal(t, kernel{registers: 64, spills: 4, loop: mix{multiplyAdd: 1, sharedAccess: 1, other: 2}}, readANV(intel))
+}
+
+func TestInnerLoopsMostlyMultiply(t *testing.T) {
+	for program, least := range map[string]float64{"large/matmul_f32": 0.85, "baselines/conv2d": 0.75, "large/conv_nchw": 0.85, "large/q8_f32": 0.8} {
+		assert.GreaterOrEqual(t, compiled(t, navi21, program)[0].loop.share(), least, program)
+	}
 }

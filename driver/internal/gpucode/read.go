@@ -79,7 +79,7 @@ var (
 		`^(mad\(\d+\) +\S+F |dp4a)`, `^dpas`, `send.*(slm|Surface = 254)`, `send`})
 )
 
-// innerLoop returns the loop that multiplies most, or else the longest, without the loops inside. All the code counts as one.
+// innerLoop returns the loop that multiplies most, or else the longest, without the loops inside. Code without a loop counts as one.
 func (s syntax) innerLoop(assembly string) mix {
 	// A send of Intel's is described on the next line.
 	assembly = strings.ReplaceAll(assembly, "\n"+strings.Repeat(" ", 16), " ")
@@ -109,7 +109,9 @@ func (s syntax) innerLoop(assembly string) mix {
 			}
 		}
 	}
-	closeLoop(0)
+	if len(loops) == 0 {
+		closeLoop(0)
+	}
 	return slices.MaxFunc(loops, func(x, y mix) int {
 		return cmp.Or(x[matrixProduct]-y[matrixProduct], x[multiplyAdd]-y[multiplyAdd], x.length()-y.length())
 	})

@@ -32,12 +32,12 @@ type Factor struct {
 	Side []int
 }
 
-// Cast returns the op that converts an element to the factor, or nil for none. It fails if decoding takes more than that.
-func (f Factor) Cast() (cast *ir.OpDef, ok bool) {
-	if len(f.Decoder) == 1 && f.Decoder[0].Is(arith.ExtF, arith.ExtSI, arith.ExtUI) {
-		return f.Decoder[0].Def, true
+// Narrow returns the value that the last op of the decoder widens, and that op. Without one it returns the factor and nil.
+func (f Factor) Narrow() (*ir.Value, *ir.OpDef) {
+	if op := f.Value.Op(); op.Is(arith.ExtF, arith.ExtSI, arith.ExtUI) {
+		return op.Arg(0), op.Def
 	}
-	return nil, len(f.Decoder) == 0
+	return f.Value, nil
 }
 
 // Fastest returns the last of the factor's own loops.

@@ -21,6 +21,8 @@ type Block struct {
 	// Depth is that of a panel, of which Unroll is multiplied in straight code.
 	Depth  int64 `json:"depth"`
 	Unroll int64 `json:"unroll"`
+	// Along, unless it is 0, puts the loop of the depth that is so far from the last after it.
+	Along int `json:"along,omitempty"`
 	// Double keeps two panels of each factor, and loads the next while this one is multiplied.
 	Double bool `json:"double,omitempty"`
 	// Words keeps four steps of 8-bit factors in each element of a panel, for one instruction to multiply.
@@ -58,49 +60,6 @@ func (b *Block) lanes(t *target.Target) int64 {
 	return b.Workers[0] * b.Workers[1]
 }
 
-// Panel is the part of a factor that a workgroup holds, Extent by Depth elements.
-type Panel struct {
-	Elem *ir.Type
-	// The factor is read Width elements at a time, along the depth if ReadsDeep and otherwise along its side.
-	Width     int64
-	ReadsDeep bool
-	// Packed is set if it is read from a copy of a constant that lies along its side.
-	Packed bool
-	// The panel's lines are Pitch elements apart, and run along the depth if LiesDeep. Size counts the padding too.
-	LiesDeep    bool
-	Pitch, Size int64
-}
-
-// Panel returns the layout for one side of p.
-func (s *Schedule) Panel(k *kernel.Kernel, p *kernel.Product, side int, t *target.Target) Panel {
-	b, f := &s.Block, p.Factors[side]
-	a := f.Sources[0]
-	elem, along, length := a.Root.Type().Elem(), f.Fastest(), b.Extent(side)
-	panel, width := Panel{Elem: p.Sum, Width: 1}, LoadWidth(elem)
-	if deep := p.Depth[len(p.Depth)-1]; !a.Strides[along].Is(1) && (a.Strides[deep].Is(1) || !a.Strides[along].Is(2)) {
-		panel.ReadsDeep, along, length = true, deep, b.Depth
-	}
-	if length%width == 0 && inVectors(k, a, along, width) {
-		panel.Width = width
-	}
-	// A panel that is read along its depth is stored an element at a time, unless it feeds cooperative matrices.
-	slow := panel.Width == 1 || panel.ReadsDeep && !b.Cooperative() && !b.Words
-	if s.Pack && slow && packable(k, a, t) && a.Uses(f.Fastest()) && k.Loops[f.Fastest()].Size.MultipleOf(width) && b.Extent(side)%width == 0 {
-		panel.Packed, panel.ReadsDeep, panel.Width = true, false, width
-	}
-	if b.Cooperative() {
-		panel.Elem, panel.LiesDeep = elem, panel.ReadsDeep
-	}
-	lines, line := b.Depth/b.PerElement(), b.Extent(side)
-	if panel.LiesDeep {
-		lines, line = line, lines
-	}
-	padding := int64(VectorBytes / panel.Elem.Bytes())
-	panel.Pitch = max(line, padding) + padding
-	panel.Size = lines * panel.Pitch
-	return panel
-}
-
 // inVectors reports whether a loop walks an operand in whole, aligned vectors.
 func inVectors(k *kernel.Kernel, a *kernel.Access, loop int, width int64) bool {
 	others := slices.Concat(a.Strides[:loop], a.Strides[loop+1:], []linear.Expr{a.Offset, k.Loops[loop].Size})
@@ -119,13 +78,25 @@ func (b *Block) Copies() int64 {
 func (b *Block) Scratch() int64 { return b.Workers[0] * b.Workers[1] * b.Matrix.M * b.Matrix.N }
 
 func (s *Schedule) sharedBytes(k *kernel.Kernel, p *kernel.Product, t *target.Target) int64 {
-	b := &s.Block
-	bytes := b.Scratch() * int64(p.Sum.Bytes())
-	for side := range p.Factors {
-		panel := s.Panel(k, p, side, t)
-		bytes += b.Copies() * panel.Size * int64(panel.Elem.Bytes())
+	bytes := s.Block.Scratch() * int64(p.Sum.Bytes())
+	for _, panel := range s.Panels(k, p, t) {
+		bytes += s.Block.Copies() * panel.bytes()
 	}
 	return bytes
+}
+
+// registers estimates how many an invocation needs for its sums, their factors, and the next panels.
+func (b *Block) registers(panels []Panel, t *target.Target) int64 {
+	rows, columns, lanes := b.Fragments[0]*b.Fragment(0), b.Fragments[1]*b.Fragment(1), b.lanes(t)
+	held := rows*columns + min(rows, columns) + VectorWidth
+	if b.Cooperative() {
+		held = rows*columns/int64(t.SubgroupSize) + 3*VectorWidth
+	}
+	for _, panel := range panels {
+		_, registers := panel.loads(lanes)
+		held += registers
+	}
+	return held
 }
 
 // matrixShapes returns the cooperative matrices of t that can compute p.
@@ -144,24 +115,26 @@ func matrixShapes(p *kernel.Product, t *target.Target) (shapes []target.MatrixSh
 	return shapes
 }
 
-// inWords reports whether p multiplies plain bytes, four of which lie along its depth wherever one does.
-func inWords(k *kernel.Kernel, p *kernel.Product) bool {
-	isByte := func(f kernel.Factor) bool { return matrixOperand(f) == "si8" || matrixOperand(f) == "ui8" }
-	return p.Sum == ir.I32 && isByte(p.Factors[0]) && isByte(p.Factors[1]) && k.Loops[p.Depth[len(p.Depth)-1]].Size.MultipleOf(4)
+// inWords reports whether p multiplies bytes, four of which lie along its depth wherever one does.
+func (b *Block) inWords(k *kernel.Kernel, p *kernel.Product) bool {
+	depth := b.order(p)
+	return multipliesBytes(p) && k.Loops[depth[len(depth)-1]].Size.MultipleOf(4)
 }
 
-// matrixOperand names the type that a matrix would hold the factor in. It is empty if the factor needs decoding.
+func multipliesBytes(p *kernel.Product) bool {
+	isByte := func(f kernel.Factor) bool { return matrixOperand(f) == "si8" || matrixOperand(f) == "ui8" }
+	return p.Sum == ir.I32 && isByte(p.Factors[0]) && isByte(p.Factors[1])
+}
+
+// matrixOperand names the type that a matrix would hold the factor in, without rounding it.
 func matrixOperand(f kernel.Factor) string {
-	cast, plain := f.Cast()
-	switch elem := f.Sources[0].Root.Type().Elem(); {
-	case !plain:
-		return ""
-	case elem == ir.I8 && cast == arith.ExtUI:
+	switch v, cast := f.Narrow(); {
+	case v.Type() == ir.I8 && cast == arith.ExtUI:
 		return "ui8"
-	case elem == ir.I8:
+	case v.Type() == ir.I8:
 		return "si8"
 	default:
-		return elem.String()
+		return v.Type().String()
 	}
 }
 
@@ -179,9 +152,11 @@ func (s *Schedule) checkBlock(k *kernel.Kernel, t *target.Target) error {
 		return errors.New("a block spreads the lanes by itself")
 	case b.Cooperative() && !slices.Contains(matrixShapes(p, t), b.Matrix):
 		return errors.New("the target has no such cooperative matrix for these operands")
-	case b.Words && (b.Cooperative() || !inWords(k, p)):
+	case b.Along < 0 || b.Along >= len(p.Depth):
+		return errors.New("the depth has no such loop")
+	case b.Words && (b.Cooperative() || !b.inWords(k, p)):
 		return errors.New("the factors do not fill words")
-	case !isPowerUpTo(b.Depth, 256) || !isPowerUpTo(b.Unroll, b.Depth) || b.Unroll < max(b.Matrix.K, b.PerElement()):
+	case !b.validDepth():
 		return errors.New("the depth of the block is not possible")
 	case !isPowerUpTo(b.Workers[0], 256) || !isPowerUpTo(b.Workers[1], 256) || !isPowerUpTo(b.Fragments[0], 4) || !isPowerUpTo(b.Fragments[1], 4):
 		return errors.New("the size of the block is not possible")
@@ -194,12 +169,18 @@ func (s *Schedule) checkBlock(k *kernel.Kernel, t *target.Target) error {
 	case !s.tileFitsFragment(k, p) || !s.keepsPointsApart(k):
 		return errors.New("the tile does not fit in a fragment")
 	}
-	for side := range p.Factors {
-		if b.Extent(side)*b.Depth > maxLoads*s.Lanes*s.Panel(k, p, side, t).Width {
+	for _, panel := range s.Panels(k, p, t) {
+		if panel.Extent*b.Depth > maxLoads*s.Lanes*panel.Width {
 			return errors.New("the panels are too large for the workgroup")
 		}
 	}
 	return nil
+}
+
+// validDepth takes any depth for plain fragments, so that a panel can hold whole windows of a convolution.
+func (b *Block) validDepth() bool {
+	unit := max(b.Matrix.K, b.PerElement())
+	return b.Unroll >= unit && b.Depth >= b.Unroll && b.Depth <= 256 && b.Depth%b.Unroll == 0 && (unit == 1 || isPowerUpTo(b.Depth, 256))
 }
 
 func (s *Schedule) tileFitsFragment(k *kernel.Kernel, p *kernel.Product) bool {

@@ -2,7 +2,6 @@ package schedule
 
 import (
 	"cmp"
-	"math"
 	"math/bits"
 	"slices"
 
@@ -162,142 +161,12 @@ func (g gpu) attention() *Schedule {
 
 func ceilDiv(x, y int64) int64 { return (x + y - 1) / y }
 
-// product takes the largest block that wastes little at the edges and leaves a workgroup for each multiprocessor.
-func (g gpu) product() (best *Schedule) {
-	p := g.k.Product()
-	if p == nil || g.points(p.Depth...) < leastDepth ||
-		min(g.points(p.Factors[kernel.Rows].Side...), g.points(p.Factors[kernel.Columns].Side...)) < leastSide {
-		return nil
-	}
-	least := math.Inf(1)
-	for _, b := range g.blocks(p) {
-		s := g.blocked(p, b)
-		if s.Check(g.k, g.target) != nil {
-			s.Block.Double = false
-		}
-		if cost := g.blockCost(p, &s.Block); cost < least && s.Check(g.k, g.target) == nil {
-			best, least = s, cost
-		}
-	}
-	return best
-}
-
-// blocks returns the blocks that are worth a try.
-func (g gpu) blocks(p *kernel.Product) (blocks []Block) {
-	type pair = [2]int64
-	if g.modest {
-		for _, workers := range []pair{{8, 16}, {16, 8}, {8, 8}} {
-			blocks = append(blocks, Block{Workers: workers, Fragments: pair{1, 1}, Depth: 8, Unroll: 2})
-		}
-		return blocks
-	}
-	layouts := [][2]pair{{{16, 16}, {2, 2}}, {{16, 8}, {2, 2}}, {{8, 16}, {2, 2}}, {{16, 16}, {1, 1}},
-		{{32, 4}, {1, 1}}, {{4, 32}, {1, 1}}, {{8, 8}, {1, 1}}}
-	for _, l := range layouts {
-		// A deeper panel would take the registers that let two such workgroups run together.
-		depth := 16 / l[1][0]
-		blocks = append(blocks, Block{Workers: l[0], Fragments: l[1], Depth: depth, Unroll: depth, Double: true})
-	}
-	if g.target.IntegerDot && inWords(g.k, p) {
-		for _, b := range slices.Clone(blocks) {
-			b.Words, b.Depth, b.Unroll = true, 4*b.Depth, 4*b.Unroll
-			blocks = append(blocks, b)
-		}
-	}
-	layouts = [][2]pair{{{2, 4}, {4, 2}}, {{2, 2}, {4, 2}}, {{2, 2}, {2, 2}}, {{2, 2}, {1, 1}}}
-	for _, m := range matrixShapes(p, g.target) {
-		for _, l := range layouts {
-			blocks = append(blocks, Block{Workers: l[0], Fragments: l[1], Depth: 2 * m.K, Unroll: 2 * m.K, Double: true, Matrix: m})
-		}
-	}
-	return blocks
-}
-
-func (g gpu) blocked(p *kernel.Product, b Block) *Schedule {
-	s := g.plain(b.lanes(g.target), nil)
-	s.Block = b
-	for side, f := range p.Factors {
-		// A loop is padded to whole tiles, which a short one cannot afford.
-		size := g.points(f.Fastest())
-		if (size%VectorWidth == 0 || size >= 64 || len(f.Side) == 1) && (side == kernel.Columns || !b.Cooperative()) {
-			s.Tile[f.Fastest()] = VectorWidth
-		}
-	}
-	s.Pack = true
-	s.Pack = s.Panel(g.k, p, kernel.Rows, g.target).Packed || s.Panel(g.k, p, kernel.Columns, g.target).Packed
-	return s
-}
-
-func (g gpu) blockCount(p *kernel.Product, extents [2]int64) float64 {
-	count := float64(g.points(p.Batch...))
-	for side, f := range p.Factors {
-		count *= float64(ceilDiv(g.points(f.Side...), extents[side]))
-	}
-	return count
-}
-
-// blockCost estimates the time for one step of the depth: the multiply-adds, and the traffic that small blocks add.
-func (g gpu) blockCost(p *kernel.Product, b *Block) float64 {
-	const loadCost, matrixGain = 32, 8
-	rows, columns := b.Extent(kernel.Rows), b.Extent(kernel.Columns)
-	work := float64(rows*columns + loadCost*(rows+columns))
-	if b.Cooperative() {
-		work /= matrixGain
-	}
-	work /= float64(b.PerElement())
-	return work * max(g.blockCount(p, [2]int64{rows, columns}), float64(Prices(g.target).Groups)/2)
-}
-
-// DepthParts returns into how many parts to cut the depth of a product whose blocks are too few for a GPU.
-func DepthParts(k *kernel.Kernel, t *target.Target) int64 {
-	const leastPart, usualExtent = 256, 64
-	if t.CPU || slices.ContainsFunc(k.Loops, func(l kernel.Loop) bool { return !l.Size.IsConst() }) {
-		return 1
-	}
-	g, p := newGPU(k, t), k.Product()
-	if g.product() == nil {
-		return 1
-	}
-	idle := int64(float64(Prices(t).Groups) / g.blockCount(p, [2]int64{usualExtent, usualExtent}))
-	// Fewer parts do not pay for the second kernel.
-	if parts := floorPower(min(idle, g.points(p.Depth...)/leastPart)); parts >= 4 {
-		return parts
-	}
-	return 1
-}
-
 // gpuSeeds puts the schedule by rule before the model's seeds.
 func gpuSeeds(k *kernel.Kernel, t *target.Target, seeds []*Schedule) []*Schedule {
 	if s := byRule(k, t); s != nil {
 		return slices.Insert(seeds, 0, s)
 	}
 	return seeds
-}
-
-// blockNeighbours returns the valid schedules whose block differs from that of s in one choice.
-func blockNeighbours(k *kernel.Kernel, t *target.Target, s *Schedule) (near []*Schedule) {
-	g, p := newGPU(k, t), k.Product()
-	var blocks []Block
-	vary := func(change func(b *Block)) {
-		blocks = append(blocks, s.Block)
-		change(&blocks[len(blocks)-1])
-	}
-	for _, scale := range []func(int64) int64{func(n int64) int64 { return n * 2 }, func(n int64) int64 { return n / 2 }} {
-		vary(func(b *Block) { b.Depth, b.Unroll = scale(b.Depth), scale(b.Unroll) })
-		vary(func(b *Block) { b.Unroll = scale(b.Unroll) })
-		for side := range p.Factors {
-			vary(func(b *Block) { b.Fragments[side] = scale(b.Fragments[side]) })
-			vary(func(b *Block) { b.Workers[side] = scale(b.Workers[side]) })
-		}
-	}
-	vary(func(b *Block) { b.Double = !b.Double })
-	for _, b := range append(blocks, g.blocks(p)...) {
-		isKnown := func(c *Schedule) bool { return c.Block == b }
-		if c := g.blocked(p, b); b != s.Block && !slices.ContainsFunc(near, isKnown) && c.Check(k, t) == nil {
-			near = append(near, c)
-		}
-	}
-	return near
 }
 
 // resized returns s with half and with twice the lanes, which only a GPU has a choice of.

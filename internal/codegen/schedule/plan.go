@@ -150,9 +150,8 @@ func (p *planner) plan(s *Schedule) *Plan {
 // planPanels sets the ways in which the factors of a block are read. They have a piece of a panel for their tile.
 func (p *planner) planPanels(plan *Plan) {
 	product := p.k.Product()
-	for side, f := range product.Factors {
-		panel := plan.Panel(p.k, product, side, p.target)
-		for i, a := range f.Sources {
+	for side, panel := range plan.Panels(p.k, product, p.target) {
+		for i, a := range product.Factors[side].Sources {
 			// The pattern may serve another access too.
 			plan.patternOf[a] = len(plan.transfers)
 			t := Transfer{Width: LoadWidth(a.Root.Type().Elem()), Packed: i == 0 && panel.Packed}

@@ -34,11 +34,11 @@ func (r registers) zeros(b *ir.Builder) []*ir.Value {
 	return slices.Repeat([]*ir.Value{arith.Zero(b, r.Sum)}, int(r.block.Fragments[0]*r.block.Fragments[1]*width*width))
 }
 
-func (r registers) multiply(b *ir.Builder, copy, step linear.Expr, sums []*ir.Value) []*ir.Value {
+func (r registers) multiply(b *ir.Builder, turn, step linear.Expr, sums []*ir.Value) []*ir.Value {
 	sums = slices.Clone(sums)
 	var bases [2]linear.Expr
 	for side, panel := range r.panels {
-		bases[side] = panel.index(copy, r.start(b, r.lane, side, 0), step)
+		bases[side] = panel.index(b, turn, r.start(b, r.lane, side, 0), step)
 	}
 	for ahead := range r.block.Unroll / r.block.PerElement() {
 		var factors [2][][]*ir.Value
@@ -87,13 +87,13 @@ func (m matrices) subgroup(b *ir.Builder) linear.Expr {
 	return linear.Atom(b.Value(gpu.SubgroupID, ir.Index))
 }
 
-func (m matrices) multiply(b *ir.Builder, copy, step linear.Expr, sums []*ir.Value) []*ir.Value {
+func (m matrices) multiply(b *ir.Builder, turn, step linear.Expr, sums []*ir.Value) []*ir.Value {
 	sums, subgroup := slices.Clone(sums), m.subgroup(b)
 	for ahead := int64(0); ahead < m.block.Unroll; ahead += m.block.Matrix.K {
 		var factors [2][]*ir.Value
 		for side, panel := range m.panels {
 			for i := range m.block.Fragments[side] {
-				factors[side] = append(factors[side], m.load(b, side, panel.index(copy, m.start(b, subgroup, side, i), step.Plus(ahead))))
+				factors[side] = append(factors[side], m.load(b, side, panel.index(b, turn, m.start(b, subgroup, side, i), step.Plus(ahead))))
 			}
 		}
 		m.eachFragment(func(i, j int64) {

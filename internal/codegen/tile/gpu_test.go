@@ -65,6 +65,9 @@ var productCases = []gpuCase{
 	{file: "nibbles", m: 19, n: 48},
 	{file: "gpu/nhwc", m: 20, n: 7, k: 4, types: "f32.f32"},
 	{file: "gpu/nhwc", m: 17, n: 6, k: 3, types: "f32.f32", dynamic: true},
+	{file: "gpu/nchw", m: 20, n: 7, k: 6, types: "f32.f32"},
+	{file: "gpu/nchw", m: 16, n: 8, k: 5, types: "f32.f32", dynamic: true},
+	{file: "weights", m: 16, n: 20, k: 8},
 }
 
 var narrowCases = []gpuCase{
@@ -75,6 +78,10 @@ var narrowCases = []gpuCase{
 	{file: "gpu/mixed", m: 21, n: 17, k: 35, types: "i8.i8"},
 	{file: "gpu/unsigned", m: 32, n: 19, k: 48},
 	{file: "gpu/nhwc", m: 24, n: 7, k: 8, types: "f16.f32"},
+	{file: "gpu/nchw", m: 16, n: 5, k: 32, types: "f16.f32"},
+	{file: "gpu/nchw", m: 17, n: 5, k: 20, types: "i8.i32"},
+	{file: "gpu/scaled", m: 20, n: 35, k: 3},
+	{file: "gpu/packed", m: 19, n: 32, k: 3},
 }
 
 var otherCases = []gpuCase{
@@ -171,7 +178,7 @@ func validate(t *testing.T, p *program.Program, matrices bool) {
 }
 
 func TestGPUSchedulesAreRightAndRaceFree(t *testing.T) {
-	for _, name := range []string{"nvidia", "vulkan1.1"} {
+	for _, name := range []string{"nvidia", "intel", "vulkan1.1"} {
 		as := preset(t, name)
 		device := sanitizer(t, as)
 		for _, c := range slices.Concat(productCases, narrowCases, otherCases) {

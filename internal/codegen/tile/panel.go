@@ -18,92 +18,123 @@ import (
 type panel struct {
 	schedule.Panel
 	*product
-	factor  kernel.Factor
-	operand operand
-	side    space
-	// The block covers extent positions of the side, from origin on.
+	factor kernel.Factor
+	side   space
+	// The block covers Extent positions of the side, from origin on.
 	origin linear.Expr
-	extent int64
 	memory *ir.Value
 }
 
-// piece is a run of the factor, as long as a vector of its first source. It is decoded only when it is stored, so as not to wait for the loads.
-type piece struct {
-	*panel
-	feed *feed
-	// points has those of the run, and loaded the elements that each is decoded from.
-	points [][]int
-	loaded [][]*ir.Value
-	// at and step are its position along the side and the depth of the panel.
-	at, step linear.Expr
-	// owned fails in lanes that the panel has no piece for, and inside past the end of the depth. Either may be nil.
-	owned, inside *ir.Value
+func (p *panel) allocate(b *ir.Builder) {
+	p.memory = workgroupArray(b, p.Elem, p.block.Copies()*p.Size)
 }
 
-// fetch issues this invocation's loads for one trip.
-func (p *product) fetch(b *ir.Builder, trip linear.Expr) (pieces []piece) {
+// place is where one of an invocation's pieces lies, at every turn.
+type place struct {
+	*panel
+	// at and step are its position along the side and the depth of the panel.
+	at, step linear.Expr
+	// axes lacks the Slow loops of the cut and its Loops, of which the piece has so many points from first on.
+	axes   []axis
+	first  linear.Expr
+	points int64
+	// owned fails in lanes that the panel has no piece for. It may be nil.
+	owned *ir.Value
+}
+
+// piece is a part of the factor: a vector of its first source, or a window. It is decoded only when it is stored, so as not to wait for the loads.
+type piece struct {
+	place
+	feed *feed
+	// loaded has the elements that each of its points is decoded from.
+	loaded []loadedPoint
+	// inside fails past the end of the depth. It may be nil.
+	inside *ir.Value
+}
+
+type loadedPoint struct {
+	point    []int
+	elements []*ir.Value
+}
+
+// places returns those of this invocation.
+func (p *product) places(b *ir.Builder) (places []place) {
 	for _, panel := range p.panels {
-		sideUnit, depthUnit := panel.units()
-		count := panel.extent * p.block.Depth / (sideUnit * depthUnit)
-		for first := int64(0); first < count; first += p.s.Lanes {
+		count := linear.Const(panel.Pieces)
+		for first := int64(0); first < count.C; first += p.s.Lanes {
 			number := p.lane.Plus(first)
-			piece := panel.load(b, trip, linear.Mod(b, number, linear.Const(count)))
-			piece.owned = below(b, number, linear.Const(count))
-			pieces = append(pieces, piece)
+			place := panel.place(b, linear.Mod(b, number, count))
+			place.owned = below(b, number, count)
+			places = append(places, place)
 		}
+	}
+	return places
+}
+
+// place finds the piece with the given number. Neighbouring numbers are neighbours in memory.
+func (p *panel) place(b *ir.Builder, number linear.Expr) place {
+	cut := func(perLine int64) (along, line linear.Expr) {
+		// Taking the constant apart lets the pieces of an invocation share their arithmetic.
+		lines, rest := number.Split(perLine)
+		return linear.Mod(b, rest, linear.Const(perLine)), lines.Add(linear.FloorDiv(b, rest, linear.Const(perLine)))
+	}
+	var across, down linear.Expr
+	if p.ReadsDeep {
+		down, across = cut(p.block.Depth / p.PieceDepth)
+	} else {
+		across, down = cut(p.Extent / p.PieceSide)
+	}
+	pl := place{panel: p, at: across.Scale(p.PieceSide), step: down.Scale(p.PieceDepth), axes: p.batchAxes(), points: p.PieceDepth}
+	at := p.origin.Add(pl.at)
+	if !p.side.size.MultipleOf(p.Extent) {
+		at = clamp(b, at, p.side.size, p.PieceSide)
+	}
+	point := p.side.point(b, at, p.PieceSide)
+	if p.side.tile > 1 {
+		if size, last := p.k.Loops[p.factor.Fastest()].Size, len(point)-1; !size.MultipleOf(p.side.tile) {
+			point[last] = clamp(b, point[last], size, 1)
+		}
+	}
+	setRun(pl.axes, p.side.loops, point, p.PieceSide)
+	for _, loop := range slices.Backward(p.cut.Whole) {
+		size := p.k.Loops[loop].Size.C
+		n := linear.GCD(pl.points, size)
+		pl.axes[loop] = exact(consecutive(linear.Mod(b, down, linear.Const(size/n)).Scale(n), n))
+		down, pl.points = linear.FloorDiv(b, down, linear.Const(size/n)), pl.points/n
+	}
+	pl.first = down.Scale(pl.points)
+	return pl
+}
+
+// setRun gives some loops the values of a point, and the last of them n values from there on.
+func setRun(axes []axis, loops []int, point []linear.Expr, n int64) {
+	for i, loop := range slices.Backward(loops) {
+		axes[loop], n = exact(consecutive(point[i], n)), 1
+	}
+}
+
+// fetch issues this invocation's loads for one slice.
+func fetch(b *ir.Builder, places []place, s slice) (pieces []piece) {
+	for _, place := range places {
+		pieces = append(pieces, place.load(b, s))
 	}
 	return pieces
 }
 
-// units returns the size of a piece along the side and the depth.
-func (p *panel) units() (side, depth int64) {
-	if p.ReadsDeep {
-		return 1, max(p.Width, p.block.PerElement())
+func (p place) load(b *ir.Builder, s slice) piece {
+	pc, first, axes := piece{place: p}, s.first.Add(p.first), slices.Clone(p.axes)
+	if s.ragged {
+		pc.inside = below(b, first, p.depth.size)
+		first = clamp(b, first, p.depth.size, p.points)
 	}
-	return p.Width, p.block.PerElement()
-}
-
-// load reads the piece with the given number. Neighbouring numbers are neighbours in memory.
-func (p *panel) load(b *ir.Builder, trip, number linear.Expr) piece {
-	cut := func(length, unit, lineUnit int64) (along, line linear.Expr) {
-		perLine := linear.Const(length / unit)
-		// Taking the constant apart lets the pieces of an invocation share their arithmetic.
-		lines, rest := number.Split(perLine.C)
-		return linear.Mod(b, rest, perLine).Scale(unit), lines.Add(linear.FloorDiv(b, rest, perLine)).Scale(lineUnit)
-	}
-	pc := piece{panel: p}
-	sideUnit, depthUnit := p.units()
-	if p.ReadsDeep {
-		pc.step, pc.at = cut(p.block.Depth, depthUnit, sideUnit)
-	} else {
-		pc.at, pc.step = cut(p.extent, sideUnit, depthUnit)
-	}
-	at, step := p.origin.Add(pc.at), trip.Scale(p.block.Depth).Add(pc.step)
-	if !p.side.size.MultipleOf(p.extent) {
-		at = clamp(b, at, p.side.size, sideUnit)
-	}
-	if !p.depth.size.MultipleOf(p.block.Depth) {
-		pc.inside = below(b, step, p.depth.size)
-		step = clamp(b, step, p.depth.size, depthUnit)
-	}
-	point := p.side.point(b, at, sideUnit)
-	if size, last := p.k.Loops[p.factor.Fastest()].Size, len(point)-1; !size.MultipleOf(p.side.tile) {
-		point[last] = clamp(b, point[last], size, 1)
-	}
-	axes, loops := p.batchAxes(), slices.Concat(p.side.loops, p.Depth)
-	for i, at := range append(point, p.depth.point(b, step, depthUnit)...) {
-		n := int64(1)
-		if i == len(point)-1 {
-			n = sideUnit
-		} else if i == len(loops)-1 {
-			n = depthUnit
-		}
-		axes[loops[i]] = exact(consecutive(at, n))
-	}
+	setRun(axes, p.cut.Slow, s.slow, 1)
+	setRun(axes, p.cut.Loops, p.depth.point(b, first, p.points), p.points)
+	operands := p.bodies[p.Stage].operands
+	factor := operands[slices.IndexFunc(operands, func(o operand) bool { return o.Value == p.factor.Value })]
 	p.within(b, false, func() {
-		pc.feed = p.feed(p.Stage, p.operand, axes)
-		each(axes, loops, func(point []int) {
-			pc.points, pc.loaded = append(pc.points, slices.Clone(point)), append(pc.loaded, pc.feed.elements(point))
+		pc.feed = p.feed(p.Stage, factor, axes)
+		each(axes, slices.Concat(p.side.loops, p.cut.Loops, p.cut.Whole), func(point []int) {
+			pc.loaded = append(pc.loaded, loadedPoint{slices.Clone(point), pc.feed.elements(point)})
 		})
 	})
 	return pc
@@ -115,34 +146,40 @@ func clamp(b *ir.Builder, x, size linear.Expr, unit int64) linear.Expr {
 	return linear.Min(b, linear.FloorDiv(b, x, u), linear.FloorDiv(b, size, u).Plus(-1)).Scale(unit)
 }
 
-// index returns the place of an element in workgroup memory.
-func (p *panel) index(copy, at, step linear.Expr) linear.Expr {
+// index returns the place in workgroup memory of an element at a turn.
+func (p *panel) index(b *ir.Builder, turn, at, step linear.Expr) linear.Expr {
 	if step, _ = step.Split(p.block.PerElement()); p.LiesDeep {
 		at, step = step, at
 	}
-	return copy.Scale(p.Size).Add(step.Scale(p.Pitch)).Add(at)
+	return linear.Mod(b, turn, linear.Const(p.block.Copies())).Scale(p.Size).Add(step.Scale(p.Pitch)).Add(at)
 }
 
-// put stores pieces in one copy of their panels.
-func put(b *ir.Builder, pieces []piece, copy linear.Expr) {
+// put stores the pieces of a turn in their panels.
+func put(b *ir.Builder, pieces []piece, turn linear.Expr) {
 	for _, pc := range pieces {
-		onlyIf(b, pc.owned, func(b *ir.Builder) { pc.store(b, pc.index(copy, pc.at, pc.step)) })
+		onlyIf(b, pc.owned, func(b *ir.Builder) { pc.store(b, pc.index(b, turn, pc.at, pc.step)) })
 	}
 }
 
 func (pc piece) store(b *ir.Builder, index linear.Expr) {
-	if pc.Width == 1 || pc.ReadsDeep != pc.LiesDeep {
-		for i, v := range pc.elements(b) {
-			inBounds(memref.NewStore(b, v, pc.memory, index.Plus(int64(i)*pc.Pitch).Emit(b)))
-		}
+	if pc.Width > 1 && pc.ReadsDeep == pc.LiesDeep {
+		storeShared(b, pc.elements(b), pc.memory, index)
 		return
 	}
-	elements, n := pc.elements(b), int(pc.Width)
-	if pc.block.Words {
-		n = width
+	for i, v := range pc.elements(b) {
+		inBounds(memref.NewStore(b, v, pc.memory, index.Plus(int64(i)*pc.Pitch).Emit(b)))
 	}
-	for i := 0; i < len(elements); i += n {
-		alignTo(inBounds(vector.NewStore(b, vectorOf(b, elements[i:i+n]), pc.memory, index.Plus(int64(i)).Emit(b))), schedule.VectorBytes)
+}
+
+// storeShared stores neighbouring elements in workgroup memory, in vectors if they fill some.
+func storeShared(b *ir.Builder, elements []*ir.Value, memory *ir.Value, index linear.Expr) {
+	n := int(schedule.LoadWidth(memory.Type().Elem()))
+	for i, v := range elements {
+		if at := index.Plus(int64(i)); len(elements) < n {
+			inBounds(memref.NewStore(b, v, memory, at.Emit(b)))
+		} else if i%n == 0 {
+			alignTo(inBounds(vector.NewStore(b, vectorOf(b, elements[i:i+n]), memory, at.Emit(b))), schedule.VectorBytes)
+		}
 	}
 }
 
@@ -160,10 +197,13 @@ func vectorOf(b *ir.Builder, elements []*ir.Value) *ir.Value {
 
 // elements returns the piece as the panel holds it. Cooperative matrices and words do their own widening.
 func (pc piece) elements(b *ir.Builder) (elements []*ir.Value) {
-	for i, loaded := range pc.loaded {
-		v := loaded[0]
+	_, widens := pc.factor.Narrow()
+	for _, loaded := range pc.loaded {
+		v := pc.feed.decode(b, loaded.elements, loaded.point)
 		if !pc.block.Cooperative() && !pc.block.Words {
-			v = resize(b, pc.feed.decode(b, loaded, pc.points[i]), pc.Elem)
+			v = resize(b, v, pc.Elem)
+		} else if widens != nil {
+			v = v.Op().Arg(0)
 		}
 		if pc.inside != nil {
 			v = arith.Choose(b, pc.inside, v, arith.Zero(b, v.Type()))

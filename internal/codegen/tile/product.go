@@ -13,23 +13,25 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-// product computes the sums of a kernel whose schedule has a block. With double buffering, a workgroup runs
+// product computes the sums of a block. With double buffering, a workgroup runs
 //
-//	panels[0] = load(0); barrier
-//	scf.for %trip iter_args(fragments) {
-//	  next = load(%trip + 1)
-//	  fragments += panels[%trip % 2] * panels[%trip % 2]
-//	  panels[(%trip + 1) % 2] = next; barrier
+//	panels[0] = load(0)
+//	scf.for %turn iter_args(fragments) {      // all but the last
+//	  barrier; next = load(%turn + 1)
+//	  fragments += panels[%turn % 2] * panels[%turn % 2]
+//	  panels[(%turn + 1) % 2] = next
 //	}
-//	all stages, one tile of a fragment at a time
+//	barrier; fragments += the last panels
 //
-// The loops of the rows, of the columns and of the depth are each numbered as one.
+// The loops of the rows, and those of the columns, are numbered as one. [schedule.Cut] says how the depth is.
 type product struct {
 	*emitter
 	*kernel.Product
 	block  *schedule.Block
 	panels [2]*panel
-	depth  space
+	cut    schedule.Cut
+	// slow and depth number the Slow loops of the cut, and its Loops.
+	slow, depth space
 	// batchAt is this workgroup's point of the batch loops.
 	batchAt []linear.Expr
 }
@@ -37,8 +39,8 @@ type product struct {
 // fragments is a way to hold and multiply the sums of a block.
 type fragments interface {
 	zeros(b *ir.Builder) []*ir.Value
-	// multiply adds the products of block.Unroll steps, from step on, of the given copy of the panels.
-	multiply(b *ir.Builder, copy, step linear.Expr, sums []*ir.Value) []*ir.Value
+	// multiply adds the products of block.Unroll steps, from step on, of the panels of a turn.
+	multiply(b *ir.Builder, turn, step linear.Expr, sums []*ir.Value) []*ir.Value
 	// deliver passes every sum to finish.
 	deliver(b *ir.Builder, sums []*ir.Value)
 }
@@ -51,11 +53,12 @@ type space struct {
 	size   linear.Expr
 }
 
-func (e *emitter) space(b *ir.Builder, loops []int) space {
-	s := space{loops: loops, tile: 1}
-	for _, loop := range loops {
-		s.tile = e.s.Tile[loop]
-		s.counts = append(s.counts, linear.CeilDiv(b, e.k.Loops[loop].Size, linear.Const(s.tile)))
+func (e *emitter) space(b *ir.Builder, loops []int, tile int64) space {
+	s := space{loops: loops, tile: tile}
+	for i, loop := range loops {
+		if s.counts = append(s.counts, e.k.Loops[loop].Size); i == len(loops)-1 {
+			s.counts[i] = linear.CeilDiv(b, s.counts[i], linear.Const(tile))
+		}
 	}
 	s.size = linear.Product(b, s.counts).Scale(s.tile)
 	return s
@@ -73,30 +76,36 @@ func (s space) point(b *ir.Builder, i linear.Expr, unit int64) []linear.Expr {
 	return point
 }
 
+// product prepares a block whose sides are padded to the given tiles.
+func (e *emitter) product(b *ir.Builder, of *kernel.Product, block *schedule.Block, layouts [2]schedule.Panel, tiles [2]int64) *product {
+	p := &product{emitter: e, Product: of, block: block, cut: block.Cut(e.k, of)}
+	p.slow, p.depth = e.space(b, p.cut.Slow, 1), e.space(b, p.cut.Loops, 1)
+	for side, f := range p.Factors {
+		p.panels[side] = &panel{Panel: layouts[side], product: p, factor: f, side: e.space(b, f.Side, tiles[side])}
+	}
+	return p
+}
+
 // productBlocks lays out a kernel whose workgroups each take a block.
 func (e *emitter) productBlocks(b *ir.Builder) layout {
-	p := &product{emitter: e, Product: e.k.Product(), block: &e.s.Block}
-	batch := e.space(b, p.Batch)
-	p.depth = e.space(b, p.Depth)
+	of := e.k.Product()
+	tiles := [2]int64{e.s.Tile[of.Factors[kernel.Rows].Fastest()], e.s.Tile[of.Factors[kernel.Columns].Fastest()]}
+	p, batch := e.product(b, of, &e.s.Block, e.s.Panels(e.k, of, e.target), tiles), e.space(b, of.Batch, 1)
 	counts := []linear.Expr{batch.size}
-	operands := e.bodies[p.Stage].operands
-	for side, f := range p.Factors {
-		p.panels[side] = &panel{Panel: e.s.Panel(e.k, p.Product, side, e.target), product: p, factor: f,
-			operand: operands[slices.IndexFunc(operands, func(o operand) bool { return o.Value == f.Value })],
-			side:    e.space(b, f.Side), extent: p.block.Extent(side)}
-		counts = append(counts, linear.CeilDiv(b, p.panels[side].side.size, linear.Const(p.block.Extent(side))))
+	for _, panel := range p.panels {
+		counts = append(counts, linear.CeilDiv(b, panel.side.size, linear.Const(panel.Extent)))
 	}
 	return layout{counts, func(b *ir.Builder, groups []linear.Expr) func(*ir.Builder) {
 		p.batchAt = batch.point(b, groups[0], 1)
 		for side, panel := range p.panels {
-			panel.origin = groups[1+side].Scale(panel.extent)
-			panel.memory = workgroupArray(b, panel.Elem, p.block.Copies()*panel.Size)
+			panel.origin = groups[1+side].Scale(panel.Extent)
+			panel.allocate(b)
 		}
 		var f fragments = registers{p}
 		if p.block.Cooperative() {
 			f = matrices{p, workgroupArray(b, p.Sum, p.block.Scratch())}
 		}
-		return func(b *ir.Builder) { f.deliver(b, p.sum(b, f)) }
+		return func(b *ir.Builder) { f.deliver(b, p.sum(b, f, f.zeros(b), p.wholeDepth(b))) }
 	}}
 }
 
@@ -117,6 +126,9 @@ func barrier(b *ir.Builder) { b.New(gpu.Barrier, nil) }
 
 // repeat emits a loop of count trips, or just its body if there is one.
 func repeat(b *ir.Builder, count linear.Expr, carried []*ir.Value, body func(*ir.Builder, linear.Expr, []*ir.Value) []*ir.Value) []*ir.Value {
+	if count.Is(0) {
+		return carried
+	}
 	if count.Is(1) {
 		return body(b, linear.Const(0), carried)
 	}
@@ -125,33 +137,68 @@ func repeat(b *ir.Builder, count linear.Expr, carried []*ir.Value, body func(*ir
 	}).Results()
 }
 
-// sum runs through the depth, a panel at a time.
-func (p *product) sum(b *ir.Builder, f fragments) []*ir.Value {
-	zero, trips := linear.Const(0), linear.CeilDiv(b, p.depth.size, linear.Const(p.block.Depth))
-	multiply := func(b *ir.Builder, copy linear.Expr, sums []*ir.Value) []*ir.Value {
+// slice is the part of the depth that a panel holds.
+type slice struct {
+	// slow is its point of the Slow loops, and first where it starts along the Loops.
+	slow  []linear.Expr
+	first linear.Expr
+	// ragged is set if it may reach past their end.
+	ragged bool
+}
+
+// course is the slices that a sum takes in turn.
+type course struct {
+	turns linear.Expr
+	// start is the first, and after gives the one after a turn.
+	start slice
+	after func(b *ir.Builder, turn linear.Expr) slice
+}
+
+// wholeDepth takes a ragged end first, which keeps its conditions out of the loop.
+func (p *product) wholeDepth(b *ir.Builder) course {
+	points := p.cut.Points
+	blocks := linear.CeilDiv(b, p.depth.size, linear.Const(points))
+	if !p.depth.size.MultipleOf(points) {
+		return course{blocks, slice{first: blocks.Plus(-1).Scale(points), ragged: true}, func(_ *ir.Builder, turn linear.Expr) slice {
+			return slice{first: turn.Scale(points)}
+		}}
+	}
+	after := func(b *ir.Builder, turn linear.Expr) slice {
+		point := linear.Delinearize(b, turn.Plus(1), append(slices.Clip(p.slow.counts), blocks))
+		return slice{slow: point[:len(point)-1], first: point[len(point)-1].Scale(points)}
+	}
+	return course{linear.Mul(b, p.slow.size, blocks), slice{slow: make([]linear.Expr, len(p.cut.Slow))}, after}
+}
+
+// sum adds the products of a course to sums. Another barrier must come before the panels are filled again.
+func (p *product) sum(b *ir.Builder, f fragments, sums []*ir.Value, c course) []*ir.Value {
+	zero, places := linear.Const(0), p.places(b)
+	multiply := func(b *ir.Builder, turn linear.Expr, sums []*ir.Value) []*ir.Value {
 		return repeat(b, linear.Const(p.block.Depth/p.block.Unroll), sums, func(b *ir.Builder, i linear.Expr, sums []*ir.Value) []*ir.Value {
-			return f.multiply(b, copy, i.Scale(p.block.Unroll), sums)
+			return f.multiply(b, turn, i.Scale(p.block.Unroll), sums)
 		})
 	}
-	if !p.block.Double || trips.Is(1) {
-		return repeat(b, trips, f.zeros(b), func(b *ir.Builder, trip linear.Expr, sums []*ir.Value) []*ir.Value {
-			put(b, p.fetch(b, trip), zero)
-			barrier(b)
-			sums = multiply(b, zero, sums)
-			barrier(b)
-			return sums
-		})
-	}
-	onlyIf(b, below(b, zero, trips), func(b *ir.Builder) { put(b, p.fetch(b, zero), zero) })
-	barrier(b)
-	return repeat(b, trips, f.zeros(b), func(b *ir.Builder, trip linear.Expr, sums []*ir.Value) []*ir.Value {
-		// The last trip loads its own panel again, which costs less than a branch in every trip.
-		next := p.fetch(b, linear.Min(b, trip.Plus(1), trips.Plus(-1)))
-		copy := linear.Mod(b, trip, linear.Const(2))
-		sums = multiply(b, copy, sums)
-		put(b, next, linear.Const(1).Sub(copy))
+	onlyIf(b, below(b, zero, c.turns), func(b *ir.Builder) { put(b, fetch(b, places, c.start), zero) })
+	// Loads overlap with the products, unless that would carry them through a loop for nothing.
+	early := p.block.Double || p.block.Unroll == p.block.Depth
+	sums = repeat(b, c.turns.Plus(-1), sums, func(b *ir.Builder, turn linear.Expr, sums []*ir.Value) []*ir.Value {
 		barrier(b)
+		var next []piece
+		if early {
+			next = fetch(b, places, c.after(b, turn))
+		}
+		if sums = multiply(b, turn, sums); !p.block.Double {
+			barrier(b)
+		}
+		if !early {
+			next = fetch(b, places, c.after(b, turn))
+		}
+		put(b, next, turn.Plus(1))
 		return sums
+	})
+	barrier(b)
+	return repeat(b, linear.Min(b, c.turns, linear.Const(1)), sums, func(b *ir.Builder, _ linear.Expr, sums []*ir.Value) []*ir.Value {
+		return multiply(b, c.turns.Plus(-1), sums)
 	})
 }
 

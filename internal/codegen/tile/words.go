@@ -38,6 +38,6 @@ func (p *panel) steps(b *ir.Builder, element *ir.Value) (values []*ir.Value) {
 }
 
 func isUnsigned(f kernel.Factor) bool {
-	cast, _ := f.Cast()
+	_, cast := f.Narrow()
 	return cast == arith.ExtUI
 }

@@ -52,7 +52,8 @@ func (l Loop) outweighs(m Loop) bool {
 	return cmp.Or(l.MultiplyAdds-m.MultiplyAdds, l.WideLoads-m.WideLoads, l.ScalarLoads-m.ScalarLoads) > 0
 }
 
-// InnerLoop returns the loop of a program that multiplies most, or else loads most. A kernel's own body counts as a loop.
+// InnerLoop returns the loop of a program that multiplies most, or else loads most. A kernel's own body counts as a loop,
+// unless it multiplies just as much as one: it is then the last trip.
 func InnerLoop(p *program.Program) (heaviest Loop) {
 	type open struct {
 		Loop
@@ -60,7 +61,8 @@ func InnerLoop(p *program.Program) (heaviest Loop) {
 	}
 	var nest []open
 	leave := func() {
-		if last := nest[len(nest)-1].Loop; last.outweighs(heaviest) {
+		last := nest[len(nest)-1].Loop
+		if lastTrip := len(nest) == 1 && last.MultiplyAdds > 0 && last.MultiplyAdds == heaviest.MultiplyAdds; !lastTrip && last.outweighs(heaviest) {
 			heaviest = last
 		}
 		nest = nest[:len(nest)-1]
