@@ -88,6 +88,7 @@ func construct(name, control string, kind spec.Kind, check func(*ir.Op, []*ir.Bl
 			p.KeywordAttrs(op)
 			p.Region(op, nil)
 		},
+		Fits: func(op *ir.Op) bool { return onlyAttrs(op, control) },
 		Print: func(p *ir.Printer, op *ir.Op) {
 			if value, _ := spvop.EnumValue(kind, op.Attr(control)); value != 0 {
 				p.Printf(" control(%s)", kind.Format(value))
@@ -95,7 +96,6 @@ func construct(name, control string, kind spec.Kind, check func(*ir.Op, []*ir.Bl
 			if op.NumResults() > 0 {
 				p.Printf(" -> %v", ir.TypesOf(op.Results()))
 			}
-			p.KeywordAttrs(op, control)
 			p.Region(op.Region(0), 0)
 		},
 		Check: func(op *ir.Op) error {

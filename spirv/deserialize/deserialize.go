@@ -37,7 +37,7 @@ func Module(data []byte) (module *ir.Op, err error) {
 	d := &decoder{
 		m: m, ids: make([]*idInfo, len(m.Insts)), values: make([]*value, len(m.Insts)), budget: 1<<20 + 256*len(words),
 		symbols: map[string]bool{}, structNames: map[string]bool{}, repeats: map[*ir.Type]int{},
-		extDefs: map[[2]uint32]*ir.OpDef{}, enums: map[[2]uint32]ir.Attr{}, lists: map[string]ir.Attr{},
+		extDefs: map[[2]uint32]*ir.OpDef{}, enums: map[[2]uint32]ir.Attr{}, lists: map[string]ir.Attr{}, fixed: map[ir.Attr]string{},
 	}
 	return d.module(), nil
 }
@@ -59,6 +59,7 @@ type decoder struct {
 	extDefs map[[2]uint32]*ir.OpDef
 	enums   map[[2]uint32]ir.Attr
 	lists   map[string]ir.Attr
+	fixed   map[ir.Attr]string // the symbols of literals in composites of specialization constants
 }
 
 // idInfo is what is known about one id.
@@ -67,6 +68,7 @@ type idInfo struct {
 	symbol   string
 	typ      *ir.Type // of a type, once converted
 	constant ir.Attr  // of a constant, once converted
+	parts    int      // of a type; see typeSize
 	leaves   int      // the scalars that spelling a constant takes
 }
 
@@ -130,7 +132,7 @@ func (d *decoder) module() *ir.Op {
 	if sources != nil {
 		module.SetAttr(spvop.Sources, ir.List(sources...))
 	}
-	return module.SetAttr("vce_triple", vce.Attr()).SetAttr(spvop.TypeAttrs, d.typeAttrs())
+	return module.SetAttr("vce_triple", vce.Attr()).SetAttr(spvop.ConstantAttrs, d.constantAttrs()).SetAttr(spvop.TypeAttrs, d.typeAttrs())
 }
 
 // source spells an instruction as plain data, so that upstream, which has no op for it, can read the module.
@@ -144,18 +146,19 @@ func (d *decoder) source(in *spvbin.Inst) ir.Attr {
 
 // nameSymbols decides which module-level ids are symbols, and names them.
 func (d *decoder) nameSymbols() {
-	entryNames := map[uint32]string{}
+	entryNames, spelled := map[uint32]string{}, d.spelledAtUses()
 	for in := range d.m.Outline() {
 		switch info := d.info(in); {
 		case in.Op == spec.OpEntryPoint && entryNames[in.Args[1]] == "":
 			entryNames[in.Args[1]] = in.Text(in.Operands[2])
 		case in.Op == spec.OpTypeForwardPointer:
-			if pointer := d.info(d.m.Def(in.Args[0])); pointer.symbol == "" {
+			if pointer := d.info(d.m.Def(in.Args[0])); pointer.symbol == "" && d.typeSize(d.m.Def(in.Args[0])) > maxSpelled {
 				d.nameSymbol(d.m.Def(in.Args[0]), "")
 			}
 		case in.Result == 0, spvbin.IsType(in.Op),
 			in.Op == spec.OpExtInstImport, in.Op == spec.OpDecorationGroup && info.notes == nil:
-		case !isLiteralConstant(in.Op) || info.notes != nil || d.countLeaves(in) > 256+16*len(in.Args):
+		case in.Op == spec.OpSpecConstantOp && spelled[in.Result]:
+		case !isLiteralConstant(in.Op) || info.notes != nil && !spelled[in.Result] || d.countLeaves(in) > 256+16*len(in.Args):
 			info.leaves = 1
 			d.nameSymbol(in, entryNames[in.Result])
 		}
@@ -209,13 +212,17 @@ func (d *decoder) global(b *ir.Builder, in *spvbin.Inst) {
 	case spec.OpVariable:
 		op = b.New(spirv.GlobalVariable, nil).SetAttr("type", d.typeOf(in.Type))
 		if len(in.Args) > 1 {
-			op.SetAttr("initializer", d.reference(in, in.Args[1]))
+			if value := d.m.Def(in.Args[1]); isLiteralConstant(value.Op) && d.info(value).symbol == "" {
+				op.SetAttr(spvop.InitialValue, d.plainConstant(value))
+			} else {
+				op.SetAttr("initializer", d.reference(in, in.Args[1]))
+			}
 		}
 	case spec.OpSpecConstant, spec.OpSpecConstantTrue, spec.OpSpecConstantFalse:
 		op = b.New(spirv.SpecConstant, nil).SetAttr("default_value", spvop.Typed(d.literalValue(in), d.typeOf(in.Type)))
 	case spec.OpSpecConstantComposite:
-		op = b.New(spirv.SpecConstantComposite, nil).SetAttr("type", d.typeOf(in.Type))
-		op.SetAttr("constituents", ir.List(d.arguments(in, in.Operands, ir.I32)...))
+		parts := d.constituents(b, in)
+		op = b.New(spirv.SpecConstantComposite, nil).SetAttr("type", d.typeOf(in.Type)).SetAttr("constituents", parts)
 	default:
 		if isLiteralConstant(in.Op) {
 			op = b.New(spirv.GlobalConstant, nil).SetAttr("value", spvop.Typed(d.literalValue(in), d.typeOf(in.Type)))

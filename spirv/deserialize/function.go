@@ -36,6 +36,7 @@ func (d *decoder) function(b *ir.Builder, fn *spvbin.Func) {
 	def := fn.Def
 	t := d.typeOf(def.Args[1])
 	op := b.New(spirv.Func, nil).SetAttr("function_type", t).SetAttr("function_control", d.enum(def, def.Operands[0]))
+	op.SetAttr("arg_attrs", d.aliasingOf(fn.Params))
 	op.SetAttr(spvop.ParameterAttrs, d.dictionaries(fn.Params))
 	d.setSymbol(op, def)
 	d.decorate(op, def)
@@ -102,7 +103,14 @@ func (f *function) materialize(user, def *spvbin.Inst) *ir.Value {
 		opDef, attr = spirv.AddressOf, "variable"
 	case def.Op == spec.OpExtInstImport:
 		panic(user.Errorf("the import %%%d cannot be an operand", def.Result))
+	case def.Op == spec.OpSpecConstantOp && f.info(def).symbol == "":
+		return f.specOperation(def)
 	case isLiteralConstant(def.Op) && f.info(def).symbol == "":
+		if def.Op == spec.OpConstantNull {
+			if zeros := f.zero(def, t, maxSpelled); zeros != nil {
+				return spirv.NewConstant(f.atStart(), t, zeros).Op().SetAttr(spvop.IsNull, ir.UnitAttr{}).Result(0)
+			}
+		}
 		return spirv.NewConstant(f.atStart(), t, f.constant(def))
 	}
 	return f.atStart().New(opDef, []*ir.Type{t}).SetAttr(attr, f.reference(user, def.Result)).Result(0)
@@ -118,6 +126,8 @@ func (f *function) body(b *ir.Builder, block *spvbin.Block) {
 	for i := first; i <= block.Terminator().Index; i++ {
 		switch in := &f.m.Insts[i]; in.Op {
 		case spec.OpLabel, spec.OpPhi, spec.OpLoopMerge, spec.OpSelectionMerge, spec.OpBranch, spec.OpBranchConditional, spec.OpSwitch:
+		case spec.OpUnreachable:
+			f.unreachable(b, block)
 		default:
 			if in.Op != spec.OpUndef || f.notesOn(in) != nil {
 				f.instruction(b, in, block)
@@ -161,6 +171,12 @@ func (f *function) instruction(b *ir.Builder, in *spvbin.Inst, block *spvbin.Blo
 	for _, a := range f.attrs {
 		op.SetAttr(a.Name, a.Value)
 	}
+	matchSigns(op)
+	f.annotate(op, in)
+}
+
+// annotate gives op the name and the decorations of the instruction's result.
+func (f *function) annotate(op *ir.Op, in *spvbin.Inst) {
 	if n := f.notesOn(in); n != nil {
 		if f.decorate(op, in); n.named {
 			op.SetAttr(spvop.DebugName, ir.StringAttr(n.name))

@@ -117,14 +117,58 @@ func TestBigEndian(t *testing.T) {
 func TestHintsStayWithTheirConstruct(t *testing.T) {
 	text, _ := viaText(t, glsl.Build(t, "loops.comp"))
 	assert.Regexp(t, `(?s)\n    spirv.mlir.loop control\(DontUnroll\).*\n      spirv.mlir.loop control\(Unroll\)`+
-		`.*\n        spirv.mlir.selection control\(Flatten\).*\n    spirv.mlir.loop control\(DependencyLength\) attributes \{loop_control_literals = 4`, text)
+		`.*\n        spirv.mlir.selection control\(Flatten\).*\n    "spirv.mlir.loop".*<DependencyLength>.*\{loop_control_literals = 4`, text)
 }
 
 func TestUpstreamReadsOurText(t *testing.T) {
 	text, _ := viaText(t, glsl.Build(t, "sharing.comp"))
-	// Upstream has no op for the decorated constant WorkgroupSize.
-	text = regexp.MustCompile(`spirv.mlir.constant .*`).ReplaceAllString(text, "")
 	assert.Equal(t, fromText(t, text), fromText(t, spvtest.MLIROpt(t, text)))
+}
+
+// Each case has something that MLIR has no op for, or refuses as it stands in the binary.
+func TestSpellingsForUpstream(t *testing.T) {
+	for name, c := range map[string]struct {
+		annotations, declarations, body string
+		keeps                           spec.Op
+	}{
+		"named constant": {`OpName %one "one"`, "", `OpStore %var %one  OpReturn`, spec.OpName},
+		"null": {"", `%pair = OpConstant %uint 2  %row = OpTypeArray %uint %pair  %null = OpConstantNull %row`,
+			`%x = OpCompositeExtract %uint %null 1  OpReturn`, spec.OpConstantNull},
+		"initializers": {"", `%null = OpConstantNull %uint  %a = OpVariable %ptr Private %null  %b = OpVariable %ptr Private %one`, `OpReturn`, spec.OpConstantNull},
+		"specialized size": {`OpDecorate %n SpecId 0  OpDecorate %size BuiltIn WorkgroupSize`,
+			`%v3 = OpTypeVector %uint 3  %n = OpSpecConstant %uint 8  %size = OpSpecConstantComposite %v3 %n %one %one`, `OpReturn`, spec.OpSpecConstantComposite},
+		"specialized sums": {`OpName %sum "sum"  OpDecorate %n SpecId 0`,
+			`%n = OpSpecConstant %uint 8  %sum = OpSpecConstantOp %uint IAdd %n %one  %more = OpSpecConstantOp %uint IMul %sum %sum`,
+			`OpStore %var %more  OpReturn`, spec.OpSpecConstantOp},
+		"mixed signedness": {"", "", `%x = OpIAdd %int %one %one  %less = OpSLessThan %bool %x %one  OpReturn`, spec.OpSLessThan},
+		"unreachable merge": {"", "", `OpSelectionMerge %m None  OpBranchConditional %true %a %b
+			%a = OpLabel  OpReturn  %b = OpLabel  OpReturn  %m = OpLabel  OpUnreachable`, spec.OpUnreachable},
+	} {
+		t.Run(name, func(t *testing.T) {
+			binary := spvtest.Run(t, []byte(shader(c.annotations, c.declarations, c.body)), "spirv-as", "--target-env", "spv1.3", "-o", "-")
+			text, again := roundTrip(t, binary)
+			m, err := spvbin.Decode(again)
+			require.NoError(t, err)
+			assert.True(t, m.Contains(c.keeps))
+			spvtest.Run(t, fromText(t, spvtest.MLIROpt(t, text)), "spirv-val", "-")
+		})
+	}
+}
+
+func TestOlderSpellings(t *testing.T) {
+	binary := fromText(t, `spirv.module Logical GLSL450 {
+		spirv.mlir.constant @size = dense<[8, 1, 1]> : vector<3xi32> {built_in = "WorkgroupSize"}
+		spirv.GlobalVariable @v initializer(3 : i32) : !spirv.ptr<i32, Private>
+		spirv.func @main() "None" {
+			%size = spirv.mlir.referenceof @size : vector<3xi32>
+			%null = spirv.Constant #spirv.null : vector<3xi32>
+			%sum = "spirv.IAdd"(%size, %null) : (vector<3xi32>, vector<3xi32>) -> vector<3xsi32>
+			spirv.Return
+		}
+		spirv.EntryPoint "GLCompute" @main
+	}`)
+	text, _ := roundTrip(t, binary)
+	assert.Contains(t, spvtest.MLIROpt(t, text), `built_in = "WorkgroupSize", debug_name = "size"`)
 }
 
 // shader wraps annotations, declarations and the blocks of main in a module.
@@ -181,13 +225,13 @@ func TestShapes(t *testing.T) {
 			%m = OpLabel  %x = OpPhi %uint %zero %entry %one %dead  OpStore %var %x  OpReturn`, want: "spirv.mlir.merge %"},
 		"named label and decorated phi": {annotations: `OpName %m "end"  OpDecorate %x RelaxedPrecision`, body: `OpBranch %m
 			%m = OpLabel  %x = OpPhi %uint %zero %entry  OpReturn`, want: `block_attrs = [{debug_name = "end"}, {relaxed_precision}]`},
-		"mixed signedness": {body: `%x = OpIAdd %int %one %one  OpReturn`, want: `"spirv.IAdd"(%0, %0) : (i32, i32) -> si32`},
+		"mixed signedness": {body: `%x = OpIAdd %int %one %one  OpReturn`, want: `spirv.Bitcast %0 {implicit} : i32 to si32`},
 		"equal structures stay distinct": {annotations: `OpMemberName %a 0 "first"  OpMemberName %b 0 "second"`,
 			declarations: `%a = OpTypeStruct %uint  %b = OpTypeStruct %uint`, body: `OpReturn`, want: `member_names = ["second"]`},
 		"decoration groups": {annotations: `OpDecorate %g Volatile  OpDecorate %idle Flat  %g = OpDecorationGroup
 			%idle = OpDecorationGroup  OpGroupDecorate %g %var %var`, body: `OpReturn`, want: "{volatile}"},
 		"null and undefined parts": {declarations: `%v2 = OpTypeVector %uint 2  %null = OpConstantNull %uint  %u = OpUndef %uint
-			%k = OpConstantComposite %v2 %null %u`, body: `%x = OpIAdd %v2 %k %k  OpReturn`, want: "[#spirv.null, #spirv.undef]"},
+			%k = OpConstantComposite %v2 %null %u`, body: `%x = OpIAdd %v2 %k %k  OpReturn`, want: "[0 : i32, #spirv.undef]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

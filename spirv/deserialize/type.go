@@ -1,6 +1,7 @@
 package deserialize
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -252,7 +253,9 @@ func (d *decoder) composite(in *spvbin.Inst, t *ir.Type) ir.Attr {
 		if !def.IsValue() {
 			panic(in.Errorf("%%%d is not a constant", id))
 		}
-		parts[i] = d.constant(def)
+		if parts[i] = d.constant(def); parts[i] == spvop.Null && d.notesOn(def) == nil {
+			parts[i] = cmp.Or(d.zero(in, d.typeOf(def.Type), maxSpelled), spvop.Null)
+		}
 		if s, ok := parts[i].(ir.ScalarAttr); ok && t.IsVector() && s.Type == t.Elem() {
 			bits = append(bits, s.Bits)
 		} else if symbol, ok := parts[i].(ir.SymbolAttr); ok {

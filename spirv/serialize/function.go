@@ -95,7 +95,11 @@ func isLazy(op *ir.Op) bool {
 	case spirv.Constant, spirv.AddressOf, spirv.ReferenceOf, spirv.SpecConstantOperation:
 		return true
 	}
-	return op.Def == spirv.Inst(spec.OpUndef) && len(op.Attrs()) == 0
+	return op.Def == spirv.Inst(spec.OpUndef) && len(op.Attrs()) == 0 || isImplicitCast(op)
+}
+
+func isImplicitCast(op *ir.Op) bool {
+	return op.Def == spirv.Inst(spec.OpBitcast) && op.Attr(spvop.Implicit) != nil && op.NumArgs() == 1
 }
 
 func (f *function) value(v *ir.Value) uint32 {
@@ -117,7 +121,12 @@ func (f *function) value(v *ir.Value) uint32 {
 
 func (f *function) lazy(op *ir.Op, t *ir.Type) uint32 {
 	switch op.Def {
+	case spirv.Inst(spec.OpBitcast):
+		return f.value(op.Arg(0))
 	case spirv.Constant:
+		if op.Attr(spvop.IsNull) != nil && isZero(op.Attr("value")) {
+			return f.constant(spvop.Null, t)
+		}
 		return f.constant(op.Attr("value"), t)
 	case spirv.AddressOf:
 		s := f.use(op.Attr("variable"))
@@ -130,7 +139,10 @@ func (f *function) lazy(op *ir.Op, t *ir.Type) uint32 {
 	case spirv.SpecConstantOperation:
 		inner := op.Body(0).First()
 		info := f.specOperation(inner.Def)
-		id, _ := f.intern(spec.OpSpecConstantOp, f.operands([]uint32{f.typeID(t), 0, uint32(info.Op)}, inner, info), 1, nil)
+		id, isNew := f.intern(spec.OpSpecConstantOp, f.operands([]uint32{f.typeID(t), 0, uint32(info.Op)}, inner, info), 1, nil)
+		if isNew {
+			f.annotate(id, inner.Attrs(), info.Owns)
+		}
 		return id
 	}
 	return f.constant(spvop.Undef, t)
@@ -144,6 +156,11 @@ func (f *function) use(name ir.Attr) *symbol {
 
 // instruction encodes an op that stands for one instruction.
 func (f *function) instruction(op *ir.Op, info *spvop.Info) {
+	if (info.Op == spec.OpReturn || info.Op == spec.OpReturnValue) && op.Attr(spvop.Unreachable) != nil {
+		f.endVariables()
+		f.write(spec.OpUnreachable)
+		return
+	}
 	inst := info.Op.Inst()
 	if spvbin.SectionOf(info.Op) != spvbin.Functions && !spvbin.InEitherScope(info.Op) || !inst.HasType && inst.HasResult {
 		f.failf("cannot be inside a function")

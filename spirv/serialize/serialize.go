@@ -80,8 +80,10 @@ type encoder struct {
 	symbols   map[string]*symbol
 	types     map[*ir.Type]uint32
 	typeAttrs map[*ir.Type]*ir.DictAttr
-	scalars   map[ir.ScalarAttr]uint32
-	recursion recursion
+	// constantAttrs has, by constantKey, the notes on constants that have not been written yet.
+	constantAttrs map[string]*ir.DictAttr
+	scalars       map[ir.ScalarAttr]uint32
+	recursion     recursion
 }
 
 type symbol struct {
@@ -180,6 +182,11 @@ func (e *encoder) module(module *ir.Op) {
 		dict := a.(*ir.DictAttr)
 		e.typeAttrs[dict.Get("type").(*ir.Type)] = dict
 	}
+	e.constantAttrs = map[string]*ir.DictAttr{}
+	noted := spvop.Elems(module.Attr(spvop.ConstantAttrs))
+	for _, a := range noted {
+		e.constantAttrs[constantKey(plainConstant(a))] = a.(*ir.DictAttr)
+	}
 	for op := module.Body(0).First(); op != nil; op = op.Next() {
 		if name, ok := op.Attr("sym_name").(ir.StringAttr); ok {
 			e.symbols[string(name)] = &symbol{op: op}
@@ -194,6 +201,9 @@ func (e *encoder) module(module *ir.Op) {
 		} else {
 			e.define(&symbol{op: op})
 		}
+	}
+	for _, a := range noted {
+		e.constant(plainConstant(a))
 	}
 	for _, a := range described {
 		e.typeID(a.(*ir.DictAttr).Get("type").(*ir.Type))
@@ -311,9 +321,15 @@ func (e *encoder) define(s *symbol) {
 		words := e.enum([]uint32{e.typeID(t), 0}, spec.KindStorageClass, e.storageClass(t))
 		if initializer := op.Attr("initializer"); initializer != nil {
 			words = append(words, e.attrID(initializer))
+		} else if value := op.Attr(spvop.InitialValue); value != nil {
+			words = append(words, e.constant(plainConstant(value)))
 		}
-		e.emitSymbol(s, spec.OpVariable, words, "type", "initializer")
+		e.emitSymbol(s, spec.OpVariable, words, "type", "initializer", spvop.InitialValue)
 	case spirv.SpecConstant:
+		if op.Attr(spvop.Fixed) != nil && op.Attr("spec_id") == nil {
+			s.id = e.constant(spvop.Untyped(op.Attr("default_value")))
+			break
+		}
 		opcode, words := e.constantInst(spvop.Untyped(op.Attr("default_value")))
 		if opcode != spec.OpConstant && opcode != spec.OpConstantTrue && opcode != spec.OpConstantFalse {
 			e.failf("needs a scalar as its default value")

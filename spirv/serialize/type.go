@@ -1,6 +1,8 @@
 package serialize
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -187,12 +189,39 @@ func (e *encoder) constant(value ir.Attr, t *ir.Type) uint32 {
 	}
 	op, words := e.constantInst(value, t)
 	id, _ := e.intern(op, words, 1, nil)
+	if len(e.constantAttrs) > 0 {
+		key := constantKey(value, t)
+		if notes := e.constantAttrs[key]; notes != nil {
+			delete(e.constantAttrs, key)
+			e.annotate(id, notes.Entries, func(name string) bool { return name == "type" || name == "value" })
+		}
+	}
 	if isScalar {
 		e.scalars[scalar] = id
 	} else if op == spec.OpUndef {
 		e.undefs[id] = true
 	}
 	return id
+}
+
+func constantKey(value ir.Attr, t *ir.Type) string { return fmt.Sprint(value, t) }
+
+// plainConstant reads a dictionary with a type and, unless the constant is null, a value.
+func plainConstant(a ir.Attr) (ir.Attr, *ir.Type) {
+	value, t := spvop.Untyped(a)
+	return cmp.Or(value, spvop.Null), t
+}
+
+func isZero(value ir.Attr) bool {
+	switch value := value.(type) {
+	case ir.ScalarAttr:
+		return value.Bits == 0
+	case *ir.DenseAttr:
+		return !slices.ContainsFunc(value.Data, func(b byte) bool { return b != 0 })
+	case *ir.ListAttr:
+		return !slices.ContainsFunc(value.Elems, func(part ir.Attr) bool { return !isZero(part) })
+	}
+	return false
 }
 
 // constantInst returns the instruction for a constant, with 0 for its id.
