@@ -29,6 +29,8 @@ type Options struct {
 	Lines bool
 	// Tuning is the content of a file written by "spvgen tune", or nil.
 	Tuning []byte
+	// Transforms hold a transform script to apply in place of the source's own, or named sequences that it declares.
+	Transforms []Source
 }
 
 // Source is something to compile.
@@ -90,8 +92,17 @@ func RunPasses(module *ir.Op, pipeline string, options Options) error {
 }
 
 func (o Options) settings() (compiler.Options, error) {
+	var scripts []*ir.Op
+	for _, source := range o.Transforms {
+		script, err := source.Module()
+		if err != nil {
+			return compiler.Options{}, err
+		}
+		scripts = append(scripts, script)
+	}
 	tuned, err := tune.Schedules(o.Tuning)
 	return compiler.Options{
+		Scripts:   scripts,
 		Tuned:     tuned,
 		Entry:     o.Entry,
 		Target:    o.Target,

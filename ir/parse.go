@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -163,9 +164,7 @@ func (p *Parser) op(block *Block) {
 func definitionFor(loc Loc, name string) *OpDef {
 	def := LookupOp(name)
 	if def == nil && !strings.Contains(name, ".") {
-		if def = LookupOp("builtin." + name); def == nil {
-			def = LookupOp("func." + name)
-		}
+		def = cmp.Or(LookupOp("builtin."+name), LookupOp("func."+name), LookupOp("transform."+name))
 	}
 	if def == nil {
 		panic(loc.Errorf("unknown or unsupported op '%s'%s", name, loweringHint(name)))

@@ -27,6 +27,7 @@ type compileFlags struct {
 	level     uint8
 	demoteF64 bool
 	tuning    string
+	scripts   []string
 	lines     bool
 	after     func(pass string, module *ir.Op)
 }
@@ -36,12 +37,15 @@ func (f *compileFlags) register(cmd *cobra.Command) {
 	cmd.Flags().Uint8VarP(&f.level, "opt-level", "O", 1, "at `level` 0 there is no fusion or tiling")
 	cmd.Flags().BoolVar(&f.demoteF64, "demote-f64", false, "compute f64 as f32 where the device lacks it")
 	cmd.Flags().StringVar(&f.tuning, "tuning", "", "take schedules from this `file`, written by tune")
+	cmd.Flags().StringArrayVar(&f.scripts, "transform", nil, "apply the transform script in this `file`, or take named sequences from it; may be repeated")
 }
 
 func (f *compileFlags) options(t *target.Target) (compiler.Options, error) {
 	options := compiler.Options{Entry: f.entry, Target: t, NoOpt: f.level == 0, DemoteF64: f.demoteF64, Lines: f.lines, After: f.after}
-	if f.tuning == "" {
-		return options, nil
+	options.Print, options.Remark = os.Stderr, func(at ir.Loc, message string) { fmt.Fprintf(os.Stderr, "%v: remark: %s\n", at, message) }
+	var err error
+	if options.Scripts, err = toolbox.ReadScripts(f.scripts...); err != nil || f.tuning == "" {
+		return options, err
 	}
 	data, err := infile.Read(f.tuning, infile.MaxSmall)
 	if err != nil {
@@ -56,9 +60,9 @@ func (f *compileFlags) options(t *target.Target) (compiler.Options, error) {
 // files returns the paths that the flags and a --target have the compiler read.
 func (f *compileFlags) files(targetName string) []string {
 	if slices.ContainsFunc(target.Presets(), func(t *target.Target) bool { return t.Name == targetName }) {
-		return []string{f.tuning}
+		return append([]string{f.tuning}, f.scripts...)
 	}
-	return []string{f.tuning, targetName}
+	return append([]string{f.tuning, targetName}, f.scripts...)
 }
 
 // compile uses up the module.

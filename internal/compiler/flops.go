@@ -7,12 +7,17 @@ import (
 	"github.com/spvgen/spvgen/linalg"
 )
 
+const flopsAttr = "spvgen.flops"
+
 // countFlops notes on the entry function how many floating-point operations its linalg ops do, if their number is static.
 // A math function counts as one, and a change of width as none.
 func countFlops(c *pass.Context, module *ir.Op) error {
 	entry, flops := module.Lookup(c.Entry), 0.0
 	if entry == nil {
 		return module.Loc.Errorf("there is no entry function to count in; run --inline first")
+	}
+	if entry.Attr(pass.ScriptedAttr) != nil {
+		return nil // counted before the script ran
 	}
 	for op := range entry.Walk() {
 		s, ok := linalg.AsStructured(op)
@@ -34,6 +39,6 @@ func countFlops(c *pass.Context, module *ir.Op) error {
 			}
 		}
 	}
-	entry.SetAttr("spvgen.flops", ir.IntAttr(ir.I64, int64(min(flops, 1<<62))))
+	entry.SetAttr(flopsAttr, ir.IntAttr(ir.I64, int64(min(flops, 1<<62))))
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/device/convert"
 	"github.com/spvgen/spvgen/internal/device/legal"
+	"github.com/spvgen/spvgen/internal/device/wide"
 	"github.com/spvgen/spvgen/internal/front/bufferize"
 	"github.com/spvgen/spvgen/internal/front/fold"
 	"github.com/spvgen/spvgen/internal/front/lower"
@@ -36,6 +37,7 @@ func pipeline() []pass.Pass {
 func normalizing() []pass.Pass {
 	return []pass.Pass{
 		{Name: "unwrap-kernels", Help: "free the stages of kernel ops, keeping their schedules", Run: pass.Plain(kernel.Unwrap)},
+		{Name: "apply-script", Help: "apply the transform script, if there is one, and remove it", Run: applyScript},
 		{Name: "inline", Help: "inline all calls into the entry function, and drop the rest", Run: inline},
 		{Name: "lift-cf-to-scf", Help: "turn branches and switches into ifs and loops", Run: pass.Plain(lower.Branches)},
 		{Name: "lower-affine", Help: "turn affine ops into scf, arith and memref ops", Run: pass.Simple(affine.Lower), Removes: "affine.*"},
@@ -57,7 +59,9 @@ func normalizing() []pass.Pass {
 		{Name: "linalg-fuse-elementwise-ops", Help: "fold producers into their consumers", Run: pass.Simple(linalg.FuseElementwise), Optional: true},
 		clean,
 		{Name: "fold-constants", Help: "compute what depends on constant tensors alone", Run: pass.Simple(fold.Constants), Optional: true},
-		{Name: "bufferize", Help: "replace tensors by buffers", Run: pass.Plain(bufferize.Run), Removes: "tensor.* bufferization.* scf.forall"},
+		{Name: "bufferize", Help: "replace tensors by buffers", Run: pass.Plain(bufferize.Run), Removes: "tensor.* bufferization.*"},
+		{Name: "distribute-loops", Help: "turn mapped scf.forall into gpu.launch, and the others and a script's tiles into scf.parallel",
+			Run: distributeLoops, Removes: "scf.forall"},
 		clean,
 	}
 }
@@ -94,6 +98,7 @@ func outlining() []pass.Pass {
 	return slices.Concat(perKernel([]pass.Pass{
 		{Name: "gpu-map-parallel-loops", Help: "map parallel loops to workgroups and invocations", Run: targeted(scf2gpu.Map)},
 		{Name: "convert-parallel-loops-to-gpu", Help: "turn mapped loops into gpu.launch", Run: targeted(scf2gpu.Convert), Removes: "scf.parallel"},
+		{Name: "widen-accesses", Help: "load and store as vectors the neighbouring elements of a script's kernels", Run: pass.Simple(wide.Join)},
 	}), []pass.Pass{
 		{Name: "gpu-legalize", Help: "fit launches to the device's limits", Run: targeted(scf2gpu.Legalize)},
 		{Name: "gpu-kernel-outlining", Help: "move the body of each launch into a gpu.func", Run: pass.Plain(scf2gpu.Outline), Removes: "gpu.launch"},

@@ -83,3 +83,6 @@ func (c *Call) Replaced(old, successor *ir.Op) { c.successors[old] = successor }
 
 // Alive reports whether a payload op is still part of the program.
 func (c *Call) Alive(op *ir.Op) bool { return c.alive(op) }
+
+// Compiling reports whether the script runs as the first step of a compilation, whose entry function is then chosen.
+func (c *Call) Compiling() bool { return c.Context.Entry != "" }

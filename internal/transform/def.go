@@ -24,6 +24,8 @@ type Def struct {
 	Consumes string
 	// Consumed takes the place of Consumes where the answer depends on the op. It is asked about each operand.
 	Consumed func(op *ir.Op, operand int) bool
+	// Repeats allows a consumed handle to list an op more than once.
+	Repeats bool
 	// Apply does the op's work.
 	Apply func(c *Call) error
 	// Each is called for each payload op of the first operand. After a silenceable failure the others still get their turn.

@@ -16,20 +16,12 @@ var _ = Define(Def{
 		Syntax: "{?}ops{names}{/} {?}interface{family}{/} {?}attributes {attr op_attrs}{/} " +
 			"{?}filter_result_type = {attr filter_result_type}{/} {?}filter_operand_types = {attr filter_operand_types}{/} in " + OnOps,
 		Fields: map[string]ir.Field{
-			"names": {
+			"names": Braced(ir.Field{
 				Attrs: []string{"ops"},
-				Parse: func(p *ir.Parser, op *ir.Op) { p.Expect("{"); op.SetAttr("ops", p.Attr()); p.Expect("}") },
-				Print: func(p *ir.Printer, op *ir.Op) { p.Printf("{%v}", op.Attr("ops")) },
-			},
-			"family": {
-				Attrs: []string{"interface"},
-				Parse: func(p *ir.Parser, op *ir.Op) {
-					p.Expect("{")
-					op.SetAttr("interface", ir.IntAttr(ir.I32, int64(p.OneOf(interfaces...))))
-					p.Expect("}")
-				},
-				Print: func(p *ir.Printer, op *ir.Op) { p.Printf("{%s}", interfaces[op.IntAttr("interface")]) },
-			},
+				Parse: func(p *ir.Parser, op *ir.Op) { op.SetAttr("ops", p.Attr()) },
+				Print: func(p *ir.Printer, op *ir.Op) { p.Printf("%v", op.Attr("ops")) },
+			}),
+			"family": Braced(Word("interface", ir.I32, 0, interfaces...)),
 		},
 		Check: func(op *ir.Op) error {
 			if n := op.IntAttr("interface"); n < 0 || n >= int64(len(interfaces)) {
@@ -56,23 +48,6 @@ var _ = Define(Def{
 })
 
 var interfaces = []string{"LinalgOp", "TilingInterface", "LoopLikeInterface"}
-
-func checkLists(op *ir.Op, names ...string) error {
-	for _, name := range names {
-		if a := op.Attr(name); a != nil && !is[*ir.ListAttr](a) {
-			return op.Errorf("needs a list for %s, not %v", name, a)
-		}
-	}
-	return nil
-}
-
-// listOf returns the elements of a list attribute, or nil.
-func listOf(op *ir.Op, name string) []ir.Attr {
-	if list, ok := op.Attr(name).(*ir.ListAttr); ok {
-		return list.Elems
-	}
-	return nil
-}
 
 func matches(match, op *ir.Op) bool {
 	if match.Attr("ops") != nil && !slices.Contains(listOf(match, "ops"), ir.Attr(ir.StringAttr(op.Name()))) {

@@ -179,6 +179,9 @@ func ownerOf(v *ir.Value) *ir.Op {
 func (c *Call) bind(v *ir.Value, h *handle) error {
 	t := typeOf(v)
 	c.frames[len(c.frames)-1][v] = h
+	if h.len() > maxEntries {
+		return c.Abort(nil, "makes a handle with more than the limit of %d entries", maxEntries)
+	}
 	for _, op := range h.ops {
 		if t.op != "" && op.Name() != t.op {
 			return c.Abort(op, "has an incompatible payload operation name: %v cannot hold %s", v.Type(), op.Name())

@@ -2,7 +2,6 @@ package transform
 
 import (
 	"cmp"
-	"io"
 
 	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/ir"
@@ -11,50 +10,54 @@ import (
 // Main is the sequence at which a script starts.
 const Main = "__transform_main"
 
-// Options steer the run of a script.
-type Options struct {
-	Context *pass.Context
-	// Entry names the first sequence; empty means [Main].
-	Entry string
-	// Libraries are modules that define the sequences which the payload's module lacks or only declares.
-	Libraries []*ir.Op
-	// Out is where transform.print writes.
-	Out io.Writer
-	// RunPasses applies a pipeline, spelled as for opt, to an op.
-	RunPasses func(op *ir.Op, pipeline string) error
-}
-
 type interpreter struct {
-	Options
+	Context *pass.Context
 	// top holds all payload that has not been erased.
 	top, root *ir.Op
 	// frames has the handles of each sequence that is running.
 	frames     []map[*ir.Value]*handle
 	successors map[*ir.Op]*ir.Op
+	steps      int
 }
 
-// Run applies a script to root. The script is in root or in a library.
-func Run(root *ir.Op, o Options) error {
-	in := &interpreter{Options: o, top: root, root: root, successors: map[*ir.Op]*ir.Op{}}
-	for in.top.Parent() != nil {
-		in.top = in.top.Parent()
+// Entries returns where a script starts: at the named sequence, or failing that, at each transform.sequence
+// that is in no other op of a script. It takes the first of modules that has either.
+func Entries(name string, modules ...*ir.Op) (entries []*ir.Op) {
+	for _, module := range modules {
+		if entry := find(name, module); entry != nil {
+			return []*ir.Op{entry}
+		}
+		for _, op := range Outermost(module) {
+			if op.Is(sequence) && name == Main {
+				entries = append(entries, op)
+			}
+		}
+		if entries != nil {
+			break
+		}
 	}
-	name := cmp.Or(o.Entry, Main)
-	entry := in.find(name, root)
-	if entry == nil {
-		return root.Loc.Errorf("could not find a nested named sequence with name: %s", name)
-	}
-	if args := entry.Body(0).Args(); len(args) != 1 || KindOf(args[0].Type()) != Ops {
-		return entry.Errorf("starts a script, and so needs one argument, a handle to ops")
-	}
-	_, err := (&Call{Op: entry, interpreter: in}).invoke(entry, []*handle{{ops: []*ir.Op{root}}}, false)
-	return err
+	return entries
 }
 
-// find returns the definition of a sequence in one of modules or of the libraries, or nil.
-func (in *interpreter) find(name string, modules ...*ir.Op) *ir.Op {
-	for _, module := range append(modules, in.Libraries...) {
-		for op := range module.Walk() {
+// Outermost returns the ops of scripts that are directly in module, or in the modules in it.
+func Outermost(module *ir.Op) (ops []*ir.Op) {
+	if !module.Is(ir.Module) {
+		return nil
+	}
+	for op := range module.Body(0).Ops() {
+		if op.Def.Dialect() == "transform" {
+			ops = append(ops, op)
+		} else {
+			ops = append(ops, Outermost(op)...)
+		}
+	}
+	return ops
+}
+
+// find returns the definition of a sequence in one of modules, or nil.
+func find(name string, modules ...*ir.Op) *ir.Op {
+	for _, module := range modules {
+		for _, op := range Outermost(module) {
 			if op.Is(namedSequence) && op.StringAttr("sym_name") == name && op.Body(0) != nil {
 				return op
 			}
@@ -63,8 +66,30 @@ func (in *interpreter) find(name string, modules ...*ir.Op) *ir.Op {
 	return nil
 }
 
-// maxDepth stops sequences that include each other without end.
-const maxDepth = 200
+// Run applies to root the script that starts at entries; see [Entries].
+func Run(c *pass.Context, root *ir.Op, entries ...*ir.Op) error {
+	in := &interpreter{Context: c, top: root, root: root, successors: map[*ir.Op]*ir.Op{}}
+	for in.top.Parent() != nil {
+		in.top = in.top.Parent()
+	}
+	for _, entry := range entries {
+		if args := entry.Body(0).Args(); len(args) != 1 || KindOf(args[0].Type()) != Ops {
+			return entry.Errorf("starts a script, and so needs one argument, a handle to ops")
+		}
+		call := &Call{Op: entry, interpreter: in}
+		if _, err := call.invoke(entry, []*handle{{ops: []*ir.Op{root}}}, suppresses(entry)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Limits on a script, which docs/transform.md states.
+const (
+	maxDepth   = 200 // of sequences that include each other
+	maxSteps   = 1 << 24
+	maxEntries = 1 << 20 // of a handle
+)
 
 // invoke runs a named sequence.
 func (c *Call) invoke(sequence *ir.Op, args []*handle, suppress bool) ([]*handle, error) {
@@ -109,10 +134,13 @@ func (in *interpreter) apply(op *ir.Op) error {
 	if !ok || def.Apply == nil && def.Each == nil {
 		return c.Abort(nil, "cannot be run as a step of a script")
 	}
+	if in.steps++; in.steps > maxSteps {
+		return c.Abort(nil, "takes the script over its limit of %d steps", maxSteps)
+	}
 	for range op.NumResults() {
 		c.results = append(c.results, &handle{})
 	}
-	doomed, err := c.checkOperands()
+	doomed, err := c.checkOperands(def)
 	if err == nil {
 		err = c.run(def)
 		for _, handles := range doomed {
@@ -133,7 +161,7 @@ func (in *interpreter) apply(op *ir.Op) error {
 }
 
 // checkOperands returns the handles that the call will make invalid.
-func (c *Call) checkOperands() (doomed []map[*handle]ir.Loc, err error) {
+func (c *Call) checkOperands(def *Def) (doomed []map[*handle]ir.Loc, err error) {
 	for _, v := range c.Op.Args() {
 		if err := c.checkUse(v); err != nil {
 			return nil, err
@@ -144,7 +172,7 @@ func (c *Call) checkOperands() (doomed []map[*handle]ir.Loc, err error) {
 			continue
 		}
 		h := c.get(v)
-		if len(distinct(h.ops))+len(distinct(h.values)) < h.len() {
+		if !def.Repeats && len(distinct(h.ops))+len(distinct(h.values)) < h.len() {
 			return nil, c.Fail(nil, "consumes operand #%d, which points to a payload entity more than once", i)
 		}
 		doomed = append(doomed, c.doomed(h))
@@ -173,4 +201,15 @@ func (c *Call) run(def *Def) (err error) {
 		first = cmp.Or(first, err)
 	}
 	return first
+}
+
+// Erase removes the scripts from a module, and the modules that held nothing else.
+func Erase(module *ir.Op) {
+	for _, op := range Outermost(module) {
+		parent := op.Parent()
+		op.Erase()
+		if parent.SetAttr("transform.with_named_sequence", nil); parent != module && parent.Body(0).First() == nil {
+			parent.Erase()
+		}
+	}
 }

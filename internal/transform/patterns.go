@@ -17,6 +17,11 @@ func DefinePatterns(name, options string, patterns func(op *ir.Op) []rewrite.Pat
 	return ir.Define(ir.OpDef{Name: "transform.apply_patterns." + name, Syntax: options + "{attrs}", Info: patternSet(patterns)})
 }
 
+// DefineSet is [DefinePatterns] for a set without options.
+func DefineSet(name string, patterns func() []rewrite.Pattern) *ir.OpDef {
+	return DefinePatterns(name, "", func(*ir.Op) []rewrite.Pattern { return patterns() })
+}
+
 var _ = Define(Def{
 	OpDef: ir.OpDef{
 		Name: "transform.apply_patterns", Operands: "target:ops", Regions: 1, Traits: ir.NoTerminator | ir.SingleBlock,
@@ -43,7 +48,7 @@ var _ = Define(Def{
 		}
 		rewrite.Apply(target, patterns...)
 		if c.Op.Attr("apply_cse") != nil {
-			rewrite.CSE(target)
+			CSE(target)
 			rewrite.Apply(target, patterns...)
 		}
 		return nil

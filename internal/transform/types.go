@@ -27,12 +27,21 @@ type handleType struct {
 	integer *ir.Type
 }
 
-func init() { ir.DefineDialect("transform", ir.Dialect{Type: parseType}) }
+// The types of handles to any ops, and to any values.
+var (
+	AnyOp    = ir.DialectType("!transform.any_op", &handleType{kind: Ops})
+	AnyValue = ir.DialectType("!transform.any_value", &handleType{kind: Values})
+)
+
+func init() {
+	ir.DefineDialect("transform", ir.Dialect{Type: parseType})
+	ir.DefineDialect("pdl", ir.Dialect{Type: parseType})
+}
 
 func parseType(p *ir.Parser, name string) *ir.Type {
 	t, text := handleType{kind: Params}, "!"+name
 	switch name {
-	case "transform.any_op":
+	case "transform.any_op", "pdl.operation": // the latter is in older scripts
 		t.kind = Ops
 	case "transform.op":
 		p.Expect("<")

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/core/build"
 	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/device/mathlib"
@@ -28,7 +29,7 @@ func RaiseLoops(root *ir.Op) {
 	var loops []*ir.Op
 	for _, block := range hostBlocks(root) {
 		for op := range block.Ops() {
-			if op.Is(scf.For) && op.NumResults() > 0 && seldomRuns(op) && !aliased[op.Enclosing(funcs.Func)] {
+			if op.Is(scf.For) && op.NumResults() > 0 && op.Attr(pass.ScriptedAttr) == nil && seldomRuns(op) && !aliased[op.Enclosing(funcs.Func)] {
 				loops = append(loops, op)
 			}
 		}

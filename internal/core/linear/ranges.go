@@ -7,6 +7,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -133,6 +134,9 @@ func (r *Ranges) ofArgument(v *ir.Value) Bounds {
 	case op.Is(scf.Parallel):
 		rank := len(v.Block().Args())
 		return counterBounds(r.Of(op.Arg(i)), r.Of(op.Arg(rank+i)), r.Of(op.Arg(2*rank+i)))
+	case op.Is(scf.Forall) && v.Type() == ir.Index:
+		lo, hi, step := scf.ForallBounds(op)
+		return counterBounds(r.OfSum(OfMixed(lo[i])), r.OfSum(OfMixed(hi[i])), r.OfSum(OfMixed(step[i])))
 	case op.Is(gpu.Launch):
 		// The arguments are the block and thread ids, and then the sizes that bound them.
 		grid, block := gpu.Sizes(op)
@@ -203,4 +207,12 @@ func (r *Ranges) span(lo, hi *ir.Value, minima int) int64 {
 		span = min(span, r.span(lo, op.Arg(0), minima-1), r.span(lo, op.Arg(1), minima-1))
 	}
 	return span
+}
+
+// OfMixed returns m as a constant or as one term.
+func OfMixed(m shaped.Mixed) Expr {
+	if m.Value != nil {
+		return Atom(m.Value)
+	}
+	return Const(m.Static)
 }

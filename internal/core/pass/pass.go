@@ -3,6 +3,7 @@ package pass
 
 import (
 	"fmt"
+	"io"
 	"runtime/debug"
 	"strings"
 
@@ -29,7 +30,13 @@ type Context struct {
 	After func(name string, module *ir.Op)
 	// Remark, if set, is given what a pass has to say about a place in the program.
 	Remark func(at ir.Loc, message string)
+	// Scripts are modules of transform scripts from outside the program, and Print, if set, is where scripts print.
+	Scripts []*ir.Op
+	Print   io.Writer
 }
+
+// ScriptedAttr marks a function that a transform script has scheduled, and the loops that the script made.
+const ScriptedAttr = "spvgen.scripted"
 
 // Pass is a named transformation.
 type Pass struct {

@@ -16,7 +16,7 @@ type Pattern struct {
 	run  func(b *ir.Builder, op *ir.Op) bool
 }
 
-// On returns a pattern for the ops of def. run gets a builder just before the op.
+// On returns a pattern for the ops of def, or for all ops if that is nil. run gets a builder just before the op.
 // It checks first and then edits, and reports whether it changed anything.
 func On(def *ir.OpDef, name string, run func(b *ir.Builder, op *ir.Op) bool) Pattern {
 	return Pattern{def, name, run}
@@ -32,7 +32,7 @@ func Apply(root *ir.Op, patterns ...Pattern) {
 	for _, p := range patterns {
 		byDef[p.def] = append(byDef[p.def], p)
 	}
-	fewest := math.MaxInt
+	general, fewest := byDef[nil], math.MaxInt
 	for sweep, last := 0, "start"; last != ""; sweep++ {
 		if sweep == maxSweeps {
 			panic("pattern " + last + " never settles")
@@ -49,17 +49,26 @@ func Apply(root *ir.Op, patterns ...Pattern) {
 				last = "fold"
 				continue
 			}
-			for _, p := range byDef[op.Def] {
-				if p.run(ir.Before(op), op) {
-					last = p.name
-					break
-				}
+			if name := applyFirst(byDef[op.Def], op); name != "" {
+				last = name
+			} else if name := applyFirst(general, op); name != "" {
+				last = name
 			}
 		}
 		if ops < fewest {
 			fewest, sweep = ops, 0
 		}
 	}
+}
+
+// applyFirst returns the name of the first pattern that changed something, or "".
+func applyFirst(patterns []Pattern, op *ir.Op) string {
+	for _, p := range patterns {
+		if p.run(ir.Before(op), op) {
+			return p.name
+		}
+	}
+	return ""
 }
 
 func fold(op *ir.Op) bool {

@@ -29,7 +29,7 @@ func run(module *ir.Op) error {
 		return err
 	}
 	module.Lookup("main").SetAttr(funcs.SourceTypeAttr, nil)
-	return pass.CheckRemoved(module, "tensor.* bufferization.* ml_program.* scf.forall memref.dealloc", "bufferize")
+	return pass.CheckRemoved(module, "tensor.* bufferization.* ml_program.* memref.dealloc", "bufferize")
 }
 
 func countCopies(module *ir.Op) (n int) {

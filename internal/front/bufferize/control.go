@@ -7,6 +7,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/bufferization"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
+	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -31,7 +32,7 @@ func updatedIn(block *ir.Block, operand int) *ir.Value {
 // updatedBy returns the tensor that op updates to give a result, or nil.
 func updatedBy(op *ir.Op, result int) *ir.Value {
 	switch op.Def {
-	case tensor.Insert, tensor.InsertSlice:
+	case tensor.Insert, tensor.InsertSlice, vector.TransferWrite:
 		return op.Arg(1)
 	case bufferization.ToTensor:
 		return copiedInto(op.Arg(0))

@@ -1,14 +1,14 @@
 package bufferize
 
 import (
+	"slices"
+
 	"github.com/spvgen/spvgen/internal/core/build"
-	"github.com/spvgen/spvgen/internal/dialect/scf"
-	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
 )
 
-// forall makes an scf.parallel whose iterations write their slices into the shared outputs.
+// forall makes the iterations write their slices into the buffers of the shared outputs, which the loop then no longer has.
 func (c *converter) forall(op *ir.Op) {
 	b, body := ir.Before(op), op.Body(0)
 	rank, first := len(body.Args())-op.NumResults(), op.NumArgs()-op.NumResults()
@@ -24,33 +24,14 @@ func (c *converter) forall(op *ir.Op) {
 		}
 	}
 	c.parallelInserts(end)
-	c.obsolete = append(c.obsolete, end)
+	c.obsolete = append(c.obsolete, slices.Collect(end.Body(0).Ops())...)
 	c.cleanups = append(c.cleanups, func() {
-		move := func(b *ir.Builder, ivs []*ir.Value) {
-			for i, iv := range ivs {
-				body.Arg(i).ReplaceUses(iv)
-			}
-			for inner := range body.Ops() {
-				b.Insert(inner)
-			}
+		op.SetGroups(op.Group("dynamicLowerBound"), op.Group("dynamicUpperBound"), op.Group("dynamicStep"), nil)
+		for i := op.NumResults() - 1; i >= 0; i-- {
+			op.RemoveResult(i)
+			body.RemoveArg(rank + i)
 		}
-		if rank == 0 {
-			move(ir.Before(op), nil)
-		} else {
-			b := ir.Before(op)
-			low, high, step := scf.ForallBounds(op)
-			scf.NewParallel(b, emitAll(b, low), emitAll(b, high), emitAll(b, step), move)
-		}
-		op.Erase()
 	})
-}
-
-func emitAll(b *ir.Builder, list []shaped.Mixed) []*ir.Value {
-	values := make([]*ir.Value, len(list))
-	for i, m := range list {
-		values[i] = m.Emit(b)
-	}
-	return values
 }
 
 func (c *converter) parallelInserts(end *ir.Op) {

@@ -21,19 +21,24 @@ func hoistFrom(root *ir.Op, loops ...*ir.OpDef) {
 		if !loop.Is(loops...) {
 			continue
 		}
-		for i := range loop.Regions() {
-			body := loop.Body(i)
-			for op := range body.Ops() {
-				if speculatable(op) && !slices.ContainsFunc(op.Args(), func(v *ir.Value) bool { return v.Block() == body }) {
-					op.MoveBefore(loop)
-				}
+		Hoist(loop, Speculatable)
+	}
+}
+
+// Hoist moves out of one loop the ops without regions that movable accepts, and whose operands are the same on every trip.
+func Hoist(loop *ir.Op, movable func(op *ir.Op) bool) {
+	for i := range loop.Regions() {
+		body := loop.Body(i)
+		for op := range body.Ops() {
+			if movable(op) && !slices.ContainsFunc(op.Args(), func(v *ir.Value) bool { return v.Block() == body }) {
+				op.MoveBefore(loop)
 			}
 		}
 	}
 }
 
-// speculatable reports whether op may run even though its loop does not.
-func speculatable(op *ir.Op) bool {
+// Speculatable reports whether op may run even though its loop does not.
+func Speculatable(op *ir.Op) bool {
 	if op.NumResults() == 0 || op.Result(0).Type().IsTensor() {
 		return false
 	}

@@ -96,6 +96,12 @@ func counts(v *ir.Value) (first, last linear.Expr, ok bool) {
 	case loop.Is(scf.Parallel):
 		rank := len(v.Block().Args())
 		lo, hi, step = linear.Of(loop.Arg(i)), linear.Of(loop.Arg(rank+i)), linear.Of(loop.Arg(2*rank+i))
+	case loop.Is(scf.Forall):
+		l, h, s := scf.ForallBounds(loop)
+		lo, hi, step = linear.OfMixed(l[i]), linear.OfMixed(h[i]), linear.OfMixed(s[i])
+		if h[i].Value != nil {
+			hi = linear.Of(h[i].Value)
+		}
 	default:
 		return first, last, false
 	}

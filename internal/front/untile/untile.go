@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/build"
+	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
@@ -18,6 +19,7 @@ import (
 
 // Run replaces each nest of loops that only runs generics on slices of buffers by those generics on all the slices.
 // It proves that the results stay the same, even for a loop that is called parallel, and otherwise leaves the nest.
+// The loops of a transform script stay.
 //
 //	scf.for %i = 0 to 100 step 8 {
 //	  %n = arith.minsi 8, 100 - %i
@@ -60,7 +62,8 @@ func outermostNests(op *ir.Op) (nests []*ir.Op) {
 
 // isNest reports whether op is a loop around generics, with nothing else in it that would have to stay.
 func isNest(op *ir.Op) (generics bool) {
-	if !op.Is(scf.For, scf.Parallel) || op.NumResults() > 0 || op.Attr("mapping") != nil || op.Attr("unsignedCmp") != nil || op.Arg(0).Type() != ir.Index {
+	if !op.Is(scf.For, scf.Parallel) || op.NumResults() > 0 || op.Attr("mapping") != nil || op.Attr(pass.ScriptedAttr) != nil ||
+		op.Attr("unsignedCmp") != nil || op.Arg(0).Type() != ir.Index {
 		return false
 	}
 	for inner := range op.Body(0).Ops() {

@@ -12,6 +12,8 @@ import (
 
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/internal/core/interp"
+	"github.com/spvgen/spvgen/internal/core/pass"
+	"github.com/spvgen/spvgen/internal/device/distribute"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/front/bufferize"
 	"github.com/spvgen/spvgen/internal/front/lower"
@@ -151,6 +153,7 @@ func.func @main(%a: memref<Nxf32>, %b: memref<Nxf32>) {
 	for n, want := range map[string]int{"64": 0, "65536": 1} {
 		module := passtest.Parse(t, strings.ReplaceAll(text, "N", n))
 		require.NoError(t, bufferize.Run(module))
+		require.NoError(t, distribute.Run(&pass.Context{}, module))
 		require.NoError(t, run(module))
 		assert.Equal(t, want, loops(module), n)
 	}

@@ -40,7 +40,7 @@ func compareDiagnostics(name string, source []byte, seen []diagnostic) (mismatch
 		i := slices.IndexFunc(expected, func(e expectation) bool { return !e.met && fits(e) })
 		if i >= 0 {
 			expected[i].met = true
-		} else if !slices.ContainsFunc(expected, fits) {
+		} else if d.severity != "note" && !slices.ContainsFunc(expected, fits) {
 			mismatches = append(mismatches, d.at.Errorf("unexpected %s: %s", d.severity, d.message).Error())
 		}
 	}

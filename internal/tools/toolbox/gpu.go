@@ -14,7 +14,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/front/lower"
-	"github.com/spvgen/spvgen/internal/tools/loops"
+	"github.com/spvgen/spvgen/internal/transform/loops"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/scf2gpu"
 	"github.com/spvgen/spvgen/spirv"
@@ -108,7 +108,9 @@ func addSPIRV(c *pass.Context, module *ir.Op, _ settings) error {
 	plain := *c
 	plain.NoOpt, plain.Verify = true, false
 	// The first passes choose and measure one entry function, where this takes all.
-	passes := slices.DeleteFunc(compiler.Passes(), func(p pass.Pass) bool { return p.Name == "inline" || p.Name == "count-flops" })
+	passes := slices.DeleteFunc(compiler.Passes(), func(p pass.Pass) bool {
+		return slices.Contains([]string{"apply-script", "inline", "count-flops"}, p.Name)
+	})
 	if err := pass.Run(&plain, scratch, passes...); err != nil {
 		return err
 	}

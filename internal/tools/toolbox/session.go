@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/spvgen/spvgen/internal/core/pass"
+	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -71,6 +73,7 @@ func (s *Session) runPart(name string, source []byte) (string, error) {
 			s.log("%v: remark: %s\n", at, message)
 		}
 	}
+	c.Print = os.Stdout
 	text, err := s.transform(&c, name, source)
 	fault, located := errors.AsType[*ir.Error](err)
 	if !s.VerifyDiagnostics || err != nil && !located {
@@ -78,6 +81,11 @@ func (s *Session) runPart(name string, source []byte) (string, error) {
 	}
 	if located {
 		seen = append(seen, diagnostic{"error", fault.Loc, fault.Message})
+	}
+	if failure, ok := errors.AsType[*transform.Failure](err); ok {
+		for _, note := range failure.Notes {
+			seen = append(seen, diagnostic{"note", note.Loc, note.Message})
+		}
 	}
 	mismatches := compareDiagnostics(name, source, seen)
 	for _, mismatch := range mismatches {

@@ -10,7 +10,9 @@ import (
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/front/lower/affine"
 	"github.com/spvgen/spvgen/internal/front/simplify"
-	"github.com/spvgen/spvgen/internal/tools/loops"
+	"github.com/spvgen/spvgen/internal/transform"
+	"github.com/spvgen/spvgen/internal/transform/cleanup"
+	"github.com/spvgen/spvgen/internal/transform/loops"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -49,10 +51,12 @@ func ignored(name string, k kind) option { return option{name, k, "", "accepted,
 func generalTools() []tool {
 	return []tool{
 		{name: "canonicalize", help: "fold constants, sizes and decided control flow; remove what is unused",
-			run: simple(simplify.Canonicalize), options: []option{
+			run: simple(func(op *ir.Op) { rewrite.Apply(op, cleanup.Canonical()...) }), options: []option{
 				ignored("top-down", flag), ignored("max-iterations", text), ignored("max-num-rewrites", text),
 				ignored("region-simplify", "disabled|normal|aggressive"), ignored("test-convergence", flag)}},
-		{name: "cse", help: "remove common subexpressions", run: simple(rewrite.CSE)},
+		{name: "cse", help: "remove common subexpressions", run: simple(transform.CSE)},
+		{name: "resolve-shaped-type-result-dims", help: "ask the op that made a tensor or memref for its sizes",
+			run: simple(func(op *ir.Op) { rewrite.Apply(op, simplify.SizePatterns()...) })},
 		{name: "inline", help: "inline calls, and drop unused private functions; with --entry, all but that function",
 			wholeModule: true, check: checkInline, run: inline, options: []option{
 				{"default-pipeline", text, "canonicalize", "the passes to run on each function afterwards"},

@@ -17,8 +17,11 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-// maxScalars is the most elements that a vector may have and still become scalars.
-const maxScalars = 128
+// The most elements that a vector may have and still become scalars. A script that makes large vectors means them to be unrolled.
+const (
+	maxScalars         = 128
+	maxScriptedScalars = 2048
+)
 
 // Lower replaces every vector under root by scalars or a tensor, and every memref of vectors by one of scalars.
 // Calls must have been inlined, and branches structured. Of the vector dialect, only prints of scalars and text remain.
@@ -30,13 +33,19 @@ func Lower(root *ir.Op) (err error) {
 
 // lowering holds what stands for each vector: its elements in row-major order, or one tensor.
 type lowering struct {
-	limit int64
-	parts map[*ir.Value][]*ir.Value
+	limit    int64
+	scripted bool
+	parts    map[*ir.Value][]*ir.Value
 }
 
 func lower(root *ir.Op, limit int64) {
-	l := &lowering{limit, map[*ir.Value][]*ir.Value{}}
+	l := &lowering{limit: limit, parts: map[*ir.Value][]*ir.Value{}}
 	for op := range root.Walk() {
+		if op.Has(ir.Isolated) {
+			if l.scripted, l.limit = op.Attr(pass.ScriptedAttr) != nil, limit; l.scripted {
+				l.limit = maxScriptedScalars
+			}
+		}
 		if !touchesVectors(op) {
 			continue
 		}

@@ -103,9 +103,8 @@ func inMask(op *ir.Op, at point) point {
 func (l *lowering) loaded(b *ir.Builder, op *ir.Op, mask *ir.Value) element {
 	base := op.Arg(0)
 	locate := l.locate(b, op, base, mask)
-	return func(b *ir.Builder, at point) *ir.Value {
-		place, active := locate(b, at)
-		value := active.either(b, func(b *ir.Builder) *ir.Value {
+	load := func(b *ir.Builder, at, place point, active condition, loaded []*ir.Value) []*ir.Value {
+		return append(loaded, active.either(b, func(b *ir.Builder) *ir.Value {
 			if base.Type().IsTensor() {
 				return tensor.NewExtract(b, base, linear.EmitAll(b, place)...)
 			}
@@ -116,7 +115,21 @@ func (l *lowering) loaded(b *ir.Builder, op *ir.Op, mask *ir.Value) element {
 			}
 			padding := op.Group("padding")[0]
 			return l.read(b, padding, at[len(at)-padding.Type().Rank():])
-		})
+		}))
+	}
+	known := map[int64]*ir.Value{}
+	for _, run := range l.runs(op, op.Result(0).Type()) {
+		for i, v := range inRun(b, run, locate, nil, load) {
+			known[distinct(op, run[i])] = v
+		}
+	}
+	return func(b *ir.Builder, at point) *ir.Value {
+		var value *ir.Value
+		if len(known) > 0 {
+			value = known[distinct(op, at)]
+		} else {
+			value = inRun(b, []point{at}, locate, nil, load)[0]
+		}
 		if mask == nil || op.Parent().NumArgs() == 1 {
 			return value
 		}
@@ -134,8 +147,7 @@ func (l *lowering) write(b *ir.Builder, op *ir.Op, mask *ir.Value) {
 	if base.Type().IsTensor() {
 		tensors = []*ir.Value{base}
 	}
-	tensors = l.repeat(b, value.Type().Shape(), tensors, func(b *ir.Builder, at point, tensors []*ir.Value) []*ir.Value {
-		place, active := locate(b, at)
+	store := func(b *ir.Builder, at, place point, active condition, tensors []*ir.Value) []*ir.Value {
 		return active.guard(b, func(b *ir.Builder) []*ir.Value {
 			scalar, indices := l.read(b, value, at), linear.EmitAll(b, place)
 			if len(tensors) == 0 {
@@ -143,7 +155,16 @@ func (l *lowering) write(b *ir.Builder, op *ir.Op, mask *ir.Value) {
 			}
 			return b.New(tensor.Insert, ir.TypesOf(tensors), append([]*ir.Value{scalar, tensors[0]}, indices...)...).Results()
 		}, keep(tensors))
-	})
+	}
+	runs := l.runs(op, value.Type())
+	for _, run := range runs {
+		tensors = inRun(b, run, locate, tensors, store)
+	}
+	if runs == nil {
+		tensors = l.repeat(b, value.Type().Shape(), tensors, func(b *ir.Builder, at point, tensors []*ir.Value) []*ir.Value {
+			return inRun(b, []point{at}, locate, tensors, store)
+		})
+	}
 	for i, result := range op.Results() {
 		result.ReplaceUses(tensors[i])
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/affine"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -111,3 +112,25 @@ func resolveMinima(loop *ir.Op, end *ir.Value, whole bool) {
 		}
 	}
 }
+
+var _ = transform.Define(transform.Def{
+	OpDef: ir.OpDef{Name: "transform.loop.peel", Operands: "target:ops", Results: "peeled_loop:ops remainder_loop:ops", Syntax: transform.OnOps,
+		Props: []string{"peel_front", "fail_if_already_divisible"}},
+	Consumes: "target",
+	Each: func(c *transform.Call, target *ir.Op) error {
+		if !target.Is(scf.For) || target.Attr("unsignedCmp") != nil {
+			return c.Fail(target, "needs a signed scf.for")
+		}
+		peel, reason := peelBack, "the last iteration: the step divides the range"
+		if transform.Flag(c.Op, "peel_front", false) {
+			peel, reason = peelFront, "the first iteration: there is no other"
+		}
+		whole, part := peel(target)
+		if whole == nil {
+			return c.Fail(target, "failed to peel %s", reason)
+		}
+		c.AddOps(0, whole)
+		c.AddOps(1, part)
+		return nil
+	},
+})

@@ -1,4 +1,4 @@
-// Package loops holds the transforms of scf loops that a user can ask for. The compiler itself tiles linalg ops instead.
+// Package loops holds the transforms of scf loops that a user can ask for. They are passes of opt, and ops of scripts.
 package loops
 
 import (

@@ -1,0 +1,227 @@
+// Package distribute spreads the trips of scf.forall loops on buffers over the workgroups and invocations of launches.
+//
+// A loop says where its trips run by a mapping, such as [#gpu.block<y>, #gpu.block<x>]. The code between the loops
+// over blocks and those over threads is written as if one invocation ran it, and [Threads] keeps that meaning.
+package distribute
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/device/launch"
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/internal/dialect/shaped"
+	"github.com/spvgen/spvgen/ir"
+)
+
+// level is the kind of thing that runs a trip, as the name of its attribute.
+type level string
+
+const (
+	block     level = "gpu.block"
+	warpgroup level = "gpu.warpgroup"
+	warp      level = "gpu.warp"
+	thread    level = "gpu.thread"
+	lane      level = "gpu.lane"
+)
+
+// loop is an scf.forall with what its mapping says.
+type loop struct {
+	*ir.Op
+	// level is empty if the loop has no mapping of the gpu dialect.
+	level level
+	// axes has the axis of each dimension, or if linear is set, its place in a number whose place 0 changes fastest.
+	axes   []int
+	linear bool
+	// fault is set if the mapping makes no sense.
+	fault error
+}
+
+func loopOf(op *ir.Op) (l loop) {
+	l.Op = op
+	list, ok := op.Attr("mapping").(*ir.ListAttr)
+	if !ok || !op.Is(scf.Forall) {
+		return l
+	}
+	for i, entry := range list.Elems {
+		a, _ := entry.(ir.DialectAttr)
+		if i == 0 && slices.Contains([]level{block, warpgroup, warp, thread, lane}, level(a.Name)) {
+			l.level, l.linear = level(a.Name), strings.Contains(a.Body, "linear")
+		}
+		axis := slices.Index([]string{"x", "y", "z"}, strings.TrimSpace(a.Body))
+		if place, ok := strings.CutPrefix(strings.TrimSpace(a.Body), "linear_dim_"); l.linear {
+			if n, err := strconv.Atoi(place); ok && err == nil {
+				axis = n
+			} else {
+				axis = -1
+			}
+		}
+		if level(a.Name) != l.level || axis < 0 || slices.Contains(l.axes, axis) || l.level == lane && !l.linear {
+			l.fault = op.Errorf("has %v in its mapping, whose entries must be of one kind, all linear or none, and all different", entry)
+		}
+		l.axes = append(l.axes, axis)
+	}
+	if len(l.axes) != l.rank() && l.fault == nil {
+		l.fault = op.Errorf("needs one entry in its mapping for each of its %d loops", l.rank())
+	}
+	if op.NumResults() > 0 {
+		l.fault = op.Errorf("works on tensors; only bufferized scf.forall can be mapped")
+	}
+	return l
+}
+
+func (l loop) rank() int { return len(l.Body(0).Args()) - l.NumResults() }
+
+func (l loop) overThreads() bool { return l.level != "" && l.level != block }
+
+// outermost returns the ops under root that pass a test and are in no other such op.
+func outermost(root *ir.Op, test func(op *ir.Op) bool) (found []*ir.Op) {
+	for _, region := range root.Regions() {
+		for _, b := range region.Blocks() {
+			for op := range b.Ops() {
+				if test(op) {
+					found = append(found, op)
+				} else {
+					found = append(found, outermost(op, test)...)
+				}
+			}
+		}
+	}
+	return found
+}
+
+func isOverBlocks(op *ir.Op) bool { return loopOf(op).level == block }
+
+func isOverThreads(op *ir.Op) bool { return loopOf(op).overThreads() }
+
+func holds(root *ir.Op, test func(op *ir.Op) bool) bool { return len(outermost(root, test)) > 0 }
+
+// bounds returns the bounds and steps of a forall as values.
+func bounds(b *ir.Builder, op *ir.Op) (lo, hi, step []*ir.Value) {
+	emit := func(list []shaped.Mixed) (values []*ir.Value) {
+		for _, m := range list {
+			values = append(values, m.Emit(b))
+		}
+		return values
+	}
+	l, h, s := scf.ForallBounds(op)
+	return emit(l), emit(h), emit(s)
+}
+
+// trips returns the number of trips of each dimension.
+func (l loop) trips(m launch.Math) (counts []*ir.Value) {
+	lo, hi, step := bounds(m.Builder, l.Op)
+	for d := range lo {
+		counts = append(counts, m.Trips(lo[d], hi[d], step[d]))
+	}
+	return counts
+}
+
+// most returns the greatest value that a size can have.
+func most(v *ir.Value) int64 { return min(max(linear.Atom(v).Bounds().Hi, 0), linear.MaxSize) }
+
+// slot is one coordinate of the workgroups or of the invocations.
+type slot struct{ id, extent *ir.Value }
+
+// take returns a builder for the trips, of so many, that fall to this value of the coordinate, and the number of the trip.
+func (s slot) take(m launch.Math, count *ir.Value) (launch.Math, *ir.Value) {
+	extent, constant := s.extent.ConstantInt()
+	switch {
+	case count == s.extent || constant && launch.Is(count, extent):
+		return m, s.id
+	case constant && most(count) <= extent:
+		return launch.If(m.Builder, arith.Compare(m.Builder, arith.ULT, s.id, count)), s.id
+	}
+	return launch.For(m.Builder, s.id, count, s.extent)
+}
+
+// claim is what a loop asks of one slot: a place for each of count trips of some dimensions, of which the last changes fastest.
+type claim struct {
+	slot  int
+	dims  []int
+	trips []*ir.Value
+	count *ir.Value
+}
+
+// laneSlot follows the slots of the three axes. It numbers the invocations of a warp.
+const laneSlot = 3
+
+// claims emits the numbers of trips of l.
+func (l loop) claims(m launch.Math) (claims []claim) {
+	trips := l.trips(m)
+	if !l.linear {
+		for d, axis := range l.axes {
+			claims = append(claims, claim{axis, []int{d}, trips[d : d+1], trips[d]})
+		}
+		return claims
+	}
+	var c claim
+	if l.level == lane {
+		c.slot = laneSlot
+	}
+	for _, place := range slices.Backward(slices.Sorted(slices.Values(l.axes))) {
+		d := slices.Index(l.axes, place)
+		c.dims, c.trips = append(c.dims, d), append(c.trips, trips[d])
+	}
+	c.count = m.Mul(c.trips...)
+	return []claim{c}
+}
+
+// nest is a loop, and the loops in it that take other slots. Each holds only arithmetic besides the next.
+type nest []loop
+
+// nestAt returns the nest that starts at op, and the loops further in that isInner accepts, which it cannot take.
+func nestAt(op *ir.Op, isInner func(*ir.Op) bool) (n nest, rest []*ir.Op) {
+	var axes []int
+	for l := loopOf(op); ; l = loopOf(rest[0]) {
+		n, axes = append(n, l), append(axes, l.axes...)
+		if rest = outermost(l.Op, isInner); len(rest) != 1 || !onlyEffect(rest[0], l.Op) {
+			return n, rest
+		}
+		inner := loopOf(rest[0])
+		sameLevel := inner.level == l.level && !l.linear && !inner.linear &&
+			!slices.ContainsFunc(inner.axes, func(axis int) bool { return slices.Contains(axes, axis) })
+		if inner.fault != nil || !sameLevel && (l.level != warp || inner.level != lane) {
+			return n, rest
+		}
+	}
+}
+
+// onlyEffect reports whether inner is directly in the body of outer, with nothing but arithmetic and views beside it.
+func onlyEffect(inner, outer *ir.Op) bool {
+	for op := range outer.Body(0).Ops() {
+		if op != inner && op.Effects() != ir.Pure {
+			return false
+		}
+	}
+	return inner.Parent() == outer
+}
+
+// spread replaces the nest by the trips that fall to one workgroup or invocation. claims has those of each loop.
+// Where a slot is left over, only its coordinate 0 has work.
+func (n nest) spread(slots []slot, claims [][]claim) {
+	taken := make([]bool, len(slots))
+	for i, l := range n {
+		m := launch.Math{Builder: ir.Before(l.Op)}
+		lo, _, step := bounds(m.Builder, l.Op)
+		for _, c := range claims[i] {
+			var number *ir.Value
+			m, number = slots[c.slot].take(m, c.count)
+			taken[c.slot] = true
+			for j, part := range m.Delinearize(number, c.trips) {
+				d := c.dims[j]
+				l.Body(0).Arg(d).ReplaceUses(m.Add(m.Mul(part, step[d]), lo[d]))
+			}
+		}
+		for j, s := range slots {
+			if i == len(n)-1 && !taken[j] {
+				m, _ = s.take(m, m.Const(1))
+			}
+		}
+		launch.MoveFrom(m.Builder, l.Body(0).First())
+		l.Erase()
+	}
+}
