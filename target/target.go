@@ -117,6 +117,8 @@ type Faults struct {
 type Costs struct {
 	// CPU is set where the invocations of a subgroup are the SIMD lanes of a processor core.
 	CPU bool `json:"cpu"`
+	// Abreast is set where the lanes load or store neighbouring elements in one instruction, so that no lane needs wide accesses of its own.
+	Abreast bool `json:"abreast,omitempty"`
 	// TexelReads names the texel view that reads faster than a storage buffer.
 	TexelReads TexelView `json:"texel_reads"`
 	// FusedMultiplyAdd is set where a multiply and an add take one instruction.
@@ -141,9 +143,11 @@ type Prices struct {
 	Store       float64 `json:"store"`
 	VectorStore float64 `json:"vector_store"`
 	PackedStore float64 `json:"packed_store"`
+	// Gather is for a load or a store whose lanes are at no constant distances, where they are abreast. VectorLoad and VectorStore are then for lanes far apart.
+	Gather float64 `json:"gather,omitempty"`
 	// Line is for each 64 bytes of memory that an access touches.
 	Line float64 `json:"line"`
-	// Jump is for each move to another page of a large buffer that is read once.
+	// Jump is for each move to another page of a large buffer that is read once. Where lanes are abreast, it is for each line from beyond the core's own caches.
 	Jump float64 `json:"jump"`
 	// Turn is for each load from such a buffer that does not follow the last at an even step. It is set where the driver
 	// makes all loads through one function, so that the processor can read ahead in only one row at a time.

@@ -22,6 +22,8 @@ type Options struct {
 	// Strict makes the device take every freedom that Vulkan allows and that neither the kernel nor Target rules
 	// out: inexact division and built-ins, flushed denormals, idle lanes, and unusual orders of execution.
 	Strict bool
+	// Interpret keeps the device from making machine code. Sanitize and Strict do so too.
+	Interpret bool
 }
 
 // Open opens the device.

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/spvgen/spvgen/driver/internal/executor/machine"
+	"github.com/spvgen/spvgen/driver/internal/executor/native"
+	"github.com/spvgen/spvgen/driver/internal/executor/native/low"
 	"github.com/spvgen/spvgen/driver/internal/executor/translate"
 	"github.com/spvgen/spvgen/driver/internal/hal"
 	"github.com/spvgen/spvgen/internal/spv/spvbin"
@@ -28,6 +30,9 @@ type backend struct {
 	subgroupSize int
 	sanitizer    *machine.Sanitizer // or nil
 	strict       *target.Target     // the target in strict mode, or nil
+	// processor is the one that kernels are compiled for. Without lanes they are interpreted.
+	processor low.Machine
+	crew      native.Crew
 }
 
 func (b *backend) Target() *target.Target { return b.target }
@@ -69,6 +74,8 @@ func (b *buffer) Release() {}
 type pipeline struct {
 	*program.Kernel
 	code *machine.Kernel
+	// compiled is nil if the kernel is interpreted.
+	compiled *native.Kernel
 }
 
 func (b *backend) NewPipeline(kernel *program.Kernel, words []uint32) (hal.Pipeline, error) {
@@ -81,7 +88,7 @@ func (b *backend) NewPipeline(kernel *program.Kernel, words []uint32) (hal.Pipel
 		return nil, fmt.Errorf("the built-in executor's workgroups have from 1 to %d invocations", maxInvocations)
 	}
 	translated, err := translate.Kernel(module, translate.Options{
-		Kernel: kernel, SubgroupSize: b.subgroupSize, Sanitize: b.sanitizer != nil, Strict: b.strict,
+		Kernel: kernel, SubgroupSize: cmp.Or(kernel.SubgroupSize, b.subgroupSize), Sanitize: b.sanitizer != nil, Strict: b.strict,
 	})
 	if err != nil {
 		return nil, err
@@ -90,10 +97,18 @@ func (b *backend) NewPipeline(kernel *program.Kernel, words []uint32) (hal.Pipel
 	if err != nil {
 		return nil, err
 	}
-	return &pipeline{kernel, code}, nil
+	p := &pipeline{Kernel: kernel, code: code}
+	if b.processor.Lanes > 0 {
+		p.compiled, _ = native.Compile(translated, b.processor) // whatever the reason, the interpreter can run it
+	}
+	return p, nil
 }
 
-func (p *pipeline) Release() {}
+func (p *pipeline) Release() {
+	if p.compiled != nil {
+		p.compiled.Release()
+	}
+}
 
 // command is a hal.Command in the machine's terms.
 type command struct {
@@ -105,13 +120,13 @@ type command struct {
 }
 
 type batch struct {
-	sanitizer *machine.Sanitizer
-	commands  []command
-	times     []time.Duration
+	*backend
+	commands []command
+	times    []time.Duration
 }
 
 func (b *backend) Record(commands []hal.Command, _ bool) (hal.Batch, error) {
-	recorded := &batch{b.sanitizer, make([]command, len(commands)), make([]time.Duration, len(commands))}
+	recorded := &batch{b, make([]command, len(commands)), make([]time.Duration, len(commands))}
 	for i, c := range commands {
 		recorded.commands[i] = record(c)
 		recorded.commands[i].launch.Strict = b.strict != nil
@@ -162,6 +177,8 @@ func (b *batch) run(c *command) error {
 		machine.Copy(c.ranges[0], c.ranges[1])
 	case c.kind == hal.Zero:
 		machine.Zero(c.ranges[0])
+	case c.pipeline.compiled != nil:
+		b.crew.Run(c.pipeline.compiled, &c.launch)
 	case b.sanitizer == nil:
 		return c.pipeline.code.Run(&c.launch)
 	default:

@@ -5,8 +5,11 @@ package executor
 import (
 	"cmp"
 	"fmt"
+	"runtime"
 
 	"github.com/spvgen/spvgen/driver/internal/executor/machine"
+	"github.com/spvgen/spvgen/driver/internal/executor/native"
+	"github.com/spvgen/spvgen/driver/internal/executor/native/low"
 	"github.com/spvgen/spvgen/driver/internal/hal"
 	"github.com/spvgen/spvgen/target"
 )
@@ -19,9 +22,10 @@ const defaultSubgroupSize = 32
 
 // Options are those of package soft.
 type Options struct {
-	Target   *target.Target
-	Sanitize bool
-	Strict   bool
+	Target    *target.Target
+	Sanitize  bool
+	Strict    bool
+	Interpret bool
 }
 
 // Open opens the device.
@@ -50,11 +54,39 @@ func Open(options Options) (hal.Backend, error) {
 	if t.Sanitized = options.Sanitize; options.Sanitize {
 		b.sanitizer = machine.NewSanitizer(b.subgroupSize, t.LoopBudget)
 	}
+	if !options.Sanitize && !options.Strict && !options.Interpret {
+		b.processor = processor()
+	}
 	return b, nil
 }
 
 // Target describes the device when it stands in for no other.
 func Target() *target.Target {
+	t := interpreter()
+	if p := processor(); p.Lanes > 0 {
+		t.SubgroupSize, t.Costs, t.ExpKeepsNaN = p.Lanes, nativeCosts(p), true
+	}
+	return t
+}
+
+func processor() low.Machine {
+	if machines := native.Machines(); len(machines) > 0 {
+		return machines[0]
+	}
+	return low.Machine{}
+}
+
+// nativeCosts are those of the machine code. A multiply-add takes half a cycle.
+func nativeCosts(p low.Machine) target.Costs {
+	lanes := float64(p.Lanes)
+	return target.Costs{CPU: true, Abreast: true, TexelReads: target.TexelNone, FusedMultiplyAdd: true, SlowMatrices: true, Prices: target.Prices{
+		Load: 0.4, VectorLoad: 1.5 * lanes, Store: 2, VectorStore: 2.5 * lanes, Gather: 5 * lanes,
+		Line: 0.4, Jump: 6, Shuffle: 1, Select: 0.5, Function: 12, Trip: 2, Group: 150, LoadCode: 1,
+		Sums: 2*p.Lanes - 1, Registers: 600, Groups: runtime.NumCPU(),
+	}}
+}
+
+func interpreter() *target.Target {
 	const bindings = 1 << 10
 	return &target.Target{
 		Name: Name,
@@ -63,7 +95,8 @@ func Target() *target.Target {
 			AtomicInt64: true, AtomicFloat32Add: true, AtomicFloat32MinMax: true, RobustAtomics: true, IntegerDot: true,
 			ExactDivision: true, ExactFma: true,
 
-			SubgroupSize: defaultSubgroupSize, SubgroupBasic: true, SubgroupVote: true, SubgroupArithmetic: true,
+			SubgroupSize: defaultSubgroupSize, MinSubgroupSize: 1, MaxSubgroupSize: 128,
+			SubgroupBasic: true, SubgroupVote: true, SubgroupArithmetic: true,
 			SubgroupBallot: true, SubgroupShuffle: true, SubgroupShuffleRelative: true, SubgroupClustered: true, SubgroupQuad: true,
 
 			SignedZeroInfNanPreserve16: true, SignedZeroInfNanPreserve32: true, SignedZeroInfNanPreserve64: true, DenormPreserve32: true,

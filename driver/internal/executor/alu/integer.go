@@ -69,8 +69,25 @@ func integer(op spec.Op, width int) Kernel {
 				return (high<<(64-width) | low>>width) & mask
 			})
 		}
+	case spec.OpSDot, spec.OpUDot, spec.OpSUDot:
+		if width == 32 {
+			return packedDot(op != spec.OpUDot, op == spec.OpSDot)
+		}
 	}
 	return division(op, width)
+}
+
+// packedDot sums the products of the bytes of two words.
+func packedDot(xSigned, ySigned bool) Kernel {
+	extend := func(x uint64, signed bool) uint64 { return pick(signed, uint64(int8(x)), x&0xff) }
+	return func(s Span) {
+		s.map2(func(x, y uint64) (sum uint64) {
+			for at := 0; at < 32; at += 8 {
+				sum += extend(x>>at, xSigned) * extend(y>>at, ySigned)
+			}
+			return sum & Mask(32)
+		})
+	}
 }
 
 // division takes a divisor of 0 as 1.

@@ -152,6 +152,14 @@ type Choice struct {
 	First   int
 }
 
+// At returns the region that an address leads into, or nil.
+func (c *Choice) At(address uint64) *Region {
+	if i := address>>32 - 1 - uint64(c.First); i < uint64(len(c.Regions)) {
+		return c.Regions[i]
+	}
+	return nil
+}
+
 // Collective holds the details of an instruction in which lanes work together.
 type Collective struct {
 	// For a Scan. Cluster is the number of lanes that are combined.

@@ -62,8 +62,8 @@ func (b *Block) OutermostWithout(other *Block) (found *Loop) {
 	return found
 }
 
-// uses calls visit with every operand of the block, and the register that it goes to make.
-func (b *Block) uses(visit func(arg *Reg, dst Reg)) {
+// Uses calls visit with every operand of the block, and the register that it goes to make.
+func (b *Block) Uses(visit func(arg *Reg, dst Reg)) {
 	for i := range b.Insts {
 		in := &b.Insts[i]
 		for j := range in.Args {

@@ -83,7 +83,7 @@ func (p *Program) keepEscaping() {
 	copies := map[Reg]Reg{}
 	atStart := map[*Block][]Inst{}
 	for _, b := range p.Blocks {
-		b.uses(func(arg *Reg, _ Reg) {
+		b.Uses(func(arg *Reg, _ Reg) {
 			info := p.Regs[*arg]
 			if info.Source == Phi && !info.Uniform || !p.escapes(d, *arg, b) {
 				return
@@ -115,7 +115,7 @@ func (p *Program) keepEscaping() {
 // markSpread finds the uniform registers that an instruction reads in every lane.
 func (p *Program) markSpread() {
 	for _, b := range p.Blocks {
-		b.uses(func(arg *Reg, dst Reg) {
+		b.Uses(func(arg *Reg, dst Reg) {
 			if info := &p.Regs[*arg]; info.Uniform && arg != &b.Cond && !p.Regs[dst].Uniform {
 				info.Spread = true
 			}

@@ -12,14 +12,6 @@ type chosen struct {
 	region *code.Region
 }
 
-// regionAt returns the region that an address leads into, or nil.
-func regionAt(c *code.Choice, address uint64) *code.Region {
-	if i := address>>32 - 1 - uint64(c.First); i < uint64(len(c.Regions)) {
-		return c.Regions[i]
-	}
-	return nil
-}
-
 // eachChoice calls run for each region that running lanes choose, with only those lanes, and the step as it is for that region.
 func (m *machine) eachChoice(s *step, run func(*step)) {
 	all := m.active
@@ -36,7 +28,7 @@ func (m *machine) eachChoice(s *step, run func(*step)) {
 			return true
 		})
 		m.activate(m.served)
-		run(m.stepFor(s, regionAt(s.Choice, first)))
+		run(m.stepFor(s, s.Choice.At(first)))
 	}
 }
 

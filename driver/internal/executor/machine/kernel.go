@@ -78,12 +78,24 @@ func (l *Launch) rangeOf(r *code.Region) (Range, bool) {
 	return l.Ranges[r.Position], true
 }
 
-func (l *Launch) count() uint64 {
+// Bytes returns what is bound to a region of the space Buffer or PushConstants.
+func (l *Launch) Bytes(r *code.Region) []byte {
+	if r.Space == code.PushConstants {
+		return l.PushConstants
+	}
+	if bound, ok := l.rangeOf(r); ok {
+		return bound.bytes()
+	}
+	return nil
+}
+
+// Count returns the number of workgroups.
+func (l *Launch) Count() uint64 {
 	return uint64(l.Groups[0]) * uint64(l.Groups[1]) * uint64(l.Groups[2])
 }
 
-// groupID returns the coordinates of a workgroup from its number.
-func (l *Launch) groupID(number uint64) [3]uint64 {
+// GroupID returns the coordinates of a workgroup from its number.
+func (l *Launch) GroupID(number uint64) [3]uint64 {
 	number = l.reorder(number)
 	x, y := uint64(l.Groups[0]), uint64(l.Groups[1])
 	return [3]uint64{number % x, number / x % y, number / x / y}
@@ -91,7 +103,7 @@ func (l *Launch) groupID(number uint64) [3]uint64 {
 
 // Run runs a launch on all cores. A load out of bounds gives 0, and such a store is dropped.
 func (k *Kernel) Run(l *Launch) error {
-	total, cores := l.count(), uint64(runtime.GOMAXPROCS(0))
+	total, cores := l.Count(), uint64(runtime.GOMAXPROCS(0))
 	groups := min(uint64(k.groups), (total+cores-1)/cores)
 	workers := int(min(cores, (total+groups-1)/groups))
 	c := &crew{Kernel: k, launch: l, batch: groups, claim: groups * max(1, min(16, total/groups/uint64(workers)/8))}
@@ -122,7 +134,7 @@ type crew struct {
 
 // work runs the workgroups from first up to end, and then those that it can claim, unless it has had to hand them over.
 func (c *crew) work(first, end uint64) {
-	m, total, replaced := c.hire(), c.launch.count(), false
+	m, total, replaced := c.hire(), c.launch.Count(), false
 	var err error
 	defer func() { c.dismiss(m, err) }()
 	defer catch(&err)

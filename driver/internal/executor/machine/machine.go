@@ -159,7 +159,7 @@ func (m *machine) unbind() {
 func (m *machine) runBatch(first uint64, count int) {
 	n := m.program.Invocations()
 	for g := range count {
-		id := m.launch.groupID(first + uint64(g))
+		id := m.launch.GroupID(first + uint64(g))
 		for i := range m.inputs {
 			if info := &m.inputs[i]; info.Source == code.GroupID {
 				fill(m.slots[info.Slot][g*n:][:n], id[info.Value])

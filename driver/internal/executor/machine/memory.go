@@ -29,18 +29,10 @@ func newRegion(r *code.Region, invocations, lanes int) region {
 }
 
 func (r *region) bind(l *Launch) {
-	switch r.Space {
-	case code.Buffer:
-		r.data = nil
-		if bound, ok := l.rangeOf(r.Region); ok {
-			r.data = bound.bytes()
-		}
-	case code.PushConstants:
-		r.data = l.PushConstants
-	default:
-		return
+	if r.Space < code.Shared {
+		r.data = l.Bytes(r.Region)
+		r.size = uint64(len(r.data))
 	}
-	r.size = uint64(len(r.data))
 }
 
 // address returns the offset in its region that a lane accesses.

@@ -136,7 +136,7 @@ func (s *shadow) fail(site *code.Site, lane int32, kind any, format string, args
 }
 
 func (s *shadow) invocation(group uint64, lane int) string {
-	id := s.m.launch.groupID(group)
+	id := s.m.launch.GroupID(group)
 	name := fmt.Sprintf("workgroup (%d,%d,%d)", id[0], id[1], id[2])
 	if lane == severalLanes {
 		return "invocations of " + name

@@ -87,7 +87,7 @@ func (s *shadow) run(l *Launch) {
 	defer s.bind(&Launch{})
 	s.detours, s.joins = make([]*detour, len(s.m.blocks)), make([][]*detour, len(s.m.blocks))
 	s.startLaunch()
-	for s.group = 0; s.group < l.count(); s.group++ {
+	for s.group = 0; s.group < l.Count(); s.group++ {
 		s.startWorkgroup()
 		s.epochs, s.fenced = [code.Private]uint32{}, false
 		clear(s.waves)

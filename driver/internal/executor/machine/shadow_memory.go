@@ -89,7 +89,7 @@ func (s *shadow) checkAlignment(st *step) {
 
 func (s *shadow) checkChoice(st *step) {
 	for _, l := range s.m.active {
-		if regionAt(st.Choice, st.A[l]) == nil {
+		if st.Choice.At(st.A[l]) == nil {
 			s.fail(st.Site, l, "out of bounds", "accesses the address %#x, which is in no buffer", st.A[l])
 		}
 	}

@@ -27,7 +27,7 @@ func (l *Launch) reorder(number uint64) uint64 {
 	}
 	const prime = 1<<61 - 1 // so no count has a factor in common with it
 	high, low := bits.Mul64(number, prime)
-	return l.count() - 1 - bits.Rem64(high, low, l.count())
+	return l.Count() - 1 - bits.Rem64(high, low, l.Count())
 }
 
 // runApart runs the active lanes a subgroup at a time, from one barrier to the next. The order turns round at each.

@@ -95,7 +95,7 @@ func (m *machine) failEndless(queue []*party) {
 		}
 	}
 	cause := "nothing is left to change it"
-	if m.shadow.group+1 < m.launch.count() {
+	if m.shadow.group+1 < m.launch.Count() {
 		cause = "only a later workgroup could change it, which no device promises to start"
 	}
 	m.shadow.fail(site, p.active[0], "endless wait", "polls memory, and %s", cause)

@@ -100,6 +100,9 @@ func (t *translator) saturate(x code.Reg, width int, signed bool) code.Reg {
 
 func (t *translator) integerDot(op spec.Op, width int, args []uint32) code.Reg {
 	x, y := t.scalars(args[0]), t.scalars(args[1])
+	if len(x) == 1 && width == 32 && alu.Core(op, t.width(x[0])).Run != nil {
+		return t.op(op, x[0], y[0])
+	}
 	if len(x) == 1 {
 		x, y = t.repack(x, 8), t.repack(y, 8)
 	}

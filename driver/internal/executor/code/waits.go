@@ -1,0 +1,124 @@
+package code
+
+import (
+	"slices"
+
+	"github.com/spvgen/spvgen/spirv/spec"
+)
+
+// MayWait reports whether an invocation may spin until another changes memory. Such a loop is not counted, has a branch that polls, and
+// reads memory that can change under it: by an atomic, or at one place again and again.
+func (p *Program) MayWait() bool {
+	var defs [][]*Inst
+	for _, b := range p.Blocks {
+		if b.Loop == nil || b.Loop.First != b.Index {
+			continue
+		}
+		blocks := p.Blocks[b.Loop.First : b.Loop.Last+1]
+		if !slices.ContainsFunc(blocks, func(b *Block) bool { return b.Polls }) {
+			continue
+		}
+		defs = append(defs[:0], make([][]*Inst, len(p.Regs))...)
+		if t := (trip{p, blocks, defs}); t.waits() {
+			return true
+		}
+	}
+	return false
+}
+
+// trip is the blocks of a loop, with the instructions in them that write each register.
+type trip struct {
+	*Program
+	blocks []*Block
+	defs   [][]*Inst
+}
+
+func (t *trip) waits() bool {
+	synchronized := false
+	for _, b := range t.blocks {
+		for i := range b.Insts {
+			in := &b.Insts[i]
+			t.defs[in.Dst] = append(t.defs[in.Dst], in)
+			synchronized = synchronized || in.Kind == Barrier && in.Scope == spec.ScopeWorkgroup
+		}
+	}
+	if t.counted() {
+		return false
+	}
+	for _, b := range t.blocks {
+		for i := range b.Insts {
+			switch in := &b.Insts[i]; {
+			case in.Access == nil || in.Region.Space == Private || in.Region.Space == PushConstants || in.Region.Space == Shared && synchronized:
+			case in.Kind == Atomic && !t.retries(in), in.Kind == Load && t.fixed(in.Args[0], 8) && t.mayChange(in):
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (t *trip) mayChange(in *Inst) bool {
+	return in.Choice != nil || slices.ContainsFunc(t.Regions, func(r *Region) bool {
+		return r.Written && (r == in.Region || r.Space == Buffer && r.Position == in.Region.Position)
+	})
+}
+
+// fixed reports whether r is plainly the same in every trip.
+func (t *trip) fixed(r Reg, depth int) bool {
+	defs := t.defs[r]
+	if len(defs) != 1 || depth == 0 {
+		return len(defs) == 0
+	}
+	return defs[0].Kind <= Load && !slices.ContainsFunc(defs[0].Args, func(arg Reg) bool { return !t.fixed(arg, depth-1) })
+}
+
+// source follows copies back.
+func (t *trip) source(r Reg) Reg {
+	for t.Regs[r].Source == Result && len(t.defs[r]) == 1 && (t.defs[r][0].Kind == Move || t.defs[r][0].Op.Core == spec.OpCopyObject) {
+		r = t.defs[r][0].Args[0]
+	}
+	return r
+}
+
+// retries reports whether an atomic only fails when another has succeeded: it expects what it has last seen.
+func (t *trip) retries(in *Inst) bool {
+	isExchange := in.Atomic == spec.OpAtomicCompareExchange || in.Atomic == spec.OpAtomicCompareExchangeWeak
+	return isExchange && !t.fixed(in.Args[2], 8)
+}
+
+// counted reports whether the loop starts with an ordered comparison of a counter that moves in every trip.
+func (t *trip) counted() bool {
+	at := 0
+	for t.blocks[at].Cond == 0 && at+1 < len(t.blocks) && t.blocks[at].Next[0] == t.blocks[at+1] {
+		at++
+	}
+	b := t.blocks[at]
+	tests := t.defs[t.source(b.Cond)]
+	if b.Cond == 0 || len(tests) != 1 || tests[0].Op.Core < spec.OpUGreaterThan || tests[0].Op.Core > spec.OpSLessThanEqual ||
+		!t.leaves(b.Next[1]) {
+		return false
+	}
+	return slices.ContainsFunc(tests[0].Args, t.counts)
+}
+
+// leaves reports whether b is outside the loop, or goes straight there.
+func (t *trip) leaves(b *Block) bool {
+	last := t.blocks[len(t.blocks)-1].Index
+	return b.Index > last || b.Cond == 0 && (b.Next[0] == nil || b.Next[0].Index > last)
+}
+
+func (t *trip) counts(r Reg) bool {
+	r = t.source(r)
+	if len(t.defs[r]) != 1 || t.defs[r][0].Kind != Move {
+		return false
+	}
+	move, everyTrip := t.defs[r][0], false
+	for b := t.blocks[len(t.blocks)-1]; b != t.blocks[0].Dominator; b = b.Dominator {
+		for i := range b.Insts {
+			everyTrip = everyTrip || &b.Insts[i] == move
+		}
+	}
+	steps := t.defs[t.source(move.Args[0])]
+	return everyTrip && len(steps) == 1 && (steps[0].Op.Core == spec.OpIAdd || steps[0].Op.Core == spec.OpISub) &&
+		t.source(steps[0].Args[0]) == r && t.fixed(steps[0].Args[1], 8)
+}

@@ -1,0 +1,152 @@
+package spmd
+
+import (
+	"math"
+
+	"github.com/spvgen/spvgen/driver/internal/executor/alu"
+	"github.com/spvgen/spvgen/driver/internal/executor/native/low"
+	"github.com/spvgen/spvgen/spirv/spec"
+)
+
+// functions are the common ones of GLSL on floats. They are within 3 units in the last place of the interpreter's, and alike at zeros,
+// infinities and NaN. Each sums a few terms of Taylor's series, on a range so small that the next term does not show.
+var functions map[spec.GL]func(l *lowering, x, y word) word
+
+func init() {
+	functions = map[spec.GL]func(l *lowering, x, y word) word{
+		spec.GLExp2:        func(l *lowering, x, _ word) word { return l.exp2(x) },
+		spec.GLExp:         func(l *lowering, x, _ word) word { return l.exp(x) },
+		spec.GLLog2:        func(l *lowering, x, _ word) word { return l.log(x, 1, math.Log2E) },
+		spec.GLLog:         func(l *lowering, x, _ word) word { return l.log(x, math.Ln2, 1) },
+		spec.GLTanh:        func(l *lowering, x, _ word) word { return l.tanh(x) },
+		spec.GLSin:         func(l *lowering, x, _ word) word { return l.sine(spec.GLSin, x, 0) },
+		spec.GLCos:         func(l *lowering, x, _ word) word { return l.sine(spec.GLCos, x, 1) },
+		spec.GLInverseSqrt: func(l *lowering, x, _ word) word { return l.apply(low.FDiv, l.float(1), l.apply(low.FSqrt, x)) },
+		spec.GLFract:       func(l *lowering, x, _ word) word { return l.apply(low.FSub, x, l.round(low.Down, x)) },
+		spec.GLStep: func(l *lowering, edge, x word) word {
+			return l.choose(l.test(low.Less, x, edge), l.float(0), l.float(1))
+		},
+		spec.GLFSign: func(l *lowering, x, _ word) word {
+			return l.choose(l.test(low.Less|low.Greater, x, l.float(0)), l.withSignOf(x, l.float(1)), x)
+		},
+	}
+}
+
+func (l *lowering) round(r low.Rounding, x word) word { return l.applyN(low.FRound, low.Vector, r, x) }
+
+func (l *lowering) times(x word, factor float64) word {
+	return l.apply(low.FMul, x, l.float(float32(factor)))
+}
+
+// plusTimes returns sum + x*factor.
+func (l *lowering) plusTimes(sum, x word, factor float64) word {
+	return l.apply(low.Fma, x, l.float(float32(factor)), sum)
+}
+
+func (l *lowering) magnitude(x word) word { return l.apply(low.And, x, l.constant(math.MaxInt32)) }
+
+func (l *lowering) withSignOf(x, magnitude word) word {
+	return l.or(magnitude, l.apply(low.And, x, l.constant(1<<31)))
+}
+
+// within clamps x, and keeps a NaN.
+func (l *lowering) within(x word, least, most float32) word {
+	return l.apply(low.FMin, l.float(most), l.apply(low.FMax, l.float(least), x))
+}
+
+// series returns the sum of coefficient(i) * x^i, for i below n.
+func (l *lowering) series(x word, n int, coefficient func(i int) float64) word {
+	sum := l.float(float32(coefficient(n - 1)))
+	for i := n - 2; i >= 0; i-- {
+		sum = l.apply(low.Fma, sum, x, l.float(float32(coefficient(i))))
+	}
+	return sum
+}
+
+func factorial(n int) float64 { return math.Gamma(float64(n + 1)) }
+
+// scale returns x * 2^n. In two steps, the result may be denormal or infinite.
+func (l *lowering) scale(x, n word) word {
+	if l.Scales {
+		return l.apply(low.FScale, x, n)
+	}
+	whole := l.apply(low.ToInt, n)
+	half := l.sar(whole, l.constant(1))
+	power := func(n word) word { return l.shl(l.add(n, l.constant(127)), l.constant(23)) }
+	return l.apply(low.FMul, l.apply(low.FMul, x, power(half)), power(l.sub(whole, half)))
+}
+
+func (l *lowering) exp2(x word) word {
+	x = l.within(x, -160, 130)
+	n := l.round(low.ToEven, x)
+	return l.scale(l.series(l.apply(low.FSub, x, n), 8, func(i int) float64 { return math.Pow(math.Ln2, float64(i)) / factorial(i) }), n)
+}
+
+// reduce returns x less n times a period, which is given as floats that add up to it.
+func (l *lowering) reduce(x, n word, period ...float64) word {
+	for _, part := range period {
+		x = l.plusTimes(x, n, -part)
+	}
+	return x
+}
+
+// nearOne writes e^x as (1 + rest) * 2^n.
+func (l *lowering) nearOne(x word) (rest, n word) {
+	const ln2 = float64(float32(math.Ln2))
+	n = l.round(low.ToEven, l.times(x, math.Log2E))
+	x = l.reduce(x, n, ln2, math.Ln2-ln2)
+	return l.apply(low.Fma, l.series(x, 6, func(i int) float64 { return 1 / factorial(i+2) }), l.apply(low.FMul, x, x), x), n
+}
+
+func (l *lowering) exp(x word) word {
+	rest, n := l.nearOne(l.within(x, -110, 90))
+	return l.scale(l.apply(low.FAdd, rest, l.float(1)), n)
+}
+
+// tanh is e/(e + 2) for e = exp(2x) - 1, which loses nothing near 0.
+func (l *lowering) tanh(x word) word {
+	rest, n := l.nearOne(l.apply(low.FMin, l.float(20), l.times(l.magnitude(x), 2)))
+	power := l.scale(l.float(1), n)
+	e := l.apply(low.Fma, rest, power, l.apply(low.FSub, power, l.float(1)))
+	return l.withSignOf(x, l.magnitude(l.apply(low.FDiv, e, l.apply(low.FAdd, e, l.float(2)))))
+}
+
+// log returns perOctave * n + perUnit * ln(m), where x is m * 2^n and m is near 1.
+func (l *lowering) log(x word, perOctave, perUnit float64) word {
+	const lift = 24
+	tiny := l.test(low.Less, x, l.float(0x1p-126))
+	normal := l.choose(tiny, l.times(x, 1<<lift), x)
+	n := l.sar(l.sub(normal, l.float(math.Sqrt2/2)), l.constant(23))
+	f := l.apply(low.FSub, l.sub(normal, l.shl(n, l.constant(23))), l.float(1))
+	n = l.apply(low.FromInt, l.choose(tiny, l.sub(n, l.constant(lift)), n))
+	// ln(1 + f) is 2 artanh(s), and 2s is f - fs.
+	s := l.apply(low.FDiv, f, l.apply(low.FAdd, f, l.float(2)))
+	square := l.apply(low.FMul, s, s)
+	tail := l.apply(low.FMul, square, l.series(square, 4, func(i int) float64 { return 2 / float64(2*i+3) }))
+	ln := l.apply(low.Fma, s, l.apply(low.FSub, tail, f), f)
+	result := l.plusTimes(l.times(ln, perUnit), n, perOctave)
+
+	infinity := l.float(float32(math.Inf(1)))
+	result = l.choose(l.test(low.Same, x, infinity), infinity, result)
+	result = l.choose(l.test(low.Same, x, l.float(0)), l.float(float32(math.Inf(-1))), result)
+	return l.choose(l.test(low.Less|low.Unordered, x, l.float(0)), l.float(float32(math.NaN())), result)
+}
+
+// sine returns the sine of x plus some quarter turns. It leaves large angles to the host.
+func (l *lowering) sine(op spec.GL, x word, quarters uint32) word {
+	// Three floats that add up to a quarter turn.
+	const first, second = 13176795.0 / (1 << 23), -12303662.0 / (1 << 48)
+	const third = math.Pi/2 - first - second
+	n := l.round(low.ToEven, l.times(x, 2/math.Pi))
+	r := l.choose(l.test(low.Same, n, l.float(0)), x, l.reduce(x, n, first, second, third))
+	square := l.apply(low.FMul, r, r)
+	alternating := func(from int) word {
+		return l.series(square, 5, func(i int) float64 { return float64(1-i%2*2) / factorial(2*i+from) })
+	}
+	sin, cos := l.apply(low.FMul, r, alternating(1)), l.apply(low.FSub, l.float(1), l.apply(low.FMul, square, alternating(2)))
+	quadrant := l.add(l.apply(low.ToInt, n), l.constant(quarters))
+	result := l.choose(l.compare(low.Equal, l.and(quadrant, l.constant(1)), l.constant(0)), sin, cos)
+	result = l.xor(result, l.shl(l.and(quadrant, l.constant(2)), l.constant(30)))
+	large := l.test(low.Greater, l.magnitude(x), l.float(1<<15))
+	return l.rarely(large, result, func() word { return l.onHost(alu.GLSL(op, 32), l.narrow(x))[0] })
+}
