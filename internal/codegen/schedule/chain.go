@@ -11,8 +11,6 @@ import (
 )
 
 const (
-	// launchPrice is that of one more launch on a CPU device.
-	launchPrice = 3e5
 	// fewScores is how many scores are cheap enough to store.
 	fewScores = 1 << 14
 	// cachedScores is how many stay in a processor's cache.
@@ -37,8 +35,8 @@ func chainWins(whole *kernel.Kernel, parts []*kernel.Kernel, t *target.Target) b
 		p := parts[0].Product()
 		return byRule(whole, t) != nil && whole.Online() != nil && (p == nil || len(matrixShapes(p, t)) == 0 || byRule(parts[0], t) == nil)
 	}
-	best := Choose(whole, t)
-	together, apart := newModel(whole, t).cost(best), 0.0
+	best, m := Choose(whole, t), newModel(whole, t)
+	together, apart := m.cost(best), 0.0
 	rows := slices.DeleteFunc(slices.Concat(whole.Outer(), whole.Inner()), func(loop int) bool { return whole.Loops[loop].Local })
 	// Where a driver keeps no sums in registers, a lane for each query pays only once the scores outgrow the cache.
 	if best.Online(whole) != nil && !best.Rows(whole) && Prices(t).Sums == 0 && whole.Points(rows, cachedScores) < cachedScores {
@@ -48,9 +46,17 @@ func chainWins(whole *kernel.Kernel, parts []*kernel.Kernel, t *target.Target) b
 		return together < hopeless
 	}
 	for _, part := range parts {
-		apart += leastCost(part, t) + launchPrice
+		apart += leastCost(part, t) + m.launchPrice()
 	}
-	return together+launchPrice < apart
+	return together+m.launchPrice() < apart
+}
+
+// launchPrice is that of one more launch on a CPU device.
+func (m *model) launchPrice() float64 {
+	if m.target.Abreast {
+		return 1e4
+	}
+	return 3e5
 }
 
 func leastCost(k *kernel.Kernel, t *target.Target) float64 {

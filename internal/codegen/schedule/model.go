@@ -84,18 +84,21 @@ func newModel(k *kernel.Kernel, t *target.Target) *model {
 	m.tiled = slices.DeleteFunc(slices.Clone(m.outer), func(loop int) bool { return k.Loops[loop].Local })
 	m.tiled = m.tiled[max(0, len(m.tiled)-tiledLoops):]
 	for loop, l := range k.Loops {
-		m.tileSizes = append(m.tileSizes, tileSizes(int64(m.size[loop]), l.Size.IsConst()))
+		m.tileSizes = append(m.tileSizes, tileSizes(int64(m.size[loop]), l.Size.IsConst(), t.Abreast))
 	}
 	if m.batched {
 		m.tileSizes[m.outer[0]] = []int64{1}
 	}
+	if t.Abreast {
+		m.codePrice, m.maxCode = max(leastCodePrice, m.codePrice/float64(max(t.SubgroupSize, 1))), decodedProducts
+	}
 	// A guess is weak grounds for much code, unless the code reuses what it loads.
 	if m.guessed && k.Kind() < linalg.KindContraction {
-		m.codePrice, m.maxCode = max(m.codePrice, 5*leastCodePrice), maxCode/4
+		m.codePrice, m.maxCode = max(m.codePrice, 5*leastCodePrice), min(m.maxCode, maxCode/4)
 	}
 	// Its code is that of three kernels.
 	if k.Online() != nil {
-		m.maxCode *= 1.75
+		m.maxCode = 1.75 * maxCode
 	}
 	homes, stored := map[*ir.Value]home{}, map[*ir.Value]bool{}
 	var earlier []*kernel.Access
@@ -229,6 +232,9 @@ func (m *model) cost(s *Schedule) float64 {
 			if body.add(1, 1, again); !sh.inRegisters {
 				body.time = m.crowded(body.time + p.Trip)
 			}
+			if s.Abreast && stage.Reduces {
+				body.time = m.loopAbreast(stage, &sh, body.time)
+			}
 			if p.Sums > 0 && !m.target.FusedMultiplyAdd && !sh.inRegisters && sh.outerPoints*sh.innerPoints > decodedProducts {
 				body.time *= spilled
 			}
@@ -259,7 +265,10 @@ func (m *model) cost(s *Schedule) float64 {
 	wave := float64(p.Groups)
 	time := perGroup*wave*(math.Ceil(sh.groups/wave)+0.25) + total.code*m.codePrice
 	if s.Parts > 1 {
-		time += launchPrice
+		time += m.launchPrice()
+	}
+	if s.Repack {
+		time += m.repacking()
 	}
 	excess := max(total.code/m.maxCode, total.live/float64(p.Registers))
 	for i := range m.stages {
@@ -296,7 +305,7 @@ func (m *model) passes(sh *shape) float64 {
 // crowded returns the real time of a loop body: a long one no longer runs from a processor's cache of decoded instructions.
 func (m *model) crowded(time float64) float64 {
 	const penalty, long = 0.2, 2500
-	if !m.target.CPU {
+	if !m.target.CPU || m.target.Abreast {
 		return time
 	}
 	return time * (1 + penalty*min(1, time/long))

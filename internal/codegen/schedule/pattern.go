@@ -20,12 +20,12 @@ type pattern struct {
 	// whole is set if the access covers the whole tile, and not only the part that a lane finishes.
 	whole bool
 	// streamed is set if the buffer is too large for the cache, and each element is used at one point.
-	streamed        bool
-	packable, texel bool
+	streamed                    bool
+	packable, repackable, texel bool
 }
 
 func (o pattern) equal(p pattern) bool {
-	return o.whole == p.whole && o.packable == p.packable && o.texel == p.texel && o.Write == p.Write && o.width == p.width &&
+	return o.whole == p.whole && o.packable == p.packable && o.repackable == p.repackable && o.texel == p.texel && o.Write == p.Write && o.width == p.width &&
 		slices.Equal(o.traded, p.traded) && o.Offset.Equal(p.Offset) && slices.EqualFunc(o.Strides, p.Strides, linear.Expr.Equal)
 }
 
@@ -51,6 +51,7 @@ func (l level) stride() int64 {
 func (p *planner) pattern(stage *kernel.Stage, a *kernel.Access, o *kernel.Operand) pattern {
 	elem, written := a.Root.Type().Elem(), p.k.Writes(a.Root)
 	result := pattern{Access: a, width: LoadWidth(elem), packable: packable(p.k, a, p.target), whole: stage.Inner && (!a.Write || !stage.Reduces)}
+	result.repackable = repackable(p.k, a, p.target)
 	if o != nil && !written && Vectorizable(o.Value.Type()) {
 		result.traded = o.Loops
 	}

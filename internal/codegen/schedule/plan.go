@@ -25,7 +25,8 @@ type Transfer struct {
 	// Width is the number of elements in a vector.
 	Width int64
 	// Packed is set if they come from a copy of a constant, rearranged for this schedule.
-	Packed bool
+	// Late is set if the operand is no constant, so that a launch makes the copy.
+	Packed, Late bool
 	// Shared is set if each lane loads and decodes a part of the operand, and hands it round by shuffles.
 	Shared bool
 	footprint
@@ -125,7 +126,7 @@ func (p *planner) plan(s *Schedule) *Plan {
 	old, rows := &p.planned, s.Rows(p.k)
 	// Most moves of the search change only the steps, or the tile along a loop that few accesses move with.
 	onlyTile := old.Tile != nil && !s.Align && !old.Align && s.Lanes == old.Lanes && s.Run == old.Run && s.Share == old.Share &&
-		s.Texel == old.Texel && s.Pack == old.Pack && slices.Equal(s.Across, old.Across)
+		s.Texel == old.Texel && s.Pack == old.Pack && s.Abreast == old.Abreast && s.Repack == old.Repack && slices.Equal(s.Across, old.Across)
 	for i := range p.patterns {
 		o, t := &p.patterns[i], &p.latest.transfers[i]
 		if onlyTile && !slices.ContainsFunc(o.levels, func(l level) bool { return s.Tile[l.loop] != old.Tile[l.loop] }) {
@@ -133,8 +134,12 @@ func (p *planner) plan(s *Schedule) *Plan {
 		}
 		*t = Transfer{Width: o.width, Packed: o.packable && s.packsWhole(p.k, o.Access),
 			Shared: s.Share >= 0 && !rows && slices.Contains(o.traded, s.Share) && !overlap(s.Across, o.traded)}
+		if s.Abreast {
+			t.Packed, t.Late = s.packsAbreast(p.k, o)
+		}
 		t.footprint = p.footprint(o, s, t)
 		switch {
+		case s.Abreast:
 		case o.texel && s.Texel:
 			t.Way = Texels
 		case t.Width > 1 && t.align%t.Width == 0 && t.Fills(float64(t.span)):

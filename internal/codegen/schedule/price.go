@@ -70,6 +70,8 @@ func (o *pattern) bulk() float64 {
 
 func (m *model) load(o *pattern, t *Transfer) (cost tally) {
 	switch p := &m.prices; {
+	case m.latest.Abreast && m.target.Abreast:
+		return m.accessAbreast(o, t, p.Load, p.VectorLoad)
 	// Rows that fill some of their vectors and not others cost a little less than either of the next two.
 	case t.Way == Elements, t.Way == Vectors && !t.Fills(t.elements/t.vectors(0)):
 		cost = tally{time: t.elements * p.Load, code: t.elements * p.LoadCode * o.bulk()}
@@ -95,6 +97,9 @@ func (m *model) load(o *pattern, t *Transfer) (cost tally) {
 
 func (m *model) store(o *pattern, t *Transfer) tally {
 	p := &m.prices
+	if m.latest.Abreast && m.target.Abreast {
+		return m.accessAbreast(o, t, p.Store, p.VectorStore)
+	}
 	fits := func(size int64) bool {
 		return t.align%size == 0 && t.rowAlign%size == 0 && t.span%size == 0 && t.elements == t.rows*float64(t.span) &&
 			StoreWidth(o.Root.Type().Elem(), m.target) >= size

@@ -38,6 +38,10 @@ type Schedule struct {
 	Texel bool `json:"texel"`
 	// Pack rearranges constant operands when compiling, so that the elements of each tile lie together.
 	Pack bool `json:"pack,omitempty"`
+	// Abreast gives the lanes neighbouring points of their loop, and has each access single elements.
+	// Repack then packs the operands that are no constants too, in launches of their own.
+	Abreast bool `json:"abreast,omitempty"`
+	Repack  bool `json:"repack,omitempty"`
 	// OnePass finds the maximum and the sum of a softmax together, as attention always does.
 	OnePass bool `json:"one_pass,omitempty"`
 	// Parts, if above 1, cuts a long row of attention into so many, each for a workgroup of its own. A second launch merges them.
@@ -59,7 +63,7 @@ func (s *Schedule) Rows(k *kernel.Kernel) bool {
 
 // TakesTurns reports whether the tiles of the lanes along a loop are interleaved in runs.
 func (s *Schedule) TakesTurns(k *kernel.Kernel, loop int) bool {
-	return len(s.Across) == 1 && s.Across[0] == loop && (k.Loops[loop].Inner || s.Run > 1 && s.Tile[loop]%s.Run == 0 && s.Lanes > 1)
+	return len(s.Across) == 1 && s.Across[0] == loop && (k.Loops[loop].Inner || (s.Run > 1 || s.Abreast) && s.Tile[loop]%s.Run == 0 && s.Lanes > 1)
 }
 
 // Shuffles reports whether a workgroup lies within one subgroup whose lanes can trade values.
@@ -69,9 +73,10 @@ func (s *Schedule) Shuffles(t *target.Target) bool {
 
 // Clamps reports whether the points of a tile that are past the end of an outer loop repeat its last point.
 // That needs no conditions, and the repeats are in one invocation, so they cannot race. It hides which elements
-// are neighbours, though, so it is for dynamic loops that are no operand's rows.
+// are neighbours, though, so it is for dynamic loops that are no operand's rows. With lanes abreast it serves static loops too.
 func (s *Schedule) Clamps(k *kernel.Kernel, loop int) bool {
-	if k.Loops[loop].Size.IsConst() || k.Loops[loop].Inner || slices.Contains(s.Across, loop) {
+	size := k.Loops[loop].Size
+	if size.IsConst() && (!s.Abreast || size.C%s.Tile[loop] == 0 || size.C < s.Tile[loop] || loop == s.Share) || k.Loops[loop].Inner || slices.Contains(s.Across, loop) {
 		return false
 	}
 	return s.Tile[loop] == 1 || !k.Contiguous(loop)
@@ -111,6 +116,9 @@ func (s *Schedule) InRegisters(k *kernel.Kernel) bool {
 	return true
 }
 
+// EnoughSums is how many a tile needs for its multiply-adds not to wait for each other.
+const EnoughSums = 4
+
 // maxPoints bounds the unrolling that a schedule from outside can ask for.
 const maxPoints = 1 << 14
 
@@ -118,6 +126,9 @@ const maxPoints = 1 << 14
 func (s *Schedule) Check(k *kernel.Kernel, t *target.Target) error {
 	if s.Blocked() && s.Parts > 1 {
 		return errors.New("a block has no parts")
+	}
+	if s.Blocked() && (s.Abreast || s.Repack) {
+		return errors.New("a block has no lanes abreast")
 	}
 	if s.Blocked() {
 		return s.checkBlock(k, t)
@@ -136,6 +147,8 @@ func (s *Schedule) Check(k *kernel.Kernel, t *target.Target) error {
 		return errors.New("the steps are not along an outer loop")
 	case len(s.Across) > 0 && !isLoop(s.Across[0]):
 		return errors.New("the lanes are not spread over a loop")
+	case s.checkAbreast(k) != nil:
+		return s.checkAbreast(k)
 	case s.Align && s.checkAlign(k) != nil:
 		return s.checkAlign(k)
 	case s.Share != -1 && (!isOuter(s.Share) && (!isLoop(s.Share) || k.Online() == nil) || slices.Contains(s.Across, s.Share) || !s.Shuffles(t) || s.Lanes == 1 ||

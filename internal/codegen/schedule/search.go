@@ -92,9 +92,12 @@ func (m *model) families() (starts []*Schedule) {
 				s.Tile[loop] = l.Size.C
 			}
 		}
-		starts = append(starts, s)
-		if aligned := m.alignedFamily(s); aligned != nil {
-			starts = append(starts, aligned)
+		if m.target.Abreast {
+			if starts = append(starts, m.abreast(s)...); !s.Rows(m.k) {
+				return
+			}
+		} else if starts = append(starts, s); m.alignedFamily(s) != nil {
+			starts = append(starts, m.alignedFamily(s))
 		}
 		if m.k.Online() != nil && !s.Rows(m.k) && s.Shuffles(m.target) {
 			shared := s.clone()
@@ -169,7 +172,7 @@ func (m *model) descend(start *Schedule) (best *Schedule, least float64) {
 		if !m.k.Loops[loop].Size.IsConst() || m.size[loop] > maxPoints {
 			return best, least
 		}
-		if unrolled.Rows(m.k) && unrolled.Across[0] == m.inner[len(m.inner)-1] {
+		if unrolled.Rows(m.k) && unrolled.Across[0] == m.inner[len(m.inner)-1] && !start.Abreast {
 			unrolled.Run = max(unrolled.Run, VectorWidth)
 		}
 		unrolled.Tile[loop] = m.whole(unrolled, loop)
@@ -257,7 +260,7 @@ func (m *model) moves(s *Schedule, try func(*Schedule)) {
 	}
 	for i, loop := range m.inner {
 		runs := []int64{s.Run}
-		if slices.Contains(s.Across, loop) && i == len(m.inner)-1 {
+		if slices.Contains(s.Across, loop) && i == len(m.inner)-1 && !s.Abreast {
 			runs = []int64{1, VectorWidth, 2 * VectorWidth, 4 * VectorWidth}
 			if m.k.Loops[loop].Size.IsConst() && m.size[loop] <= maxPoints {
 				// One run for each lane has the fewest ends, which cost a load each where rows are not aligned.
@@ -295,11 +298,12 @@ func (m *model) unroll(s *Schedule, i int, size int64) {
 	}
 }
 
-// tileSizes returns the powers of two that make sense for a loop of the given size, and its small divisors.
-func tileSizes(size int64, static bool) (sizes []int64) {
+// tileSizes returns the powers of two that make sense for a loop of the given size, and its small divisors. For lanes abreast, some more fill the registers.
+func tileSizes(size int64, static, abreast bool) (sizes []int64) {
 	for n := int64(1); n <= 128; n++ {
 		power := n&(n-1) == 0
-		if power && n < 2*size && (static || n <= 32) || static && size%n == 0 && n <= 16 {
+		fills := abreast && n < size && (n == 3 || n == 6 || n == 12)
+		if power && n < 2*size && (static && !abreast || n <= 32) || static && size%n == 0 && n <= 16 || fills {
 			sizes = append(sizes, n)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/codegen/kernel"
+	"github.com/spvgen/spvgen/internal/codegen/schedule"
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/device/mathlib"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
@@ -85,13 +86,12 @@ func (b *body) erase() {
 // termwise reports whether the terms of a tile are to be combined apart from the body, which is cheapest as a rule.
 // A sum of products is left to multiply-adds if the tile has enough sums to keep them from waiting on each other.
 func (e *emitter) termwise(stage *kernel.Stage) bool {
-	const enoughSums = 4
 	sums := int64(1)
 	for _, loop := range e.k.Outer() {
 		sums *= e.s.Tile[loop]
 	}
 	isProduct := func(v *ir.Value) bool { return v.DefinedBy(arith.MulF) != nil }
-	return stage.Reduces && stage.Combiner != nil && (sums < enoughSums && e.target.CPU || !slices.ContainsFunc(stage.Combiner.Terms, isProduct))
+	return stage.Reduces && stage.Combiner != nil && (sums < schedule.EnoughSums && e.target.CPU || !slices.ContainsFunc(stage.Combiner.Terms, isProduct))
 }
 
 // contract makes one multiply-add of add and a product that it takes. That skips a rounding, so add must be

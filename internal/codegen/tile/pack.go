@@ -14,14 +14,22 @@ import (
 // the dimensions [outer blocks..., inner blocks..., vectors in a block..., lanes, places in a vector...].
 type packing struct {
 	root *ir.Value
+	// size is the elements of one for lanes abreast.
+	size linear.Expr
 	// digits has, for each loop, the dimensions that its value is cut into, the fastest first.
 	digits [][]digit
 }
 
 // digit is a dimension of a packed copy. One step along it is unit steps of its loop.
-type digit struct{ unit, size, stride int64 }
+type digit struct {
+	unit, size int64
+	stride     linear.Expr
+}
 
 func (e *emitter) pack(b *ir.Builder, a *kernel.Access) *packing {
+	if e.s.Abreast {
+		return e.packAbreast(b, a)
+	}
 	p := &packing{digits: make([][]digit, len(e.k.Loops))}
 	loops := slices.DeleteFunc(slices.Concat(e.k.Outer(), e.k.Inner()), func(loop int) bool { return !a.Uses(loop) })
 	layout, stride := weights.Layout{Offset: a.Offset.C}, int64(1)
@@ -29,7 +37,7 @@ func (e *emitter) pack(b *ir.Builder, a *kernel.Access) *packing {
 	prepend := func(loop int, size int64) {
 		layout.Sizes, layout.Strides = slices.Insert(layout.Sizes, 0, size), slices.Insert(layout.Strides, 0, a.Strides[loop].C*units[loop])
 		if size > 1 {
-			p.digits[loop] = append(p.digits[loop], digit{units[loop], size, stride})
+			p.digits[loop] = append(p.digits[loop], digit{units[loop], size, linear.Const(stride)})
 		}
 		stride, units[loop] = stride*size, units[loop]*size
 	}
@@ -76,14 +84,15 @@ func (e *emitter) laneLoop(a *kernel.Access) int {
 	return loop
 }
 
-// offset returns what a value of a loop adds to the address.
-func (p *packing) offset(b *ir.Builder, loop int, at linear.Expr) (offset linear.Expr) {
+// offsetIn returns what a value of a loop adds to an address in a copy.
+func (e *emitter) offsetIn(p *packing, loop int, at linear.Expr) (offset linear.Expr) {
+	b := e.home(at).b
 	for _, d := range p.digits[loop] {
 		value := linear.FloorDiv(b, at, linear.Const(d.unit))
 		if slices.ContainsFunc(p.digits[loop], func(other digit) bool { return other.unit > d.unit }) {
 			value = linear.Mod(b, value, linear.Const(d.size))
 		}
-		offset = offset.Add(value.Scale(d.stride))
+		offset = offset.Add(e.times(value, d.stride))
 	}
 	return offset
 }

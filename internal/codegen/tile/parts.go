@@ -5,7 +5,6 @@ import (
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
-	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -30,11 +29,7 @@ func (e *emitter) inParts(b *ir.Builder) {
 	both := func(b *ir.Builder) []*ir.Value {
 		size := (e.s.State(e.k) + period - 1) / period * period
 		count := linear.Product(b, e.tiles(b).counts).Scale(e.s.Parts * e.s.Lanes * size)
-		shape, dynamic := count.C, []*ir.Value(nil)
-		if !count.IsConst() {
-			shape, dynamic = ir.Dynamic, []*ir.Value{count.Emit(b)}
-		}
-		states := memref.NewAlloc(b, ir.MemRefType(ir.F32, shape), dynamic...)
+		states := allocate(b, ir.F32, count)
 		emit(b, &split{first: true, states: states, size: size})
 		emit(b, &split{states: states, size: size})
 		return nil

@@ -84,6 +84,9 @@ func (e *emitter) order(stage *kernel.Stage) []int {
 		local := slices.DeleteFunc(slices.Clone(loops), func(loop int) bool { return !e.k.Loops[loop].Local })
 		return slices.Concat(local, e.k.Inner(), slices.DeleteFunc(loops, func(loop int) bool { return e.k.Loops[loop].Local }))
 	}
+	if e.s.Abreast && stage.Reduces && len(e.s.Across) > 0 && !e.bodies[stage].termwise {
+		return e.orderAbreast()
+	}
 	if i := slices.Index(loops, e.s.Share); i >= 0 && !e.s.Rows(e.k) {
 		// What a shuffle has fetched is then used up before the next.
 		loops = slices.Insert(slices.Delete(loops, i, i+1), 0, e.s.Share)

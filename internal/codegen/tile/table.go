@@ -25,9 +25,14 @@ type cell struct {
 }
 
 func (e *emitter) table(a *kernel.Access, axes []axis) *table {
+	return e.tableIn(e.packings[a], a, axes)
+}
+
+// tableIn takes the elements from a copy, unless that is nil.
+func (e *emitter) tableIn(packed *packing, a *kernel.Access, axes []axis) *table {
 	t := &table{access: a, axes: axes, transfer: e.plan.Of(a)}
 	terms := make([][]linear.Expr, len(axes))
-	root, origin, packed, overhangs := a.Root, a.Offset, e.packings[a], a.Strays
+	root, origin, overhangs := a.Root, a.Offset, a.Strays
 	if packed != nil {
 		root, origin = packed.root, linear.Const(0)
 	}
@@ -35,10 +40,11 @@ func (e *emitter) table(a *kernel.Access, axes []axis) *table {
 		if !a.Uses(loop) {
 			continue
 		}
-		t.loops, overhangs = append(t.loops, loop), overhangs || axis.guarded()
+		padded := packed != nil && e.s.Abreast && loop == e.s.Across[0]
+		t.loops, overhangs = append(t.loops, loop), overhangs || axis.guarded() && !padded
 		for _, c := range axis {
 			if packed != nil {
-				terms[loop] = append(terms[loop], packed.offset(e.home(c.at).b, loop, c.at))
+				terms[loop] = append(terms[loop], e.offsetIn(packed, loop, c.at))
 			} else {
 				terms[loop] = append(terms[loop], e.times(c.at, a.Strides[loop]))
 			}

@@ -136,14 +136,21 @@ func (e *emitter) kernel() {
 		e.bodies[stage] = e.body(stage)
 		defer e.bodies[stage].erase()
 	}
+	var late []*kernel.Access
 	for _, a := range e.k.Accesses() {
 		if e.plan.Of(a).Packed {
 			e.packings[a] = e.pack(b, a)
 		}
+		if e.plan.Of(a).Late {
+			late = append(late, a)
+		}
 	}
-	if e.s.Parts > 1 {
+	switch {
+	case e.s.Parts > 1:
 		e.inParts(b)
-	} else {
+	case len(late) > 0:
+		e.repacked(b, late)
+	default:
 		e.launch(b)
 	}
 }
@@ -157,13 +164,17 @@ func (e *emitter) launch(b *ir.Builder) {
 	if e.split != nil {
 		l = e.split.layout(e, l)
 	}
-	parallel(b, l.counts, "block_x", func(b *ir.Builder, groups []linear.Expr) {
-		invocation := l.workgroup(b, groups)
+	e.launchOver(b, l.counts, l.workgroup).SetAttr(launch.NameAttr, ir.StringAttr(e.k.Name()))
+}
+
+func (e *emitter) launchOver(b *ir.Builder, counts []linear.Expr, workgroup func(*ir.Builder, []linear.Expr) func(*ir.Builder)) *ir.Op {
+	return parallel(b, counts, "block_x", func(b *ir.Builder, groups []linear.Expr) {
+		invocation := workgroup(b, groups)
 		parallel(b, []linear.Expr{linear.Const(e.s.Lanes)}, "thread_x", func(b *ir.Builder, lane []linear.Expr) {
 			e.lane = lane[0]
 			invocation(b)
 		})
-	}).SetAttr(launch.NameAttr, ir.StringAttr(e.k.Name()))
+	})
 }
 
 func parallel(b *ir.Builder, counts []linear.Expr, processor string, body func(*ir.Builder, []linear.Expr)) *ir.Op {

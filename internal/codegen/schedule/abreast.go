@@ -1,0 +1,256 @@
+package schedule
+
+import (
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/codegen/kernel"
+	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/target"
+)
+
+// MaxCopy bounds the elements of an operand that is packed when the program runs.
+const MaxCopy = 1 << 26
+
+func (s *Schedule) checkAbreast(k *kernel.Kernel) error {
+	switch {
+	case s.Repack && (!s.Abreast || s.Parts > 1):
+		return errors.New("only lanes abreast, in one part, can repack")
+	case s.Abreast && (s.Run != 1 || s.Align || s.Texel || s.Share >= 0 && !s.Rows(k)):
+		return errors.New("lanes abreast load single elements, each for itself")
+	}
+	return nil
+}
+
+// repackable reports whether a copy of an operand could stand in for it, with an element for each point of the loops that it moves with.
+func repackable(k *kernel.Kernel, a *kernel.Access, t *target.Target) bool {
+	used := slices.DeleteFunc(slices.Concat(k.Outer(), k.Inner()), func(loop int) bool { return !a.Uses(loop) })
+	reused := slices.ContainsFunc(k.Outer(), func(loop int) bool { return !a.Uses(loop) })
+	return a.Whole && a.InBounds && !a.Strays && !k.Writes(a.Root) && !k.IsChain() && reused && LoadWidth(a.Root.Type().Elem()) > 1 &&
+		slices.ContainsFunc(k.Inner(), a.Uses) && k.Points(used, 1) <= MaxCopy && 4*MaxCopy <= t.MaxBindingBytes/2
+}
+
+// padded returns the size of the loop that the lanes are abreast on, in a packed operand.
+func (s *Schedule) padded(size int64) int64 {
+	width := s.Tile[s.Across[0]] * s.Lanes
+	return ceilDiv(size, width) * width
+}
+
+// packsAbreast reports whether an operand is read from a copy in which the lanes' elements are neighbours, and whether that is made when the program runs.
+func (s *Schedule) packsAbreast(k *kernel.Kernel, o *pattern) (packed, late bool) {
+	if len(s.Across) != 1 || s.Rows(k) || !o.Uses(s.Across[0]) {
+		return false, false
+	}
+	growth, elements := 1.0, 1.0
+	for loop, l := range k.Loops {
+		if o.Uses(loop) && l.Size.IsConst() {
+			if elements *= float64(l.Size.C); loop == s.Across[0] {
+				growth = float64(s.padded(l.Size.C)) / float64(l.Size.C)
+			}
+		}
+	}
+	small := elements*growth <= MaxCopy/16
+	if s.Pack && o.packable && (growth <= maxGrowth || small) {
+		return true, false
+	}
+	late = s.Repack && o.repackable && (growth <= 2 || small)
+	return late, late
+}
+
+// abreast adapts a starting point of the search.
+func (m *model) abreast(s *Schedule) (starts []*Schedule) {
+	s.Abreast, s.Interleave = true, false
+	if starts = append(starts, s); len(s.Across) == 1 && slices.ContainsFunc(m.patterns, func(o pattern) bool {
+		return o.repackable && !o.packable && o.Uses(s.Across[0]) && !s.Rows(m.k)
+	}) {
+		s = s.clone()
+		s.Repack, starts = true, append(starts, s)
+	}
+	return starts
+}
+
+// What a processor's caches hold of one operand, in bytes.
+const firstCache, secondCache = 24 << 10, 512 << 10
+
+// laneStride returns how many elements lie between those of neighbouring lanes. It is far apart if that is not a constant.
+func (m *model) laneStride(o *pattern, t *Transfer) int64 {
+	s := m.latest.Schedule
+	switch {
+	case !slices.ContainsFunc(s.Across, o.Uses) && (s.Share < 0 || o.whole || !o.Uses(s.Share)):
+		return 0
+	case t.Packed:
+		return 1
+	case len(s.Across) > 1:
+		return farApart
+	}
+	stride := o.Strides[s.Across[0]]
+	if s.Rows(m.k) && !o.Uses(s.Across[0]) {
+		stride = o.Strides[s.Share].Scale(s.Tile[s.Share] / s.Lanes)
+	}
+	if !stride.IsConst() {
+		return farApart
+	}
+	return max(stride.C, -stride.C)
+}
+
+// overhangs reports whether the last tile along a loop reaches past its end.
+func (m *model) overhangs(loop int) bool {
+	return !m.k.Loops[loop].Size.MultipleOf(m.latest.extent(m.k, loop))
+}
+
+// accessAbreast prices the loads or the stores of a tile, where each is one instruction if the lanes' elements are neighbours. Otherwise
+// four neighbours of each lane's element come at the price of a vector, and any others lane by lane.
+func (m *model) accessAbreast(o *pattern, t *Transfer, one, four float64) tally {
+	s, p, bytes := m.latest.Schedule, &m.prices, int64(o.Root.Type().Elem().Bytes())
+	ragged := !t.Packed && slices.ContainsFunc(s.Across, func(loop int) bool { return o.Uses(loop) && !m.k.Loops[loop].Inner && m.overhangs(loop) })
+	each := tally{time: one, code: 1}
+	switch stride := m.laneStride(o, t); {
+	case stride == 0 && bytes < 4, stride == 2:
+		each = tally{time: one + 2*p.Shuffle, code: 3}
+	case stride == 1 && ragged:
+		each = tally{time: one + 3*p.Select, code: 6}
+	case stride <= 1:
+	case stride == farApart || ragged || stride*bytes%4 != 0:
+		each = tally{time: p.Gather, code: 10}
+	default:
+		together := float64(min(m.neighbours(o), VectorBytes/bytes))
+		each = tally{time: four / together, code: 24 / together}
+	}
+	if bytes == 8 {
+		each.time = 2*each.time + 8*p.Shuffle
+	}
+	cost := tally{time: m.values(o, t) * each.time, code: m.values(o, t) * each.code}
+	// Each row whose distance from the first is not a constant has a bounds check of its own.
+	checks := 1.0
+	for _, l := range o.levels {
+		if l.unit > 0 && !t.Packed || s.Clamps(m.k, l.loop) || !m.k.Loops[l.loop].Inner && !slices.Contains(s.Across, l.loop) && m.overhangs(l.loop) {
+			checks *= float64(s.Tile[l.loop])
+		}
+	}
+	cost.add(checks, checks, tally{time: 1, code: 5})
+	cost.time += m.trafficAbreast(o, t)
+	return cost
+}
+
+// values returns the accesses of a tile. Overlapping windows load their elements again.
+func (m *model) values(o *pattern, t *Transfer) float64 {
+	if m.latest.Share >= 0 {
+		return t.elements
+	}
+	n := 1.0
+	for _, l := range o.levels {
+		n *= float64(m.latest.Tile[l.loop])
+	}
+	return n
+}
+
+// neighbours returns how many consecutive elements a lane's tile has.
+func (m *model) neighbours(o *pattern) int64 {
+	n := int64(1)
+	for _, l := range o.levels {
+		if l.stride() == n && !slices.Contains(m.latest.Across, l.loop) {
+			n *= m.latest.Tile[l.loop]
+		}
+	}
+	return n
+}
+
+// trafficAbreast returns the time to bring the lines of one trip to the first cache, from the nearest that can keep them until their next use.
+func (m *model) trafficAbreast(o *pattern, t *Transfer) float64 {
+	const line, page = 64, 4096
+	s, size := m.latest.Schedule, float64(o.Root.Type().Elem().Bytes())
+	// A trip takes pieces of so many consecutive elements.
+	piece, pieces, whole, trips, reuses := 1.0, 1.0, size, 1.0, 1.0
+	var step level
+	for _, l := range o.levels {
+		n := min(float64(s.Tile[l.loop]), m.size[l.loop])
+		if slices.Contains(s.Across, l.loop) {
+			n = min(n*float64(s.Lanes), m.size[l.loop])
+		}
+		if t.Packed || float64(l.stride()) <= max(piece, 2) {
+			piece += float64(min(l.stride(), int64(piece)+1)) * (n - 1)
+		} else {
+			pieces *= n
+		}
+		if whole *= m.size[l.loop]; m.k.Loops[l.loop].Inner && n < m.size[l.loop] {
+			if trips *= m.size[l.loop] / n; step.factor == 0 {
+				step = l
+			}
+		}
+	}
+	lines, crowding := pieces*math.Ceil(piece*size/line), 1.0
+	switch jump := step.stride() * int64(size); {
+	case t.Packed:
+		lines = m.values(o, t) * float64(s.Lanes) * size / line
+	case step.factor != 0 && float64(step.stride()) <= piece:
+		lines = pieces * piece * size / line
+		// Rows that are whole pages apart compete for one set of the first cache.
+		if last := o.levels[len(o.levels)-1]; pieces > prefetched && last.stride()*int64(size)%page == 0 {
+			lines *= 4
+		}
+	case step.factor != 0:
+		// So do the pieces of successive trips, in any cache. A dynamic stride may well be such.
+		crowding = max(1, float64(linear.GCD(jump, page))/max(piece*size, line))
+		if jump >= page/2 {
+			lines *= 2
+		}
+	}
+	if s.Steps > 1 && !o.Uses(s.Serial) {
+		reuses = min(float64(s.Steps), math.Ceil(m.size[s.Serial]/float64(s.extent(m.k, s.Serial))))
+	}
+	near, far, panel := m.prices.Line, m.prices.Jump, lines*line*trips*crowding
+	switch {
+	case whole <= firstCache:
+		return 0
+	case whole <= secondCache:
+		far = near
+	}
+	switch {
+	case panel <= firstCache:
+		near = 0
+	case panel > secondCache:
+		near = far
+	}
+	return lines * (near + (far-near)/reuses)
+}
+
+// loopAbreast returns the real time of a trip of a reduction: each sum waits for its last update, and those without a register pass through memory.
+func (m *model) loopAbreast(stage *stageModel, sh *shape, time float64) float64 {
+	const latency, spill = 8, 3
+	sums, atHand := sh.outerPoints*float64(len(stage.Outputs)), 2.0
+	if !sh.rows && len(sh.Across) == 1 {
+		vectors := float64(sh.Tile[sh.Across[0]])
+		atHand = 1 + min(vectors, sh.outerPoints/vectors)
+	}
+	for _, u := range stage.uses {
+		if u.operand != nil && len(u.operand.Decoder) > 0 {
+			atHand += float64(len(u.operand.Sources))
+		}
+	}
+	time += max(0, sums+atHand-float64(m.prices.Sums)) * spill * sh.innerPoints
+	chain := sh.innerPoints
+	if stage.Combiner != nil && sums < EnoughSums {
+		chain = math.Ceil(chain / 16)
+	}
+	// The processor fills most of the wait with the rest.
+	return max(time, chain*latency) + min(time, chain*latency)/8
+}
+
+// repacking returns the time to copy the operands that are packed when the program runs.
+func (m *model) repacking() (time float64) {
+	s := m.latest.Schedule
+	for i := range m.patterns {
+		if o := &m.patterns[i]; m.latest.transfers[i].Late {
+			vectors, each := 1/float64(s.Lanes), m.prices.Store+2*m.prices.Jump
+			for _, l := range o.levels {
+				vectors *= m.size[l.loop]
+			}
+			if !o.Strides[s.Across[0]].Is(1) {
+				each += m.prices.VectorLoad / 2
+			}
+			time += vectors*each + m.launchPrice()
+		}
+	}
+	return time
+}
