@@ -7,5 +7,6 @@ import (
 	_ "github.com/spvgen/spvgen/internal/transform/gpumap"
 	_ "github.com/spvgen/spvgen/internal/transform/loops"
 	_ "github.com/spvgen/spvgen/internal/transform/memory"
+	_ "github.com/spvgen/spvgen/internal/transform/structured"
 	_ "github.com/spvgen/spvgen/internal/transform/vectors"
 )

@@ -21,7 +21,7 @@ func vectorPatterns() []rewrite.Pattern {
 			op.ReplaceWith(b.MoveBody(op.Body(0))...)
 			return true
 		}),
-		rewrite.On(vector.TransferRead, "read-after-write", readAfterWrite),
+		rewrite.On(vector.TransferRead, "read-after-write", ReadAfterWrite),
 		rewrite.On(vector.TransferRead, "sharpen-transfer", sharpenTransfer),
 		rewrite.On(vector.TransferWrite, "sharpen-transfer", sharpenTransfer),
 		rewrite.On(vector.Extract, "extract-of-insert", extractOfInsert),
@@ -75,7 +75,8 @@ func sharpenTransfer(_ *ir.Builder, op *ir.Op) (changed bool) {
 	return changed
 }
 
-func readAfterWrite(_ *ir.Builder, op *ir.Op) bool {
+// ReadAfterWrite gives a read of a tensor the vector that was just written there.
+func ReadAfterWrite(_ *ir.Builder, op *ir.Op) bool {
 	write := op.Arg(0).DefinedBy(vector.TransferWrite)
 	if write == nil || op.Parent().Is(vector.Mask) || !vectors.SameElements(op, write) {
 		return false

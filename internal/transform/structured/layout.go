@@ -1,0 +1,160 @@
+package structured
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/shaped"
+	"github.com/spvgen/spvgen/internal/dialect/tensor"
+	"github.com/spvgen/spvgen/internal/transform"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/linalg"
+)
+
+// layout says how a tensor is packed. The packed one has first the dimensions outer, counted in tiles, and then a tile of each of inner.
+type layout struct {
+	outer, inner []int
+	tiles        []shaped.Mixed
+}
+
+func layoutOf(op *ir.Op) layout {
+	dims, n := linalg.PackedDims(op), len(ir.Ints(op.Attr("inner_dims_pos")))
+	l := layout{make([]int, len(dims)), make([]int, n), make([]shaped.Mixed, n)}
+	for dim, d := range dims {
+		if l.outer[d.Outer] = dim; d.Inner >= 0 {
+			l.inner[d.Inner-len(dims)], l.tiles[d.Inner-len(dims)] = dim, d.Tile
+		}
+	}
+	return l
+}
+
+// reordered returns the layout whose dimension i is dimension order[i] of l, if that keeps the inner ones last.
+func (l layout) reordered(order []int) (layout, bool) {
+	rank := len(l.outer)
+	inner := slices.Clone(order[rank:])
+	for i := range inner {
+		if inner[i] -= rank; inner[i] < 0 {
+			return l, false
+		}
+	}
+	return layout{permuted(l.outer, order[:rank]), permuted(l.inner, inner), permuted(l.tiles, inner)}, true
+}
+
+// stripMined returns the order of the packed dimensions in which each tile follows its count, and the groups that make the plain ones of those.
+func (l layout) stripMined() (order []int, groups [][]int) {
+	lengths := make([]int, len(l.outer))
+	for dim, at := range inverse(l.outer) {
+		order, lengths[dim] = append(order, at), 1
+		if i := slices.Index(l.inner, dim); i >= 0 {
+			order, lengths[dim] = append(order, len(l.outer)+i), 2
+		}
+	}
+	return order, consecutive(lengths...)
+}
+
+func (l layout) set(op *ir.Op, groups ...[]*ir.Value) *ir.Op {
+	static, dynamic := shaped.Split(l.tiles)
+	op.SetGroups(append(groups, dynamic)...)
+	if !slices.IsSorted(l.outer) {
+		op.SetAttr("outer_dims_perm", ir.Array(ir.I64, int64s(l.outer)...))
+	}
+	return op.SetAttr("inner_dims_pos", ir.Array(ir.I64, int64s(l.inner)...)).SetAttr("static_inner_tiles", ir.Array(ir.I64, static...))
+}
+
+// pack packs v into dest, or into a new tensor if that is nil. padding has one value or none.
+func (l layout) pack(b *ir.Builder, v, dest *ir.Value, padding []*ir.Value) *ir.Op {
+	if dest == nil {
+		sizes := linalg.Sizes(b, v)
+		for i, dim := range l.inner {
+			sizes[dim] = linalg.CeilDiv(b, sizes[dim], l.tiles[i])
+		}
+		dest = linalg.NewEmpty(b, v.Type().Elem(), append(permuted(sizes, l.outer), l.tiles...))
+	}
+	return l.set(b.New(linalg.Pack, []*ir.Type{dest.Type()}), []*ir.Value{v}, []*ir.Value{dest}, padding)
+}
+
+func (l layout) unpack(b *ir.Builder, v, dest *ir.Value) *ir.Op {
+	return l.set(b.New(linalg.Unpack, []*ir.Type{dest.Type()}), []*ir.Value{v}, []*ir.Value{dest})
+}
+
+// paddingOf returns the padding value of a pack, or zero if it needs none.
+func paddingOf(b *ir.Builder, pack *ir.Op) *ir.Value {
+	if padding := pack.Group("padding_value"); len(padding) > 0 {
+		return padding[0]
+	}
+	return arith.Zero(b, pack.Arg(0).Type().Elem())
+}
+
+// oneTile reports whether packed is known to be one tile that has all dimensions in their order, so that packing only pads.
+func (l layout) oneTile(packed *ir.Type) bool {
+	rank := len(l.outer)
+	return packed.IsStatic() && slices.Equal(l.inner, count(rank)) && !slices.ContainsFunc(packed.Shape()[:rank], func(n int64) bool { return n != 1 })
+}
+
+var _ = define(rewriter{
+	name: "lower_pack", results: "pad_op:ops expand_shape_op:ops transpose_op:ops", attrs: "lowerPadLikeWithInsertSlice",
+	run: func(s *step) error {
+		if !s.target.Is(linalg.Pack) {
+			return errors.New("needs a linalg.pack")
+		}
+		for i, op := range lowerPack(s.b, s.target, transform.Flag(s.Op, "lowerPadLikeWithInsertSlice", true)) {
+			s.AddOps(i, op)
+		}
+		return nil
+	},
+})
+
+// lowerPack returns the pad, the expand_shape and the transpose that replace a pack. With slicing, one that only pads has just the first.
+func lowerPack(b *ir.Builder, op *ir.Op, slicing bool) []*ir.Op {
+	l, dest := layoutOf(op), op.Arg(1)
+	order, groups := l.stripMined()
+	sizes := permuted(knownSizes(b, dest), order)
+	var padded []shaped.Mixed
+	for dim, group := range groups {
+		if size := linalg.Size(b, op.Arg(0), dim); len(group) == 1 && size.Value == nil {
+			sizes[group[0]] = size
+		}
+		padded = append(padded, product(b, permuted(sizes, group)...))
+	}
+	pad := padUpTo(b, op.Arg(0), padded, paddingOf(b, op))
+	if slicing && l.oneTile(dest.Type()) {
+		op.ReplaceWith(tensor.NewInsertSlice(b, pad.Result(0), dest, shaped.Box(nil, linalg.Sizes(b, dest))))
+		return []*ir.Op{pad}
+	}
+	expanded := expand(b, pad.Result(0), groups, sizes)
+	transpose := newTranspose(b, expanded, dest, inverse(order))
+	op.ReplaceWith(transpose.Results()...)
+	return []*ir.Op{pad, expanded.Op(), transpose}
+}
+
+var _ = define(rewriter{
+	name: "lower_unpack", results: "empty_op:ops transpose_op:ops collapse_shape_op:ops extract_slice_op:ops", attrs: "lowerUnpadLikeWithExtractSlice",
+	run: func(s *step) error {
+		if !s.target.Is(linalg.Unpack) {
+			return errors.New("needs a linalg.unpack")
+		}
+		for i, op := range lowerUnpack(s.b, s.target, transform.Flag(s.Op, "lowerUnpadLikeWithExtractSlice", true)) {
+			s.AddOps(i, op)
+		}
+		return nil
+	},
+})
+
+// lowerUnpack returns the empty, the transpose, the collapse_shape and the slice that replace an unpack.
+// With slicing, one that only drops padding has just the last.
+func lowerUnpack(b *ir.Builder, op *ir.Op, slicing bool) []*ir.Op {
+	l, source, dest := layoutOf(op), op.Arg(0), op.Arg(1)
+	sizes := linalg.Sizes(b, dest)
+	if slicing && l.oneTile(source.Type()) {
+		slice := linalg.NewSlice(b, source, shaped.Box(nil, append(slices.Repeat(shaped.Statics(1), len(sizes)), sizes...)), dest.Type().Shape())
+		op.ReplaceWith(slice)
+		return []*ir.Op{nil, nil, nil, slice.Op()}
+	}
+	order, groups := l.stripMined()
+	transpose := newTranspose(b, source, nil, order)
+	collapsed := collapse(b, transpose.Result(0), groups)
+	slice := corner(b, collapsed, sizes)
+	op.ReplaceWith(newCopy(b, slice, dest).Results()...)
+	return []*ir.Op{transpose.Arg(1).Op(), transpose, collapsed.Op(), slice.Op()}
+}

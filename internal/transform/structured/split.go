@@ -1,0 +1,183 @@
+package structured
+
+import (
+	"errors"
+	"fmt"
+	"math/bits"
+
+	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/shaped"
+	"github.com/spvgen/spvgen/internal/transform"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/linalg"
+)
+
+var _ = define(rewriter{
+	name: "split", operands: "dynamic_chunk_sizes:any?", results: "split_list:ops",
+	syntax: "{target} after {point} {attrs} : {type target}{?}, {type dynamic_chunk_sizes}{/}",
+	fields: map[string]ir.Field{"point": {Attrs: []string{"static_chunk_sizes"}, Print: func(p *ir.Printer, op *ir.Op) {
+		p.Mixed(op.Args()[1:], []int64{op.IntAttr("static_chunk_sizes")})
+	}}},
+	parse: func(p *ir.Parser, op *ir.Op) {
+		refs, point := []ir.Ref{p.Ref()}, ir.Dynamic
+		if p.Expect("after"); p.Peek("%") {
+			refs = append(refs, p.Ref())
+		} else {
+			point = p.Int()
+		}
+		p.Attrs(op.SetAttr("static_chunk_sizes", ir.IntAttr(ir.I64, point)))
+		p.Expect(":")
+		op.AddArgs(p.ResolveAll(refs, p.Types())...)
+		op.AddResults(op.Arg(0).Type())
+	},
+	ints: "dimension static_chunk_sizes", attrs: "multiway",
+	check: func(op *ir.Op) error {
+		if n := op.IntAttr("static_chunk_sizes"); (n == ir.Dynamic) != (op.NumArgs() > 1) || n != ir.Dynamic && n < 0 {
+			return errors.New("needs either a handle or a number that is not negative as the place to split")
+		}
+		return nil
+	},
+	run: (*step).split,
+	// The lower parts of all targets come first.
+	finish: func(s *step) { s.AddOps(0, s.later...) },
+})
+
+// dimension returns the target and the loop of it that the script's op names.
+func (s *step) dimension() (linalg.Tileable, int, error) {
+	t, err := s.tileable()
+	loop := s.Op.IntAttr("dimension")
+	if err == nil && (s.Op.Attr("dimension") == nil || loop < 0 || loop >= int64(t.Loops())) {
+		err = fmt.Errorf("needs one of the op's %d loops as its dimension", t.Loops())
+	}
+	return t, int(loop), err
+}
+
+func (s *step) split() error {
+	t, loop, err := s.dimension()
+	if err != nil {
+		return err
+	}
+	chunks := []shaped.Mixed{shaped.Static(s.Op.IntAttr("static_chunk_sizes"))}
+	switch {
+	case s.flag("multiway") && s.turns > 1:
+		err = errors.New("needs one target to split in many ways")
+	case s.flag("multiway") && s.Op.NumArgs() > 1:
+		chunks, err = s.entries(s.Op.Arg(1), everyEntry)
+	case s.Op.NumArgs() > 1:
+		chunks, err = s.entries(s.Op.Arg(1), s.turn)
+	}
+	if err != nil {
+		return err
+	}
+	if err := t.Prepare([]int{loop}); err != nil {
+		return fmt.Errorf("cannot split the op: %w", err)
+	}
+	whole, dests := t.Range(s.b, loop), t.Dests(s.b)
+	offset, left := linear.Const(0), whole
+	var parts []*ir.Op
+	for i := 0; i <= len(chunks) && (left.Static != 0 || parts == nil); i++ {
+		size := left
+		if i < len(chunks) {
+			size = mixed(s.b, linear.Min(s.b, linalg.Expr(left), atLeast(s.b, chunks[i], 0)))
+		}
+		tile := make([]*linalg.Span, t.Loops())
+		tile[loop] = &linalg.Span{Offset: mixed(s.b, offset), Size: size, MayBeEmpty: size.Static <= 0}
+		piece := t.Tile(s.b, dests, tile)
+		if parts = append(parts, piece.Op); len(piece.Parts) > 0 {
+			dests = piece.Insert(s.b, dests)
+		}
+		offset, left = offset.Add(linalg.Expr(size)), linalg.Sub(s.b, left, size)
+	}
+	s.target.ReplaceWith(dests[:s.target.NumResults()]...)
+	s.AddOps(0, parts[0])
+	s.later = append(s.later, parts[1:]...)
+	return nil
+}
+
+func atLeast(b *ir.Builder, m shaped.Mixed, least int64) linear.Expr {
+	switch {
+	case linalg.Bounds(m).Lo >= least:
+		return linalg.Expr(m)
+	case m.Value == nil:
+		return linear.Const(least)
+	}
+	return linear.Atom(arith.Binary(b, arith.MaxSI, m.Value, arith.Idx(b, least)))
+}
+
+// measurer defines an op that computes sizes for the target. All its results have one type: parameters, or handles to ops that compute them.
+func measurer(r rewriter, results int, measure func(s *step, whole shaped.Mixed, target int64) ([][]linear.Expr, error)) *ir.OpDef {
+	r.reads, r.measures, r.ints = true, true, r.ints+" dimension target_size"
+	r.syntax = "{target} {attrs} : {signature}"
+	r.fields = map[string]ir.Field{"signature": {Print: func(p *ir.Printer, op *ir.Op) {
+		p.Printf("%v", ir.FuncType(ir.TypesOf(op.Args()), ir.TypesOf(op.Results()[:1])))
+	}}}
+	r.parse = func(p *ir.Parser, op *ir.Op) {
+		parseSignature(p, op, [][]ir.Ref{{p.Ref()}})
+		if op.NumResults() != 1 {
+			panic(op.Errorf("needs one type for all its results"))
+		}
+		for range results - 1 {
+			op.AddResults(op.Result(0).Type())
+		}
+	}
+	r.run = func(s *step) error {
+		t, loop, err := s.dimension()
+		if err != nil {
+			return err
+		}
+		params, whole := transform.KindOf(s.Op.Result(0).Type()) == transform.Params, t.Range(s.b, loop)
+		if s.Op.IntAttr("target_size") < 1 || params && whole.Value != nil {
+			return errors.New("needs a positive target_size, and a static range if it is to give parameters")
+		}
+		lists, err := measure(s, whole, s.Op.IntAttr("target_size"))
+		for i, list := range lists {
+			for _, e := range list {
+				if params {
+					s.AddInts(i, e.C)
+				} else {
+					s.AddOps(i, ownOp(s.b, e))
+				}
+			}
+		}
+		return err
+	}
+	return define(r)
+}
+
+// ownOp returns a new op whose result is e.
+func ownOp(b *ir.Builder, e linear.Expr) *ir.Op {
+	if e.IsConst() {
+		return e.Emit(b).Op()
+	}
+	return arith.Binary(b, arith.AddI, e.Plus(-e.C).Emit(b), arith.Idx(b, e.C)).Op()
+}
+
+// The two sizes differ by the divisor, and together cover the range in as few tiles as the target size allows.
+var _ = measurer(rewriter{name: "multitile_sizes", results: "low_size:any high_size:any split_point:any", ints: "divisor"}, 3,
+	func(s *step, whole shaped.Mixed, target int64) ([][]linear.Expr, error) {
+		divisor := transform.Number(s.Op, "divisor", 1)
+		if divisor < 1 || whole.Value == nil && whole.Static%divisor != 0 {
+			return nil, fmt.Errorf("needs a positive divisor of the loop's range, not %d", divisor)
+		}
+		b := s.b
+		units := linear.FloorDiv(b, linalg.Expr(whole), linear.Const(divisor))
+		tiles := atLeast(b, linalg.CeilDiv(b, mixed(b, units), shaped.Static((target-1)/divisor+1)), 1)
+		low := linear.FloorDiv(b, units, tiles).Scale(divisor)
+		return [][]linear.Expr{{low}, {low.Plus(divisor)}, {linear.Mul(b, low, tiles.Sub(linear.Mod(b, units, tiles)))}}, nil
+	})
+
+// After the target size come the powers of two below it, each for as much of the range as is left.
+var _ = measurer(rewriter{name: "continuous_tile_sizes", results: "tile_sizes:any chunk_sizes:any"}, 2,
+	func(s *step, whole shaped.Mixed, size int64) ([][]linear.Expr, error) {
+		var sizes, chunks []linear.Expr
+		for left := linalg.Expr(whole); !left.Is(0); size = 1 << (bits.Len64(uint64(size-1)) - 1) {
+			if chunk := linear.FloorDiv(s.b, left, linear.Const(size)).Scale(size); !chunk.Is(0) {
+				sizes, chunks = append(sizes, linear.Const(size)), append(chunks, chunk)
+			}
+			if left = linear.Mod(s.b, left, linear.Const(size)); size == 1 {
+				break
+			}
+		}
+		return [][]linear.Expr{sizes, chunks}, nil
+	})

@@ -1,0 +1,331 @@
+package structured
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/dialect/affine"
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/cf"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/dialect/shaped"
+	"github.com/spvgen/spvgen/internal/dialect/tensor"
+	"github.com/spvgen/spvgen/internal/dialect/vector"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/linalg"
+)
+
+// maxUnrolled bounds the copies of a body that one op becomes.
+const maxUnrolled = 1024
+
+// vectorizing are the choices that a script has.
+type vectorizing struct {
+	// shape has the lanes of each loop. If it is empty, the ranges must be numbers.
+	shape []int64
+	// exact promises that dynamic ranges fill their lanes.
+	exact bool
+	// contracts makes a vector.contract of a sum of products, and mixed leaves the widening of its factors to it.
+	contracts, mixed bool
+}
+
+// vectorizer computes all points of a structured op at once, in vectors with a dimension for each loop.
+// Loops over a window, and reductions that must keep their order, are unrolled instead.
+type vectorizer struct {
+	*linalg.Structured
+	vectorizing
+	b *ir.Builder
+	// all has the lanes of each loop, and wide lists the loops that are dimensions of the vectors.
+	all            lanes
+	wide, unrolled []int
+	// at has the current index of each unrolled loop.
+	at []int64
+	// values has a vector for each value of the body, or a scalar if it is the same in all lanes.
+	values ir.Mapping
+}
+
+func vectorizeStructured(op *linalg.Structured, how vectorizing) error {
+	if err := op.Reorderable(); err != nil {
+		return err
+	}
+	if slices.ContainsFunc(op.Body().Args(), func(v *ir.Value) bool { return !v.Type().IsScalar() }) {
+		return errors.New("its elements are not integers or floats")
+	}
+	dests := slices.Clone(op.Outputs)
+	err := attempt(op.Op, func(b *ir.Builder) error {
+		v := &vectorizer{Structured: op, vectorizing: how, b: b, at: make([]int64, op.Loops())}
+		if err := v.plan(); err != nil {
+			return err
+		}
+		return v.run(dests)
+	})
+	if err == nil {
+		op.Op.ReplaceWith(dests[:op.Op.NumResults()]...)
+	}
+	return err
+}
+
+func (v *vectorizer) plan() (err error) {
+	sizes := make([]shaped.Mixed, v.Loops())
+	for loop := range sizes {
+		if sizes[loop] = v.Range(v.b, loop); v.exact && sizes[loop].Value != nil && entry(v.shape, loop) > 0 {
+			cf.NewAssert(v.b, arith.Compare(v.b, arith.EQ, sizes[loop].Value, arith.Idx(v.b, v.shape[loop])), "a size differs from that of its vector")
+			sizes[loop] = shaped.Static(v.shape[loop])
+		}
+	}
+	if v.all, err = fit(v.b, sizes, v.shape); err != nil {
+		return err
+	}
+	ordered := false
+	for i, m := range v.Maps[len(v.Inputs):] {
+		combiner, _ := v.Combiner(i)
+		reduced := slices.ContainsFunc(count(v.Loops()), func(loop int) bool { return bareDims(m, loop) == nil })
+		ordered = ordered || reduced && vector.KindOf(combiner, v.Outputs[i].Type().Elem()) == ""
+	}
+	copies := int64(1)
+	for loop, size := range sizes {
+		window := size.Value == nil && slices.ContainsFunc(v.Maps, func(m *ir.AffineMap) bool { return slides(m, loop) })
+		switch {
+		case v.Separates(loop) || !ordered && !window:
+			v.wide = append(v.wide, loop)
+		case size.Static <= 0 || size.Static > maxUnrolled/copies:
+			return fmt.Errorf("loop %d has to be unrolled, but its range is dynamic or too long", loop)
+		default:
+			v.unrolled, copies = append(v.unrolled, loop), copies*size.Static
+		}
+	}
+	return nil
+}
+
+// slides reports whether a subscript of m has loop and another one.
+func slides(m *ir.AffineMap, loop int) bool {
+	return slices.ContainsFunc(m.Results, func(e *ir.AffineExpr) bool {
+		return e.UsesDim(loop) && slices.ContainsFunc(count(m.Dims), func(other int) bool { return other != loop && e.UsesDim(other) })
+	})
+}
+
+// next goes to the following point of the unrolled loops, and reports whether there is one.
+func (v *vectorizer) next() bool {
+	for _, loop := range slices.Backward(v.unrolled) {
+		if v.at[loop]++; v.at[loop] < v.all.sizes[loop].Static {
+			return true
+		}
+		v.at[loop] = 0
+	}
+	return false
+}
+
+// loopsOf returns the wide loops along which an operand moves.
+func (v *vectorizer) loopsOf(operand int) []int {
+	return slices.DeleteFunc(slices.Clone(v.wide), func(loop int) bool { return !v.Maps[operand].UsesDim(loop) })
+}
+
+// run turns dests into the arrays that hold the outputs. An output stays in a vector for as long as the unrolled loops do not move it.
+func (v *vectorizer) run(dests []*ir.Value) error {
+	sums := make([]*ir.Value, len(dests))
+	for more := true; more; {
+		places := make([]access, len(dests))
+		for i, dest := range dests {
+			operand := len(v.Inputs) + i
+			if places[i] = v.operand(operand); places[i] == nil || places[i].strided() {
+				return fmt.Errorf("it writes through the map %v", v.Maps[operand])
+			}
+			if sums[i] == nil && v.Reads(operand) {
+				sums[i] = v.load(dest, places[i], v.loopsOf(operand))
+			}
+		}
+		if err := v.point(sums); err != nil {
+			return err
+		}
+		more = v.next()
+		for i, dest := range dests {
+			if operand := len(v.Inputs) + i; !more || slices.ContainsFunc(v.unrolled, v.Maps[operand].UsesDim) {
+				dests[i], sums[i] = v.store(sums[i], dest, places[i], v.loopsOf(operand)), nil
+			}
+		}
+	}
+	return nil
+}
+
+// point updates sums for the current point of the unrolled loops.
+func (v *vectorizer) point(sums []*ir.Value) error {
+	if v.contract(sums) {
+		return nil
+	}
+	body := v.Body()
+	v.values = ir.Mapping{}
+	for i, in := range v.Inputs {
+		var err error
+		if v.values[body.Arg(i)] = in; !in.Type().IsScalar() && v.Reads(i) {
+			v.values[body.Arg(i)], err = v.input(i)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	v.values.SetAll(body.Args()[len(v.Inputs):], sums)
+	yielded := body.Last().Args()
+	for op := body.First(); op != body.Last(); op = op.Next() {
+		i := slices.IndexFunc(yielded, func(y *ir.Value) bool { return y.Op() == op })
+		if i >= 0 && len(v.loopsOf(len(v.Inputs)+i)) < len(v.wide) {
+			v.values[op.Result(0)] = v.reduce(i, sums[i])
+		} else if err := v.widen(op); err != nil {
+			return err
+		}
+	}
+	copy(sums, v.values.GetAll(yielded))
+	return nil
+}
+
+func kindAttr(kind string) ir.Attr { return ir.DialectAttr{Name: "vector.kind", Body: kind} }
+
+func (v *vectorizer) reduce(output int, sum *ir.Value) *ir.Value {
+	var dims []int64
+	for dim, loop := range v.wide {
+		if !v.Maps[len(v.Inputs)+output].UsesDim(loop) {
+			dims = append(dims, int64(dim))
+		}
+	}
+	combiner, term := v.Combiner(output)
+	op := v.b.New(vector.MultiDimReduction, []*ir.Type{sum.Type()}, v.spread(v.values.Get(term), v.wide), sum)
+	op.SetAttr("kind", kindAttr(vector.KindOf(combiner, term.Type()))).SetAttr("reduction_dims", ir.Array(ir.I64, dims...))
+	return v.all.only(v.wide).masked(op)
+}
+
+// contract updates the one sum by a vector.contract, if the body is a product of its two inputs, perhaps converted.
+func (v *vectorizer) contract(sums []*ir.Value) bool {
+	if !v.contracts && len(v.unrolled) == 0 || len(v.Inputs) != 2 || v.Kind() < linalg.KindContraction || len(v.loopsOf(2)) == len(v.wide) {
+		return false
+	}
+	_, term := v.Combiner(0)
+	var casts [2]*ir.Op
+	var taken []*ir.Value
+	for _, factor := range term.Op().Args() {
+		cast := factor.Op()
+		if cast != nil && cast.NumArgs() == 1 && cast.Has(ir.Elementwise) {
+			factor = cast.Arg(0)
+		}
+		i := slices.Index(v.Body().Args()[:2], factor)
+		if i < 0 || slices.Contains(taken, factor) || v.operand(i) == nil || len(v.loopsOf(i)) == 0 {
+			return false
+		}
+		casts[i], taken = cast, append(taken, factor)
+	}
+	var its, maps []ir.Attr
+	for _, loop := range v.wide {
+		in, kept := [2]bool{v.Maps[0].UsesDim(loop), v.Maps[1].UsesDim(loop)}, v.Maps[2].UsesDim(loop)
+		if kept && !in[0] && !in[1] || !kept && (!in[0] || !in[1]) {
+			return false
+		}
+		its = append(its, ir.DialectAttr{Name: "vector.iterator_type", Body: map[bool]string{true: "parallel", false: "reduction"}[kept]})
+	}
+	widens := v.mixed && casts[0].Is(arith.ExtF, arith.ExtSI) && casts[1].Is(casts[0].Def) && taken[0].Type() == taken[1].Type()
+	operands := []*ir.Value{nil, nil, sums[0]}
+	for i := range operands {
+		loops := v.loopsOf(i)
+		if i < 2 {
+			loops = v.operand(i).loops()
+			operands[i] = v.load(v.Inputs[i], v.operand(i), loops)
+		}
+		if i < 2 && casts[i] != nil && !widens {
+			operands[i] = v.b.Clone(casts[i], ir.Mapping{casts[i].Arg(0): operands[i]}).Result(0)
+			operands[i].SetType(v.all.only(loops).of(term.Type()))
+		}
+		maps = append(maps, ir.Projection(len(v.wide), positions(v.wide, loops)...))
+	}
+	op := v.b.New(vector.Contraction, ir.TypesOf(sums), operands...)
+	op.SetAttr("indexing_maps", ir.List(maps...)).SetAttr("iterator_types", ir.List(its...)).SetAttr("kind", kindAttr("add"))
+	sums[0] = v.all.only(v.wide).masked(op)
+	return true
+}
+
+// positions returns where each of items is in list, or -1.
+func positions(list, items []int) []int {
+	found := make([]int, len(items))
+	for i, x := range items {
+		found[i] = slices.Index(list, x)
+	}
+	return found
+}
+
+// widen emits an op of the body on what stands for its operands.
+func (v *vectorizer) widen(op *ir.Op) (err error) {
+	args := v.values.GetAll(op.Args())
+	wide := slices.ContainsFunc(ir.TypesOf(args), (*ir.Type).IsVector)
+	switch {
+	case slices.ContainsFunc(ir.TypesOf(slices.Concat(op.Args(), op.Results())), (*ir.Type).IsVector) || len(op.Regions()) > 0:
+		return fmt.Errorf("its body has a %s", op.Name())
+	case op.Is(linalg.Index):
+		v.values[op.Result(0)] = v.index(int(op.IntAttr("dim")))
+	case op.Is(tensor.Extract, memref.Load):
+		v.values[op.Result(0)], err = v.lookUp(op)
+	case !wide && op.Effects() == ir.Pure:
+		v.b.Clone(op, v.values)
+	case op.Is(affine.Apply):
+		applied := affine.Applied(op)
+		v.values[op.Result(0)] = v.evaluate(applied.Exprs[0], func(e *ir.AffineExpr) *ir.Value {
+			if e.Kind == ir.AffineSymbol {
+				return args[len(applied.Dims)+int(e.N)]
+			}
+			return args[e.N]
+		})
+	case !op.Has(ir.Elementwise) || slices.ContainsFunc(op.Results(), func(r *ir.Value) bool { return !r.Type().IsScalar() }):
+		return fmt.Errorf("its body has a %s", op.Name())
+	default:
+		all := v.all.only(v.wide)
+		for i := range args {
+			args[i] = v.spread(args[i], v.wide)
+		}
+		if !speculatable(op) && !all.full() {
+			args[1] = arith.Choose(v.b, all.mask(v.b), args[1], arith.Int(v.b, args[1].Type(), 1))
+		}
+		copied := v.b.Clone(op, v.values)
+		copied.SetArgs(args...)
+		for _, result := range copied.Results() {
+			result.SetType(all.of(result.Type()))
+		}
+	}
+	return err
+}
+
+// spread returns x as a vector along loops, if there are any.
+func (v *vectorizer) spread(x *ir.Value, loops []int) *ir.Value {
+	if x.Type().IsVector() || len(loops) == 0 {
+		return x
+	}
+	return v.b.Value(vector.Broadcast, v.all.only(loops).of(x.Type()), x)
+}
+
+func (v *vectorizer) index(loop int) *ir.Value {
+	dim := slices.Index(v.wide, loop)
+	if dim < 0 {
+		return arith.Idx(v.b, v.at[loop])
+	}
+	shape := slices.Repeat([]int64{1}, len(v.wide)-dim)
+	shape[0] = v.all.shape[loop]
+	steps := v.b.Value(vector.Step, ir.VectorType(ir.Index, shape[0]))
+	if len(shape) > 1 {
+		steps = v.b.Value(vector.ShapeCast, ir.VectorType(ir.Index, shape...), steps)
+	}
+	if len(v.wide) == 1 {
+		return steps
+	}
+	return v.b.Value(vector.Broadcast, v.all.only(v.wide).of(ir.Index), steps)
+}
+
+// evaluate computes an affine expression in every lane. leaf gives its dimensions and symbols.
+func (v *vectorizer) evaluate(e *ir.AffineExpr, leaf func(e *ir.AffineExpr) *ir.Value) *ir.Value {
+	switch e.Kind {
+	case ir.AffineConst:
+		return v.spread(linear.Const(e.N).Emit(v.b), v.wide)
+	case ir.AffineDim, ir.AffineSymbol:
+		return v.spread(leaf(e), v.wide)
+	}
+	x, y := v.evaluate(e.L, leaf), v.evaluate(e.R, leaf)
+	if e.Kind == ir.AffineMod {
+		return arith.Binary(v.b, arith.SubI, x, arith.Binary(v.b, arith.MulI, arith.Binary(v.b, arith.FloorDivSI, x, y), y))
+	}
+	defs := map[ir.AffineKind]*ir.OpDef{ir.AffineAdd: arith.AddI, ir.AffineMul: arith.MulI, ir.AffineFloorDiv: arith.FloorDivSI, ir.AffineCeilDiv: arith.CeilDivSI}
+	return arith.Binary(v.b, defs[e.Kind], x, y)
+}
