@@ -11,12 +11,13 @@ import (
 // below lists, for each group in internal/, the other groups that its packages may import.
 var below = map[string][]string{
 	"sys":       {},
-	"dialect":   {},
+	"floats":    {},
+	"dialect":   {"floats"},
 	"spv":       {"sys"},
 	"core":      {"sys", "dialect"},
 	"front":     {"sys", "dialect", "core"},
-	"transform": {"sys", "dialect", "core", "front"},
-	"device":    {"sys", "dialect", "core", "spv"},
+	"transform": {"sys", "dialect", "core", "front", "device"},
+	"device":    {"sys", "floats", "dialect", "core", "spv"},
 	"codegen":   {"sys", "dialect", "core", "device"},
 	"compiler":  {"sys", "dialect", "core", "front", "transform", "codegen", "device"},
 	"tools":     {"sys", "dialect", "core", "spv", "front", "transform", "codegen", "device", "compiler"},

@@ -69,7 +69,7 @@ func FromBits(dtype DType, bits uint64) *Array {
 	return a
 }
 
-// Random returns an array that depends only on the arguments. Floats are uniform in [-1, 1).
+// Random returns an array that depends only on the arguments. Floats, and the parts of complex numbers, are uniform in [-1, 1).
 // Integers are in [1, 7], so that they serve as divisors, steps and small indices.
 func Random(seed uint64, dtype DType, shape ...int) (*Array, error) {
 	a, err := New(dtype, shape...)
@@ -77,11 +77,12 @@ func Random(seed uint64, dtype DType, shape ...int) (*Array, error) {
 		return nil, err
 	}
 	source := rand.NewPCG(seed, 0x9e3779b97f4a7c15)
-	for i := range a.Len() {
+	parts := a.Parts()
+	for i := range parts.Len() {
 		draw := source.Uint64() >> 40
 		switch {
-		case dtype.IsFloat():
-			a.SetFloat(i, float64(draw)/(1<<23)-1)
+		case parts.DType.IsFloat():
+			parts.SetFloat(i, float64(draw)/(1<<23)-1)
 		case dtype == Bool:
 			a.SetBits(i, draw)
 		default:
@@ -94,6 +95,14 @@ func Random(seed uint64, dtype DType, shape ...int) (*Array, error) {
 // Clone returns a copy that shares nothing with a.
 func (a *Array) Clone() *Array {
 	return &Array{DType: a.DType, Shape: slices.Clone(a.Shape), Data: slices.Clone(a.Data), Record: a.Record}
+}
+
+// Parts returns an array of complex numbers as one of floats, with a last dimension of 2 and the same memory. It returns any other as it is.
+func (a *Array) Parts() *Array {
+	if !a.DType.IsComplex() {
+		return a
+	}
+	return &Array{DType: a.DType.Part(), Shape: append(slices.Clone(a.Shape), 2), Data: a.Data}
 }
 
 // Check returns an error unless the data has the size that the type and shape call for.
@@ -122,7 +131,7 @@ func typeString(dtype DType, shape []int) string {
 	return b.String() + dtype.String()
 }
 
-// Bits returns the bits of element i, zero-extended.
+// Bits returns the bits of element i, zero-extended. Those of a complex number are in [Array.Parts].
 func (a *Array) Bits(i int) uint64 {
 	switch a.DType.Size() {
 	case 1:
@@ -155,7 +164,7 @@ func (a *Array) SetBits(i int, bits uint64) {
 // Int returns element i as an integer. A float is truncated.
 func (a *Array) Int(i int) int64 {
 	switch {
-	case a.DType.IsFloat():
+	case a.DType.Part().IsFloat():
 		return int64(a.Float(i))
 	case a.DType.IsSigned():
 		shift := 64 - 8*a.DType.Size()
@@ -164,9 +173,11 @@ func (a *Array) Int(i int) int64 {
 	return int64(a.Bits(i))
 }
 
-// Float returns element i as a float.
+// Float returns element i as a float, or the real part of a complex number.
 func (a *Array) Float(i int) float64 {
 	switch {
+	case a.DType.IsComplex():
+		return real(a.Complex(i))
 	case a.DType.IsFloat():
 		return a.DType.decodeFloat(a.Bits(i))
 	case a.DType.IsSigned():
@@ -175,11 +186,34 @@ func (a *Array) Float(i int) float64 {
 	return float64(a.Bits(i))
 }
 
+// Complex returns element i as a complex number.
+func (a *Array) Complex(i int) complex128 {
+	if !a.DType.IsComplex() {
+		return complex(a.Float(i), 0)
+	}
+	parts := Array{DType: a.DType.Part(), Data: a.Data}
+	return complex(parts.Float(2*i), parts.Float(2*i+1))
+}
+
+// SetComplex sets element i to v, or to its real part if the array is not complex.
+func (a *Array) SetComplex(i int, v complex128) {
+	if !a.DType.IsComplex() {
+		a.SetFloat(i, real(v))
+		return
+	}
+	parts := Array{DType: a.DType.Part(), Data: a.Data}
+	parts.SetFloat(2*i, real(v))
+	parts.SetFloat(2*i+1, imag(v))
+}
+
 // SetFloat sets element i to v, rounded to a float type or truncated to an integer type.
 func (a *Array) SetFloat(i int, v float64) {
-	if a.DType.IsFloat() {
+	switch {
+	case a.DType.IsComplex():
+		a.SetComplex(i, complex(v, 0))
+	case a.DType.IsFloat():
 		a.SetBits(i, a.DType.encodeFloat(v))
-	} else {
+	default:
 		a.SetBits(i, uint64(int64(v)))
 	}
 }

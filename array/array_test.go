@@ -127,7 +127,7 @@ func TestNPYErrors(t *testing.T) {
 		"takes 4000000000 bytes": header("'<f4'", "(1000000000,)"),
 		"over the limit":         header("'<f4'", "(4611686018427387904, 4)"),
 		"negative size":          header("'<f4'", "(-1,)"),
-		`dtype "<c8"`:            header("'<c8'", "()"),
+		`dtype "<c32"`:           header("'<c32'", "()"),
 		`field "a": dtype "|S4"`: header("[('a', '|S4')]", "()"),
 	} {
 		_, err := DecodeNPY(file)

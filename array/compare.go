@@ -1,13 +1,15 @@
 package array
 
 import (
+	"bytes"
 	"fmt"
 	"math"
+	"math/cmplx"
 	"slices"
 	"strings"
 )
 
-// Tolerance allows a float to differ from the expected value want by Abs + Rel*|want|, and an integer by Int.
+// Tolerance allows a float or a complex number to differ from the expected value want by Abs + Rel*|want|, and an integer by Int.
 type Tolerance struct {
 	Abs, Rel float64
 	Int      uint64
@@ -33,12 +35,16 @@ func Compare(got, want *Array, tolerance Tolerance) error {
 	if got.Record != nil && want.Record != nil {
 		return EachField(got, want, func(got, want *Array) error { return Compare(got, want, tolerance) })
 	}
+	if want.DType.PassesFor(got.DType) {
+		want = &Array{DType: got.DType, Shape: want.Shape, Data: want.Data}
+	}
 	if got.DType != want.DType || !slices.Equal(got.Shape, want.Shape) {
 		return fmt.Errorf("type is %s, expected %s", got.Type(), want.Type())
 	}
 	m := Mismatch{got: got, want: want, largest: -1}
+	size := want.DType.Size()
 	for i := range want.Len() {
-		if got.Bits(i) != want.Bits(i) && !tolerance.allows(got, want, i) {
+		if !bytes.Equal(got.Data[i*size:][:size], want.Data[i*size:][:size]) && !tolerance.allows(got, want, i) {
 			m.add(i)
 		}
 	}
@@ -63,10 +69,20 @@ func EachField(got, want *Array, compare func(got, want *Array) error) error {
 }
 
 func (t Tolerance) allows(gots, wants *Array, i int) bool {
-	if !wants.DType.IsFloat() {
-		return distance(gots, wants, i) <= t.Int
+	switch {
+	case wants.DType.IsComplex():
+		got, want := gots.Complex(i), wants.Complex(i)
+		if size := cmplx.Abs(want / 2); size <= math.MaxFloat64 {
+			return cmplx.Abs(got-want) <= t.Abs+2*t.Rel*size
+		}
+		return t.allowsFloat(real(got), real(want)) && t.allowsFloat(imag(got), imag(want))
+	case wants.DType.IsFloat():
+		return t.allowsFloat(gots.Float(i), wants.Float(i))
 	}
-	got, want := gots.Float(i), wants.Float(i)
+	return distance(gots, wants, i) <= t.Int
+}
+
+func (t Tolerance) allowsFloat(got, want float64) bool {
 	if math.IsNaN(want) {
 		return math.IsNaN(got)
 	}
@@ -103,8 +119,8 @@ func (m *Mismatch) add(i int) {
 	for d, n := range index {
 		m.low[d], m.high[d] = min(m.low[d], n), max(m.high[d], n)
 	}
-	difference := math.Abs(m.got.Float(i) - m.want.Float(i))
-	if !m.want.DType.IsFloat() {
+	difference := cmplx.Abs(m.got.Complex(i) - m.want.Complex(i))
+	if !m.want.DType.Part().IsFloat() {
 		difference = float64(distance(m.got, m.want, i))
 	} else if math.IsNaN(difference) {
 		difference = math.Inf(1)

@@ -155,6 +155,9 @@ func scalarField(name, code string) ([]parsedField, int, error) {
 		}
 	}
 	dtype, err := parseDescr(code)
+	if err == nil && dtype > F64 {
+		err = fmt.Errorf("a record cannot hold %s", dtype.NumpyName())
+	}
 	if err != nil {
 		return nil, 0, fmt.Errorf("field %.40q: %w", name, err)
 	}

@@ -81,6 +81,9 @@ func (p *printer) separate(dim, shown int) {
 // element spells element i with the fewest digits that identify it.
 func (a *Array) element(i int) string {
 	switch {
+	case a.DType.IsComplex():
+		parts := Array{DType: a.DType.Part(), Data: a.Data}
+		return strings.Replace(parts.element(2*i)+"+"+parts.element(2*i+1)+"j", "+-", "-", 1)
 	case a.DType == Bool:
 		return strconv.FormatBool(a.Bits(i) != 0)
 	case a.DType.IsSigned():
@@ -91,6 +94,10 @@ func (a *Array) element(i int) string {
 	v := a.Float(i)
 	if math.IsNaN(v) || math.IsInf(v, 0) {
 		return strings.ToLower(strings.TrimPrefix(strconv.FormatFloat(v, 'g', -1, 64), "+"))
+	}
+	// So few digits tell the small floats apart that they would mislead: 448 is not 450.
+	if a.DType.IsSmallFloat() {
+		return Of([]float32{float32(v)}).element(0)
 	}
 	for digits := range 17 {
 		short, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'e', digits, 64), 64)

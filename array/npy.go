@@ -57,7 +57,7 @@ func readNPY(file io.Reader, fileSize int64) (*Array, error) {
 		return nil, err
 	}
 	if h.bigEndian {
-		for element := range slices.Chunk(a.Data, a.DType.Size()) {
+		for element := range slices.Chunk(a.Data, a.DType.Part().Size()) {
 			slices.Reverse(element)
 		}
 	}
@@ -159,12 +159,18 @@ func between(text, before, after string) (string, bool) {
 
 func parseDescr(descr string) (DType, error) {
 	code := strings.TrimLeft(descr, "<>|=")
-	for d := Bool; d <= F64; d++ {
+	switch code {
+	case SmallFloat.npyCode():
+		return SmallFloat, nil
+	case "f1": // as ml_dtypes saves it, though numpy cannot load that
+		return F8E5M2, nil
+	}
+	for d := Bool; d <= C128; d++ {
 		if code == d.npyCode() {
 			return d, nil
 		}
 	}
-	return 0, fmt.Errorf("dtype %.40q is not supported: use bool, an integer or a float", descr)
+	return 0, fmt.Errorf("dtype %.40q is not supported: use bool, an integer, a float, complex64 or complex128", descr)
 }
 
 func (d DType) npyCode() string { return string(dtypes[d].kind) + strconv.Itoa(d.Size()) }

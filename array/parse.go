@@ -1,9 +1,9 @@
 package array
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
-	"math"
 	"path"
 	"slices"
 	"strconv"
@@ -18,6 +18,7 @@ import (
 //	2x2xf32=1,2,3,4    the elements, separated by commas or spaces; brackets are ignored
 //	2x2xf32=1          one value for all elements
 //	f32=0.5            a scalar
+//	2xcomplex64=1+2j,3 complex numbers, as Python writes them
 //	8x8xf32            random elements, from the seed
 func Parse(text string, seed uint64) (*Array, error) {
 	if path, ok := strings.CutPrefix(text, "@"); ok {
@@ -64,17 +65,38 @@ func parseElements(text string, dtype DType, shape []int) (*Array, error) {
 	if count := size / dtype.Size(); len(fields) != count && len(fields) != 1 {
 		return nil, fmt.Errorf("%s has %d elements, but %d are given", typeString(dtype, shape), count, len(fields))
 	}
-	values := make([]uint64, len(fields))
+	given := &Array{DType: dtype.Part(), Data: make([]byte, len(fields)*dtype.Size())}
+	if dtype.IsComplex() {
+		fields = splitComplex(fields)
+	}
 	for i, field := range fields {
-		if values[i], err = parseElement(field, dtype); err != nil {
+		bits, err := parseElement(field, given.DType)
+		if err != nil {
 			return nil, err
 		}
+		given.SetBits(i, bits)
 	}
-	a := &Array{DType: dtype, Shape: shape, Data: make([]byte, size)}
-	for i := range a.Len() {
-		a.SetBits(i, values[i%len(values)])
+	return &Array{DType: dtype, Shape: shape, Data: bytes.Repeat(given.Data, size/max(len(given.Data), 1))}, nil
+}
+
+// splitComplex returns the real and the imaginary part of each of numbers, such as 1-2e-3j, (1+2j), 4 or -j.
+func splitComplex(numbers []string) (parts []string) {
+	for _, number := range numbers {
+		re, im := strings.Trim(number, "()"), "0"
+		if both, ok := strings.CutSuffix(re, "j"); ok {
+			re, im = "0", both
+			for i := 1; i < len(both); i++ {
+				if (both[i] == '+' || both[i] == '-') && both[i-1]|0x20 != 'e' {
+					re, im = both[:i], both[i:]
+				}
+			}
+			if strings.Trim(im, "+-") == "" {
+				im += "1"
+			}
+		}
+		parts = append(parts, re, strings.TrimPrefix(im, "+"))
 	}
-	return a, nil
+	return parts
 }
 
 func parseElement(text string, dtype DType) (bits uint64, err error) {
@@ -92,7 +114,7 @@ func parseElement(text string, dtype DType) (bits uint64, err error) {
 			v, err = strconv.ParseFloat(text, 32)
 		}
 		bits = dtype.encodeFloat(v)
-		if !math.IsInf(v, 0) && math.IsInf(dtype.decodeFloat(bits), 0) {
+		if err == nil && !dtype.holds(v) {
 			err = strconv.ErrRange
 		}
 	case dtype.IsSigned() && strings.HasPrefix(text, "-"):

@@ -8,13 +8,13 @@ import (
 	"github.com/x448/float16"
 )
 
-// Element lists the Go types that stand for a DType. There is none for BF16.
+// Element lists the Go types that stand for a DType, but for complex64 and complex128. There is none for BF16 or the floats of one byte.
 type Element interface {
 	bool | int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 | float16.Float16 | float32 | float64
 }
 
 // DTypeOf returns the DType that T stands for.
-func DTypeOf[T Element]() DType {
+func DTypeOf[T Element | complex64 | complex128]() DType {
 	switch any(*new(T)).(type) {
 	case bool:
 		return Bool
@@ -38,6 +38,10 @@ func DTypeOf[T Element]() DType {
 		return F16
 	case float32:
 		return F32
+	case complex64:
+		return C64
+	case complex128:
+		return C128
 	default:
 		return F64
 	}
@@ -45,7 +49,7 @@ func DTypeOf[T Element]() DType {
 
 // Of returns the array whose memory is data, in row-major order. With no shape it is a scalar.
 // A shape that does not fit the length of data is reported by Check, and by a call that is given the array.
-func Of[T Element](data []T, shape ...int) *Array {
+func Of[T Element | complex64 | complex128](data []T, shape ...int) *Array {
 	dtype := DTypeOf[T]()
 	bytes := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(data))), len(data)*dtype.Size())
 	return &Array{DType: dtype, Shape: slices.Clone(shape), Data: bytes}
@@ -53,7 +57,7 @@ func Of[T Element](data []T, shape ...int) *Array {
 
 // Elements returns the elements of a, which must be of type T. The slice shares the array's memory,
 // unless that is misaligned, as a part of a file may be.
-func Elements[T Element](a *Array) ([]T, error) {
+func Elements[T Element | complex64 | complex128](a *Array) ([]T, error) {
 	if want := DTypeOf[T](); a.DType != want {
 		return nil, fmt.Errorf("the elements of %s are not %s", a.Type(), want.NumpyName())
 	}

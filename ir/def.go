@@ -50,9 +50,9 @@ type ScalarFunc func(x, y, z uint64) uint64
 //
 // Operands and Results declare groups of values, separated by spaces, as name:rule.
 // A suffix of "..." allows any number of values and "?" at most one. The rule is
-// a scalar type (index, i1, i32, i64), a class (any, int, float, tensor, memref, vector,
+// a scalar type (index, i1, i32, i64), a class (any, int, float, complex, tensor, memref, vector,
 // shaped; int and float also admit vectors and tensors of them), or a relation to
-// another group: same(g), elem(g), or bools(g) for i1 in the shape of g.
+// another group: same(g), elem(g), part(g) of a complex number, or bools(g) for i1 in the shape of g.
 // Rules are checked by [Verify], and give the parser the types that the text leaves out.
 // With several groups of variable size, the attribute operandSegmentSizes holds their sizes.
 //

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/hex"
+	"slices"
 	"strings"
 )
 
@@ -17,6 +18,13 @@ type DenseAttr struct {
 	// Resource names the blob of a dense_resource, and is empty for dense.
 	Resource  string
 	alignment uint32
+	sparse    *sparseForm
+}
+
+// sparseForm is how a constant was written as sparse<indices, values>. It holds for one DenseAttr, and not for a copy.
+type sparseForm struct {
+	of              *DenseAttr
+	indices, values DenseAttr
 }
 
 // Dense returns the constant of the shaped type t with the given bits for its elements. One element makes a splat.
@@ -34,16 +42,33 @@ func appendScalar(data []byte, t *Type, bits uint64) []byte {
 	return append(data, word[:t.Bytes()]...)
 }
 
-// Splat returns the value that every element has, if there is one.
+// Splat returns the scalar that every element is, if there is one.
 func (a *DenseAttr) Splat() (ScalarAttr, bool) {
-	size := a.Type.elem.Bytes()
-	if len(a.Data) == 0 || !bytes.Equal(a.Data[size:], a.Data[:len(a.Data)-size]) {
+	if a.Type.elem.IsComplex() || !a.repeats() {
 		return ScalarAttr{}, false
 	}
 	return a.At(0), true
 }
 
-// At returns element i in row-major order.
+func (a *DenseAttr) repeats() bool {
+	size := a.Type.elem.Bytes()
+	return len(a.Data) > 0 && bytes.Equal(a.Data[size:], a.Data[:len(a.Data)-size])
+}
+
+// Part returns the real parts of a constant of complex numbers for 0, and the imaginary ones for 1.
+func (a *DenseAttr) Part(which int) *DenseAttr {
+	t := a.Type.elem.part
+	part := &DenseAttr{Type: a.Type.WithElem(t)}
+	if a.Data == nil {
+		part.Resource = a.Resource
+	}
+	for pair := range slices.Chunk(a.Data, 2*t.Bytes()) {
+		part.Data = append(part.Data, pair[which*t.Bytes():][:t.Bytes()]...)
+	}
+	return part
+}
+
+// At returns element i in row-major order, which must be a scalar.
 func (a *DenseAttr) At(i int) ScalarAttr {
 	size := a.Type.elem.Bytes()
 	if len(a.Data) == size {
@@ -59,20 +84,40 @@ func (a *DenseAttr) String() string {
 		return "dense_resource<" + nameText(a.Resource) + "> : " + a.Type.text
 	}
 	var s strings.Builder
-	s.WriteString("dense<")
-	if v, ok := a.Splat(); ok {
-		s.WriteString(v.Type.literal(v.Bits))
-	} else if a.Type.NumElements() > 100 && a.Type.elem.width%8 == 0 {
-		s.WriteString(`"0x` + hexText(a.Data) + `"`)
-	} else if len(a.Data) > 0 {
-		a.writeNested(&s, a.Type.shape, 0)
+	if form := a.sparse; form == nil || form.of != a || form.values.Type.elem != a.Type.elem {
+		s.WriteString("dense<")
+		a.writeElements(&s)
+	} else if s.WriteString("sparse<"); form.values.Type.NumElements() > 0 {
+		form.indices.writeNested(&s, form.indices.Type.shape, 0)
+		s.WriteString(", ")
+		form.values.writeElements(&s)
 	}
 	return s.String() + "> : " + a.Type.text
 }
 
+func (a *DenseAttr) writeElements(s *strings.Builder) {
+	switch {
+	case a.repeats():
+		a.writeNested(s, nil, 0)
+	case a.Type.NumElements() > 100 && a.Type.elem.Part().width%8 == 0:
+		s.WriteString(`"0x` + hexText(a.Data) + `"`)
+	case len(a.Data) > 0:
+		a.writeNested(s, a.Type.shape, 0)
+	}
+}
+
+func (a *DenseAttr) literal(index int) string {
+	t := a.Type.elem
+	if !t.IsComplex() {
+		return t.literal(a.At(index).Bits)
+	}
+	pair := DenseAttr{Type: TensorType(t.part, 2), Data: a.Data[index*t.Bytes()%len(a.Data):][:t.Bytes()]}
+	return "(" + pair.literal(0) + "," + pair.literal(1) + ")"
+}
+
 func (a *DenseAttr) writeNested(s *strings.Builder, shape []int64, index int) {
 	if len(shape) == 0 {
-		s.WriteString(a.Type.elem.literal(a.At(index).Bits))
+		s.WriteString(a.literal(index))
 		return
 	}
 	s.WriteByte('[')

@@ -51,6 +51,8 @@ func (g group) implied(typeOf func(name string) *Type) *Type {
 		return t
 	case g.rule == "elem":
 		return t.Elem()
+	case g.rule == "part":
+		return t.Part()
 	}
 	return t.WithElem(I1)
 }
@@ -62,6 +64,8 @@ func (g group) admits(t *Type) (bool, string) {
 		return !t.IsMemRef() && t.Elem().IsIntOrIndex() && t.Elem().sign == Signless, "a signless integer"
 	case "float":
 		return !t.IsMemRef() && t.Elem().IsFloat(), "a float"
+	case "complex":
+		return t.Part().IsFloat() && t.IsComplex(), "a complex number of floats"
 	case "tensor":
 		return t.IsTensor(), "a tensor"
 	case "memref":

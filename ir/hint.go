@@ -18,6 +18,8 @@ func loweringHint(name string) string {
 		return "; lower tosa to linalg first: " + lowerTosa
 	case "torch", "torch_c":
 		return `; lower torch to linalg first: export with torch-mlir's output_type="linalg-on-tensors"`
+	case "iree_linalg_ext":
+		return "; of that dialect, spvgen reads scan, scatter, sort and topk"
 	case "shape":
 		return "; lower it first: " + lowerShape
 	case "mhlo":

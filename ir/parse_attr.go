@@ -67,7 +67,11 @@ func (p *Parser) dialectAttr() Attr {
 	loc, name := p.Loc(), p.sigilName('#', "an attribute")
 	if p.Peek("<") && p.pos == p.lastEnd {
 		// A blank body keeps #name<> apart from #name.
-		return DialectAttr{name[1:], cmp.Or(p.AngleText(), " ")}
+		a := DialectAttr{name[1:], cmp.Or(p.AngleText(), " ")}
+		if a.Name == "complex.number" && p.Accept(":") {
+			p.Type() // the body has it too
+		}
+		return a
 	}
 	if alias := p.useAlias(loc, name); alias != nil {
 		return alias
@@ -147,15 +151,15 @@ func (p *Parser) DenseOf(t *Type) *DenseAttr {
 		p.Expect(":")
 		a.Type = p.Type()
 	}
-	elem := a.Type.Elem()
+	elem := a.Type.Elem().Part()
 	if !a.Type.IsShaped() || !a.Type.IsStatic() || !elem.IsScalar() || elem.width == 0 || elem.width > 64 {
 		panic(loc.Errorf("a dense constant cannot have type %v", a.Type))
 	}
-	if elem.IsFloat() && elem.width != 16 && elem != F32 && elem != F64 {
+	if elem.IsFloat() && elem.format == nil && elem != F64 {
 		panic(loc.Errorf("constants of %v are not supported", elem))
 	}
 	if form == sparse {
-		a.Data = p.sparseData(loc, a.Type, indices, literal)
+		p.fillSparse(loc, a, indices, literal)
 	} else if form != resource {
 		a.Data = p.denseData(loc, a.Type, literal)
 	}
@@ -166,13 +170,15 @@ type denseLiteral struct {
 	blob    []byte
 	numbers []number
 	shape   []int64
+	// pairs counts the elements that are written (re, im), each of which has two numbers.
+	pairs int
 }
 
 func (p *Parser) denseLiteral() (literal denseLiteral) {
 	if p.Peek(`"`) {
 		literal.blob = p.blob(0)
 	} else {
-		literal.shape = p.nestedNumbers(&literal.numbers)
+		literal.shape = p.nestedNumbers(&literal)
 	}
 	return literal
 }
@@ -180,8 +186,9 @@ func (p *Parser) denseLiteral() (literal denseLiteral) {
 // maxSparseBytes bounds a sparse constant once its zeros are written out.
 const maxSparseBytes = 256 << 20
 
-// sparseData returns the elements of type t that are values at indices, and zero elsewhere.
-func (p *Parser) sparseData(loc Loc, t *Type, indices, values denseLiteral) []byte {
+// fillSparse gives a the elements that are values at indices, and zero elsewhere.
+func (p *Parser) fillSparse(loc Loc, a *DenseAttr, indices, values denseLiteral) {
+	t := a.Type
 	size, rank := int64(t.elem.Bytes()), int64(t.Rank())
 	if t.NumElements() > maxSparseBytes/size {
 		panic(loc.Errorf("a sparse constant of type %v is over the limit of %d MiB", t, maxSparseBytes>>20))
@@ -209,7 +216,7 @@ func (p *Parser) sparseData(loc Loc, t *Type, indices, values denseLiteral) []by
 		}
 		copy(data[position*size:][:size], given[i*size%int64(len(given)):])
 	}
-	return data
+	a.Data, a.sparse = data, &sparseForm{a, at, DenseAttr{Type: TensorType(t.elem, count), Data: given}}
 }
 
 func (p *Parser) denseData(loc Loc, t *Type, literal denseLiteral) []byte {
@@ -224,15 +231,23 @@ func (p *Parser) denseData(loc Loc, t *Type, literal denseLiteral) []byte {
 		if t.elem == I1 && len(blob) == 1 {
 			blob[0] &= 1
 		}
+		if part := t.elem.Part(); part.width > 1 && part.width < 8 {
+			for i := range blob {
+				blob[i] &= 1<<part.width - 1
+			}
+		}
 		return blob
 	}
-	splat := literal.shape == nil && len(literal.numbers) == 1
+	if t.elem.IsComplex() && 2*literal.pairs != len(literal.numbers) || !t.elem.IsComplex() && literal.pairs > 0 {
+		panic(loc.Errorf("complex elements, and no others, are written (re, im); these are of %v", t.elem))
+	}
+	splat := literal.shape == nil && len(literal.numbers) > 0
 	if !splat && !slices.Equal(literal.shape, t.shape) && (count > 0 || len(literal.numbers) > 0) || count > 0 && len(literal.numbers) == 0 {
 		panic(loc.Errorf("elements of shape %v cannot have type %v", literal.shape, t))
 	}
 	data := make([]byte, 0, len(literal.numbers)*size)
 	for _, n := range literal.numbers {
-		data = appendScalar(data, t.elem, p.bits(n, t.elem))
+		data = appendScalar(data, t.elem.Part(), p.bits(n, t.elem.Part()))
 	}
 	return data
 }
@@ -250,16 +265,23 @@ func unpackBits(packed []byte, count int) []byte {
 	return data
 }
 
-// nestedNumbers reads a number or a list of equally shaped items, and returns the shape.
-func (p *Parser) nestedNumbers(numbers *[]number) []int64 {
+// nestedNumbers reads a number, a pair or a list of equally shaped items, and returns the shape.
+func (p *Parser) nestedNumbers(into *denseLiteral) []int64 {
+	if p.Accept("(") {
+		re := p.number()
+		p.Expect(",")
+		into.numbers, into.pairs = append(into.numbers, re, p.number()), into.pairs+1
+		p.Expect(")")
+		return nil
+	}
 	if !p.Peek("[") {
-		*numbers = append(*numbers, p.number())
+		into.numbers = append(into.numbers, p.number())
 		return nil
 	}
 	var inner []int64
 	var count int64
 	p.List("[", "]", func() {
-		loc, shape := p.Loc(), p.nestedNumbers(numbers)
+		loc, shape := p.Loc(), p.nestedNumbers(into)
 		if count > 0 && !slices.Equal(shape, inner) {
 			panic(loc.Errorf("this item has another shape than the one before it"))
 		}

@@ -3,6 +3,8 @@ package ir
 import (
 	"strconv"
 	"strings"
+
+	"github.com/spvgen/spvgen/internal/floats"
 )
 
 // Type reads a type.
@@ -28,11 +30,23 @@ func (p *Parser) Type() *Type {
 		return p.shapedType(vectorKind)
 	case p.Accept("none"):
 		return DialectType("none", nil)
-	case p.Accept("complex") || p.Accept("tuple"):
+	case p.Accept("complex"):
+		return p.complexType()
+	case p.Accept("tuple"):
 		return DialectType(word+"<"+p.AngleText()+">", nil)
 	}
 	p.expected("a type")
 	return nil
+}
+
+func (p *Parser) complexType() *Type {
+	p.Expect("<")
+	loc, part := p.Loc(), p.Type()
+	if !part.IsInt() && !part.IsFloat() {
+		panic(loc.Errorf("the parts of a complex number must be floats or integers, not %v", part))
+	}
+	p.Expect(">")
+	return ComplexType(part)
 }
 
 // scalarType returns the type called name, or nil.
@@ -55,8 +69,8 @@ func scalarType(name string) *Type {
 		return floatType(name, width)
 	case name == "tf32":
 		return floatType(name, 19)
-	case strings.HasPrefix(name, "f8E") || strings.HasPrefix(name, "f6E") || strings.HasPrefix(name, "f4E"):
-		return floatType(name, int(name[1]-'0'))
+	case floats.Named(name) != nil:
+		return FloatType(floats.Named(name))
 	}
 	return nil
 }
@@ -145,7 +159,7 @@ func (p *Parser) shapedType(kind typeKind) *Type {
 	if p.Peek("[") {
 		p.Failf("scalable vectors are not supported")
 	}
-	if t.elem = p.Type(); t.elem.IsTensor() || t.elem.IsFunc() || kind == vectorKind && t.elem.IsShaped() {
+	if t.elem = p.Type(); t.elem.IsTensor() || t.elem.IsFunc() || kind == vectorKind && (t.elem.IsShaped() || t.elem.IsComplex()) {
 		panic(loc.Errorf("%v cannot be an element type here", t.elem))
 	}
 	for kind != vectorKind && p.Accept(",") {

@@ -26,59 +26,28 @@ func (t *Type) IntValue(bits uint64) int64 {
 }
 
 // FloatBits returns the bits of v, rounded to the nearest value of the float type t.
-// Types other than f16, bf16 and f32 keep the bits of a float64.
+// A type without a [Type.Format] keeps the bits of a float64.
 func (t *Type) FloatBits(v float64) uint64 {
-	switch t {
-	case F32:
+	switch {
+	case t == F32:
 		return uint64(math.Float32bits(float32(v)))
-	case F16:
-		return halfBits(v, 10)
-	case BF16:
-		return halfBits(v, 7)
+	case t.format != nil:
+		return t.format.Bits(v)
 	}
 	return math.Float64bits(v)
 }
 
 // FloatValue returns the value of bits in the float type t.
 func (t *Type) FloatValue(bits uint64) float64 {
-	switch t {
-	case F32:
+	switch {
+	case t == F32:
 		return float64(math.Float32frombits(uint32(bits)))
-	case BF16:
+	case t == BF16:
 		return float64(math.Float32frombits(uint32(bits << 16)))
-	case F16:
-		exponent, fraction := int(bits>>10&31), float64(bits&1023)
-		sign := 1 - float64(bits>>15&1)*2
-		switch {
-		case exponent == 0:
-			return sign * math.Ldexp(fraction, -24)
-		case exponent < 31:
-			return sign * math.Ldexp(1024+fraction, exponent-25)
-		case fraction == 0:
-			return sign * math.Inf(1)
-		}
-		return math.Copysign(math.NaN(), sign)
+	case t.format != nil:
+		return t.format.Value(bits)
 	}
 	return math.Float64frombits(bits)
-}
-
-// halfBits rounds once, to a 16-bit format. Going through float32 would round twice.
-func halfBits(v float64, fractionBits int) uint64 {
-	sign := math.Float64bits(v) >> 63 << 15
-	inf := uint64(0x7FFF) >> fractionBits << fractionBits
-	switch {
-	case math.IsNaN(v):
-		return sign | inf | 1<<(fractionBits-1)
-	case math.IsInf(v, 0):
-		return sign | inf
-	case v == 0:
-		return sign
-	}
-	least := 2 - 1<<(14-fractionBits)
-	exponent := max(math.Ilogb(v), least)
-	significand := uint64(math.RoundToEven(math.Ldexp(math.Abs(v), fractionBits-exponent)))
-	// The leading one of a normal number, and any carry, add to the exponent field.
-	return sign | min(uint64(exponent-least)<<fractionBits+significand, inf)
 }
 
 // literal spells a scalar without its type.

@@ -14,6 +14,8 @@ func TestSparseConstantsAreWrittenOut(t *testing.T) {
 		"sparse<[[0, 1], [1, 1]], 7> : tensor<2x2xi32>":      "dense<[[0, 7], [0, 7]]>",
 		"sparse<1, 7> : tensor<2x2xi32>":                     "dense<[[0, 0], [0, 7]]>",
 		"sparse<[2, 0], [5, 6]> : vector<3xi8>":              "dense<[6, 0, 5]>",
+		"sparse<1, (1,2)> : tensor<2xcomplex<i8>>":           "dense<[(0,0), (1,2)]>",
+		"sparse<1, 2.0> : tensor<2xcomplex<f32>>":            "are written (re, im)",
 		"sparse<> : tensor<3xi8>":                            "dense<0>",
 		"sparse<[[2, 0]], [7]> : tensor<2x2xi32>":            "sparse index 2 is outside dimension 0",
 		"sparse<[[0]], [7]> : tensor<2x2xi32>":               "cannot have type",
@@ -24,6 +26,8 @@ func TestSparseConstantsAreWrittenOut(t *testing.T) {
 			require.ErrorContains(t, err, want)
 			continue
 		}
-		require.Contains(t, module.Attr("test.value").String(), want)
+		sparse := module.Attr("test.value").(*ir.DenseAttr)
+		require.Contains(t, sparse.String(), "sparse<")
+		require.Contains(t, (&ir.DenseAttr{Type: sparse.Type, Data: sparse.Data}).String(), want)
 	}
 }

@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/spvgen/spvgen/internal/floats"
 )
 
 // Dynamic stands for a size, stride or offset that is only known at run time.
@@ -36,6 +38,7 @@ const (
 	intKind
 	indexKind
 	floatKind
+	complexKind
 	vectorKind
 	tensorKind
 	memrefKind
@@ -48,6 +51,8 @@ type Type struct {
 	sign      Signedness
 	unranked  bool
 	width     int
+	format    *floats.Format
+	part      *Type
 	elem      *Type
 	shape     []int64
 	layout    Attr
@@ -65,9 +70,9 @@ var (
 	I16   = IntType(16, Signless)
 	I32   = IntType(32, Signless)
 	I64   = IntType(64, Signless)
-	F16   = floatType("f16", 16)
-	BF16  = floatType("bf16", 16)
-	F32   = floatType("f32", 32)
+	F16   = FloatType(floats.F16)
+	BF16  = FloatType(floats.BF16)
+	F32   = FloatType(floats.F32)
 	F64   = floatType("f64", 64)
 )
 
@@ -81,6 +86,16 @@ func internType(t Type) *Type {
 
 func floatType(name string, width int) *Type {
 	return internType(Type{kind: floatKind, width: width, text: name})
+}
+
+// FloatType returns the float type of a format.
+func FloatType(f *floats.Format) *Type {
+	return internType(Type{kind: floatKind, width: f.Width(), format: f, text: f.Name})
+}
+
+// ComplexType returns complex<part>.
+func ComplexType(part *Type) *Type {
+	return internType(Type{kind: complexKind, width: 16 * part.Bytes(), part: part, text: "complex<" + part.text + ">"})
 }
 
 // IntType returns the integer type of a width in bits.
@@ -176,6 +191,23 @@ func (t *Type) IsFloat() bool { return t.kind == floatKind }
 // IsScalar reports whether t is an integer, index or floating-point type.
 func (t *Type) IsScalar() bool { return t.IsIntOrIndex() || t.IsFloat() }
 
+// IsComplex reports whether t is a complex type, which is not a scalar.
+func (t *Type) IsComplex() bool { return t.kind == complexKind }
+
+// Part returns the type of each part of a complex type, and any other type itself.
+func (t *Type) Part() *Type {
+	if t.part == nil {
+		return t
+	}
+	return t.part
+}
+
+// Format returns that of a float type of at most 32 bits, or nil.
+func (t *Type) Format() *floats.Format { return t.format }
+
+// IsNarrowFloat reports whether t is a float of at most 16 bits, which devices compute in f32.
+func (t *Type) IsNarrowFloat() bool { return t.format != nil && t.width <= 16 }
+
 // IsVector reports whether t is a vector type.
 func (t *Type) IsVector() bool { return t.kind == vectorKind }
 
@@ -200,7 +232,7 @@ func (t *Type) IsStatic() bool { return !t.unranked && !slices.Contains(t.shape,
 // Width returns the bits of a scalar type. An index has 64.
 func (t *Type) Width() int { return t.width }
 
-// Bytes returns the size of a scalar in memory. An i1 takes one byte.
+// Bytes returns the size of a scalar or a complex number in memory. What is narrower than a byte takes one.
 func (t *Type) Bytes() int { return (t.width + 7) / 8 }
 
 // Signedness returns the signedness of an integer type.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/cplx"
 	"github.com/spvgen/spvgen/internal/dialect/math"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -126,6 +127,8 @@ var functions = [...]function{
 	{"tanh", 1, math.Tanh, nil, nil},
 }
 
+var complexFunctions = map[string]*ir.OpDef{"add": cplx.Add, "sub": cplx.Sub, "mul": cplx.Mul, "div": cplx.Div, "select": arith.Select}
+
 func (s scalars) apply(name string, args ...*ir.Value) *ir.Value {
 	t := args[len(args)-1].Type()
 	switch {
@@ -140,6 +143,8 @@ func (s scalars) apply(name string, args ...*ir.Value) *ir.Value {
 	case i < 0 || functions[i].arity != len(args):
 	case t.IsFloat():
 		def = functions[i].float
+	case t.IsComplex():
+		def = complexFunctions[name]
 	case t == ir.I1:
 		def = functions[i].boolean
 	case t.IsIntOrIndex():
@@ -162,6 +167,12 @@ func (s scalars) cast(v *ir.Value, to *ir.Type) *ir.Value {
 	switch {
 	case from == to:
 		return v
+	case to.IsComplex() && to.Part().IsFloat():
+		re, im := v, arith.Zero(s.b, to.Part())
+		if from.IsComplex() {
+			re, im = s.b.Value(cplx.Re, from.Part(), v), s.cast(s.b.Value(cplx.Im, from.Part(), v), to.Part())
+		}
+		return s.b.Value(cplx.Create, to, s.cast(re, to.Part()), im)
 	case from.IsInt() && to == ir.Index, from == ir.Index && to.IsInt():
 		return s.b.Value(arith.IndexCast, to, v)
 	case from.IsInt() && to.IsFloat():

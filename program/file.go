@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/internal/sys/infile"
 	"github.com/spvgen/spvgen/spirv/spec"
@@ -71,8 +72,11 @@ func (p *Program) Encode() (Files, error) {
 }
 
 // version returns the oldest that serves. A host for version 1 would pass over what version 2 adds: it would bind the
-// wrong things, or leave the size of subgroups to a driver that varies it.
+// wrong things, misjudge the size of an element, or leave the size of subgroups to a driver that varies it.
 func (p *Program) version() int {
+	if slices.ContainsFunc(slices.Concat(p.Args, p.Results), func(t Type) bool { return t.DType > array.F64 }) || printsNewerType(p.Plan.Steps) {
+		return 2
+	}
 	for _, k := range p.Kernels {
 		if k.SubgroupSize != 0 && p.Target.MinSubgroupSize != 0 {
 			return 2
@@ -84,6 +88,12 @@ func (p *Program) version() int {
 		}
 	}
 	return 1
+}
+
+func printsNewerType(steps []Step) bool {
+	return slices.ContainsFunc(steps, func(s Step) bool {
+		return s.DType > array.F64 || slices.ContainsFunc([][]Step{s.Cond, s.Body, s.Else}, printsNewerType)
+	})
 }
 
 // encode returns the module and the plan, given what storeGlobals returned.

@@ -233,3 +233,16 @@ func TestSaveLosesNoFile(t *testing.T) {
 		assert.Equal(t, "{}", string(content))
 	}
 }
+
+func TestNewerElementTypesStayReadable(t *testing.T) {
+	p, err := Load("testdata/v2-types.spv")
+	require.NoError(t, err)
+	assert.Equal(t, []Type{{Tensor, array.C64, []int{Dynamic}}, {MemRef, array.F4E2M1FN, []int{4}}, {Scalar, array.F8E4M3FN, nil}}, p.Args)
+	assert.Equal(t, []Type{{Scalar, array.F8E4M3FN, nil}}, p.Results)
+	files, err := p.Encode()
+	require.NoError(t, err)
+	assert.Contains(t, string(files.Plan), `"version": 2`)
+
+	p.Args[2].DType = array.C64
+	assert.ErrorContains(t, p.Validate(), "passed as a tensor")
+}

@@ -32,9 +32,9 @@ func (t Type) accepts(a *array.Array) error {
 	if !slices.EqualFunc(t.Shape, a.Shape, func(want, got int) bool { return want == Dynamic || want == got }) {
 		return fmt.Errorf("the input is %s", a.Type())
 	}
-	if a.DType != t.DType {
+	if !a.DType.PassesFor(t.DType) {
 		module := "numpy"
-		if t.DType == array.BF16 {
+		if t.DType == array.BF16 || t.DType.IsSmallFloat() {
 			module = "ml_dtypes"
 		}
 		return fmt.Errorf("the input is %s (%s); convert it with .astype(%s.%s)",

@@ -55,6 +55,8 @@ func (t Type) validate() error {
 		return fmt.Errorf("unknown kind %q", t.Kind)
 	case t.DType.Size() == 0:
 		return errors.New("a type has no dtype")
+	case t.Kind == Scalar && t.DType.IsComplex():
+		return errors.New("a complex number is passed as a tensor, not as a scalar")
 	case t.Kind == Scalar && len(t.Shape) > 0:
 		return errors.New("a scalar has a shape")
 	case len(t.Shape) > array.MaxRank:
@@ -254,6 +256,9 @@ func elementWidth(bits int) error {
 func hasDType(s *Step) error {
 	if s.DType.Size() == 0 {
 		return errors.New("it has no dtype")
+	}
+	if s.DType.IsComplex() {
+		return errors.New("it cannot print complex numbers")
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/build"
+	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
@@ -43,6 +44,8 @@ func Inline(module *ir.Op) (err error) {
 	for op := range module.Walk() {
 		if op.Is(gpu.Module) {
 			op.Erase()
+		} else if op.Is(gpu.DynamicSharedMemory) {
+			return op.Errorf("must be in a kernel")
 		} else if slices.Contains(ir.TypesOf(op.Args()), gpu.Token) {
 			return op.Errorf("passes on an asynchronous token, which is not supported")
 		}
@@ -88,7 +91,31 @@ func relaunch(op, kernel *ir.Op, args func(launch.Launch) []*ir.Value) launch.La
 	}
 	body.CloneBody(kernel.Body(0), values...)
 	useLaunchArgs(l)
+	allocateDynamicShared(l, gpu.SharedSize(op))
 	return l
+}
+
+// allocateDynamicShared makes one allocation of what each gpu.dynamic_shared_memory in l gives. It has no bytes if size is nil.
+func allocateDynamicShared(l launch.Launch, size *ir.Value) {
+	var bytes *ir.Value
+	for op := range l.Walk() {
+		if !op.Is(gpu.DynamicSharedMemory) {
+			continue
+		}
+		if t := op.Result(0).Type(); bytes == nil {
+			b, count := ir.AtStart(l.Body(0), op.Loc), linear.Const(0)
+			if size != nil {
+				count = linear.Through(size, func(*ir.Op) bool { return true })
+			}
+			if count.IsConst() {
+				bytes = b.Value(memref.Cast, t, memref.NewAlloca(b, t.WithShape(max(ir.I32.IntValue(uint64(count.C)), 0))))
+			} else {
+				host := l.Host().Builder
+				bytes = memref.NewAlloca(b, t, arith.Binary(host, arith.MaxSI, asIndex(host, size), arith.Idx(host, 0)))
+			}
+		}
+		op.ReplaceWith(bytes)
+	}
 }
 
 // askSlots passes on the bindings that kernel declares for its arguments. A scalar with one is put in a buffer, and loaded from there.

@@ -216,7 +216,11 @@ func (f *expectFlags) compareValues(got, want *array.Array) error {
 	}
 	dtype := got.DType
 	switch {
-	case got.DType.IsFloat():
+	case want.DType.PassesFor(got.DType):
+		want = &array.Array{DType: got.DType, Shape: want.Shape, Data: want.Data}
+	case want.DType == array.SmallFloat || want.DType.IsComplex() && !got.DType.IsComplex():
+		return fmt.Errorf("type is %s, expected %s", got.Type(), want.Type())
+	case got.DType.Part().IsFloat():
 	case want.DType.IsFloat():
 		dtype = array.F64
 	case got.DType.Size() == want.DType.Size() && want.DType != array.Bool: // MLIR's integers have no sign
@@ -225,7 +229,7 @@ func (f *expectFlags) compareValues(got, want *array.Array) error {
 		dtype = array.I64
 	}
 	tolerance := array.Tolerance{Abs: f.atol, Rel: f.rtol, Int: uint64(min(f.atol, math.MaxInt64))}
-	if want = converted(want, dtype, shape); !f.tolerant && got.DType.IsFloat() {
+	if want = converted(want, dtype, shape); !f.tolerant && got.DType.Part().IsFloat() {
 		tolerance = outputs.ReorderedSums(want)
 	}
 	return array.Compare(converted(got, dtype, shape), want, tolerance)
@@ -237,8 +241,8 @@ func converted(a *array.Array, dtype array.DType, shape []int) *array.Array {
 	}
 	c := &array.Array{DType: dtype, Shape: shape, Data: make([]byte, a.Len()*dtype.Size())}
 	for i := range a.Len() {
-		if dtype.IsFloat() {
-			c.SetFloat(i, a.Float(i))
+		if dtype.Part().IsFloat() {
+			c.SetComplex(i, a.Complex(i))
 		} else {
 			c.SetBits(i, uint64(a.Int(i)))
 		}

@@ -106,7 +106,7 @@ func (v value) load() (arrays []*array.Array, f form, err error) {
 	if len(arrays) != 1 {
 		return nil, f, fmt.Errorf("a type is for one array, and the file has %d", len(arrays))
 	}
-	if f == typed && arrays[0].DType != dtype {
+	if f == typed && !arrays[0].DType.PassesFor(dtype) {
 		return nil, f, fmt.Errorf("the file holds %s, not %s", arrays[0].Type(), v.spelled)
 	}
 	arrays[0], err = fit(arrays[0], f, program.Type{Kind: program.Tensor, DType: dtype, Shape: shape})
@@ -163,7 +163,7 @@ func fitPicture(a *array.Array, t program.Type) (*array.Array, []int, error) {
 			return nil, nil, fmt.Errorf("the picture has colours, and %s has one channel", t)
 		}
 		switch v := a.Float(at); {
-		case t.DType.IsFloat():
+		case t.DType.Part().IsFloat():
 			converted.SetFloat(i, v/white)
 		case t.DType == array.Bool:
 			converted.SetFloat(i, v/white+0.5)

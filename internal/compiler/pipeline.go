@@ -9,13 +9,16 @@ import (
 	"github.com/spvgen/spvgen/internal/codegen/tile"
 	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/core/view"
+	"github.com/spvgen/spvgen/internal/device/complexes"
 	"github.com/spvgen/spvgen/internal/device/convert"
+	"github.com/spvgen/spvgen/internal/device/emulate"
 	"github.com/spvgen/spvgen/internal/device/legal"
 	"github.com/spvgen/spvgen/internal/device/wide"
 	"github.com/spvgen/spvgen/internal/front/bufferize"
 	"github.com/spvgen/spvgen/internal/front/fold"
 	"github.com/spvgen/spvgen/internal/front/lower"
 	"github.com/spvgen/spvgen/internal/front/lower/affine"
+	"github.com/spvgen/spvgen/internal/front/lower/byteview"
 	"github.com/spvgen/spvgen/internal/front/lower/tmtensor"
 	"github.com/spvgen/spvgen/internal/front/lower/vector"
 	"github.com/spvgen/spvgen/internal/front/simplify"
@@ -44,10 +47,13 @@ func normalizing() []pass.Pass {
 		{Name: "lower-basics", Help: "remove the index and ub dialects, integer signs and unranked types", Run: pass.Plain(lower.Basics)},
 		{Name: "inline-gpu-launches", Help: "turn gpu.launch_func into gpu.launch", Run: pass.Plain(scf2gpu.Inline)},
 		{Name: "lower-vectors", Help: "turn small vectors into scalars and large ones into tensors", Run: pass.Plain(vector.Lower)},
-		{Name: "lower-tm-tensor", Help: "turn attention, scan, scatter, sort and topk into linalg and loops", Run: pass.Simple(tmtensor.Lower), Removes: "tm_tensor.*"},
+		{Name: "lower-tm-tensor", Help: "turn attention, scan, scatter, sort and topk into linalg and loops", Run: pass.Simple(tmtensor.Lower), Removes: "tm_tensor.* iree_linalg_ext.*"},
 		{Name: "linalg-decompose", Help: "expand softmax, pack and unpack", Run: pass.Simple(linalg.Decompose)},
 		{Name: "linalg-generalize-named-ops", Help: "turn named linalg ops into generics", Run: pass.Simple(linalg.Generalize)},
+		{Name: "split-complex", Help: "replace complex numbers by their two parts", Run: pass.Simple(complexes.Split), Removes: "complex.*"},
+		{Name: "lower-byte-views", Help: "give each buffer that memref.view shows one element type", Run: pass.Simple(byteview.Lower)},
 		{Name: "lower-tensor-ops", Help: "turn pad, concat and their kin into generics", Run: pass.Plain(lower.TensorOps)},
+		{Name: "expand-float-casts", Help: "turn the casts that scale, or have a rounding mode, into plain ones", Run: pass.Simple(emulate.Casts)},
 		{Name: "demote-f64", Help: "compute f64 as f32, if that was asked for and the target lacks f64", Run: demoteF64},
 		{Name: "assert-shapes", Help: "check dynamic casts, reshapes and slices at run time", Run: pass.Simple(lower.AssertShapes)},
 		{Name: "linalg-assert-sizes", Help: "check dynamic sizes at run time", Run: pass.Simple(linalg.AssertSizes)},

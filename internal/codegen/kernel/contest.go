@@ -74,7 +74,7 @@ func (c *Combiner) findContest(s *linalg.Structured, key int) {
 		terms[i] = position(choice.Arg(1))
 	}
 	picks := update.Is(rank.best) && slices.Contains(update.Args(), term) && slices.Contains(update.Args(), olds[key])
-	if worst == nil || !picks && terms[key] != term {
+	if worst == nil || !arith.HasNaN(term.Type()) || !picks && terms[key] != term {
 		return
 	}
 	if picks {

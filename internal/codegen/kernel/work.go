@@ -74,7 +74,7 @@ func (w *Work) add(op *ir.Op) {
 	case op.Has(ir.Terminator), op.Has(ir.ConstantLike):
 	case op.Is(scf.For, scf.While) || mathlib.Trips(op) > 0:
 		w.Instructions += 300 // a driver takes minutes over a hundred loops in a row
-	case (t == ir.F16 || t == ir.BF16) && op.Def.Dialect() == "arith":
+	case t != nil && t.IsNarrowFloat() && op.Def.Dialect() == "arith":
 		w.Instructions += 64 // integer instructions round the result
 	case op.Is(memref.Load):
 		w.Instructions += 32

@@ -17,8 +17,7 @@ func Vectorizable(t *ir.Type) bool { return t == ir.F32 || t == ir.I32 }
 
 // LoadWidth returns the most elements of type elem that one load can read.
 func LoadWidth(elem *ir.Type) int64 {
-	switch elem {
-	case ir.F32, ir.I32, ir.F16, ir.BF16, ir.I16, ir.I8:
+	if elem == ir.F32 || elem == ir.I32 || elem == ir.I16 || elem == ir.I8 || elem.IsNarrowFloat() {
 		return VectorBytes / int64(elem.Bytes())
 	}
 	return 1

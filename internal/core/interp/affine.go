@@ -84,7 +84,7 @@ func (m *machine) affineLoad(op *ir.Op) step {
 		return m.vectorLoad(op)
 	}
 	from, at, result := m.cell(op.Arg(0)), m.evaluate(affine.Applied(op)), m.cell(op.Result(0))
-	return func() { result.bits = from.view.get(from.view.place(op, at())) }
+	return func() { *result = from.view.load(from.view.place(op, at())) }
 }
 
 func (m *machine) affineStore(op *ir.Op) step {
@@ -94,7 +94,7 @@ func (m *machine) affineStore(op *ir.Op) step {
 	value, to, at := m.cell(op.Arg(0)), m.cell(op.Arg(1)), m.evaluate(affine.Applied(op))
 	return func() {
 		to.view.checkWritable(op)
-		to.view.set(to.view.place(op, at()), value.bits)
+		to.view.store(to.view.place(op, at()), *value)
 	}
 }
 

@@ -131,11 +131,21 @@ func (m *machine) assert(op *ir.Op) step {
 }
 
 func (m *machine) choose(op *ir.Op) step {
-	if op.Arg(0).Type().IsShaped() {
-		return m.elementwise(op)
-	}
 	args, result := m.cells(op.Args()), m.cell(op.Result(0))
-	return func() { *result = *args[2-args[0].bits] }
+	if !op.Arg(0).Type().IsShaped() {
+		return func() { *result = *args[2-args[0].bits] }
+	}
+	return m.produce(op, func() *view {
+		where, chosen, v := args[0].view.dense(op), args[1].view.dense(op), args[2].view.clone(op)
+		sameSizes(op, where.sizes, chosen.sizes)
+		sameSizes(op, where.sizes, v.sizes)
+		for place := range v.count() {
+			if where.get(place) != 0 {
+				v.store(place, chosen.load(place))
+			}
+		}
+		return v
+	})
 }
 
 func (m *machine) poison(op *ir.Op) step {

@@ -26,6 +26,8 @@ func init() {
 		gpu.Wait:           ignore,
 		gpu.HostRegister:   ignore,
 		gpu.HostUnregister: ignore,
+
+		gpu.DynamicSharedMemory: (*machine).dynamicShared,
 	})
 }
 
@@ -43,7 +45,7 @@ func (m *machine) memset(op *ir.Op) step {
 	to, value := m.cell(op.Group("dst")[0]), m.cell(op.Group("value")[0])
 	return func() {
 		to.view.checkWritable(op)
-		eachPoint(to.view.sizes, func(at []int64) { to.view.set(to.view.place(op, at), value.bits) })
+		eachPoint(to.view.sizes, func(at []int64) { to.view.store(to.view.place(op, at), *value) })
 	}
 }
 
@@ -71,6 +73,8 @@ type launch struct {
 	meets       bool
 	// shared are the buffers in workgroup memory.
 	shared []*ir.Value
+	// dynamic is the workgroup's dynamic shared memory.
+	dynamic *view
 }
 
 // invocation has a machine of its own, since it may be suspended.
@@ -124,6 +128,13 @@ func sharedBuffers(kernel *ir.Op) []*ir.Value {
 	return shared
 }
 
+func (m *machine) dynamicShared(op *ir.Op) step {
+	if m.invocation == nil {
+		panic(op.Errorf("must be in a kernel"))
+	}
+	return m.produce(op, func() *view { return m.invocation.dynamic })
+}
+
 func (l *launch) workgroupSize() int64 { return product(l.sizes[3:]) }
 
 func (l *launch) addInvocation() {
@@ -167,6 +178,11 @@ func (in *invocation) threadID() [3]int64 {
 
 func (l *launch) runWorkgroup() {
 	l.host.allocateBuffers(l.kernel, l.shared)
+	var bytes int64
+	if size := gpu.SharedSize(l.op); size != nil {
+		bytes = ir.I32.IntValue(l.host.cell(size).bits)
+	}
+	l.dynamic = allocate(l.op, ir.I8, []int64{bytes})
 	if !l.meets {
 		for l.invocations[0].number = range l.workgroupSize() {
 			l.invocations[0].run()

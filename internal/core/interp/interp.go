@@ -15,6 +15,7 @@ import (
 	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
+	"github.com/spvgen/spvgen/internal/dialect/tmtensor"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -37,6 +38,7 @@ func Run(ctx context.Context, fn *ir.Op, args []*array.Array, out io.Writer) (re
 	defer pass.Recover("interpret", &err)
 	module := fn.Parent().Clone(ir.Mapping{})
 	linalg.Decompose(module)
+	tmtensor.Normalize(module)
 	inlineNarrowArithmetic(module)
 	fn = module.Lookup(fn.StringAttr("sym_name"))
 
@@ -72,13 +74,14 @@ func bind(c *cell, t *ir.Type, a *array.Array) error {
 		return err
 	}
 	dtype, err := array.ParseDType(t.Elem().String())
-	sameInts := !dtype.IsFloat() && !a.DType.IsFloat() && dtype.Size() == a.DType.Size() && dtype != array.Bool && a.DType != array.Bool
+	isInt := func(d array.DType) bool { return d >= array.I8 && d <= array.U64 }
+	sameInts := isInt(dtype) && isInt(a.DType) && dtype.Size() == a.DType.Size()
 	fits := t.IsUnranked() || slices.EqualFunc(t.Shape(), a.Shape, func(size int64, n int) bool { return shaped.Agree(size, int64(n)) })
-	if err != nil || dtype != a.DType && !sameInts || !fits {
+	if err != nil || !a.DType.PassesFor(dtype) && !sameInts || !fits {
 		return fmt.Errorf("its type is %v", t)
 	}
 	if !t.IsShaped() {
-		c.bits = a.Bits(0)
+		*c = wrap(a, t).load(0)
 		return nil
 	}
 	c.view = wrap(a, t.Elem())
@@ -110,7 +113,7 @@ func withLayout(v *view, t *ir.Type) (*view, error) {
 		return nil, fmt.Errorf("the layout of %v is not supported", t)
 	}
 	w.buffer, w.width = &buffer{data: make([]byte, (offset+span)*int64(v.width))}, v.width
-	zip(w, v, func(to, from int64) { w.set(to, v.get(from)) })
+	zip(w, v, func(to, from int64) { w.store(to, v.load(from)) })
 	return w, nil
 }
 
@@ -129,7 +132,9 @@ func export(op *ir.Op, c *cell, t *ir.Type) *array.Array {
 		panic(op.Errorf("has a value of type %v, which no array can hold", t))
 	}
 	if !t.IsShaped() {
-		return array.FromBits(dtype, c.bits)
+		scalar := allocate(op, t, nil)
+		scalar.store(0, *c)
+		return &array.Array{DType: dtype, Data: scalar.data}
 	}
 	a := &array.Array{DType: dtype, Data: c.view.clone(op).data}
 	for _, n := range c.view.sizes {

@@ -15,6 +15,8 @@ import (
 // cell holds a value: the bits of a scalar, or the view of a tensor, memref or vector.
 type cell struct {
 	bits uint64
+	// high has the imaginary part of a complex<f64>. A narrower one is all in bits.
+	high uint64
 	view *view
 }
 

@@ -80,7 +80,7 @@ func (m *machine) realloc(op *ir.Op) step {
 	return m.produce(op, func() *view {
 		from, to := source.view, fresh()
 		for i := range min(from.count(), to.count()) {
-			to.set(i, from.get(from.place(op, []int64{i})))
+			to.store(i, from.load(from.place(op, []int64{i})))
 		}
 		return to
 	})
@@ -119,7 +119,7 @@ func (m *machine) load(op *ir.Op) step {
 		return m.vectorLoad(op)
 	}
 	from, at, result := m.cell(op.Arg(0)), m.indices(op.Args()[1:]), m.cell(op.Result(0))
-	return func() { result.bits = from.view.get(from.view.place(op, at())) }
+	return func() { *result = from.view.load(from.view.place(op, at())) }
 }
 
 func (m *machine) store(op *ir.Op) step {
@@ -129,7 +129,7 @@ func (m *machine) store(op *ir.Op) step {
 	value, to, at := m.cell(op.Arg(0)), m.cell(op.Arg(1)), m.indices(op.Args()[2:])
 	return func() {
 		to.view.checkWritable(op)
-		to.view.set(to.view.place(op, at()), value.bits)
+		to.view.store(to.view.place(op, at()), *value)
 	}
 }
 
@@ -310,12 +310,13 @@ func (m *machine) byteView(op *ir.Op) step {
 	t := op.Result(0).Type()
 	shift, sizeList := m.cell(op.Arg(1)), m.mixed(shaped.Join(t.Shape(), op.Args()[2:]))
 	return m.derive(op, func(v *view) *view {
-		if shift.bits > uint64(len(v.data)) {
-			panic(op.Errorf("is out of bounds: it starts at byte %d of %d", shift.index(), len(v.data)))
+		if v.check(op); shift.bits > uint64(v.count()) {
+			panic(op.Errorf("is out of bounds: it starts at byte %d of %d", shift.index(), v.count()))
 		}
-		w := allocate(op, t.Elem(), []int64{0})
-		w.data, w.constant, w.sizes = v.data[shift.bits:], v.constant, sizeList()
+		w := allocate(op, t.Elem().Elem(), []int64{0})
+		w.data, w.constant, w.sizes = v.data[shift.bits:v.count()], v.constant, sizeList()
 		w.strides = rowMajor(w.sizes)
+		w.check(op)
 		return w
 	})
 }

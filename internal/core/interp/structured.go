@@ -177,17 +177,22 @@ func (n *nest) loop(ranges []int64, reads, writes []*cursor) {
 		}
 		for left := trips; ; {
 			for _, c := range reads {
-				if c.cell.bits = c.get(c.place); c.whole != nil {
+				if c.width > 8 {
+					*c.cell = c.load(c.place)
+				} else if c.cell.bits = c.get(c.place); c.whole != nil {
 					c.cell.bits = c.whole.resume(c.place, c.cell.bits)
 				}
 			}
 			n.body.run()
 			for _, c := range writes {
-				bits := c.cell.bits
-				if c.whole != nil {
-					bits = c.whole.keep(c.place, bits)
+				switch {
+				case c.width > 8:
+					c.store(c.place, *c.cell)
+				case c.whole != nil:
+					c.set(c.place, c.whole.keep(c.place, c.cell.bits))
+				default:
+					c.set(c.place, c.cell.bits)
 				}
-				c.set(c.place, bits)
 			}
 			if left--; left == 0 {
 				return

@@ -20,6 +20,9 @@ func convertFloat(bits uint64, from, to *ir.Type) uint64 {
 
 // convertCell is convertFloat for a scalar or a vector.
 func convertCell(op *ir.Op, c cell, from, to *ir.Type) cell {
+	if from == to {
+		return c
+	}
 	convert := func(bits, _, _ uint64) uint64 { return convertFloat(bits, from, to) }
 	if c.view != nil {
 		return cell{view: mapElements(op, to, convert, [3]*cell{&c, {}, {}})}

@@ -41,7 +41,7 @@ func (m *machine) splat(op *ir.Op) step {
 	return m.produce(op, func() *view {
 		v := fresh()
 		for place := range v.count() {
-			v.set(place, value.bits)
+			v.store(place, *value)
 		}
 		return v
 	})
@@ -52,22 +52,22 @@ func (m *machine) fromElements(op *ir.Op) step {
 	return m.produce(op, func() *view {
 		v := fresh()
 		for place, c := range elements {
-			v.set(int64(place), c.bits)
+			v.store(int64(place), *c)
 		}
 		return v
 	})
 }
 
 // elementAt returns the function that runs op's body for the given indices.
-func (m *machine) elementAt(op *ir.Op) func(at []int64) uint64 {
+func (m *machine) elementAt(op *ir.Op) func(at []int64) cell {
 	body := m.block(op.Body(0))
-	return func(at []int64) uint64 {
+	return func(at []int64) cell {
 		m.tick(op)
 		for dim, i := range at {
 			body.args[dim].bits = uint64(i)
 		}
 		body.run()
-		return body.yields[0].bits
+		return *body.yields[0]
 	}
 }
 
@@ -75,7 +75,7 @@ func (m *machine) generate(op *ir.Op) step {
 	element, fresh := m.elementAt(op), m.fresh(op, op.Args())
 	return m.produce(op, func() *view {
 		v := fresh()
-		eachPoint(v.sizes, func(at []int64) { v.set(dot(at, v.strides), element(at)) })
+		eachPoint(v.sizes, func(at []int64) { v.store(dot(at, v.strides), element(at)) })
 		return v
 	})
 }
@@ -84,7 +84,7 @@ func (m *machine) insert(op *ir.Op) step {
 	value, whole, at := m.cell(op.Arg(0)), m.cell(op.Arg(1)), m.indices(op.Args()[2:])
 	return m.produce(op, func() *view {
 		v := whole.view.own(op)
-		v.set(v.place(op, at()), value.bits)
+		v.store(v.place(op, at()), *value)
 		return v
 	})
 }
@@ -119,9 +119,9 @@ func (m *machine) pad(op *ir.Op) step {
 				inside = inside && i >= low[dim] && i-low[dim] < source.sizes[dim]
 			}
 			if inside {
-				v.set(dot(at, v.strides), source.get(place))
+				v.store(dot(at, v.strides), source.load(place))
 			} else {
-				v.set(dot(at, v.strides), element(at))
+				v.store(dot(at, v.strides), element(at))
 			}
 		})
 		return v
@@ -177,7 +177,7 @@ func (m *machine) scatterSlices(op *ir.Op) step {
 		if batch, part := sliceShape(v, indices, dims); source.count() != product(batch)*product(part) {
 			panic(op.Errorf("has a source of the sizes %v for %v slices of the sizes %v", source.sizes, batch, part))
 		}
-		eachIndexed(op, v, indices, t, dims, func(n, place int64) { v.set(place, source.get(n)) })
+		eachIndexed(op, v, indices, t, dims, func(n, place int64) { v.store(place, source.load(n)) })
 		return v
 	})
 }
@@ -187,7 +187,7 @@ func (m *machine) gatherSlices(op *ir.Op) step {
 	return m.derive(op, func(source *view) *view {
 		batch, part := sliceShape(source, indices.view, dims)
 		v := allocateBytes(op, source.width, slices.Concat(batch, part))
-		eachIndexed(op, source, indices.view, t, dims, func(n, place int64) { v.set(n, source.get(place)) })
+		eachIndexed(op, source, indices.view, t, dims, func(n, place int64) { v.store(n, source.load(place)) })
 		if op.Result(0).Type().Rank() < len(v.sizes) {
 			for _, dim := range slices.Backward(dims) {
 				part = slices.Delete(part, int(dim), int(dim)+1)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/sum"
+	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/tmtensor"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -21,15 +22,15 @@ func init() {
 }
 
 // scalarBody returns the function that runs op's body.
-func (m *machine) scalarBody(op *ir.Op) func(args ...uint64) uint64 {
+func (m *machine) scalarBody(op *ir.Op) func(args ...cell) cell {
 	body := m.block(op.Body(0))
-	return func(args ...uint64) uint64 {
+	return func(args ...cell) cell {
 		m.tick(op)
-		for i, bits := range args {
-			body.args[i].bits = bits
+		for i, c := range args {
+			*body.args[i] = c
 		}
 		body.run()
-		return body.yields[0].bits
+		return *body.yields[0]
 	}
 }
 
@@ -40,18 +41,18 @@ func withSize(sizes []int64, dim int, n int64) []int64 {
 }
 
 // row returns the elements of v along dim, starting at the position at.
-func (v *view) row(at []int64, dim int) []uint64 {
-	row, start := make([]uint64, v.sizes[dim]), v.offset+dot(at, v.strides)
+func (v *view) row(at []int64, dim int) []cell {
+	row, start := make([]cell, v.sizes[dim]), v.offset+dot(at, v.strides)
 	for i := range row {
-		row[i] = v.get(start + int64(i)*v.strides[dim])
+		row[i] = v.load(start + int64(i)*v.strides[dim])
 	}
 	return row
 }
 
 // setRow fills a row of v with what element gives for each position.
-func (v *view) setRow(at []int64, dim int, element func(i int64) uint64) {
+func (v *view) setRow(at []int64, dim int, element func(i int64) cell) {
 	for i := range v.sizes[dim] {
-		v.set(v.offset+dot(at, v.strides)+i*v.strides[dim], element(i))
+		v.store(v.offset+dot(at, v.strides)+i*v.strides[dim], element(i))
 	}
 }
 
@@ -69,7 +70,7 @@ func (m *machine) attention(op *ir.Op) step {
 			scores, greatest := make([]float64, keys), -math.MaxFloat64
 			for j := range keys {
 				for i, k := range key.row(withSize(at, last-1, j), last) {
-					scores[j] += t.FloatValue(k) * t.FloatValue(query.get(query.place(op, withSize(at, last, int64(i)))))
+					scores[j] += t.FloatValue(k.bits) * t.FloatValue(query.get(query.place(op, withSize(at, last, int64(i)))))
 				}
 				scores[j] /= math.Sqrt(float64(query.sizes[last]))
 				if len(args) == 5 {
@@ -82,10 +83,10 @@ func (m *machine) attention(op *ir.Op) step {
 				power := math.Exp(score - greatest)
 				total += power
 				for i, v := range value.row(withSize(at, last-1, int64(j)), last) {
-					weighted[i] += power * t.FloatValue(v)
+					weighted[i] += power * t.FloatValue(v.bits)
 				}
 			}
-			out.setRow(at, last, func(i int64) uint64 { return t.FloatBits(weighted[i] / max(total, 1)) })
+			out.setRow(at, last, func(i int64) cell { return cell{bits: t.FloatBits(weighted[i] / max(total, 1))} })
 		})
 		return out
 	})
@@ -129,17 +130,17 @@ func (m *machine) scanRows(op *ir.Op) step {
 		eachPoint(withSize(in.sizes, dim, 1), func(at []int64) {
 			row, place := in.row(at, dim), last.place(op, slices.Concat(at[:dim], at[dim+1:]))
 			if !inclusive {
-				row = slices.Insert(row, 0, last.get(place))
+				row = slices.Insert(row, 0, last.load(place))
 			}
-			var total uint64
-			out.setRow(at, dim, func(i int64) uint64 {
+			var total cell
+			out.setRow(at, dim, func(i int64) cell {
 				if i == 0 {
-					total = convertFloat(row[0], t, wide)
+					total = convertCell(op, row[0], t, wide)
 				} else {
 					total = combine(total, row[i])
 				}
-				last.set(place, convertFloat(total, wide, t))
-				return last.get(place)
+				last.store(place, convertCell(op, total, wide, t))
+				return last.load(place)
 			})
 		})
 		results[0].view, results[1].view = out, last
@@ -154,10 +155,17 @@ func (m *machine) scatterUpdates(op *ir.Op) step {
 		eachPoint(updates.sizes, func(from []int64) {
 			at := append(make([]int64, len(out.sizes)-len(from)+1), from[1:]...)
 			for column, dim := range indexed {
-				at[dim] += t.IntValue(indices.get(indices.place(op, []int64{from[0], int64(column)})))
+				start, extent := t.IntValue(indices.get(indices.place(op, []int64{from[0], int64(column)}))), int64(1)
+				if in := int(dim) - len(at) + len(from); in > 0 {
+					extent = updates.sizes[in]
+				}
+				if op.Attr(tmtensor.DropsAttr) != nil && (start < 0 || start > out.sizes[dim]-extent) {
+					return
+				}
+				at[dim] += start
 			}
 			place := out.place(op, at)
-			out.set(place, combine(updates.get(updates.place(op, from)), out.get(place)))
+			out.store(place, combine(updates.load(updates.place(op, from)), out.load(place)))
 		})
 		return out
 	})
@@ -165,23 +173,23 @@ func (m *machine) scatterUpdates(op *ir.Op) step {
 
 // comparison returns the function that orders two positions of the rows in keys by op's body.
 // Where the body finds a tie, a NaN counts as greater than any number.
-func (m *machine) comparison(op *ir.Op) func(keys [][]uint64, i, j int) int {
+func (m *machine) comparison(op *ir.Op) func(keys [][]cell, i, j int) int {
 	body := m.scalarBody(op)
-	ask := func(keys [][]uint64, i, j int, onlyNaNs bool) (answer uint64) {
-		var args []uint64
+	ask := func(keys [][]cell, i, j int, onlyNaNs bool) (answer uint64) {
+		var args []cell
 		for _, key := range keys {
 			args = append(args, key[i], key[j])
 		}
-		for k, bits := range args {
+		for k, c := range args {
 			if t := op.Body(0).Arg(k).Type(); onlyNaNs && t.IsFloat() {
-				if args[k] = 0; math.IsNaN(t.FloatValue(bits)) {
-					args[k] = t.FloatBits(math.Inf(1))
+				if args[k].bits = 0; math.IsNaN(t.FloatValue(c.bits)) {
+					args[k].bits = arith.Greatest(t).Bits
 				}
 			}
 		}
-		return body(args...)
+		return body(args...).bits
 	}
-	return func(keys [][]uint64, i, j int) int {
+	return func(keys [][]cell, i, j int) int {
 		return cmp.Or(
 			cmp.Compare(ask(keys, j, i, false), ask(keys, i, j, false)),
 			cmp.Compare(ask(keys, j, i, true), ask(keys, i, j, true)))
@@ -206,13 +214,13 @@ func (m *machine) sortRows(op *ir.Op) step {
 			results[i].view = c.view.clone(op)
 		}
 		eachPoint(withSize(args[0].view.sizes, dim, 1), func(at []int64) {
-			var rows [][]uint64
+			var rows [][]cell
 			for _, c := range args {
 				rows = append(rows, c.view.row(at, dim))
 			}
 			order := stableOrder(len(rows[0]), func(i, j int) int { return compare(rows, i, j) })
 			for k, c := range results {
-				c.view.setRow(at, dim, func(i int64) uint64 { return rows[k][order[i]] })
+				c.view.setRow(at, dim, func(i int64) cell { return rows[k][order[i]] })
 			}
 		})
 	}
@@ -232,13 +240,13 @@ func (m *machine) topK(op *ir.Op) step {
 				indices = append(indices, ins[1].view.row(at, dim)...)
 			}
 			for i := int64(0); len(indices) < len(values); i++ {
-				indices = append(indices, t.IntBits(i))
+				indices = append(indices, cell{bits: t.IntBits(i)})
 			}
 			order := stableOrder(len(values), func(i, j int) int {
-				return cmp.Or(compare([][]uint64{values}, i, j), cmp.Compare(t.IntValue(indices[i]), t.IntValue(indices[j])))
+				return cmp.Or(compare([][]cell{values}, i, j), cmp.Compare(t.IntValue(indices[i].bits), t.IntValue(indices[j].bits)))
 			})
-			best.setRow(at, dim, func(i int64) uint64 { return values[order[i]] })
-			where.setRow(at, dim, func(i int64) uint64 { return indices[order[i]] })
+			best.setRow(at, dim, func(i int64) cell { return values[order[i]] })
+			where.setRow(at, dim, func(i int64) cell { return indices[order[i]] })
 		})
 		results[0].view, results[1].view = best, where
 	}

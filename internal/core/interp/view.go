@@ -40,7 +40,7 @@ const maxBytes = 2 << 30
 
 // allocate returns a dense view of zeros.
 func allocate(op *ir.Op, elem *ir.Type, sizes []int64) *view {
-	if elem.IsShaped() || !arith.Computable(elem) {
+	if elem.IsShaped() || !arith.Computable(elem.Part()) {
 		panic(op.Errorf("has elements of type %v, which the interpreter does not support", elem))
 	}
 	return allocateBytes(op, elem.Bytes(), sizes)
@@ -104,6 +104,24 @@ func (v *view) set(place int64, bits uint64) {
 		binary.LittleEndian.PutUint64(word[:], bits)
 		copy(v.data[int64(v.width)*place:], word[:v.width])
 	}
+}
+
+// load is get for any element, a complex<f64> too.
+func (v *view) load(place int64) cell {
+	if v.width <= 8 {
+		return cell{bits: v.get(place)}
+	}
+	return cell{bits: binary.LittleEndian.Uint64(v.data[16*place:]), high: binary.LittleEndian.Uint64(v.data[16*place+8:])}
+}
+
+// store is set for any element.
+func (v *view) store(place int64, c cell) {
+	if v.width <= 8 {
+		v.set(place, c.bits)
+		return
+	}
+	binary.LittleEndian.PutUint64(v.data[16*place:], c.bits)
+	binary.LittleEndian.PutUint64(v.data[16*place+8:], c.high)
 }
 
 // place returns the place of the element at the given indices, which it checks.
@@ -193,7 +211,7 @@ func copyElements(op *ir.Op, to, from *view) {
 		copy(to.data, from.data[:from.count()*int64(from.width)])
 		return
 	}
-	zip(to, from, func(i, j int64) { to.set(i, from.get(j)) })
+	zip(to, from, func(i, j int64) { to.store(i, from.load(j)) })
 }
 
 func (v *view) isDense() bool { return v.offset == 0 && slices.Equal(v.strides, rowMajor(v.sizes)) }

@@ -1,4 +1,4 @@
-// Package sum finds the sums of f16 and bf16, which are kept in f32 and rounded once.
+// Package sum finds the sums of floats of at most 16 bits, which are kept in f32 and rounded once.
 package sum
 
 import (
@@ -20,10 +20,10 @@ func Type(combiner *ir.OpDef, t *ir.Type) *ir.Type {
 	return t
 }
 
-// Narrow reports whether t is f16 or bf16.
-func Narrow(t *ir.Type) bool { return t == ir.F16 || t == ir.BF16 }
+// Narrow reports whether sums of type t are kept in f32.
+func Narrow(t *ir.Type) bool { return t.IsNarrowFloat() }
 
-// Sum is an f16 or bf16 argument of a body, to which the body only adds terms before it yields it.
+// Sum is a narrow argument of a body, to which the body only adds terms before it yields it.
 type Sum struct {
 	Accumulator *ir.Value
 	// Steps are the ops that add a term: arith.addf, arith.subf and math.fma.
@@ -116,7 +116,7 @@ func InCombiner(body *ir.Block) *Sum {
 	return Find(body.Arg(0), 0)
 }
 
-// AcrossLanes reports whether op is a gpu.all_reduce or gpu.subgroup_reduce that adds f16 or bf16.
+// AcrossLanes reports whether op is a gpu.all_reduce or gpu.subgroup_reduce that adds narrow floats.
 func AcrossLanes(op *ir.Op) bool {
 	return op.Is(gpu.AllReduce, gpu.SubgroupReduce) && Narrow(op.Arg(0).Type().Elem()) &&
 		(gpu.ReduceKind(op) == "add" || gpu.ReduceKind(op) == "" && InCombiner(op.Body(0)) != nil)

@@ -13,7 +13,7 @@ func Convert(b *ir.Builder, v *ir.Value, t *ir.Type) *ir.Value {
 		return v
 	case v.Type().Elem().Width() > t.Elem().Width():
 		return b.Value(arith.TruncF, t, v)
-	case op.Is(arith.SIToFP, arith.UIToFP) && op.Arg(0).Type().Elem().Width() <= 8:
+	case op.Is(arith.SIToFP, arith.UIToFP) && op.Arg(0).Type().Elem().Width() <= 8 && v.Type().Elem().Width() >= 16:
 		return b.Value(op.Def, t, op.Arg(0)) // a byte is exact in f16 and bf16
 	}
 	return b.Value(arith.ExtF, t, v)

@@ -118,8 +118,25 @@ func precedes(x, y *ir.Value) bool {
 	return later != nil && (x.Op() == nil || x.Op().Before(later))
 }
 
-// Disjoint reports whether two views are known to lie in separate ranges, should they be of one buffer.
-func (v View) Disjoint(w View) bool { return v.below(w) || w.below(v) }
+// Disjoint reports whether two views are known to share no element, should they be of one buffer.
+func (v View) Disjoint(w View) bool {
+	if v.Root != w.Root && (v.Root.Op().Is(memref.View) || w.Root.Op().Is(memref.View)) {
+		return false // they count from different bytes
+	}
+	return v.below(w) || w.below(v) || v.interleaves(w)
+}
+
+// interleaves reports whether the addresses of the views leave different remainders, as those of the two parts of complex numbers do.
+func (v View) interleaves(w View) bool {
+	gap := w.Offset.Sub(v.Offset)
+	period := gap.Step()
+	for _, stride := range slices.Concat(v.Strides, w.Strides) {
+		period = linear.GCD(period, stride.Factor())
+	}
+	// Only a power of two still divides a product that wraps.
+	period &= -period
+	return period > 1 && gap.C%period != 0
+}
 
 func (v View) below(w View) bool {
 	gap := w.Offset.Sub(v.Offset)

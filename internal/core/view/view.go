@@ -172,8 +172,8 @@ func (v View) Emit(b *ir.Builder, t *ir.Type) *ir.Value {
 
 func ofRoot(b *ir.Builder, root *ir.Value) View {
 	t := root.Type()
-	if t.IsUnranked() || root.Op().Is(memref.View) {
-		panic(b.Loc.Errorf("a buffer of type %v cannot be addressed: its rank or element type is only known at run time", t))
+	if t.IsUnranked() {
+		panic(b.Loc.Errorf("a buffer of type %v cannot be addressed: its rank is only known at run time", t))
 	}
 	sizes := Sizes(b, root)
 	return View{Root: root, Sizes: sizes, Strides: rowMajor(b, sizes, linear.Const(1))}
@@ -184,7 +184,7 @@ func Sizes(b *ir.Builder, v *ir.Value) []linear.Expr {
 	var given []*ir.Value
 	if op := v.Op(); op.Is(memref.Alloc, memref.Alloca) {
 		given = op.Group("dynamicSizes")
-	} else if IsSized(v) {
+	} else if IsSized(v) || op.Is(memref.View) {
 		given = op.Group("sizes")
 	}
 	return sizesOf(b, v, given)

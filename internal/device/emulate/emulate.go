@@ -16,11 +16,9 @@ import (
 
 type val = formula.Val
 
-func isHalf(t *ir.Type) bool { return t == ir.F16 || t == ir.BF16 }
-
 // IsNarrow reports whether the scalar type t is held in a wider one.
 func IsNarrow(t *ir.Type) bool {
-	return isHalf(t) || t.IsInt() && t.Width() != 1 && t.Width() != 32 && t.Width() != 64
+	return t.IsNarrowFloat() || t.IsInt() && t.Width() != 1 && t.Width() != 32 && t.Width() != 64
 }
 
 // container returns the integer type that holds the bits of t.

@@ -94,7 +94,7 @@ func (s *storage) chooseCells(accesses []*ir.Op) {
 	atomics := slices.ContainsFunc(accesses, isAtomic)
 	swaps := slices.ContainsFunc(accesses, func(op *ir.Op) bool { return isAtomic(op) && !HasAtomic(op, s.t) })
 	switch {
-	case s.elem.IsFloat() && !isHalf(s.elem) && !swaps:
+	case s.elem.IsFloat() && !s.elem.IsNarrowFloat() && !swaps:
 		s.cell = s.elem
 	case bits < 32 && prefersWords(accesses):
 	case bits == 64 && s.t.Int64 && (!atomics || s.t.AtomicInt64 && s.isArgument()),

@@ -63,21 +63,40 @@ func narrowCast(op *ir.Op, x val) val {
 		return x.And(from.IntBits(-1)).Unsigned(held)
 	case arith.ExtSI:
 		return atTop(x, from.Width()).Sar(x.Type().Width() - from.Width()).Signed(held)
-	case arith.ExtF:
-		if from == ir.BF16 {
-			return atTop(x, 16).And(0xFFFF0000).As(ir.F32).Cast(arith.ExtF, to)
+	case arith.ExtF, arith.TruncF:
+		if x = decodeFloat(x, from); !to.IsNarrowFloat() {
+			return x.Cast(arith.ExtF, to)
 		}
-		return fromF16(x).Cast(arith.ExtF, to)
-	case arith.TruncF:
-		if from == ir.F64 {
-			x = roundToOdd(x)
-		}
-		if to == ir.BF16 {
-			return x.IsNaN().Select(x.Bits().Shr(16).Or(0x40), shiftToNearest(x.Bits(), 16))
-		}
-		return toF16(x)
+		return encodeFloat(x, to)
 	}
 	panic(unsupported(op))
+}
+
+// decodeFloat returns the f32 whose bits in the narrow type t are at the low end of x. For any other type it returns x.
+func decodeFloat(x val, t *ir.Type) val {
+	switch {
+	case t == ir.BF16:
+		return atTop(x, 16).And(0xFFFF0000).As(ir.F32)
+	case t == ir.F16:
+		return fromF16(x)
+	case t.IsNarrowFloat():
+		return fromSmall(x, t.Format())
+	}
+	return x
+}
+
+// encodeFloat rounds an f32 or f64 to the bits of the narrow type t.
+func encodeFloat(x val, t *ir.Type) val {
+	if x.Type() == ir.F64 {
+		x = roundToOdd(x)
+	}
+	switch t {
+	case ir.BF16:
+		return x.IsNaN().Select(x.Bits().Shr(16).Or(0x40), shiftToNearest(x.Bits(), 16))
+	case ir.F16:
+		return toF16(x)
+	}
+	return toSmall(x, t.Format())
 }
 
 // rebias is the difference between the exponent fields of equal f32 and f16 numbers.
@@ -134,7 +153,7 @@ func shiftToNearest(x val, n int) val {
 	return x.Add(1<<(n-1) - 1).Add(x.Shr(n).And(1)).Shr(n)
 }
 
-// roundToOdd turns an f64 into an f32 that rounds to 16 bits as it would itself.
+// roundToOdd turns an f64 into an f32 that rounds to 16 bits, or fewer, as it would itself.
 func roundToOdd(x val) val {
 	nearest := x.Cast(arith.TruncF, ir.F32)
 	back := nearest.Cast(arith.ExtF, ir.F64)

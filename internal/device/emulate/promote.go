@@ -1,6 +1,8 @@
 package emulate
 
 import (
+	gomath "math"
+
 	"github.com/spvgen/spvgen/internal/device/formula"
 	"github.com/spvgen/spvgen/internal/device/mathlib"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
@@ -66,7 +68,7 @@ func widen(op *ir.Op, x val) val {
 	switch {
 	case !isSmall(t):
 		return x
-	case isHalf(t):
+	case t.IsNarrowFloat():
 		return x.Cast(arith.ExtF, ir.F32)
 	}
 	switch op.Def {
@@ -100,8 +102,10 @@ func promoted(op *ir.Op, args []val) []val {
 	case math.CountTrailingZeros:
 		return []val{x.Or(uint64(1) << from.Width()).Unary(op.Def)}
 	case math.IsNormal:
-		if from == ir.F16 {
-			return []val{x.Abs().AtLeast(0x1p-14).And(x.Abs().Less(0x1p16))}
+		if f := from.Format(); from == arith.E8M0 {
+			return []val{x.IsNaN().Not()}
+		} else if from != ir.BF16 {
+			return []val{x.Abs().AtLeast(gomath.Ldexp(1, f.LeastExponent())).And(x.Abs().AtMost(f.Value(f.Largest())))}
 		}
 	case arith.AddUIExtended:
 		sum := x.Add(args[1])
@@ -110,13 +114,13 @@ func promoted(op *ir.Op, args []val) []val {
 		high := x.B.New(op.Def, []*ir.Type{x.Type(), x.Type()}, x.Shl(spare).Value, args[1].Value).Result(1)
 		return []val{x.Mul(args[1]), x.B.Of(high)}
 	case arith.SIToFP, arith.UIToFP:
-		if isHalf(to) && from.Width() > f32Digits {
+		if to.IsNarrowFloat() && from.Width() > f32Digits {
 			return []val{toFloat(x, op.Is(arith.SIToFP), f32Digits)}
 		}
 	}
 	types := ir.TypesOf(op.Results())
 	for i, t := range types {
-		if isHalf(t) {
+		if t.IsNarrowFloat() {
 			types[i] = ir.F32
 		} else if IsNarrow(t) || t == ir.I1 && (t == from && !op.Is(arith.CmpI) || op.Is(arith.FPToSI, arith.FPToUI)) {
 			types[i] = container(t)

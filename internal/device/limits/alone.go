@@ -31,6 +31,7 @@ func FitAlone(l launch.Launch, t *target.Target, size [3]int) (a Alone) {
 	fitWorkgroup(l, t)
 	fitSubgroups(l, t)
 	assertMatrixStarts(l)
+	sizeSharedArrays(l, t)
 	placePrivateArrays(l)
 	guardAccesses(l, t)
 	guardAsserts(l, func(op *ir.Op) func(*ir.Builder) {

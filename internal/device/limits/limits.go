@@ -17,6 +17,7 @@ func Fit(root *ir.Op, t *target.Target) {
 		fitWorkgroup(l, t)
 		fitSubgroups(l, t)
 		assertMatrixStarts(l)
+		sizeSharedArrays(l, t)
 		placePrivateArrays(l)
 		guardAccesses(l, t)
 		reportAsserts(l)

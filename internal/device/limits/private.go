@@ -24,8 +24,6 @@ func placePrivateArrays(l launch.Launch) {
 		}
 		t := op.Result(0).Type()
 		switch {
-		case launch.IsShared(t) && !t.IsStatic():
-			panic(op.Errorf("needs a static size for workgroup memory"))
 		case !launch.IsShared(t) && !FitsPrivately(t):
 			moveToScratch(l, op)
 			moved = true

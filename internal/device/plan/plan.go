@@ -48,7 +48,7 @@ func typesOf(entry *ir.Op, types []*ir.Type) []program.Type {
 			panic(entry.Errorf("takes or returns %v; the entry function needs ranked types", t))
 		case t.IsMemRef():
 			kind = program.MemRef
-		case t.IsShaped():
+		case t.IsShaped() || t.IsComplex(): // a register is too narrow for a complex number
 			kind = program.Tensor
 		}
 		converted[i] = program.Type{Kind: kind, DType: DTypeOf(entry, t.Elem())}

@@ -135,7 +135,7 @@ func (w *writer) function(entry *ir.Op) {
 	w.placeDynamic()
 	w.ops(body)
 	results := program.Step{Op: program.OpReturn}
-	for _, v := range body.Last().Args() {
+	for i, v := range body.Last().Args() {
 		if !v.Type().IsMemRef() {
 			results.In = append(results.In, w.reg(v))
 			continue
@@ -144,7 +144,8 @@ func (w *writer) function(entry *ir.Op) {
 		if !d.dense {
 			panic(body.Last().Errorf("returns a view of type %v that is not dense", v.Type()))
 		}
-		results.In, results.Bufs = append(results.In, d.sizes...), append(results.Bufs, d.buffer)
+		// The two parts of a complex number are a further dimension of the buffer, but not of the result.
+		results.In, results.Bufs = append(results.In, d.sizes[:len(w.program.Results[i].Shape)]...), append(results.Bufs, d.buffer)
 	}
 	w.emit(results)
 	w.program.Plan.Steps = slices.Concat(w.prologue, w.steps)

@@ -85,7 +85,7 @@ func (c *closer) ownMemory(module *ir.Op) {
 				panic(op.Loc.Errorf("a standalone shader holds at most %d bytes of constants, and this one brings them to %d; pass it as an argument", maxEmbedded, embedded))
 			}
 			limits.Embed(c.l, root, value)
-		case op != nil && serial && limits.FitsPrivately(root.Type()) && !c.isResult(root):
+		case op != nil && !op.Is(memref.View) && serial && limits.FitsPrivately(root.Type()) && !c.isResult(root):
 			private := memref.NewAlloca(c.l.Start().Builder, ir.MemRefType(root.Type().Elem(), root.Type().NumElements()))
 			for _, a := range launch.Accesses(c.l.Op) {
 				if a.Root() == root {
@@ -125,7 +125,8 @@ func (c *closer) findBuffers(asked map[*ir.Value]launch.Slot) (shapes [][]*ir.Va
 			taken[*d.slot] = d.name
 		}
 		c.Shader.Buffers = append(c.Shader.Buffers, &abi.Buffer{Name: d.name, Role: role, DType: plan.DTypeOf(c.entry, d.t.Elem())})
-		c.roots, slots, shapes = append(c.roots, root), append(slots, d.slot), append(shapes, linear.EmitAll(host, view.Of(host, v).Sizes))
+		// The two parts of a complex number are a further dimension of v.
+		c.roots, slots, shapes = append(c.roots, root), append(slots, d.slot), append(shapes, linear.EmitAll(host, view.Of(host, v).Sizes[:d.t.Rank()]))
 	}
 	for i, d := range c.args {
 		if body.Arg(i).Type().IsMemRef() {
@@ -136,7 +137,13 @@ func (c *closer) findBuffers(asked map[*ir.Value]launch.Slot) (shapes [][]*ir.Va
 		add(d, abi.Result, body.Last().Arg(i))
 	}
 	for _, root := range c.usedRoots() {
-		if !slices.Contains(c.roots, root) {
+		if op := root.Op(); op.Is(memref.View) {
+			at := slices.Index(c.roots, view.Root(op.Arg(0)))
+			if at < 0 {
+				panic(op.Errorf("in a standalone shader must show an argument or an allocation; pass these bytes as an argument"))
+			}
+			c.roots[at] = root // the kernel sees the argument's bytes as another type
+		} else if !slices.Contains(c.roots, root) {
 			add(declared{name: c.names.Name("scratch", ""), t: root.Type()}, abi.Scratch, root)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/spirv/spec"
 	"github.com/spvgen/spvgen/target"
@@ -75,7 +76,8 @@ func (b *Build) Launch(module, kernel *ir.Op) *ir.Op {
 	for axis, n := range b.WorkgroupSize {
 		threads[axis] = arith.Idx(at, int64(n))
 	}
-	gpu.NewLaunchFunc(at, kernel, [3]*ir.Value(body.Args()[len(inputs):]), threads, body.Args()[:len(inputs)]...)
+	shared := arith.Int(at, ir.I32, dynamicSharedBytes(kernel))
+	gpu.SetSharedSize(gpu.NewLaunchFunc(at, kernel, [3]*ir.Value(body.Args()[len(inputs):]), threads, body.Args()[:len(inputs)]...), shared)
 	at.New(funcs.Return, nil)
 	module.SetAttr(gpu.ContainerModule, ir.UnitAttr{})
 	b.read(module, fn, kernel)
@@ -87,6 +89,19 @@ func (b *Build) Launch(module, kernel *ir.Op) *ir.Op {
 	b.Shader.OwnGrid = true
 	kernel.SetAttr("arg_attrs", nil)
 	return fn
+}
+
+// dynamicSharedBytes returns the workgroup memory that a kernel gets where no launch says: what Vulkan guarantees, or what its fixed views reach.
+func dynamicSharedBytes(kernel *ir.Op) int64 {
+	bytes := int64(16 << 10)
+	for op := range kernel.Walk() {
+		if op.Is(memref.View) && op.Arg(0).Op().Is(gpu.DynamicSharedMemory) {
+			start, _ := op.Arg(1).ConstantInt()
+			t := op.Result(0).Type()
+			bytes = max(bytes, min(start, linear.MaxSize)+min(max(t.NumElements(), 0), linear.MaxSize)*int64(t.Elem().Bytes()))
+		}
+	}
+	return min(bytes, linear.MaxSize)
 }
 
 // Read takes the interface from the signature of the entry function, before any pass has changed that.

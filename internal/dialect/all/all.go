@@ -7,6 +7,7 @@ import (
 	_ "github.com/spvgen/spvgen/internal/dialect/bufferization"
 	_ "github.com/spvgen/spvgen/internal/dialect/builtin"
 	_ "github.com/spvgen/spvgen/internal/dialect/cf"
+	_ "github.com/spvgen/spvgen/internal/dialect/cplx"
 	_ "github.com/spvgen/spvgen/internal/dialect/funcs"
 	_ "github.com/spvgen/spvgen/internal/dialect/gpu"
 	_ "github.com/spvgen/spvgen/internal/dialect/index"

@@ -76,7 +76,11 @@ func TestInvalidOps(t *testing.T) {
 	for ops, want := range map[string]string{
 		"%y = arith.extsi %i : i32 to i8":                                     "cannot turn i32 into i8",
 		"%y = arith.index_cast %i : i32 to i64":                               "cannot turn i32 into i64",
-		"%y = arith.truncf %x upward : f32 to f16":                            "only supported with the rounding mode to_nearest_even",
+		"%y = arith.scaling_truncf %x, %x : f32, f32 to f64":                  "cannot turn f32 into f64",
+		"%y = complex.re %x : f32":                                            "needs a complex number of floats",
+		"%y = complex.bitcast %i : i32 to complex<f32>":                       "cannot turn i32 into complex<f32>",
+		"%y = complex.constant [1.0, 2.0] : complex<f32>":                     "needs a list of the two parts",
+		"%y = gpu.dynamic_shared_memory : memref<?xi8>":                       "has the type memref<?xi8, #gpu.address_space<workgroup>>",
 		"%y = arith.select %i, %x, %x : i32, f32":                             "for its condition, not i32",
 		`%y = "arith.constant"() {value = 1 : i8} : () -> i32`:                "needs a value of its result type",
 		"%y = memref.load %m[%n] : memref<4x6xf32>":                           "has 1 indices for memref<4x6xf32>",

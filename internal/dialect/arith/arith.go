@@ -24,7 +24,7 @@ const (
 // Computable reports whether the bits of a uint64 can stand for an element of t.
 func Computable(t *ir.Type) bool {
 	t = t.Elem()
-	return t.IsIntOrIndex() && t.Width() > 0 && t.Width() <= 64 || t == ir.F32 || t == ir.F16 || t == ir.BF16 || t == ir.F64
+	return t.IsIntOrIndex() && t.Width() > 0 && t.Width() <= 64 || t.Format() != nil || t == ir.F64
 }
 
 // ByType makes an Eval from a function of the element types of the first operand and the first result.

@@ -1,6 +1,9 @@
 package arith
 
-import "github.com/spvgen/spvgen/ir"
+import (
+	"github.com/spvgen/spvgen/internal/dialect/cplx"
+	"github.com/spvgen/spvgen/ir"
+)
 
 // Const returns the constant with a scalar or dense value.
 func Const(b *ir.Builder, value ir.Attr) *ir.Value {
@@ -25,7 +28,15 @@ func Idx(b *ir.Builder, v int64) *ir.Value { return Int(b, ir.Index, v) }
 func Float(b *ir.Builder, t *ir.Type, v float64) *ir.Value { return Bits(b, t, t.Elem().FloatBits(v)) }
 
 // Zero returns the zero of type t.
-func Zero(b *ir.Builder, t *ir.Type) *ir.Value { return Bits(b, t, 0) }
+func Zero(b *ir.Builder, t *ir.Type) *ir.Value {
+	switch zero := (ir.ScalarAttr{Type: t.Part()}); {
+	case t.IsComplex():
+		return cplx.NewConstant(b, zero, zero)
+	case t.Elem().IsComplex():
+		return Const(b, &ir.DenseAttr{Type: t, Data: make([]byte, t.Elem().Bytes())})
+	}
+	return Bits(b, t, 0)
+}
 
 // Binary applies an op whose result has the type of its operands.
 func Binary(b *ir.Builder, def *ir.OpDef, x, y *ir.Value) *ir.Value {

@@ -5,27 +5,27 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/spvgen/spvgen/internal/floats"
 	"github.com/spvgen/spvgen/ir"
 )
 
 // The casts. A float outside the range of an integer type gives the nearest integer, and a NaN gives zero.
 var (
-	ExtSI       = cast("extsi", "int", "int", "", widens, signExtend, nil)
-	ExtUI       = cast("extui", "int", "int", "", widens, zeroExtend, nil)
-	TruncI      = cast("trunci", "int", "int", overflow, narrows, zeroExtend, undoes(ExtSI, ExtUI))
+	ExtSI       = cast("extsi", "int", "int", "", widens, ByType(signExtend), nil)
+	ExtUI       = cast("extui", "int", "int", "", widens, ByType(zeroExtend), nil)
+	TruncI      = cast("trunci", "int", "int", overflow, narrows, ByType(zeroExtend), undoes(ExtSI, ExtUI))
 	ExtF        = cast("extf", "float", "float", FastMath, widens, round, nil)
 	TruncF      = cast("truncf", "float", "float", " {rounding}"+FastMath, narrows, round, undoes(ExtF))
-	SIToFP      = cast("sitofp", "int", "float", "", noIndex, signedToFloat, nil)
-	UIToFP      = cast("uitofp", "int", "float", "", noIndex, unsignedToFloat, nil)
-	FPToSI      = cast("fptosi", "float", "int", "", noIndex, floatToSigned, nil)
-	FPToUI      = cast("fptoui", "float", "int", "", noIndex, floatToUnsigned, nil)
-	IndexCast   = cast("index_cast", "int", "int", "", oneIndex, signExtend, foldRoundTrip)
-	IndexCastUI = cast("index_castui", "int", "int", "", oneIndex, zeroExtend, foldRoundTrip)
-	Bitcast     = cast("bitcast", "any", "any", "", sameWidth, zeroExtend, foldRoundTrip)
+	SIToFP      = cast("sitofp", "int", "float", "", noIndex, ByType(signedToFloat), nil)
+	UIToFP      = cast("uitofp", "int", "float", "", noIndex, ByType(unsignedToFloat), nil)
+	FPToSI      = cast("fptosi", "float", "int", "", noIndex, ByType(floatToSigned), nil)
+	FPToUI      = cast("fptoui", "float", "int", "", noIndex, ByType(floatToUnsigned), nil)
+	IndexCast   = cast("index_cast", "int", "int", "", oneIndex, ByType(signExtend), foldRoundTrip)
+	IndexCastUI = cast("index_castui", "int", "int", "", oneIndex, ByType(zeroExtend), foldRoundTrip)
+	Bitcast     = cast("bitcast", "any", "any", "", sameWidth, ByType(zeroExtend), foldRoundTrip)
 )
 
-func cast(name, from, to, flags string, allows func(from, to *ir.Type) bool,
-	eval func(from, to *ir.Type) ir.ScalarFunc, fold func(*ir.Op) *ir.Value) *ir.OpDef {
+func cast(name, from, to, flags string, allows func(from, to *ir.Type) bool, eval func(*ir.Op, int) ir.ScalarFunc, fold func(*ir.Op) *ir.Value) *ir.OpDef {
 	return ir.Define(ir.OpDef{
 		Name:     "arith." + name,
 		Operands: "in:" + from,
@@ -33,19 +33,33 @@ func cast(name, from, to, flags string, allows func(from, to *ir.Type) bool,
 		Traits:   Pure,
 		Syntax:   "{in}" + flags + " {attrs} : {type in} to {type out}",
 		Fields:   roundingField,
-		Eval:     ByType(eval),
+		Eval:     eval,
 		Fold:     fold,
-		Check: func(op *ir.Op) error {
-			from, to := op.Arg(0).Type(), op.Result(0).Type()
-			if from.IsMemRef() || to.IsMemRef() || !sameShape(from, to) || !allows(from.Elem(), to.Elem()) {
-				return fmt.Errorf("cannot turn %v into %v", from, to)
-			}
-			if op.IntAttr("roundingmode") != 0 {
-				return fmt.Errorf("is only supported with the rounding mode %s", roundingModes[0])
-			}
-			return nil
-		},
+		Check:    func(op *ir.Op) error { return checkCast(op, allows) },
 	})
+}
+
+func checkCast(op *ir.Op, allows func(from, to *ir.Type) bool) error {
+	from, to := op.Arg(0).Type(), op.Result(0).Type()
+	if from.IsMemRef() || to.IsMemRef() || !sameShape(from, to) || !allows(from.Elem(), to.Elem()) {
+		return fmt.Errorf("cannot turn %v into %v", from, to)
+	}
+	if mode := Rounding(op); mode < 0 || mode > floats.NearestAway {
+		return fmt.Errorf("cannot have %d as its rounding mode", mode)
+	}
+	return nil
+}
+
+// Rounding returns the mode in which a cast of floats rounds.
+func Rounding(op *ir.Op) floats.Rounding { return floats.Rounding(op.IntAttr("roundingmode")) }
+
+// rounder returns the function that rounds a number to the type of op's result, in its mode.
+func rounder(op *ir.Op) func(float64) uint64 {
+	to, mode := op.Result(0).Type().Elem(), Rounding(op)
+	if mode == floats.NearestEven || to.Format() == nil {
+		return to.FloatBits
+	}
+	return func(v float64) uint64 { return to.Format().Round(v, mode) }
 }
 
 var roundingModes = []string{"to_nearest_even", "downward", "upward", "toward_zero", "to_nearest_away"}
@@ -103,8 +117,12 @@ func zeroExtend(_, to *ir.Type) ir.ScalarFunc {
 	return func(x, _, _ uint64) uint64 { return to.IntBits(int64(x)) }
 }
 
-func round(from, to *ir.Type) ir.ScalarFunc {
-	return func(x, _, _ uint64) uint64 { return to.FloatBits(from.FloatValue(x)) }
+func round(op *ir.Op, _ int) ir.ScalarFunc {
+	if !computable(op) {
+		return nil
+	}
+	from, to := op.Arg(0).Type().Elem(), rounder(op)
+	return func(x, _, _ uint64) uint64 { return to(from.FloatValue(x)) }
 }
 
 func signedToFloat(from, to *ir.Type) ir.ScalarFunc {

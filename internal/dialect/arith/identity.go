@@ -3,6 +3,7 @@ package arith
 import (
 	"math"
 
+	"github.com/spvgen/spvgen/internal/floats"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -11,6 +12,9 @@ import (
 func Identity(def *ir.OpDef, t *ir.Type) ir.Attr {
 	if !t.IsScalar() {
 		return nil
+	}
+	if t.IsFloat() && t.Width() <= 8 {
+		return smallIdentity(def, t)
 	}
 	ones := t.IntBits(-1)
 	switch def {
@@ -41,4 +45,31 @@ func Identity(def *ir.OpDef, t *ir.Type) ir.Attr {
 		return ir.ScalarAttr{Type: t, Bits: ones >> 1}
 	}
 	return nil
+}
+
+// smallIdentity is for the floats of a byte, which may lack infinities or NaN, and whose sums and products round too much to be reordered.
+func smallIdentity(def *ir.OpDef, t *ir.Type) ir.Attr {
+	greatest := Greatest(t)
+	switch {
+	case (def == MaxNumF || def == MinNumF) && HasNaN(t):
+		return ir.FloatAttr(t, math.NaN())
+	case def == MinNumF || def == MinimumF:
+		return greatest
+	case def != MaxNumF && def != MaximumF:
+		return nil
+	case t == E8M0:
+		return ir.ScalarAttr{Type: t}
+	}
+	return ir.FloatAttr(t, -greatest.Float())
+}
+
+// HasNaN reports whether the float type t has a NaN.
+func HasNaN(t *ir.Type) bool { return t.Format() == nil || t.Format().Specials != floats.Finite }
+
+// Greatest returns the infinity of the float type t, or its greatest number if it has none.
+func Greatest(t *ir.Type) ir.ScalarAttr {
+	if f := t.Format(); f != nil && f.Specials != floats.IEEE {
+		return ir.ScalarAttr{Type: t, Bits: f.Largest()}
+	}
+	return ir.FloatAttr(t, math.Inf(1))
 }

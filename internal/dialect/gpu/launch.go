@@ -237,3 +237,31 @@ func checkLaunchFunc(op *ir.Op) error {
 func LoopMapping(processor string) ir.Attr {
 	return ir.DialectAttr{Name: "gpu.loop_dim_map", Body: "processor = " + processor + ", map = (d0) -> (d0), bound = (d0) -> (d0)"}
 }
+
+// DynamicSharedMemory is the bytes of workgroup memory that the launch has asked for. Each such op of a kernel gives the same ones.
+var DynamicSharedMemory = ir.Define(ir.OpDef{
+	Name:    "gpu.dynamic_shared_memory",
+	Results: "result:memref",
+	Traits:  ir.NoEffects,
+	Syntax:  "{attrs} : {type result}",
+	Check: func(op *ir.Op) error {
+		if t, want := op.Result(0).Type(), ir.MemRefType(ir.I8, ir.Dynamic).WithSpace(WorkgroupSpace); t != want {
+			return fmt.Errorf("has the type %v, not %v", want, t)
+		}
+		return nil
+	},
+})
+
+// SharedSize returns the i32 that says how many bytes of [DynamicSharedMemory] a gpu.launch or gpu.launch_func asks for, or nil.
+func SharedSize(op *ir.Op) *ir.Value {
+	if size := op.Group(sharedSize); len(size) > 0 {
+		return size[0]
+	}
+	return nil
+}
+
+// SetSharedSize sets what [SharedSize] returns, for a gpu.launch_func.
+func SetSharedSize(op *ir.Op, size *ir.Value) {
+	grid, block := Sizes(op)
+	op.SetGroups(append(launchGroups(op.Group(dependencies), slices.Concat(grid[:], block[:]), []*ir.Value{size}), op.Group("kernelOperands"), nil)...)
+}

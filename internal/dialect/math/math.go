@@ -57,10 +57,11 @@ var (
 )
 
 func isNormal(t *ir.Type, x float64) bool {
-	// An infinity has all the bits of the exponent set, and no others.
-	mask := t.FloatBits(math.Inf(1))
-	exponent := t.FloatBits(x) & mask
-	return exponent != 0 && exponent != mask
+	least := 0x1p-1022
+	if f := t.Format(); f != nil {
+		least = math.Ldexp(1, f.LeastExponent())
+	}
+	return math.Abs(x) >= least && !math.IsInf(x, 0)
 }
 
 func classify(name string, test func(t *ir.Type, x float64) bool) *ir.OpDef {

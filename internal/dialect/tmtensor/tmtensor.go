@@ -1,4 +1,4 @@
-// Package tmtensor defines the tm_tensor ops, which torch-mlir leaves where linalg has none that fits.
+// Package tmtensor defines the tm_tensor ops, which torch-mlir leaves where linalg has none that fits, and IREE's spellings of them.
 package tmtensor
 
 import (
@@ -85,18 +85,22 @@ var TopK = ir.Define(ir.OpDef{
 })
 
 // Yield ends the body of a tm_tensor op.
-var Yield = ir.Define(ir.OpDef{
-	Name:     "tm_tensor.yield",
-	Operands: "values:any...",
-	Traits:   ir.NoEffects | ir.Terminator,
-	Syntax:   "{attrs} {values}{?} : {type values}{/}",
-	Check: func(op *ir.Op) error {
-		if op.Parent() == nil || !strings.HasPrefix(op.Parent().Def.Name, "tm_tensor.") {
-			return errors.New("must end the body of a tm_tensor op")
-		}
-		return nil
-	},
-})
+var Yield = defineYield("tm_tensor")
+
+func defineYield(dialect string) *ir.OpDef {
+	return ir.Define(ir.OpDef{
+		Name:     dialect + ".yield",
+		Operands: "values:any...",
+		Traits:   ir.NoEffects | ir.Terminator,
+		Syntax:   "{attrs} {values}{?} : {type values}{/}",
+		Check: func(op *ir.Op) error {
+			if op.Parent() == nil || op.Parent().Def.Dialect() != dialect {
+				return fmt.Errorf("must end the body of a %s op", dialect)
+			}
+			return nil
+		},
+	})
+}
 
 // Flag returns the value of a boolean attribute.
 func Flag(op *ir.Op, name string) bool { return op.Attr(name) == boolAttr(true) }
@@ -110,7 +114,7 @@ func IndexedDims(op *ir.Op) []int64 {
 		return ir.Ints(dims)
 	}
 	// Older files have no map.
-	dims := make([]int64, op.Arg(1).Type().Shape()[1])
+	dims := make([]int64, op.Arg(1).Type().Shape()[op.Arg(1).Type().Rank()-1])
 	for i := range dims {
 		dims[i] = int64(i)
 	}
@@ -134,10 +138,11 @@ func boolField(name string) map[string]ir.Field {
 
 // checkOperands checks what all the ops have in common.
 func checkOperands(op *ir.Op, fewestIns, mostIns, outs int) error {
-	if n := len(op.Group("inputs")); n < fewestIns || n > mostIns {
+	inputs, destinations := operandsOf(op)
+	if n := len(inputs); n < fewestIns || n > mostIns {
 		return fmt.Errorf("cannot have %d inputs", n)
 	}
-	outputs := ir.TypesOf(op.Group("outputs"))
+	outputs := ir.TypesOf(destinations)
 	if len(outputs) != outs {
 		return fmt.Errorf("cannot have %d outputs", len(outputs))
 	}
@@ -145,6 +150,12 @@ func checkOperands(op *ir.Op, fewestIns, mostIns, outs int) error {
 		if t.IsUnranked() {
 			return fmt.Errorf("needs ranked operands, not %v", t)
 		}
+		if t.IsVector() || t.IsMemRef() != outputs[0].IsMemRef() {
+			return errors.New("needs operands that are all tensors or all memrefs")
+		}
+	}
+	if outputs[0].IsMemRef() {
+		outputs = nil
 	}
 	if got := ir.TypesOf(op.Results()); !slices.Equal(outputs, got) {
 		return fmt.Errorf("needs the types of its outputs, %v, as results, not %v", outputs, got)
@@ -160,14 +171,14 @@ func checkDimension(op *ir.Op) error {
 }
 
 func checkType(what string, got, want *ir.Type) error {
-	if !shaped.Compatible(got, want) {
+	if got.Elem() != want.Elem() || !slices.EqualFunc(got.Shape(), want.Shape(), shaped.Agree) {
 		return fmt.Errorf("needs %v for its %s, not %v", want, what, got)
 	}
 	return nil
 }
 
 func checkBody(op *ir.Op, args []*ir.Type, result *ir.Type) error {
-	return shaped.CheckBody(op.Body(0), args, "tm_tensor.yield", []*ir.Type{result})
+	return shaped.CheckBody(op.Body(0), args, op.Def.Dialect()+".yield", []*ir.Type{result})
 }
 
 func checkAttention(op *ir.Op) error {
@@ -229,7 +240,12 @@ func checkScatter(op *ir.Op) error {
 	if err := checkOperands(op, 2, 2, 1); err != nil {
 		return err
 	}
-	updates, indices, out := op.Arg(0).Type(), op.Arg(1).Type(), op.Arg(2).Type()
+	return checkRows(op, op.Arg(0).Type(), op.Arg(1).Type())
+}
+
+// checkRows checks a scatter whose updates and indices have the given types, with a row for each update.
+func checkRows(op *ir.Op, updates, indices *ir.Type) error {
+	out := op.Arg(op.NumArgs() - 1).Type()
 	if indices.Rank() != 2 || !indices.Elem().IsIntOrIndex() || indices.Shape()[1] == ir.Dynamic || indices.Shape()[1] > int64(out.Rank()) {
 		return fmt.Errorf("needs a matrix of integers for its indices, with a static number of at most %d columns, not %v", out.Rank(), indices)
 	}
@@ -260,8 +276,12 @@ func checkSort(op *ir.Op) error {
 	if err := checkOperands(op, 0, 0, max(op.NumArgs(), 1)); err != nil {
 		return err
 	}
+	return checkKeys(op, op.Args())
+}
+
+func checkKeys(op *ir.Op, keys []*ir.Value) error {
 	var args []*ir.Type
-	for _, t := range ir.TypesOf(op.Args()) {
+	for _, t := range ir.TypesOf(keys) {
 		if err := checkType("output", t, op.Arg(0).Type().WithElem(t.Elem())); err != nil {
 			return err
 		}
@@ -277,7 +297,7 @@ func checkTopK(op *ir.Op) error {
 	if err := checkDimension(op); err != nil {
 		return err
 	}
-	in, values, indices := op.Arg(0).Type(), op.Result(0).Type(), op.Result(1).Type()
+	in, values, indices := op.Arg(0).Type(), op.Arg(op.NumArgs()-2).Type(), op.Arg(op.NumArgs()-1).Type()
 	if !indices.Elem().IsIntOrIndex() {
 		return fmt.Errorf("needs integers for its indices, not %v", indices)
 	}

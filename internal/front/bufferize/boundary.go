@@ -111,7 +111,9 @@ func (c *converter) toBuffer(b *ir.Builder, op *ir.Op) {
 func (c *converter) materialize(b *ir.Builder, op *ir.Op) {
 	source := c.tensors[op.Arg(0)]
 	if op.NumResults() == 0 {
-		build.Copy(b, source.buffer, op.Arg(1))
+		if !source.undefined {
+			build.Copy(b, source.buffer, op.Arg(1))
+		}
 		return
 	}
 	// A tensor has no identity, so the result is just the source.

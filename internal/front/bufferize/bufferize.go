@@ -59,12 +59,8 @@ func Run(module *ir.Op) (err error) {
 		keepResultCopies(fn, updated)
 		rewrite.RemoveDead(fn)
 		for op := range fn.Walk() {
-			switch op.Def {
-			case memref.ExtractAlignedPointerAsIndex:
+			if op.Is(memref.ExtractAlignedPointerAsIndex) {
 				return op.Errorf("is not supported: a buffer on a device has no address")
-			case memref.View:
-				return op.Errorf("is not supported: a buffer has one element type; allocate one of %v, and take a memref.subview",
-					op.Result(0).Type().Elem())
 			}
 		}
 	}
@@ -76,7 +72,7 @@ func checkElements(fn *ir.Op) error {
 	for op := range fn.Walk() {
 		for _, v := range slices.Concat(op.Results(), op.Args()) {
 			if t := v.Type(); t.IsMemRef() || t.IsTensor() {
-				if number := t.Elem(); number.IsVector() && number.Elem().IsScalar() || number.IsScalar() && number.Width() > 0 {
+				if number := t.Elem(); number.IsVector() && number.Elem().IsScalar() || number.Part().IsScalar() && number.Width() > 0 {
 					continue
 				}
 				return op.Errorf("has a %v, but a buffer on a device holds only integers and floats", t)

@@ -68,7 +68,7 @@ func lowerIndexOp(op *ir.Op) {
 func anyValue(b *ir.Builder, t *ir.Type) *ir.Value {
 	zeros := func(n int) []*ir.Value { return slices.Repeat([]*ir.Value{arith.Idx(b, 0)}, n) }
 	switch {
-	case t.IsUnranked() || !t.Elem().IsScalar():
+	case t.IsUnranked() || !t.Elem().Part().IsScalar():
 		panic(b.Loc.Errorf("a value of type %v cannot be left undefined on some paths", t))
 	case t.IsTensor():
 		zero := arith.Zero(b, t.Elem())

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/cmplx"
 
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/internal/core/interp"
@@ -93,11 +94,22 @@ func ReorderedSums(want *array.Array) array.Tolerance {
 	case array.BF16:
 		relative = 5e-2
 	}
+	if want.DType.IsSmallFloat() {
+		// A sum that is near a tie may round either way, and the neighbours of a number are this far from it.
+		return array.Tolerance{Abs: neighbour(want.DType, 0), Rel: neighbour(want.DType, 1)}
+	}
 	mean := 0.0
 	for i := range want.Len() {
-		if size := math.Abs(want.Float(i)); size <= math.MaxFloat64 {
+		if size := cmplx.Abs(want.Complex(i)); size <= math.MaxFloat64 {
 			mean += size / float64(want.Len())
 		}
 	}
 	return array.Tolerance{Abs: relative * mean, Rel: relative}
+}
+
+// neighbour returns the distance from x to the next greater float of a type.
+func neighbour(dtype array.DType, x float64) float64 {
+	a := array.FromBits(dtype, 0)
+	a.SetFloat(0, x)
+	return array.FromBits(dtype, a.Bits(0)+1).Float(0) - x
 }

@@ -97,16 +97,26 @@ func exported(name string) string {
 	return strings.Join(parts, "")
 }
 
-// goType returns the type of an element. Go has none for bf16, whose bits are passed.
+// goType returns the type of an element. Go has none for bf16 and the floats of one byte, whose bits are passed.
 func (g *goFile) goType(d array.DType) string {
-	switch d {
+	switch d = bitsOf(d); d {
 	case array.F16:
 		g.use("github.com/x448/float16")
 		return "float16.Float16"
-	case array.BF16:
-		return "uint16"
+	default:
+		return d.NumpyName()
 	}
-	return d.NumpyName()
+}
+
+// bitsOf returns the integer type that a float is passed as if Go lacks it, and otherwise d.
+func bitsOf(d array.DType) array.DType {
+	switch {
+	case d == array.BF16:
+		return array.U16
+	case d.IsSmallFloat():
+		return array.U8
+	}
+	return d
 }
 
 func (g *goFile) loader(f Function, module string) {
@@ -181,15 +191,15 @@ func (g *goFile) call(f Function) {
 			shape := local(name + "_shape")
 			params, value = params+fmt.Sprintf(", %s [%d]int", shape, len(t.Shape)), value+", "+shape+"[:]..."
 		}
-		if before.line("in[%d] = array.Of(%s)", i, value); t.DType == array.BF16 {
-			before.line("in[%d].DType = array.BF16", i)
+		if before.line("in[%d] = array.Of(%s)", i, value); bitsOf(t.DType) != t.DType {
+			before.line("in[%d].DType = array.%s", i, strings.ToUpper(t.DType.String()))
 		}
 	}
 	for i, t := range f.Results {
 		name, elem := local(f.ResultNames[i]), g.goType(t.DType)
 		about += fmt.Sprintf("%s %v\n", name, t)
-		if t.DType == array.BF16 {
-			after.line("out[%d].DType = array.U16", i)
+		if bitsOf(t.DType) != t.DType {
+			after.line("out[%d].DType = array.U%d", i, 8*t.DType.Size())
 		}
 		if isPlain(t) {
 			results += fmt.Sprintf("%s %s, ", name, elem)

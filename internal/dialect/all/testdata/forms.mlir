@@ -113,3 +113,33 @@ func.func @tensors(%t: tensor<?xi32>, %shape: tensor<2xi32>, %n: index, %i: i32)
   %7 = tensor.expand_shape %6 [] output_shape [1, 1] : tensor<i32> into tensor<1x1xi32>
   return
 }
+
+memref.global "private" constant @pairs : memref<2xcomplex<f64>> = dense<[(1.0,-2.5), (0x7FF0000000000000,0.0)]>
+memref.global "private" constant @few : memref<2x2xf32> = sparse<[[1, 1], [0, 1]], [1.5, 2.0]>
+
+func.func @numbers(%z: complex<f32>, %n: i32, %v: vector<4xf4E2M1FN>, %s: vector<4xf8E8M0FNU>, %x: f32, %size: index) {
+  %0 = complex.constant [1.0 : f32, 2.0 : f32] : complex<f32>
+  %1 = complex.create %x, %x : complex<f32>
+  %2 = complex.powi %z, %n fastmath<fast> : complex<f32>, i32
+  %3 = complex.bitcast %z : complex<f32> to i64
+  %4 = complex.neq %z, %0 : complex<f32>
+  %5 = complex.abs %z fastmath<nnan> : complex<f32>
+  %6 = complex.atan2 %z, %1 : complex<f32>
+  %7 = complex.log1p %z : complex<f32>
+  %8 = arith.scaling_extf %v, %s fastmath<fast> : vector<4xf4E2M1FN>, vector<4xf8E8M0FNU> to vector<4xf32>
+  %9 = arith.scaling_truncf %x, %x toward_zero : f32, f32 to f6E3M2FN
+  %10 = arith.truncf %x upward : f32 to f8E5M2FNUZ
+  %11 = arith.constant dense<[0.3, 1000.0, -0.0, 0x01]> : tensor<4xf8E4M3FN>
+  %12 = arith.constant dense<"0x010F02"> : tensor<3xf4E2M1FN>
+  %13 = arith.constant 0x00 : f8E8M0FNU
+  %14 = arith.constant dense<(1,2)> : tensor<2xcomplex<i8>>
+  %15 = arith.constant sparse<[[0, 0], [1, 2]], [(1.0,2.0), (3.0,4.0)]> : tensor<2x3xcomplex<f16>>
+  %16 = arith.constant sparse<0, -2> : tensor<1x1x1xi8>
+  %17 = arith.constant sparse<> : vector<2xf32>
+  %18 = arith.constant sparse<[2, 0], 5> : tensor<3xi32>
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %size, %gy = %size, %gz = %size) threads(%tx, %ty, %tz) in (%sx = %size, %sy = %size, %sz = %size) dynamic_shared_memory_size %n {
+    %bytes = gpu.dynamic_shared_memory : memref<?xi8, #gpu.address_space<workgroup>>
+    gpu.terminator
+  }
+  return
+}

@@ -138,7 +138,7 @@ func nanAsGreatest(b *ir.Builder, elems []*ir.Value) []*ir.Value {
 	elems = slices.Clone(elems)
 	for i, x := range elems {
 		if t := x.Type(); t.IsFloat() {
-			elems[i] = arith.Choose(b, arith.CompareF(b, arith.UNO, x, x), arith.Float(b, t, math.Inf(1)), arith.Zero(b, t))
+			elems[i] = arith.Choose(b, arith.CompareF(b, arith.UNO, x, x), arith.Const(b, arith.Greatest(t)), arith.Zero(b, t))
 		}
 	}
 	return elems

@@ -33,7 +33,7 @@ func scatter(b *ir.Builder, op *ir.Op) *ir.Value {
 	s.room = s.assertInside(b, sizes)
 	switch {
 	case tmtensor.Flag(op, "unique_indices"):
-		inParallel(b, sizes, s.apply)
+		inParallel(b, sizes, s.unlessDropped(s.apply))
 	case op.Body(0).Arg(1).Unused():
 		s.keepLast(b, sizes)
 	default:
@@ -46,7 +46,7 @@ func (s scattering) index(b *ir.Builder, update *ir.Value, column int) *ir.Value
 	return tensor.NewExtract(b, s.indices, update, arith.Idx(b, int64(column)))
 }
 
-// assertInside checks that every update lies in the output, and returns the room.
+// assertInside checks that every update lies in the output, unless the others are dropped, and returns the room.
 func (s scattering) assertInside(b *ir.Builder, sizes []*ir.Value) (room []*ir.Value) {
 	room = make([]*ir.Value, s.out.Type().Rank())
 	for dim := range room {
@@ -59,19 +59,41 @@ func (s scattering) assertInside(b *ir.Builder, sizes []*ir.Value) (room []*ir.V
 			cf.NewAssert(b, arith.Compare(b, arith.SGE, room[dim], arith.Idx(b, 0)), "the updates do not fit in the output")
 		}
 	}
-	inParallel(b, sizes[:1], func(b *ir.Builder, update []*ir.Value) {
-		for column, dim := range s.indexed {
-			// A kernel's index may be too narrow to show that an i64 is out of range.
-			start := s.index(b, update[0], column)
-			if start.Type() != ir.I64 {
-				start = castIndex(b, castIndex(b, start, ir.Index), ir.I64)
+	if s.room = room; !s.drops() {
+		inParallel(b, sizes[:1], func(b *ir.Builder, update []*ir.Value) {
+			for column := range s.indexed {
+				cf.NewAssert(b, s.fits(b, update[0], column), "an index of the scatter is out of bounds")
 			}
-			above := arith.Compare(b, arith.SGE, start, arith.Zero(b, ir.I64))
-			below := arith.Compare(b, arith.SLE, start, castIndex(b, room[dim], ir.I64))
-			cf.NewAssert(b, arith.Binary(b, arith.AndI, above, below), "an index of the scatter is out of bounds")
-		}
-	})
+		})
+	}
 	return room
+}
+
+func (s scattering) drops() bool { return s.op.Attr(tmtensor.DropsAttr) != nil }
+
+// fits tests one index of an update.
+func (s scattering) fits(b *ir.Builder, update *ir.Value, column int) *ir.Value {
+	// A kernel's index may be too narrow to show that an i64 is out of range.
+	start := s.index(b, update, column)
+	if start.Type() != ir.I64 {
+		start = castIndex(b, castIndex(b, start, ir.Index), ir.I64)
+	}
+	above := arith.Compare(b, arith.SGE, start, arith.Zero(b, ir.I64))
+	return arith.Binary(b, arith.AndI, above, arith.Compare(b, arith.SLE, start, castIndex(b, s.room[s.indexed[column]], ir.I64)))
+}
+
+// unlessDropped makes body leave out the elements of the updates that are dropped.
+func (s scattering) unlessDropped(body func(b *ir.Builder, from []*ir.Value)) func(b *ir.Builder, from []*ir.Value) {
+	if !s.drops() {
+		return body
+	}
+	return func(b *ir.Builder, from []*ir.Value) {
+		inside := arith.Int(b, ir.I1, 1)
+		for column := range s.indexed {
+			inside = arith.Binary(b, arith.AndI, inside, s.fits(b, from[0], column))
+		}
+		when(b, inside, func(b *ir.Builder) { body(b, from) })
+	}
 }
 
 // target returns the position in the output for the element of the updates at from.
@@ -113,13 +135,13 @@ func (s scattering) keepLast(b *ir.Builder, sizes []*ir.Value) {
 			grid[dim] = arith.Idx(b, 1)
 		}
 	}
-	inParallel(b, grid, func(b *ir.Builder, from []*ir.Value) {
+	inParallel(b, grid, s.unlessDropped(func(b *ir.Builder, from []*ir.Value) {
 		memref.NewAtomicRMW(b, "maxs", castIndex(b, from[0], ir.I32), last, indexed(s.target(b, from))...)
-	})
-	inParallel(b, sizes, func(b *ir.Builder, from []*ir.Value) {
+	}))
+	inParallel(b, sizes, s.unlessDropped(func(b *ir.Builder, from []*ir.Value) {
 		wins := arith.Compare(b, arith.EQ, memref.NewLoad(b, last, indexed(s.target(b, from))...), castIndex(b, from[0], ir.I32))
 		when(b, wins, func(b *ir.Builder) { s.apply(b, from) })
-	})
+	}))
 	b.New(memref.Dealloc, nil, last)
 }
 
@@ -138,7 +160,7 @@ func (s scattering) inOrder(b *ir.Builder, sizes []*ir.Value) {
 	var nest func(b *ir.Builder, dims []int)
 	nest = func(b *ir.Builder, dims []int) {
 		if len(dims) == 0 {
-			s.apply(b, from)
+			s.unlessDropped(s.apply)(b, from)
 			return
 		}
 		scf.NewFor(b, arith.Idx(b, 0), sizes[dims[0]], arith.Idx(b, 1), nil, func(b *ir.Builder, i *ir.Value, _ []*ir.Value) []*ir.Value {

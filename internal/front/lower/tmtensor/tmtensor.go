@@ -16,8 +16,9 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-// Lower replaces every tm_tensor op under root.
+// Lower replaces every tm_tensor and iree_linalg_ext op under root.
 func Lower(root *ir.Op) {
+	tmtensor.Normalize(root)
 	for op := range root.WalkPost() {
 		switch op.Def {
 		case tmtensor.Attention:
