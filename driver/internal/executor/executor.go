@@ -80,9 +80,9 @@ func processor() low.Machine {
 func nativeCosts(p low.Machine) target.Costs {
 	lanes := float64(p.Lanes)
 	return target.Costs{CPU: true, Abreast: true, TexelReads: target.TexelNone, FusedMultiplyAdd: true, SlowMatrices: true, Prices: target.Prices{
-		Load: 0.4, VectorLoad: 1.5 * lanes, Store: 2, VectorStore: 2.5 * lanes, Gather: 5 * lanes,
+		Load: 0.15, VectorLoad: 1.5 * lanes, Store: 2, VectorStore: 2.5 * lanes, Gather: 5 * lanes,
 		Line: 0.4, Jump: 6, Shuffle: 1, Select: 0.5, Function: 12, Trip: 2, Group: 150, LoadCode: 1,
-		Sums: 2*p.Lanes - 1, Registers: 600, Groups: runtime.NumCPU(),
+		Sums: p.Registers, Registers: 600, Groups: runtime.NumCPU(),
 	}}
 }
 

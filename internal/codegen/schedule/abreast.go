@@ -120,7 +120,7 @@ func (m *model) accessAbreast(o *pattern, t *Transfer, one, four float64) tally 
 	if bytes == 8 {
 		each.time = 2*each.time + 8*p.Shuffle
 	}
-	cost := tally{time: m.values(o, t) * each.time, code: m.values(o, t) * each.code}
+	cost := tally{time: m.values(o, t) * each.time, code: m.values(o, t) * each.code, loads: m.values(o, t)}
 	// Each row whose distance from the first is not a constant has a bounds check of its own.
 	checks := 1.0
 	for _, l := range o.levels {
@@ -216,8 +216,9 @@ func (m *model) trafficAbreast(o *pattern, t *Transfer) float64 {
 }
 
 // loopAbreast returns the real time of a trip of a reduction: each sum waits for its last update, and those without a register pass through memory.
-func (m *model) loopAbreast(stage *stageModel, sh *shape, time float64) float64 {
-	const latency, spill = 8, 3
+func (m *model) loopAbreast(stage *stageModel, sh *shape, trip tally) float64 {
+	const latency, spill, port = 8, 3, 1.25
+	time := max(trip.time, port*trip.loads)
 	sums, atHand := sh.outerPoints*float64(len(stage.Outputs)), 2.0
 	if !sh.rows && len(sh.Across) == 1 {
 		vectors := float64(sh.Tile[sh.Across[0]])

@@ -129,11 +129,14 @@ func newModel(k *kernel.Kernel, t *target.Target) *model {
 // tally adds up what an invocation does for one tile.
 type tally struct {
 	time, code, live float64
+	// loads counts those of lanes abreast, which have ports of their own.
+	loads float64
 }
 
 func (t *tally) add(times, copies float64, u tally) {
 	t.time += times * u.time
 	t.code += copies * u.code
+	t.loads += times * u.loads
 }
 
 // shape is what follows from a schedule for all stages.
@@ -233,7 +236,7 @@ func (m *model) cost(s *Schedule) float64 {
 				body.time = m.crowded(body.time + p.Trip)
 			}
 			if s.Abreast && stage.Reduces {
-				body.time = m.loopAbreast(stage, &sh, body.time)
+				body.time = m.loopAbreast(stage, &sh, body)
 			}
 			if p.Sums > 0 && !m.target.FusedMultiplyAdd && !sh.inRegisters && sh.outerPoints*sh.innerPoints > decodedProducts {
 				body.time *= spilled
@@ -370,7 +373,9 @@ func (m *model) transfer(u *use, inner bool, sh *shape, trip, total *tally) {
 		// A sum that a loop carries is there twice: the old and the new.
 		total.live = max(total.live, 2*sh.outerPoints+t.elements/2)
 	case sh.Steps > 1 && !u.movesWithSteps(sh.Schedule):
-		total.add(1/sh.steps, 1, cost)
+		if total.add(1/sh.steps, 1, cost); sh.Abreast {
+			total.time += max(0, t.elements-float64(m.prices.Sums)/2) // they are spilled, and loaded from there
+		}
 		total.live += t.elements
 	default:
 		if total.add(1, 1, cost); inner && !u.again && u.home == inMemory {

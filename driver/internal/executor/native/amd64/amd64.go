@@ -15,8 +15,8 @@ import (
 
 // The machines.
 var (
-	AVX2   = low.Machine{Lanes: 8}
-	AVX512 = low.Machine{Lanes: 16, Scales: true}
+	AVX2   = low.Machine{Lanes: 8, Registers: 15}
+	AVX512 = low.Machine{Lanes: 16, Registers: 31, Scales: true}
 )
 
 // AX, CX, DX, the last vector register and the last mask hold nothing from one step to the next.
@@ -55,7 +55,7 @@ type emitter struct {
 
 // Compile returns the code, which starts at its first byte, and the size of its frame. The first bytes of that are not its own.
 func Compile(f *low.Func, m low.Machine, reserved int) (code []byte, frameBytes int) {
-	e := &emitter{lanes: m.Lanes, size: 4 * m.Lanes, spare: x86.Reg(2*m.Lanes - 1), own: reserved, labels: map[low.Lanes]x86.Label{}}
+	e := &emitter{lanes: m.Lanes, size: 4 * m.Lanes, spare: x86.Reg(m.Registers), own: reserved, labels: map[low.Lanes]x86.Label{}}
 	e.Code, e.leave = regalloc.Allocate(f, e.registers()), e.NewLabel()
 	for range f.Blocks {
 		e.blocks = append(e.blocks, e.NewLabel())

@@ -3,11 +3,17 @@ package low
 import "slices"
 
 // Finish drops what nothing depends on, and moves loads next to their first use.
-func (f *Func) Finish() {
+func (f *Builder) Finish() {
 	f.removeDead()
 	waiting := make([]bool, f.Nodes)
 	for _, b := range f.Blocks {
 		b.sink(waiting)
+	}
+	uses := make([]use, f.Nodes)
+	for _, b := range f.Blocks {
+		if b.pressure(uses) > f.Registers {
+			f.reload(b, uses)
+		}
 	}
 }
 
@@ -93,4 +99,58 @@ func (n *Node) sinks(waiting []bool) bool {
 	return !n.Op.HasEffect() && !slices.ContainsFunc(n.Args, func(arg *Node) bool {
 		return arg.Class != Scalar && arg.Block == n.Block && !waiting[arg.ID]
 	})
+}
+
+// use is what is known of the latest use of a node, while going through a block.
+type use struct {
+	at int
+	// copy is the load that stands for it now.
+	copy *Node
+}
+
+// pressure returns about how many vectors of a block's own are live at once.
+func (b *Block) pressure(uses []use) (most int) {
+	live := 0
+	see := func(nodes []*Node) {
+		for _, n := range nodes {
+			if n.Class == Vector && n.Block != nil && uses[n.ID].at != -1-b.Index {
+				uses[n.ID].at, live = -1-b.Index, live+1
+			}
+		}
+	}
+	see(b.Args)
+	for _, n := range slices.Backward(b.Nodes) {
+		if uses[n.ID].at == -1-b.Index {
+			live--
+		}
+		see(n.Args)
+		most = max(most, live)
+	}
+	return most
+}
+
+// reload repeats the loads whose uses are far apart, which is cheaper than to spill them or a sum. The windows of a convolution overlap so.
+func (f *Builder) reload(b *Block, uses []use) {
+	const far = 12
+	var placed []*Node
+	effect := -1
+	for _, n := range b.Nodes {
+		for i, arg := range n.Args {
+			if arg.Block != b || arg.Class != Vector || arg.Op < Load || arg.Op > LoadSplat {
+				continue
+			}
+			// No effect may have come since its window was opened.
+			u := &uses[arg.ID]
+			if len(placed)-u.at > far && uses[arg.Args[0].ID].at > effect {
+				u.copy = f.node(*arg)
+				placed = append(placed, u.copy)
+			}
+			u.at, n.Args[i] = len(placed), u.copy
+		}
+		if n.Op.HasEffect() {
+			effect = len(placed)
+		}
+		uses[n.ID], placed = use{len(placed), n}, append(placed, n)
+	}
+	b.Nodes = placed
 }

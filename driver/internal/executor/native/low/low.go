@@ -231,7 +231,8 @@ type Func struct {
 
 // Machine is what differs between processors, as far as the choice of operations goes.
 type Machine struct {
-	Lanes int
+	// Registers counts those for vectors.
+	Lanes, Registers int
 	// Scales is set if it has FScale.
 	Scales bool
 }
