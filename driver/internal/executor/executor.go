@@ -81,7 +81,7 @@ func nativeCosts(p low.Machine) target.Costs {
 	lanes := float64(p.Lanes)
 	return target.Costs{CPU: true, Abreast: true, TexelReads: target.TexelNone, FusedMultiplyAdd: true, SlowMatrices: true, Prices: target.Prices{
 		Load: 0.15, VectorLoad: 1.5 * lanes, Store: 2, VectorStore: 2.5 * lanes, Gather: 5 * lanes,
-		Line: 0.4, Jump: 6, Shuffle: 1, Select: 0.5, Function: 12, Trip: 2, Group: 150, LoadCode: 1,
+		Line: 2, Jump: 8, Shuffle: 1, Select: 0.5, Function: 12, Trip: 2, Group: 150, LoadCode: 1,
 		Sums: p.Registers, Registers: 600, Groups: runtime.NumCPU(),
 	}}
 }

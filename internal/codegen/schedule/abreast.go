@@ -7,6 +7,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/codegen/kernel"
 	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/linalg"
 	"github.com/spvgen/spvgen/target"
 )
 
@@ -70,6 +71,31 @@ func (m *model) abreast(s *Schedule) (starts []*Schedule) {
 	return starts
 }
 
+// fullest returns the best of the tiles of a product that about fill the registers. The search would not find its way from one to another.
+func (m *model) fullest(start *Schedule) *Schedule {
+	if len(start.Across) != 1 || start.Rows(m.k) || m.k.Kind() < linalg.KindContraction || m.k.IsChain() {
+		return start
+	}
+	best, least, along := start, m.cost(start), start.Across[0]
+	for _, loop := range m.tiled {
+		for _, n := range m.tileSizes[loop] {
+			for vectors := int64(1); vectors <= 4 && loop != along; vectors++ {
+				if sums := int(n * vectors); sums > m.prices.Sums || 3*sums < m.prices.Sums {
+					continue
+				}
+				s := start.clone()
+				s.Tile[loop], s.Tile[along], s.Serial, s.Steps = n, vectors, loop, 16
+				last := len(m.inner) - 1
+				m.unroll(s, last, min(int64(m.size[m.inner[last]]), 4))
+				if cost := m.cost(s); cost < least && s.Check(m.k, m.target) == nil {
+					best, least = s, cost
+				}
+			}
+		}
+	}
+	return best
+}
+
 // What a processor's caches hold of one operand, in bytes.
 const firstCache, secondCache = 24 << 10, 512 << 10
 
@@ -129,7 +155,7 @@ func (m *model) accessAbreast(o *pattern, t *Transfer, one, four float64) tally 
 		}
 	}
 	cost.add(checks, checks, tally{time: 1, code: 5})
-	cost.time += m.trafficAbreast(o, t)
+	cost.traffic = m.trafficAbreast(o, t)
 	return cost
 }
 
@@ -215,10 +241,19 @@ func (m *model) trafficAbreast(o *pattern, t *Transfer) float64 {
 	return lines * (near + (far-near)/reuses)
 }
 
-// loopAbreast returns the real time of a trip of a reduction: each sum waits for its last update, and those without a register pass through memory.
-func (m *model) loopAbreast(stage *stageModel, sh *shape, trip tally) float64 {
-	const latency, spill, port = 8, 3, 1.25
-	time := max(trip.time, port*trip.loads)
+// overlapped returns the time that the slowest part of a processor takes, or else a wait, and a little for the others.
+func (t tally) overlapped(wait float64) tally {
+	const port = 1.25
+	slowest := max(t.time, port*t.loads, t.traffic, wait)
+	return tally{time: slowest + (t.time+t.traffic+wait)/10, code: t.code}
+}
+
+// tripAbreast returns the real time of a trip. In a reduction each sum waits for its last update, and those without a register pass through memory.
+func (m *model) tripAbreast(stage *stageModel, sh *shape, trip tally) tally {
+	const latency, spill = 8, 3
+	if !stage.Reduces {
+		return trip.overlapped(0)
+	}
 	sums, atHand := sh.outerPoints*float64(len(stage.Outputs)), 2.0
 	if !sh.rows && len(sh.Across) == 1 {
 		vectors := float64(sh.Tile[sh.Across[0]])
@@ -229,13 +264,12 @@ func (m *model) loopAbreast(stage *stageModel, sh *shape, trip tally) float64 {
 			atHand += float64(len(u.operand.Sources))
 		}
 	}
-	time += max(0, sums+atHand-float64(m.prices.Sums)) * spill * sh.innerPoints
+	trip.time += max(0, sums+atHand-float64(m.prices.Sums)) * spill * sh.innerPoints
 	chain := sh.innerPoints
 	if stage.Combiner != nil && sums < EnoughSums {
 		chain = math.Ceil(chain / 16)
 	}
-	// The processor fills most of the wait with the rest.
-	return max(time, chain*latency) + min(time, chain*latency)/8
+	return trip.overlapped(chain * latency)
 }
 
 // repacking returns the time to copy the operands that are packed when the program runs.

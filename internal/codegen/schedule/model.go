@@ -129,14 +129,15 @@ func newModel(k *kernel.Kernel, t *target.Target) *model {
 // tally adds up what an invocation does for one tile.
 type tally struct {
 	time, code, live float64
-	// loads counts those of lanes abreast, which have ports of their own.
-	loads float64
+	// loads counts those of lanes abreast, and traffic the time of the caches. Both go on beside the rest.
+	loads, traffic float64
 }
 
 func (t *tally) add(times, copies float64, u tally) {
 	t.time += times * u.time
 	t.code += copies * u.code
 	t.loads += times * u.loads
+	t.traffic += times * u.traffic
 }
 
 // shape is what follows from a schedule for all stages.
@@ -235,8 +236,8 @@ func (m *model) cost(s *Schedule) float64 {
 			if body.add(1, 1, again); !sh.inRegisters {
 				body.time = m.crowded(body.time + p.Trip)
 			}
-			if s.Abreast && stage.Reduces {
-				body.time = m.loopAbreast(stage, &sh, body)
+			if s.Abreast && !sh.inRegisters {
+				body = m.tripAbreast(stage, &sh, body)
 			}
 			if p.Sums > 0 && !m.target.FusedMultiplyAdd && !sh.inRegisters && sh.outerPoints*sh.innerPoints > decodedProducts {
 				body.time *= spilled
@@ -248,6 +249,9 @@ func (m *model) cost(s *Schedule) float64 {
 		// Each trip rescales the state.
 		state := float64(s.State(m.k))
 		pass.add(1, 1, tally{time: state + sh.outerPoints*(p.Function+4*p.Select), code: state + sh.outerPoints*functionCode})
+		if s.Abreast {
+			pass = pass.overlapped(0)
+		}
 		if pass.time = m.crowded(pass.time + p.Trip); m.spills(&sh) {
 			pass.time *= spilled
 		}
@@ -257,6 +261,9 @@ func (m *model) cost(s *Schedule) float64 {
 		}
 	} else if sh.inRegisters {
 		total.time = m.crowded(total.time)
+	}
+	if s.Abreast {
+		total = total.overlapped(0)
 	}
 	perGroup := total.time*(1+total.code/crowdedCode)*sh.steps + p.Group
 	if s.Steps > 1 {

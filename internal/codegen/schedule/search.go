@@ -163,9 +163,13 @@ func (m *model) inTurns(s *Schedule) *Schedule {
 // descend takes the best move until none helps. Keeping operands in registers only pays once several choices
 // agree, so it also starts from the inner loops unrolled.
 func (m *model) descend(start *Schedule) (best *Schedule, least float64) {
-	best, least = m.improve(start)
 	if len(m.inner) == 0 {
-		return best, least
+		return m.improve(start)
+	}
+	if start.Abreast {
+		best, least = m.improve(m.fullest(start))
+	} else {
+		best, least = m.improve(start)
 	}
 	unrolled := start.clone()
 	for _, loop := range m.inner {

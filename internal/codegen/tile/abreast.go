@@ -14,8 +14,8 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-// packAbreast returns the copy of an operand with the dimensions [other outer loops..., vectors along the lanes' loop, inner loops..., lanes].
-// The vectors fill whole tiles. If the operand is no constant, the copy is empty.
+// packAbreast returns the copy of an operand with the dimensions [other outer loops..., tiles along the lanes' loop, inner loops..., that tile].
+// A workgroup thus reads one run of memory, which goes on where that of the last has ended. If the operand is no constant, the copy is empty.
 func (e *emitter) packAbreast(b *ir.Builder, a *kernel.Access) *packing {
 	along, p := e.s.Across[0], &packing{digits: make([][]digit, len(e.k.Loops))}
 	layout, stride := weights.Layout{Offset: a.Offset.C}, linear.Const(1)
@@ -30,9 +30,10 @@ func (e *emitter) packAbreast(b *ir.Builder, a *kernel.Access) *packing {
 			}
 		}
 	}
-	prepend(along, 1, linear.Const(e.s.Lanes))
+	width := e.s.Tile[along] * e.s.Lanes
+	prepend(along, 1, linear.Const(width))
 	whole(e.k.Inner())
-	prepend(along, e.s.Lanes, e.tilesAbreast(b).Scale(e.s.Tile[along]))
+	prepend(along, width, e.tilesAbreast(b))
 	whole(e.k.Outer())
 	if p.size = stride; !e.plan.Of(a).Late {
 		p.root = weights.Gather(b, a.Root, layout)

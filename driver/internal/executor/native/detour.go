@@ -1,6 +1,10 @@
 package native
 
-import "github.com/spvgen/spvgen/driver/internal/executor/native/low"
+import (
+"encoding/binary"
+
+"github.com/spvgen/spvgen/driver/internal/executor/native/low"
+)
 
 // detours has the copies that stand in for windows which are not wholly in bounds.
 type detours struct {
@@ -51,7 +55,7 @@ func (w *worker) detour(f frame, window *low.Window) {
 	if more := window.Number + 1 - len(w.copies); more > 0 {
 		w.copies = append(w.copies, make([][]byte, more)...)
 	}
-	size, index := int(window.Hi-window.Lo), f.word(low.FrameWindow)
+	size, index := int(window.Hi-window.Lo), uint32((int64(binary.LittleEndian.Uint64(f[low.FrameWindow:]))-window.End())/window.Stride)
 	if len(w.copies[window.Number]) < size {
 		w.copies[window.Number] = make([]byte, size)
 	}

@@ -80,7 +80,7 @@ func (e *emitter) seldom(c x86.Cond, write func(back x86.Label)) {
 // open computes the end of a window in 64 bits, where it cannot wrap, and compares that with the size of the region.
 func (e *emitter) open(r x86.Reg, w *low.Window, index regalloc.Place) {
 	start, region := e.inRegister(index, x86.AX), low.RegionAt(w.Region)
-	if bias := int32(w.Bias + uint32(w.Start())); bias != 0 || start == r {
+	if bias := int32(w.Bias + uint32(w.Start())); bias != 0 {
 		e.Do(x86.Lea, x86.AX, x86.At(start, int(bias)), 0)
 		start = x86.AX
 	}
@@ -94,7 +94,7 @@ func (e *emitter) open(r x86.Reg, w *low.Window, index regalloc.Place) {
 		e.Do(x86.Cmp.Wide(), r, e.inFrame(region+8), 0)
 		e.seldom(x86.Above, func(back x86.Label) {
 			served := e.NewLabel()
-			e.Do(x86.Store, start, e.inFrame(low.FrameWindow), 0)
+			e.Do(x86.Store.Wide(), r, e.inFrame(low.FrameWindow), 0)
 			e.request(low.Windows+int64(w.Number), served)
 			e.Set(served)
 			e.Do(x86.Load.Wide(), r, e.inFrame(low.FrameWindow), 0)

@@ -8,7 +8,7 @@ const (
 	FrameRequest = 8
 	// FrameFuel counts down at each trip of a loop. Below 0 the code leaves with Yield.
 	FrameFuel = 12
-	// FrameWindow holds the index of a window that is out of bounds, and then the host's pointer for it.
+	// FrameWindow holds the end of a window that is out of bounds, and then the host's pointer for it.
 	FrameWindow = 16
 	// FrameDetour is not 0 while stores go to such a window.
 	FrameDetour = 24

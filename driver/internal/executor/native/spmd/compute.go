@@ -68,9 +68,6 @@ func (l *lowering) signed(x word, width int) word {
 	if width >= 32 || x.max()>>(width-1) == 0 {
 		return x
 	}
-	if again, ok := l.reload(x, width, low.LoadSigned); ok {
-		return again
-	}
 	// The field is shifted to the top anyway, so it need not be cut out first.
 	if n := x.vec; !x.linear() && n.Op == low.And && n.Args[1] == l.All(uint32(alu.Mask(width))) {
 		x.vec = n.Args[0]

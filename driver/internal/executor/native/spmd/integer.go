@@ -194,6 +194,10 @@ func (l *lowering) sar(x, y word) word {
 		return l.shift(low.Sar, x, l.umin(y, l.constant(31)), func(x, y uint32) uint32 { return uint32(int32(x) >> y) })
 	case n == 0:
 		return x
+	case !x.linear() && x.vec.Op == low.ShlN && x.vec.N == int64(n):
+		if again, ok := l.reload(word{vec: x.vec.Args[0]}, int(32-n), low.LoadSigned); ok {
+			return again
+		}
 	}
 	return l.shiftRight(low.SarN, x, min(n, 31))
 }
