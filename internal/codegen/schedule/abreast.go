@@ -184,7 +184,8 @@ func (m *model) neighbours(o *pattern) int64 {
 
 // trafficAbreast returns the time to bring the lines of one trip to the first cache, from the nearest that can keep them until their next use.
 func (m *model) trafficAbreast(o *pattern, t *Transfer) float64 {
-	const line, page = 64, 4096
+	// restart is the lines that a processor would read in the time that it takes to follow a jump.
+	const line, page, restart = 64, 4096, 6
 	s, size := m.latest.Schedule, float64(o.Root.Type().Elem().Bytes())
 	// A trip takes pieces of so many consecutive elements.
 	piece, pieces, whole, trips, reuses := 1.0, 1.0, size, 1.0, 1.0
@@ -218,9 +219,12 @@ func (m *model) trafficAbreast(o *pattern, t *Transfer) float64 {
 	case step.factor != 0:
 		// So do the pieces of successive trips, in any cache. A dynamic stride may well be such.
 		crowding = max(1, float64(linear.GCD(jump, page))/max(piece*size, line))
-		if jump >= page/2 {
-			lines *= 2
+		if jump > int64(2*piece*size) && whole > secondCache {
+			lines += pieces * restart
 		}
+	case step.factor == 0 && pieces > prefetched && o.levels[len(o.levels)-1].stride()*int64(size)%(page/4) == 0:
+		// A line that a tile takes only a part of is gone before the next comes for the rest.
+		lines += pieces * restart / 2
 	}
 	if s.Steps > 1 && !o.Uses(s.Serial) {
 		reuses = min(float64(s.Steps), math.Ceil(m.size[s.Serial]/float64(s.extent(m.k, s.Serial))))
@@ -270,6 +274,16 @@ func (m *model) tripAbreast(stage *stageModel, sh *shape, trip tally) tally {
 		chain = math.Ceil(chain / 16)
 	}
 	return trip.overlapped(chain * latency)
+}
+
+// passAbreast returns the real time of a trip of attention. Its scores are the sums that do not wait for each other, and its state passes through memory.
+func (m *model) passAbreast(sh *shape, pass tally) tally {
+	const enough, spill = 12, 2
+	if m.k.IsChain() {
+		pass.time *= math.Sqrt(max(1, enough/(sh.outerPoints*sh.innerPoints)))
+	}
+	pass.time += spill * max(0, float64(sh.State(m.k)-int64(m.prices.Sums/2)))
+	return pass.overlapped(0)
 }
 
 // repacking returns the time to copy the operands that are packed when the program runs.

@@ -250,7 +250,7 @@ func (m *model) cost(s *Schedule) float64 {
 		state := float64(s.State(m.k))
 		pass.add(1, 1, tally{time: state + sh.outerPoints*(p.Function+4*p.Select), code: state + sh.outerPoints*functionCode})
 		if s.Abreast {
-			pass = pass.overlapped(0)
+			pass = m.passAbreast(&sh, pass)
 		}
 		if pass.time = m.crowded(pass.time + p.Trip); m.spills(&sh) {
 			pass.time *= spilled

@@ -1,9 +1,9 @@
 package native
 
 import (
-"encoding/binary"
+	"encoding/binary"
 
-"github.com/spvgen/spvgen/driver/internal/executor/native/low"
+	"github.com/spvgen/spvgen/driver/internal/executor/native/low"
 )
 
 // detours has the copies that stand in for windows which are not wholly in bounds.

@@ -149,10 +149,32 @@ func (a *allocator) free(bank int) Reg {
 
 // obtain returns a register, at the cost of the value that is needed last.
 func (a *allocator) obtain(bank int) Reg {
-	best, furthest := a.free(bank), -1
-	if best != Memory {
-		return best
+	if r := a.free(bank); r != Memory {
+		return r
 	}
+	r, _ := a.furthest(bank)
+	victim := a.state[bank][r]
+	a.spill(victim)
+	a.drop(victim)
+	return r
+}
+
+// isWorthLoading reports whether a value in memory is needed again soon, and far sooner than what would have to give way.
+func (a *allocator) isWorthLoading(n *low.Node) bool {
+	const soon = 32
+	distance := a.nextUse(n) - a.at
+	if distance >= soon || n.Op == low.Const && n.Class != low.Vector {
+		return false
+	}
+	if a.free(a.bank(n)) != Memory {
+		return true
+	}
+	_, other := a.furthest(a.bank(n))
+	return other > 16*distance
+}
+
+func (a *allocator) furthest(bank int) (best Reg, furthest int) {
+	furthest = -1
 	for _, r := range a.regs[bank] {
 		if n := a.state[bank][r]; a.pinned[bank]&(1<<r) == 0 {
 			distance := min(a.nextUse(n)-a.at, 1<<28)
@@ -164,10 +186,7 @@ func (a *allocator) obtain(bank int) Reg {
 			}
 		}
 	}
-	victim := a.state[bank][best]
-	a.spill(victim)
-	a.drop(victim)
-	return best
+	return best, furthest
 }
 
 func (a *allocator) move(class low.Class, to, from Place) {
@@ -188,8 +207,7 @@ func (a *allocator) operands(args []*low.Node, takesMemory func(arg int) bool) [
 			continue
 		}
 		bank := a.bank(n)
-		// What is needed again soon is worth a register, if one is free.
-		worth := a.nextUse(n)-a.at < 32 && a.free(bank) != Memory && (n.Op != low.Const || n.Class == low.Vector)
+		worth := a.isWorthLoading(n)
 		if !worth && (n.Class == low.Scalar || !inMemory) && takesMemory(i) {
 			inMemory = inMemory || n.Class != low.Scalar
 			continue
