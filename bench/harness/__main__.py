@@ -7,11 +7,11 @@ from pathlib import Path
 
 from ..peers.install import Work
 from ..peers.race import Races
-from . import chart, costs, pairs, results, tools, workloads
+from . import chart, costs, pairs, results, shaders, tools, workloads
 from .compare import Comparison
 from .tools import ROOT, Device, Failure
 
-DEFAULT_PARTS = ["compare", "chart", "compile", "memory", "setup", "call", "sweep", "pairs", "gpus"]
+DEFAULT_PARTS = ["compare", "chart", "compile", "memory", "setup", "call", "sweep", "pairs", "shaders", "gpus"]
 PARTS = [*DEFAULT_PARTS, "peers"]
 DEVICE_PARTS = {"compare", "setup", "call", "sweep", "pairs"}
 
@@ -21,7 +21,7 @@ def parse_options() -> argparse.Namespace:
     add = parser.add_argument
     add("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)} (default: all but peers)")
     add("--spvgen", type=Path, default=ROOT / "spvgen", metavar="PATH", help="the binary to measure")
-    add("--device", choices=tools.DEVICES, help="only this device (default: both; for peers, lavapipe)")
+    add("--device", choices=[*tools.DEVICES, tools.EXECUTOR], help="only this one (default: both Vulkan drivers)")
     add("-k", default="", metavar="NAME", help="only this workload, or those whose name contains NAME")
     add("--rounds", type=int, metavar="N", help="run exactly N rounds")
     add("--plain", action="store_true", help="limit the tuned GLSL to f32 storage buffers, and save nothing")
@@ -31,6 +31,7 @@ def parse_options() -> argparse.Namespace:
     add("--chart", type=Path, default=ROOT / "docs" / "performance.svg", metavar="FILE", help="where the chart goes")
     add = parser.add_argument_group("peers").add_argument
     add("--beside", type=Path, metavar="PATH", help="another spvgen binary, as the peer for ResNet-18's first result")
+    add("--ggml", type=Path, metavar="DIR", help="ggml's libraries built for this processor, for llama.cpp to use")
     add("--work", type=Path, default=ROOT / ".tools" / "peers", metavar="DIR", help="for the peers and their models")
     add("--models-env", type=Path, default=ROOT / ".tools" / "models", metavar="DIR", help="has PyTorch")
     options = parser.parse_args()
@@ -39,6 +40,8 @@ def parse_options() -> argparse.Namespace:
             parser.error(f"there is no part {part!r}; there are: {', '.join(PARTS)}")
     if options.rounds is not None and options.rounds < 1:
         parser.error("--rounds must be at least 1")
+    if options.device == tools.EXECUTOR and {"compare", "setup", "call"} & set(options.parts or DEFAULT_PARTS):
+        parser.error("compare, setup and call need a Vulkan driver; name the other parts")
     if options.label and not options.device:
         parser.error("--label needs --device")
     if options.beside and not options.beside.is_file():
@@ -64,8 +67,8 @@ def gpus(pattern: str) -> None:
 
 
 def peers(options: argparse.Namespace, spvgen: Path) -> None:
+    work = Work(options.work.resolve(), options.models_env.resolve(), options.ggml and options.ggml.resolve())
     device = tools.find_device(options.device or "lavapipe")
-    work = Work(options.work.resolve(), options.models_env.resolve())
     races = Races(spvgen, options.beside and options.beside.resolve(), device, work)
     races.run(options.k, options.rounds or 3, options.results / results.PEERS, options.label or device.label)
 
@@ -97,6 +100,8 @@ def run(options: argparse.Namespace) -> None:
     if "pairs" in parts:
         for device in devices:
             pairs.run(spvgen, device, options.k, rounds or 3)
+    if "shaders" in parts:
+        shaders.run(spvgen, chosen, rounds or 3)
     if "gpus" in parts:
         gpus(options.k)
     if "peers" in parts:

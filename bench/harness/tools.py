@@ -21,6 +21,8 @@ DEVICES = {
     "lavapipe": ("llvmpipe", "/usr/share/vulkan/icd.d/lvp_icd*.json"),
 }
 
+EXECUTOR = "go"
+
 Environment = Mapping[str, str]
 Timing = dict[str, float]
 
@@ -99,7 +101,7 @@ def shader(source: Path, defines: Mapping[str, int], passes: Sequence[str] = ())
 
 @dataclass(frozen=True)
 class Device:
-    kind: str  # a key of DEVICES
+    kind: str  # a key of DEVICES, or EXECUTOR
     name: str
     api: tuple[int, ...]
     subgroup: int
@@ -109,6 +111,8 @@ class Device:
     def label(self) -> str:
         """Tells drivers apart. Vulkan's device name has the version of LLVM, and not that of Mesa."""
         llvm = re.search(r"LLVM \d+", self.name)
+        if self.kind == EXECUTOR:
+            return self.name
         if self.kind == "swiftshader":
             return "SwiftShader"
         return f"lavapipe, {llvm[0]}" if llvm else "lavapipe"
@@ -119,6 +123,8 @@ class Device:
 
 def find_device(kind: str) -> Device:
     """Looks among the drivers of VK_DRIVER_FILES, and then where Debian installs the device."""
+    if kind == EXECUTOR:
+        return Device(kind, "the built-in executor", (), 0, os.environ)
     text, pattern = DEVICES[kind]
     chosen = os.environ.get("VK_DRIVER_FILES", "")
     for files in filter(None, (chosen, os.pathsep.join(sorted(glob.glob(pattern))))):

@@ -3,6 +3,7 @@
 usage: make_ncnn.py MODEL WORK_FOLDER
 """
 
+import shutil
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -90,8 +91,7 @@ def convert_with_pnnx(job: Any, folder: Path) -> None:
     pnnx = Path(sys.executable).with_name("pnnx")
     shape = ",".join(map(str, image.shape))
     with tempfile.TemporaryDirectory() as scratch:
-        source = Path(scratch, "model.onnx")
-        torch.onnx.export(job.module, job.inputs, source, input_names=job.input_names, dynamo=False)
+        source = shutil.copy(folder.parent / "model.onnx", scratch)
         outputs = [f"ncnn{kind}={folder}/model.ncnn.{kind}" for kind in ("param", "bin")]
         tools.call([pnnx, source, f"inputshape=[{shape}]", "fp16=0", *outputs])
 
@@ -105,7 +105,9 @@ def main(name: str, work: str) -> None:
     partial.mkdir(exist_ok=True)
     job = hub.load(cases.MODELS[name][0], Sizes())
     job.module.eval()
+    torch.onnx.export(job.module, job.inputs, partial.parent / "model.onnx", input_names=job.input_names, dynamo=False)
     CONVERTERS[name](job, partial)
+    shutil.rmtree(partial.with_suffix(""), ignore_errors=True)
     partial.rename(partial.with_suffix(""))
 
 

@@ -28,7 +28,22 @@ class Races:
     def model(self, name: str) -> Rivals:
         folder = self.work.exported(name)
         ours = sides.Spvgen(self.spvgen, self.device, sides.exported(folder))
+        if self.device.kind == tools.EXECUTOR:
+            return ours, sides.Library(self.work, folder, "ONNX Runtime")
         return ours, sides.Ncnn(self.work, self.device, folder)
+
+    def matmul(self) -> Rivals:
+        folder = self.work.matmul()
+        ours = sides.Spvgen(self.spvgen, self.device, sides.exported(folder))
+        return ours, sides.Library(self.work, folder, "OpenBLAS")
+
+    def against_lavapipe(self) -> Rivals:
+        program = sides.decoder_step(self.work.smollm(), "q8_0", "token")
+        return sides.Spvgen(self.spvgen, self.device, program), sides.Spvgen(self.spvgen, self.driver(), program)
+
+    def driver(self) -> Device:
+        """Returns the Vulkan device that spvgen is compared with itself on."""
+        return tools.find_device("lavapipe") if self.device.kind == tools.EXECUTOR else self.device
 
     def decoder(self, entry: str, format: str) -> Rivals:
         folder = self.work.smollm()
@@ -37,12 +52,15 @@ class Races:
 
     def builds(self, side: type[sides.Spvgen]) -> Rivals:
         program = sides.exported(self.work.exported("resnet18"))
-        return side(self.spvgen, self.device, program), side(self.beside, self.device, program) if self.beside else None
+        ours = side(self.spvgen, self.device, program)
+        return ours, side(self.beside, self.driver(), program) if self.beside else None
 
     def select(self, text: str) -> dict[str, Callable[[], Rivals]]:
         """Returns the race named text, or else those whose name contains it. Nothing is installed yet."""
         races: dict[str, Callable[[], Rivals]] = {name: partial(self.model, name) for name in ("resnet18", "minilm")}
         races |= {f"{entry}-{format}": partial(self.decoder, entry, format) for entry in ENTRIES for format in FORMATS}
+        if self.device.kind == tools.EXECUTOR:
+            races |= {"matmul": self.matmul, "token-q8_0-lavapipe": self.against_lavapipe}
         races["resnet18-first-result"] = partial(self.builds, sides.FirstResult)
         if self.beside:
             races["resnet18-later-calls"] = partial(self.builds, sides.Spvgen)

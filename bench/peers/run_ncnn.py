@@ -3,15 +3,14 @@
 usage: run_ncnn.py FOLDER DEVICE_NAME SECONDS RESULT.npy
 """
 
-import json
-import statistics
 import sys
-import time
 from pathlib import Path
 from typing import Any
 
 import ncnn
 import numpy as np
+
+from .timing import report
 
 
 def load(folder: Path, device_name: str) -> Any:
@@ -45,12 +44,7 @@ def main(folder: str, device_name: str, seconds: str, result: str) -> None:
         return np.array(output)
 
     np.save(result, call()[None])  # ncnn has no dimension for the batch
-    times: list[float] = []
-    while sum(times) < float(seconds):
-        start = time.perf_counter()
-        call()
-        times.append(time.perf_counter() - start)
-    print(json.dumps({"median_ms": statistics.median(times) * 1e3, "min_ms": min(times) * 1e3}), flush=True)
+    report(call, float(seconds))
 
 
 if __name__ == "__main__":

@@ -65,7 +65,7 @@ class Spvgen:
 
     @property
     def name(self) -> str:
-        return self.path.name
+        return f"{self.path.name} on {self.device.label}"
 
     @property
     def arguments(self) -> list[object]:
@@ -120,6 +120,27 @@ class Ncnn:
 
 
 @dataclass(frozen=True)
+class Library:
+    """One that runs on the processor: see run_native."""
+
+    work: Work
+    folder: Path
+    name: str
+
+    def check(self) -> None:
+        pass
+
+    def time(self) -> float:
+        # These settings would hold OpenBLAS to an older processor's code.
+        env = {key: value for key, value in os.environ.items() if not key.startswith("OPENBLAS_")}
+        with tempfile.TemporaryDirectory() as scratch:
+            result = Path(scratch, "result.npy")
+            printed = self.work.script("run_native", [self.name, self.folder, SECONDS, result], env)
+            relative_error(result, self.folder / "expected0.npy", TOLERANCE)
+        return tools.parse_timing(printed.splitlines()[-1])["median_ms"]
+
+
+@dataclass(frozen=True)
 class Llama:
     work: Work
     device: Device
@@ -127,17 +148,35 @@ class Llama:
     entry: str
     name: str = "llama.cpp"
 
+    @property
+    def native(self) -> bool:
+        return self.device.kind == tools.EXECUTOR
+
+    def own_libraries(self) -> str:
+        if not self.work.ggml:
+            raise Failure("conda-forge's build has no AVX; give --ggml")
+        paths = [self.work.ggml / f"libggml{part}.so.0" for part in ("-base", "-cpu", "")]
+        if missing := [path for path in paths if not path.exists()]:
+            raise Failure(f"there is no {missing[0].name} in the folder of --ggml")
+        return ":".join(map(str, paths))
+
     def run(self, program: str, *arguments: object) -> str:
-        flags = ["-m", self.model, "-t", len(os.sched_getaffinity(0)), "-fa", 1, "-ngl", 99, "-dev", "Vulkan0", "-v"]
-        # Unless it is named, llama.cpp passes over a device that is a CPU.
-        env = {**self.device.env, **LLAMA_SETTINGS, "GGML_VK_VISIBLE_DEVICES": "0"}
+        flags = ["-m", self.model, "-t", len(os.sched_getaffinity(0)), "-fa", 1, "-v"]
+        if self.native:
+            flags += ["-ngl", 0, "-dev", "none"]
+            env = {**self.device.env, "GGML_VK_VISIBLE_DEVICES": "", "LD_PRELOAD": self.own_libraries()}
+        else:
+            flags += ["-ngl", 99, "-dev", "Vulkan0"]
+            # Unless it is named, llama.cpp passes over a device that is a CPU.
+            env = {**self.device.env, **LLAMA_SETTINGS, "GGML_VK_VISIBLE_DEVICES": "0"}
         command = [self.work.llama(program), *flags, *arguments]
         try:
             done = tools.run(command, env, timeout=tools.SPVGEN_TIMEOUT)
         except Failure as problem:
             # The end of its verbose log seldom gives the cause, so only the status is kept.
             raise Failure(str(problem).partition(": ")[0]) from problem
-        check_placement(done.stderr, self.device.name)
+        if not self.native:
+            check_placement(done.stderr, self.device.name)
         return done.stdout
 
     def check(self) -> None:
@@ -147,8 +186,10 @@ class Llama:
 
     def time(self) -> float:
         past, new = ENTRIES[self.entry]
-        prompt, generated = (0, GENERATED_TOKENS) if past else (new, 0)
-        report = json.loads(self.run("llama-bench", "-p", prompt, "-n", generated, "-r", 2, "-o", "json"))
+        prompt, generated = (0, GENERATED_TOKENS * (4 if self.native else 1)) if past else (new, 0)
+        report = json.loads(
+            self.run("llama-bench", "-p", prompt, "-n", generated, "-r", 5 if self.native else 2, "-o", "json")
+        )
         return float(statistics.median(report[0]["samples_ns"])) / max(generated, 1) / 1e6
 
 
