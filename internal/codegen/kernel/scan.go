@@ -90,7 +90,7 @@ func splitScan(s *Stage, views *view.Cache, parts, points int64) {
 	sp, terms := newSplitter(s, s.scanCombiner(), views, loop)
 	defer terms.Erase()
 	size := sp.size(loop)
-	chunk := runLength(s.StaticRanges()[loop], parts, points)
+	chunk := staggered(runLength(s.StaticRanges()[loop], parts, points))
 	count := linear.FloorDiv(sp.b, size, linear.Const(chunk))
 	var carried []int
 	for i := range s.Outputs {

@@ -127,11 +127,7 @@ func split(s *Stage, views *view.Cache, parts int64, groups int) {
 	defer terms.Erase()
 	chunk := chunkSize(s.StaticRanges()[loop], parts)
 	if s.Combiner.Ordered() && chunk >= leastRun {
-		// Lanes that are whole pages apart share one set of the cache. In long runs that costs more than a launch for the rest.
-		const page, long, line = 1024, 8192, 16
-		if chunk = runLength(s.StaticRanges()[loop], parts, guessedPoints); chunk >= long && chunk%page == 0 {
-			chunk -= line
-		}
+		chunk = staggered(runLength(s.StaticRanges()[loop], parts, guessedPoints))
 	}
 	last := sp.run(chunk)
 	if states := last.Arg(0).Type().Shape()[0]; states != ir.Dynamic {
@@ -144,6 +140,15 @@ func split(s *Stage, views *view.Cache, parts int64, groups int) {
 		sp.state = func(_ *ir.Builder, inputs []*ir.Value, _ func(int) *ir.Value) []*ir.Value { return inputs }
 		sp.run(int64(math.Sqrt(float64(parts))))
 	}
+}
+
+// staggered shortens runs that would put lanes whole pages apart, where they share one set of the cache. In long runs that costs more than a launch for the rest.
+func staggered(run int64) int64 {
+	const page, long, line = 1024, 8192, 16
+	if run >= long && run%page == 0 {
+		return run - line
+	}
+	return run
 }
 
 // cutLoop returns the outermost long reduction loop, which leaves each part contiguous. Only the very first keeps the points in order.

@@ -214,7 +214,7 @@ func (m *model) trafficAbreast(o *pattern, t *Transfer) float64 {
 		lines = pieces * piece * size / line
 		// Rows that are whole pages apart compete for one set of the first cache.
 		if last := o.levels[len(o.levels)-1]; pieces > prefetched && last.stride()*int64(size)%page == 0 {
-			lines *= 4
+			lines *= max(2, 2*line/(piece*size))
 		}
 	case step.factor != 0:
 		// So do the pieces of successive trips, in any cache. A dynamic stride may well be such.

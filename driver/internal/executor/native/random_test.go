@@ -69,7 +69,7 @@ func (w *writer) value(depth int) code.Reg {
 	case 2:
 		return w.apply(alu.GLSL(pick(w, spec.GLUMin, spec.GLSMax), 32), x, y)
 	case 3, 4:
-		return w.read(pick(w, x, w.linear(w.global(), pick(w, 1, 1, 2, 3, 4, 9, -1), w.word(w.IntN(9)-2)), w.apply(alu.GLSL(spec.GLUMin, 32), w.global(), y)))
+		return w.read(pick(w, x, w.linear(w.global(), pick(w, 1, 1, 2, 3, 4, 9, 40, -1), w.word(w.IntN(9)-2)), w.apply(alu.GLSL(spec.GLUMin, 32), w.global(), y)))
 	case 5:
 		return w.load(w.array, w.op(spec.OpUMod, x, w.word(5)), 4, 0, 4)
 	case 6:

@@ -214,16 +214,26 @@ func (l *lowering) joinGroups(paths []path, at int) *group {
 	return joined
 }
 
-// rarely returns x, but what other gives in the lanes where a Boolean is true. It is not called unless there are any.
-func (l *lowering) rarely(cond, x word, other func() word) word {
+// either returns what some gives if a Boolean is true in any lane, and else what none gives.
+func (l *lowering) either(cond word, some, none func() word) word {
+	var ends [2]*low.Block
+	var results [2]word
 	l.closeWindows()
-	usual := l.Branch(l.any(cond), false)
-	mixed := l.choose(cond, other(), x)
-	rare := l.At
-	block := l.Start(rare.Loop, usual, rare)
-	usual.Next, rare.Next = block, block
-	param := l.param(x, shape{true, true, !mixed.uniform}, false)
-	l.pass(usual, param, x)
-	l.pass(rare, param, mixed)
+	from := l.At
+	skip := l.Branch(l.any(cond), false)
+	for i, result := range []func() word{some, none} {
+		if i == 1 {
+			skip.Next = l.Start(from.Loop, skip)
+		}
+		results[i] = result()
+		l.closeWindows()
+		ends[i] = l.At
+	}
+	block := l.Start(from.Loop, ends[:]...)
+	param := l.param(results[0], shape{true, true, !results[0].uniform || !results[1].uniform}, false)
+	for i, end := range ends {
+		end.Next = block
+		l.pass(end, param, results[i])
+	}
 	return param
 }

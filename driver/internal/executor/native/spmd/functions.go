@@ -148,5 +148,5 @@ func (l *lowering) sine(op spec.GL, x word, quarters uint32) word {
 	result := l.choose(l.compare(low.Equal, l.and(quadrant, l.constant(1)), l.constant(0)), sin, cos)
 	result = l.xor(result, l.shl(l.and(quadrant, l.constant(2)), l.constant(30)))
 	large := l.test(low.Greater, l.magnitude(x), l.float(1<<15))
-	return l.rarely(large, result, func() word { return l.onHost(alu.GLSL(op, 32), l.narrow(x))[0] })
+	return l.either(large, func() word { return l.choose(large, l.onHost(alu.GLSL(op, 32), l.narrow(x))[0], result) }, func() word { return result })
 }

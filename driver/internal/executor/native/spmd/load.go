@@ -55,6 +55,8 @@ func (l *lowering) loadWord(a address) word {
 		return l.loadNear(a, spread)
 	case slices.ContainsFunc(spread, func(bytes int64) bool { return bytes%4 != 0 }):
 		return l.gather(a)
+	case far(spread) && !l.running.constant():
+		return l.either(l.not(l.running), func() word { return l.gather(a) }, func() word { return l.loadFar(a, spread) })
 	}
 	return l.loadFar(a, spread)
 }

@@ -98,7 +98,20 @@ func (l *lowering) spread(a address) (bytes []int64, ok bool) {
 	for lane := range bytes {
 		bytes[lane] = int64(int32(a.index.offsets.Lanes[lane]-a.index.offsets.Lanes[0])) * a.stride
 	}
+	if far(bytes) && l.running.constant() {
+		running := l.running.offsets.Lanes
+		for lane := range bytes {
+			if running[lane] == 0 {
+				bytes[lane] = bytes[slices.Index(running[:], 1)]
+			}
+		}
+	}
 	return bytes, slices.Max(bytes)-slices.Min(bytes) < maxWindow/2
+}
+
+// far reports whether the lanes are in rows of their own. Those of idle lanes may lie outside the region for a whole loop, and must be kept out of windows.
+func far(spread []int64) bool {
+	return slices.Max(spread)-slices.Min(spread) >= 64*int64(len(spread)-1)
 }
 
 // inSteps reports whether the lanes are evenly so far apart.

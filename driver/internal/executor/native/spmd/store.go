@@ -28,7 +28,7 @@ func (l *lowering) store(in *code.Inst, index, x value) {
 // apart reports whether the lanes store words, and have room for a quad each.
 func (l *lowering) apart(a address) bool {
 	spread, ok := l.spread(a)
-	return ok && a.bytes == 4 && max(spread[1], -spread[1]) >= quadBytes
+	return ok && a.bytes == 4 && (!far(spread) || l.running.constant()) && max(spread[1], -spread[1]) >= quadBytes
 }
 
 // continues reports whether a is the word after the held ones.
@@ -62,7 +62,7 @@ func (l *lowering) storeWord(a address, x word) {
 	spread, ok := l.spread(a)
 	lanes := l.mask(l.running)
 	switch {
-	case !ok:
+	case !ok || far(spread) && !l.running.constant():
 		l.closeWriting()
 		l.access(low.Scatter, low.None, a.bytes, int64(a.region.Index), l.vector(l.counted(a, 1)), l.inBounds(a), l.vector(x))
 	case inSteps(spread, a.bytes):
