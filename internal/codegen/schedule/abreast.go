@@ -59,6 +59,24 @@ func (s *Schedule) packsAbreast(k *kernel.Kernel, o *pattern) (packed, late bool
 	return late, late
 }
 
+// Sides parts the outer loops of a reduction into those that the lanes' own operand moves with, and the others. The values of
+// the side with the smaller tile are kept in registers, while those of the other pass.
+func (s *Schedule) Sides(k *kernel.Kernel, stage *kernel.Stage) (passing, kept []int) {
+	accesses := stage.Accesses()
+	own := slices.IndexFunc(accesses, func(a *kernel.Access) bool { return !a.Write && a.Uses(s.Across[0]) })
+	for _, loop := range k.Outer() {
+		if own >= 0 && accesses[own].Uses(loop) {
+			kept = append(kept, loop)
+		} else {
+			passing = append(passing, loop)
+		}
+	}
+	if s.points(k, stage, kept) > s.points(k, stage, passing) {
+		return kept, passing
+	}
+	return passing, kept
+}
+
 // abreast adapts a starting point of the search.
 func (m *model) abreast(s *Schedule) (starts []*Schedule) {
 	s.Abreast, s.Interleave = true, false
@@ -146,7 +164,11 @@ func (m *model) accessAbreast(o *pattern, t *Transfer, one, four float64) tally 
 	if bytes == 8 {
 		each.time = 2*each.time + 8*p.Shuffle
 	}
-	cost := tally{time: m.values(o, t) * each.time, code: m.values(o, t) * each.code, loads: m.values(o, t)}
+	if each.loads = 1; !o.Whole && m.laneStride(o, t) == 1 {
+		each.loads = 1 + float64(s.Lanes)/lineWords // the vectors of windows straddle lines
+	}
+	var cost tally
+	cost.add(m.values(o, t), m.values(o, t), each)
 	// Each row whose distance from the first is not a constant has a bounds check of its own.
 	checks := 1.0
 	for _, l := range o.levels {
@@ -216,10 +238,12 @@ func (m *model) trafficAbreast(o *pattern, t *Transfer) float64 {
 		if last := o.levels[len(o.levels)-1]; pieces > prefetched && last.stride()*int64(size)%page == 0 {
 			lines *= max(2, 2*line/(piece*size))
 		}
+	case step.factor != 0 && !o.Whole:
+		lines = pieces * max(piece*size/line, 0.5)
 	case step.factor != 0:
 		// So do the pieces of successive trips, in any cache. A dynamic stride may well be such.
 		crowding = max(1, float64(linear.GCD(jump, page))/max(piece*size, line))
-		if jump > int64(2*piece*size) && whole > secondCache {
+		if jump > int64(2*piece*size) && whole > secondCache && o.Whole {
 			lines += pieces * restart
 		}
 	case step.factor == 0 && pieces > prefetched && o.levels[len(o.levels)-1].stride()*int64(size)%(page/4) == 0:
@@ -233,7 +257,7 @@ func (m *model) trafficAbreast(o *pattern, t *Transfer) float64 {
 	switch {
 	case whole <= firstCache:
 		return 0
-	case whole <= secondCache:
+	case whole <= secondCache, !o.Whole && panel <= secondCache: // the windows of the next tile overlap these
 		far = near
 	}
 	switch {
@@ -254,14 +278,14 @@ func (t tally) overlapped(wait float64) tally {
 
 // tripAbreast returns the real time of a trip. In a reduction each sum waits for its last update, and those without a register pass through memory.
 func (m *model) tripAbreast(stage *stageModel, sh *shape, trip tally) tally {
-	const latency, spill = 8, 3
+	const latency, spill = 8, 6
 	if !stage.Reduces {
 		return trip.overlapped(0)
 	}
 	sums, atHand := sh.outerPoints*float64(len(stage.Outputs)), 2.0
-	if !sh.rows && len(sh.Across) == 1 {
-		vectors := float64(sh.Tile[sh.Across[0]])
-		atHand = 1 + min(vectors, sh.outerPoints/vectors)
+	if len(sh.Across) > 0 && 2*sums > float64(m.prices.Sums) {
+		_, kept := sh.Sides(m.k, stage.Stage)
+		atHand = 1 + sh.points(m.k, stage.Stage, kept)
 	}
 	for _, u := range stage.uses {
 		if u.operand != nil && len(u.operand.Decoder) > 0 {

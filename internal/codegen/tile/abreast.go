@@ -131,21 +131,3 @@ func allocate(b *ir.Builder, elem *ir.Type, count linear.Expr) *ir.Value {
 	}
 	return memref.NewAlloc(b, ir.MemRefType(elem, ir.Dynamic), count.Emit(b))
 }
-
-// orderAbreast puts the inner loops first, so that each point meets all sums. Of the lanes' vectors and the
-// values that all lanes share, the fewer then stay in registers while the others pass.
-func (e *emitter) orderAbreast() []int {
-	outer, along := e.k.Outer(), e.s.Across[0]
-	if e.s.Rows(e.k) {
-		return slices.Concat(e.k.Inner(), outer)
-	}
-	outer = slices.DeleteFunc(outer, func(loop int) bool { return loop == along })
-	others := int64(1)
-	for _, loop := range outer {
-		others *= e.s.Tile[loop]
-	}
-	if e.s.Tile[along] > others {
-		return slices.Concat(e.k.Inner(), []int{along}, outer)
-	}
-	return slices.Concat(e.k.Inner(), outer, []int{along})
-}

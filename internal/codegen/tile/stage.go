@@ -85,7 +85,9 @@ func (e *emitter) order(stage *kernel.Stage) []int {
 		return slices.Concat(local, e.k.Inner(), slices.DeleteFunc(loops, func(loop int) bool { return e.k.Loops[loop].Local }))
 	}
 	if e.s.Abreast && stage.Reduces && len(e.s.Across) > 0 && !e.bodies[stage].termwise {
-		return e.orderAbreast()
+		// Each point of the inner loops meets all sums in turn.
+		passing, kept := e.s.Sides(e.k, stage)
+		return slices.Concat(e.k.Inner(), passing, kept)
 	}
 	if i := slices.Index(loops, e.s.Share); i >= 0 && !e.s.Rows(e.k) {
 		// What a shuffle has fetched is then used up before the next.
