@@ -19,6 +19,7 @@ import (
 	"github.com/spvgen/spvgen/internal/front/lower"
 	"github.com/spvgen/spvgen/internal/front/lower/affine"
 	"github.com/spvgen/spvgen/internal/front/lower/byteview"
+	"github.com/spvgen/spvgen/internal/front/lower/openacc"
 	"github.com/spvgen/spvgen/internal/front/lower/tmtensor"
 	"github.com/spvgen/spvgen/internal/front/lower/vector"
 	"github.com/spvgen/spvgen/internal/front/simplify"
@@ -45,6 +46,7 @@ func normalizing() []pass.Pass {
 		{Name: "lift-cf-to-scf", Help: "turn branches and switches into ifs and loops", Run: pass.Plain(lower.Branches)},
 		{Name: "lower-affine", Help: "turn affine ops into scf, arith and memref ops", Run: pass.Simple(affine.Lower), Removes: "affine.*"},
 		{Name: "lower-basics", Help: "remove the index and ub dialects, integer signs and unranked types", Run: pass.Plain(lower.Basics)},
+		{Name: "lower-openacc", Help: "turn OpenACC's constructs into loops, and its data clauses into copies", Run: pass.Simple(openacc.Lower), Removes: "acc.*"},
 		{Name: "inline-gpu-launches", Help: "turn gpu.launch_func into gpu.launch", Run: pass.Plain(scf2gpu.Inline)},
 		{Name: "lower-vectors", Help: "turn small vectors into scalars and large ones into tensors", Run: pass.Plain(vector.Lower)},
 		{Name: "lower-tm-tensor", Help: "turn attention, scan, scatter, sort and topk into linalg and loops", Run: pass.Simple(tmtensor.Lower), Removes: "tm_tensor.* iree_linalg_ext.*"},
