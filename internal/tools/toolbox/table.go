@@ -10,6 +10,7 @@ import (
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/front/lower/affine"
 	"github.com/spvgen/spvgen/internal/front/simplify"
+	"github.com/spvgen/spvgen/internal/tools/tollvm"
 	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/internal/transform/cleanup"
 	"github.com/spvgen/spvgen/internal/transform/loops"
@@ -117,6 +118,9 @@ func loopTools() []tool {
 				affine.ParallelizeAffine(op, s.number("max-nested"), s.flag("parallel-reductions"))
 			})},
 		{name: "lower-affine", help: "turn affine ops into scf, arith and memref ops", run: simple(affine.Lower)},
+		{name: "raise-scf-to-affine", help: "turn loops, loads, stores and conditions into affine ones where bounds and subscripts allow",
+			run: simple(func(op *ir.Op) { affine.Raise(op, true) })},
+		{name: "affine-raise-from-memref", help: "the same for loads and stores alone", run: simple(func(op *ir.Op) { affine.Raise(op, false) })},
 		{name: "scf-parallel-loop-tiling", help: "tile the innermost parallel loops", check: checkLoopTiling,
 			options: []option{
 				{"parallel-loop-tile-sizes", numbers, "", "a size for each dimension; the others get 1"},
@@ -145,6 +149,13 @@ func gpuTools() []tool {
 			wholeModule: true, options: narrow, run: gpuToSPIRV},
 		{name: "convert-scf-to-spirv", help: "add a spirv.module for each kernel of the program, outlined or not",
 			wholeModule: true, run: addSPIRV},
+		{name: "convert-spirv-to-llvm", help: "replace each spirv.module by functions of the llvm dialect, one for each entry point", wholeModule: true,
+			options: []option{
+				{"prefix", text, "", "the start of the functions' names"},
+				{"kernels-only", flag, "", "drop all else, so that mlir-translate takes the result"}},
+			run: fallible(func(op *ir.Op, s settings) error {
+				return tollvm.Convert(op, tollvm.Options{Prefix: s["prefix"], KernelsOnly: s.flag("kernels-only")})
+			})},
 	}
 }
 
