@@ -2,6 +2,7 @@
 package all
 
 import (
+	_ "github.com/spvgen/spvgen/internal/dialect/acc"
 	_ "github.com/spvgen/spvgen/internal/dialect/affine"
 	_ "github.com/spvgen/spvgen/internal/dialect/arith"
 	_ "github.com/spvgen/spvgen/internal/dialect/bufferization"
