@@ -59,7 +59,11 @@ func Neighbours(k *kernel.Kernel, t *target.Target, s *Schedule) (near []*Schedu
 	}
 	if len(m.inner) > 0 {
 		c := s.clone()
-		c.Interleave = !c.Interleave
+		if s.Abreast {
+			c.Repack = !c.Repack
+		} else {
+			c.Interleave = !c.Interleave
+		}
 		visit(c)
 	}
 	if m.packable() {

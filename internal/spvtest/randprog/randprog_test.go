@@ -34,7 +34,7 @@ var (
 	first = flag.Uint64("first", 0, "the first seed")
 	seeds = flag.Uint64("seeds", 0, "how many seeds to try; 0 means a few")
 	steps = flag.Int("steps", randprog.MaxSteps, "the most steps of a program, with -seeds")
-	only  = flag.String("device", "", "the one driver to try, with -seeds")
+	only  = flag.String("device", "", "the one device to try, with -seeds")
 	keep  = flag.String("keep", "", "a directory for the programs that fail, and their inputs")
 )
 
@@ -153,7 +153,12 @@ func TestDevicesAgree(t *testing.T) {
 // TestExecutorAgrees runs the binaries for several targets on the built-in executor, which spares the drivers' compile time.
 func TestExecutorAgrees(t *testing.T) {
 	var executors []*driver.Device
-	for _, to := range append(target.Presets(), target.SwiftShader(), target.Lavapipe()) {
+	// Without a target it has its own, which is all that -device go tries.
+	targets := append(target.Presets(), target.SwiftShader(), target.Lavapipe(), nil, nil, nil, nil)
+	if *only == soft.Name {
+		targets = []*target.Target{nil}
+	}
+	for _, to := range targets {
 		executors = append(executors, devices.Soft(t, soft.Options{Target: to}))
 	}
 	eachSeed(t, 150, randprog.MaxSteps, func(t *testing.T, want trial) error {

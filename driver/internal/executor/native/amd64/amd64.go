@@ -55,8 +55,8 @@ type emitter struct {
 
 // Compile returns the code, which starts at its first byte, and the size of its frame. The first bytes of that are not its own.
 func Compile(f *low.Func, m low.Machine, reserved int) (code []byte, frameBytes int) {
-	e := &emitter{lanes: m.Lanes, size: 4 * m.Lanes, spare: x86.Reg(m.Registers), own: reserved, labels: map[low.Lanes]x86.Label{}}
-	e.Code, e.leave = regalloc.Allocate(f, e.registers()), e.NewLabel()
+	e := &emitter{Code: Allocate(f, m), lanes: m.Lanes, size: 4 * m.Lanes, spare: x86.Reg(m.Registers), own: reserved, labels: map[low.Lanes]x86.Label{}}
+	e.leave = e.NewLabel()
 	for range f.Blocks {
 		e.blocks = append(e.blocks, e.NewLabel())
 	}
@@ -76,45 +76,6 @@ func Compile(f *low.Func, m low.Machine, reserved int) (code []byte, frameBytes 
 }
 
 func (e *emitter) wide() bool { return e.lanes == AVX512.Lanes }
-
-func (e *emitter) registers() regalloc.Machine {
-	m := regalloc.Machine{TakesMemory: e.takesMemory, WritesEarly: func(n *low.Node) bool { return n.Op == low.Gather }}
-	for r := x86.BX; r < frame; r++ {
-		if r != x86.SP {
-			m.Scalars = append(m.Scalars, regalloc.Reg(r))
-		}
-	}
-	for r := range e.spare {
-		if m.Vectors = append(m.Vectors, regalloc.Reg(r)); e.wide() && r > 0 && r < spareMask {
-			m.Masks = append(m.Masks, regalloc.Reg(r))
-		}
-	}
-	return m
-}
-
-func (e *emitter) takesMemory(n *low.Node, arg int) bool {
-	x := n.Args[arg]
-	switch {
-	case n.Op > low.Open && n.Op != low.Put:
-		// A constant mask says which lanes to store.
-		return x.Class == low.Mask && x.Op == low.Const
-	case x.Class == low.Scalar:
-		return true
-	case x.Class == low.Mask:
-		return false
-	}
-	switch n.Op {
-	case low.Compare:
-		return arg == 1 && e.wide()
-	case low.Fma, low.DFma:
-		return true
-	case low.Permute:
-		return arg == 0
-	case low.Select:
-		return arg == 1
-	}
-	return len(n.Args) == 2 && (arg == 1 || n.Op.Commutes())
-}
 
 func (e *emitter) inFrame(offset int) x86.Operand { return x86.At(frame, offset) }
 

@@ -1,0 +1,142 @@
+package native
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"runtime"
+	"runtime/pprof"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/spvgen/spvgen/driver/internal/executor/alu"
+	"github.com/spvgen/spvgen/driver/internal/executor/code"
+	"github.com/spvgen/spvgen/driver/internal/executor/machine"
+	"github.com/spvgen/spvgen/driver/internal/executor/native/amd64"
+	"github.com/spvgen/spvgen/driver/internal/executor/native/low"
+	"github.com/spvgen/spvgen/driver/internal/executor/native/regalloc"
+	"github.com/spvgen/spvgen/driver/internal/executor/native/spmd"
+	"github.com/spvgen/spvgen/spirv/spec"
+)
+
+// repeat writes a loop over a counter, while that is below a bound.
+func (m *maker) repeat(bound code.Reg, step int, body func(i code.Reg)) {
+	counter := m.region(code.Private, code.Nowhere, 4)
+	header, inside, merge := &code.Block{}, &code.Block{}, &code.Block{}
+	m.store(counter, m.word(0), 0, 0, m.word(0))
+	m.at.Next[0] = header
+	m.start(header)
+	i := m.load(counter, m.word(0), 0, 0, 4)
+	header.Cond, header.Next = m.op(spec.OpULessThan, i, bound), [2]*code.Block{inside, merge}
+	m.start(inside)
+	body(i)
+	m.store(counter, m.word(0), 0, 0, m.op(spec.OpIAdd, i, m.word(step)))
+	m.at.Next[0] = header
+	m.start(merge)
+}
+
+func TestTheLoopOfAProductIsLoadsAndMultiplyAdds(t *testing.T) {
+	for _, on := range []low.Machine{amd64.AVX2, amd64.AVX512} {
+		const rows = 6
+		vectors := on.Lanes / 4
+		m := newMaker([3]int{on.Lanes, 1, 1}, on.Lanes)
+		a, b, c := m.region(code.Buffer, 0, 0), m.region(code.Buffer, 1, 0), m.region(code.Buffer, 2, 0)
+		sums, lane := m.region(code.Private, code.Nowhere, uint64(4*rows*vectors)), m.input(code.LocalIndex, 0)
+		m.repeat(m.input(code.GroupCount, 1), 1, func(k code.Reg) {
+			for i := range rows * vectors {
+				x := m.load(a, m.op(spec.OpIAdd, k, m.word(i/vectors*1000)), 4, 0, 4)
+				y := m.load(b, m.op(spec.OpIAdd, m.linear(k, 64, lane), m.word(i%vectors*on.Lanes)), 4, 0, 4)
+				m.store(sums, m.word(0), 0, 4*i, m.apply(alu.GLSL(spec.GLFma, 32), x, y, m.load(sums, m.word(0), 0, 4*i, 4)))
+			}
+		})
+		for i := range rows * vectors {
+			m.store(c, m.linear(m.word(i), on.Lanes, lane), 4, 0, m.load(sums, m.word(0), 0, 4*i, 4))
+		}
+		m.Finish(false)
+		wave, err := spmd.Lower(m.Program, on)
+		require.NoError(t, err)
+		counts, inLoop := map[low.Op]int{}, false
+		for _, s := range amd64.Allocate(wave.Func, on).Steps {
+			switch {
+			case s.Kind == regalloc.Label:
+				inLoop = s.Block.Loop != nil && s.Block.Loop.Latch == s.Block
+			case inLoop && s.Kind == regalloc.Run:
+				counts[s.To.Op]++
+			case inLoop && s.Kind == regalloc.Move:
+				require.Equal(t, low.Scalar, s.Class, "a vector is moved")
+			}
+		}
+		require.Equal(t, map[low.Op]int{low.Fma: rows * vectors, low.LoadSplat: rows, low.Load: vectors, low.Open: 2, low.ShlN: 1, low.Add: 1}, counts)
+	}
+}
+
+func endless(t *testing.T, on low.Machine) *Kernel {
+	m := newMaker([3]int{64, 1, 1}, on.Lanes)
+	out := m.region(code.Buffer, 0, 0)
+	m.repeat(m.input(code.GroupCount, 0), 0, func(i code.Reg) { m.store(out, m.global(), 4, 0, i) })
+	m.Finish(false)
+	k, err := Compile(m.Program, on)
+	require.NoError(t, err)
+	t.Cleanup(k.Release)
+	return k
+}
+
+// Each of these would hang or crash if the code did not give way, or if a signal found it in a state that Go cannot bear.
+func TestAnEndlessLoopLetsGoWorkAndCanBeStopped(t *testing.T) {
+	eachMachine(t, func(t *testing.T, on low.Machine) {
+		stop, done, k := make(chan struct{}), make(chan struct{}), endless(t, on)
+		var profile bytes.Buffer
+		if pprof.StartCPUProfile(&profile) == nil {
+			defer func() {
+				pprof.StopCPUProfile()
+				require.NotZero(t, profile.Len())
+			}()
+		}
+		go func() {
+			defer close(done)
+			ranges := []machine.Range{{Buffer: machine.NewBuffer(1<<16, false), Size: 1 << 16}}
+			new(Crew).Run(k, &machine.Launch{Groups: [3]uint32{1 << 30, 1000, 1}, Ranges: ranges, Stop: stop})
+		}()
+		for range 10 {
+			runtime.GC()
+			require.Positive(t, runtime.Stack(make([]byte, 1<<16), true))
+		}
+		close(stop)
+		<-done
+	})
+}
+
+func TestCodeIsNeverWritable(t *testing.T) {
+	eachMachine(t, func(t *testing.T, on low.Machine) {
+		k := endless(t, on)
+		maps, err := os.ReadFile("/proc/self/maps")
+		if err != nil {
+			t.Skip(err)
+		}
+		require.True(t, slices.ContainsFunc(strings.Split(string(maps), "\n"), func(line string) bool {
+			var from, to uintptr
+			var rights string
+			_, err := fmt.Sscanf(line, "%x-%x %s", &from, &to, &rights)
+			return err == nil && from <= k.text.start && k.text.start < to && rights == "r-xp"
+		}))
+	})
+}
+
+func TestAtomicsOfAllCoresAddUp(t *testing.T) {
+	eachMachine(t, func(t *testing.T, on low.Machine) {
+		m := newMaker([3]int{50, 1, 1}, on.Lanes)
+		for position, width := range []int{32, 32, 64, 64} {
+			op := []spec.Op{spec.OpAtomicIAdd, spec.OpAtomicXor}[position%2]
+			r := m.region(code.Buffer, position, 0)
+			r.Written = true
+			m.emit(code.Inst{Kind: code.Atomic, Op: alu.Atomic(op, width), Collective: &code.Collective{},
+				Args:   []code.Reg{m.op(spec.OpUMod, m.global(), m.word(11)), m.resized(m.linear(m.global(), 77777, m.word(1)), width)},
+				Access: &code.Access{Region: r, Stride: 8, Bytes: width / 8, Atomic: op}}, width)
+		}
+		want, got := both(t, m, on, 3000, make([]byte, 64), make([]byte, 64), make([]byte, 64), make([]byte, 64))
+		require.Equal(t, want, got)
+	})
+}
