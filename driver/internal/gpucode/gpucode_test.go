@@ -63,7 +63,7 @@ func TestNothingSpills(t *testing.T) {
 	for _, g := range []gpu{polaris, navi21} {
 		t.Run(g.name, func(t *testing.T) {
 			t.Parallel()
-			for _, k := range compiled(t, g, "baselines/*") {
+			for _, k := range compiled(t, g, "baselines/*", "large/*") {
 				assert.Zero(t, k.spills, "%s of %s", k.name, k.path)
 				assert.Positive(t, k.registers, "%s of %s", k.name, k.path)
 			}
@@ -72,7 +72,7 @@ func TestNothingSpills(t *testing.T) {
 }
 
 func TestRDNA3MultipliesMatrices(t *testing.T) {
-	for _, k := range compiled(t, navi31, "large/matmul_f16", "large/matmul_i8", "large/q8_f16") {
+	for _, k := range compiled(t, navi31, "large/matmul_f16", "large/matmul_i8", "large/q8_f16", "large/attention_f16") {
 		assert.Positive(t, k.loop[matrixProduct], k.path)
 		assert.Zero(t, k.spills, k.path)
 	}

@@ -46,7 +46,7 @@ func (f Factor) Fastest() int { return f.Side[len(f.Side)-1] }
 // Product returns nil unless just one stage has inner loops, and it sums the products of two operands.
 func (k *Kernel) Product() *Product {
 	p := &Product{Stage: k.onlySum(), Depth: k.Inner()}
-	if p.Stage == nil || !p.matchBody(k) {
+	if p.Stage == nil || !p.Stage.Reduces || !p.matchBody(k) {
 		return nil
 	}
 	for _, loop := range k.Outer() {
@@ -100,7 +100,7 @@ func moveLast(loops []int, wanted func(int) bool) {
 
 func (p *Product) matchBody(k *Kernel) bool {
 	s := p.Stage
-	if !s.Reduces || !s.Harmless() || len(s.Loads) > 0 {
+	if !s.Harmless() || len(s.Loads) > 0 {
 		return false
 	}
 	add, term := s.Combiner.Ops[0], s.Combiner.Terms[0]

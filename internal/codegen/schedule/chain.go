@@ -32,8 +32,8 @@ func Chain(root *ir.Op, t *target.Target) {
 func chainWins(whole *kernel.Kernel, parts []*kernel.Kernel, t *target.Target) bool {
 	if !t.CPU {
 		// Cooperative matrices gain more than the scores cost.
-		p := parts[0].Product()
-		return byRule(whole, t) != nil && whole.Online() != nil && (p == nil || len(matrixShapes(p, t)) == 0 || byRule(parts[0], t) == nil)
+		s, first := byRule(whole, t), byRule(parts[0], t)
+		return s != nil && (s.Blocked() || first == nil || !first.Block.Cooperative())
 	}
 	best, m := Choose(whole, t), newModel(whole, t)
 	together, apart := m.cost(best), 0.0
@@ -102,7 +102,7 @@ func (s *Schedule) Online(k *kernel.Kernel) *kernel.Online {
 	if s.OnePass && !k.IsChain() && !s.InRegisters(k) {
 		return k.Totals()
 	}
-	if k.Online() == nil || s.InRegisters(k) && s.Share != k.Inner()[0] {
+	if k.Online() == nil || !s.Blocked() && s.InRegisters(k) && s.Share != k.Inner()[0] {
 		return nil
 	}
 	return k.Online()
@@ -131,9 +131,7 @@ func (s *Schedule) checkParts(k *kernel.Kernel) error {
 	if s.Parts == 0 || s.Parts == 1 {
 		return nil
 	}
-	if s.Parts < 0 || s.Parts > most || s.Online(k) == nil || !k.IsChain() || s.Steps > 1 || slices.ContainsFunc(k.Stages, func(stage *kernel.Stage) bool {
-		return stage.Reduces && slices.ContainsFunc(stage.Combiner.Terms, func(v *ir.Value) bool { return v.Type() != ir.F32 && v.Type() != ir.I1 })
-	}) {
+	if s.Parts < 0 || s.Parts > most || s.Online(k) == nil || !k.IsChain() || s.Steps > 1 || !k.StateFitsWords() {
 		return errors.New("the rows cannot be cut into parts")
 	}
 	return nil

@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"cmp"
 	"math/bits"
 	"slices"
 
@@ -119,42 +118,6 @@ func (g gpu) rows() *Schedule {
 		s.Tile[loop] = whole
 	} else {
 		s.OnePass = g.k.Totals() != nil
-	}
-	return s
-}
-
-// attention gives each query a lane, and all lanes read one key at a time. A few queries get a subgroup for each part of their keys instead.
-func (g gpu) attention() *Schedule {
-	// An invocation holds a query and its result, and has at most 255 registers.
-	const mostHeld, manyQueries = 256, 2048
-	s, held := g.plain(gpuLanes, nil), int64(0)
-	for _, loop := range g.k.Outer() {
-		if g.k.Loops[loop].Local {
-			s.Tile[loop] = g.k.Loops[loop].Size.C
-			held += s.Tile[loop]
-		} else {
-			s.Across = append(s.Across, loop)
-		}
-	}
-	keys, queries := g.k.Inner()[0], int64(1)
-	for _, loop := range s.Across {
-		queries *= cmp.Or(g.k.Loops[loop].Few(), g.points(loop))
-	}
-	switch {
-	case g.k.Online() == nil || held > mostHeld:
-		return nil
-	case queries >= manyQueries:
-		s.Tile[keys] = VectorWidth
-		return s
-	case !g.target.SubgroupShuffle || g.target.SubgroupSize == 0:
-		return nil
-	}
-	s.Lanes, s.Across = int64(g.target.SubgroupSize), []int{keys}
-	if parts := floorPower(min(4*int64(Prices(g.target).Groups)/queries, 64)); parts > 1 && g.points(keys) >= LongRow(g.target) {
-		if size := g.k.Loops[keys].Size; size.IsConst() {
-			parts = min(parts, floorPower(size.C/(4*s.Lanes)))
-		}
-		s.Parts = parts
 	}
 	return s
 }

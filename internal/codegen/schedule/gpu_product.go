@@ -137,7 +137,7 @@ func (g gpu) blocked(p *kernel.Product, b Block) *Schedule {
 			s.Tile[f.Fastest()] = VectorWidth
 		}
 	}
-	if s.Pack = true; !b.validDepth() {
+	if s.Pack = true; !b.validDepth() || min(b.Extent(kernel.Rows), b.Extent(kernel.Columns)) < 1 {
 		return s
 	}
 	panels := s.Panels(g.k, p, g.target)
@@ -153,16 +153,20 @@ func (g gpu) blockCount(p *kernel.Product, extents [2]int64) float64 {
 	return count
 }
 
-// blockCost estimates the time for one step of the depth: the multiply-adds, and the traffic that small blocks add.
+// blockCost estimates the time for one step of the depth.
 func (g gpu) blockCost(p *kernel.Product, b *Block) float64 {
+	return b.work() * max(g.blockCount(p, [2]int64{b.Extent(kernel.Rows), b.Extent(kernel.Columns)}), float64(Prices(g.target).Groups)/2)
+}
+
+// work is that of a block in one step: the multiply-adds, and the traffic that small blocks add.
+func (b *Block) work() float64 {
 	const loadCost, matrixGain = 32, 8
 	rows, columns := b.Extent(kernel.Rows), b.Extent(kernel.Columns)
-	work := float64(rows*columns + loadCost*(rows+columns))
+	work := float64(rows*columns+loadCost*(rows+columns)) / float64(b.PerElement())
 	if b.Cooperative() {
 		work /= matrixGain
 	}
-	work /= float64(b.PerElement())
-	return work * max(g.blockCount(p, [2]int64{rows, columns}), float64(Prices(g.target).Groups)/2)
+	return work
 }
 
 // DepthParts returns into how many parts to cut the depth of a product whose blocks are too few for a GPU.
@@ -186,25 +190,32 @@ func DepthParts(k *kernel.Kernel, t *target.Target) int64 {
 // blockNeighbours returns the valid schedules whose block differs from that of s in one choice.
 func blockNeighbours(k *kernel.Kernel, t *target.Target, s *Schedule) (near []*Schedule) {
 	g, p := newGPU(k, t), k.Product()
-	var blocks []Block
-	vary := func(change func(b *Block)) {
-		blocks = append(blocks, s.Block)
-		change(&blocks[len(blocks)-1])
+	if k.IsChain() {
+		return g.attentionNeighbours(s)
 	}
-	for _, scale := range []func(int64) int64{func(n int64) int64 { return n * 2 }, func(n int64) int64 { return n / 2 }} {
-		vary(func(b *Block) { b.Depth, b.Unroll = scale(b.Depth), scale(b.Unroll) })
-		vary(func(b *Block) { b.Unroll = scale(b.Unroll) })
-		for side := range p.Factors {
-			vary(func(b *Block) { b.Fragments[side] = scale(b.Fragments[side]) })
-			vary(func(b *Block) { b.Workers[side] = scale(b.Workers[side]) })
-		}
-	}
-	vary(func(b *Block) { b.Double = !b.Double })
-	for _, b := range slices.Concat(blocks, g.blocks(p), g.depths(p, s.Block)) {
+	for _, b := range slices.Concat(varied(s.Block), g.blocks(p), g.depths(p, s.Block)) {
 		isKnown := func(c *Schedule) bool { return c.Block == b }
 		if c := g.blocked(p, b); b != s.Block && !slices.ContainsFunc(near, isKnown) && c.Check(k, t) == nil {
 			near = append(near, c)
 		}
 	}
 	return near
+}
+
+// varied returns b with each of its sizes halved and doubled, and with the other number of buffers.
+func varied(b Block) (blocks []Block) {
+	vary := func(change func(b *Block)) {
+		blocks = append(blocks, b)
+		change(&blocks[len(blocks)-1])
+	}
+	for _, scale := range []func(int64) int64{func(n int64) int64 { return n * 2 }, func(n int64) int64 { return n / 2 }} {
+		vary(func(b *Block) { b.Depth, b.Unroll = scale(b.Depth), scale(b.Unroll) })
+		vary(func(b *Block) { b.Unroll = scale(b.Unroll) })
+		for side := range b.Workers {
+			vary(func(b *Block) { b.Fragments[side] = scale(b.Fragments[side]) })
+			vary(func(b *Block) { b.Workers[side] = scale(b.Workers[side]) })
+		}
+	}
+	vary(func(b *Block) { b.Double = !b.Double })
+	return blocks
 }

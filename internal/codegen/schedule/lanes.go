@@ -2,6 +2,7 @@ package schedule
 
 import (
 	"math"
+	"slices"
 
 	"github.com/spvgen/spvgen/internal/codegen/kernel"
 	"github.com/spvgen/spvgen/internal/core/view"
@@ -45,6 +46,9 @@ func withLanes(k *kernel.Kernel, t *target.Target, best *Schedule, lanes int64) 
 // blockWithLanes returns the cheapest block that has the given number of lanes, or nil.
 func blockWithLanes(k *kernel.Kernel, t *target.Target, lanes int64) (best *Schedule) {
 	g, p, least := newGPU(k, t), k.Product(), math.Inf(1)
+	if a := k.Attention(); a != nil {
+		return g.cheapestAttention(a, slices.DeleteFunc(g.attentionBlocks(a), func(b Block) bool { return b.Workers[0]*b.Workers[1] != lanes }))
+	}
 	for _, b := range g.blocks(p) {
 		workers := lanes * b.Workers[0] * b.Workers[1] / b.lanes(t)
 		for rows := int64(1); rows <= workers; rows *= 2 {

@@ -154,9 +154,8 @@ func (p *planner) plan(s *Schedule) *Plan {
 
 // planPanels sets the ways in which the factors of a block are read. They have a piece of a panel for their tile.
 func (p *planner) planPanels(plan *Plan) {
-	product := p.k.Product()
-	for side, panel := range plan.Panels(p.k, product, p.target) {
-		for i, a := range product.Factors[side].Sources {
+	set := func(f kernel.Factor, panel Panel) {
+		for i, a := range f.Sources {
 			// The pattern may serve another access too.
 			plan.patternOf[a] = len(plan.transfers)
 			t := Transfer{Width: LoadWidth(a.Root.Type().Elem()), Packed: i == 0 && panel.Packed}
@@ -165,6 +164,17 @@ func (p *planner) planPanels(plan *Plan) {
 			}
 			plan.transfers = append(plan.transfers, t)
 		}
+	}
+	if a := p.k.Attention(); a != nil {
+		h := plan.Halves(p.k, a, p.target)
+		for i, f := range append(a.Scores.Factors[:], a.Values.Factors[kernel.Columns]) {
+			set(f, h.streamed()[i])
+		}
+		return
+	}
+	product := p.k.Product()
+	for side, panel := range plan.Panels(p.k, product, p.target) {
+		set(product.Factors[side], panel)
 	}
 }
 

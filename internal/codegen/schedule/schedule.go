@@ -124,11 +124,14 @@ const maxPoints = 1 << 14
 
 // Check reports why s cannot be applied to k, if so.
 func (s *Schedule) Check(k *kernel.Kernel, t *target.Target) error {
-	if s.Blocked() && s.Parts > 1 {
-		return errors.New("a block has no parts")
-	}
 	if s.Blocked() && (s.Abreast || s.Repack) {
 		return errors.New("a block has no lanes abreast")
+	}
+	if s.Blocked() && k.IsChain() {
+		return s.checkAttention(k, t)
+	}
+	if s.Blocked() && s.Parts > 1 {
+		return errors.New("a block has no parts")
 	}
 	if s.Blocked() {
 		return s.checkBlock(k, t)

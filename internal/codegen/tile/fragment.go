@@ -11,11 +11,15 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-// start returns where fragment i of a worker starts along a side of the block. The workers take turns,
+// fragmentStart returns where fragment i of a worker starts along a side of a block. The workers take turns,
 // so that neighbours read neighbouring vectors of a panel and write neighbouring vectors of the output.
+func fragmentStart(b *ir.Builder, block *schedule.Block, worker linear.Expr, side int, i int64) linear.Expr {
+	place := linear.Delinearize(b, worker, []linear.Expr{linear.Const(block.Workers[0]), linear.Const(block.Workers[1])})
+	return place[side].Plus(i * block.Workers[side]).Scale(block.Fragment(side))
+}
+
 func (p *product) start(b *ir.Builder, worker linear.Expr, side int, i int64) linear.Expr {
-	place := linear.Delinearize(b, worker, []linear.Expr{linear.Const(p.block.Workers[0]), linear.Const(p.block.Workers[1])})
-	return place[side].Plus(i * p.block.Workers[side]).Scale(p.block.Fragment(side))
+	return fragmentStart(b, p.block, worker, side, i)
 }
 
 // eachFragment visits the fragments of a worker, row by row.
@@ -151,4 +155,30 @@ func (m matrices) deliver(b *ir.Builder, sums []*ir.Value) {
 		}
 		barrier(b)
 	})
+}
+
+// handOver returns the sums as the invocations of a plain block would hold them. They pass through a table that has room for so many columns.
+func (m matrices) handOver(b *ir.Builder, sums []*ir.Value, table *panel, held *schedule.Block, room int64) []*ir.Value {
+	result := make([]*ir.Value, held.Fragments[0]*held.Fragments[1]*width*width)
+	// A column of fragments is so wide, of either kind.
+	own, theirs := m.block.Workers[kernel.Columns]*m.block.Matrix.N, held.Workers[kernel.Columns]*width
+	for first, end := int64(0), held.Extent(kernel.Columns); first < end; first += room {
+		if first > 0 {
+			barrier(b)
+		}
+		m.eachFragment(func(i, j int64) {
+			if column := j*own - first; column >= 0 && column < room {
+				index := table.index(b, linear.Const(0), m.start(b, m.subgroup(b), kernel.Rows, i), m.start(b, m.subgroup(b), kernel.Columns, j).Plus(-first))
+				store := b.New(gpu.SubgroupMmaStoreMatrix, nil, sums[i*m.block.Fragments[kernel.Columns]+j], table.memory, index.Emit(b))
+				describeAccess(store.SetAttr("transpose", ir.UnitAttr{}), index, table.Pitch, m.Sum)
+			}
+		})
+		barrier(b)
+		table.eachRun(b, held, first/theirs, min(first+room, end)/theirs, func(index linear.Expr, slots []int64) {
+			for i, v := range loadShared(b, table.memory, index) {
+				result[slots[i]] = v
+			}
+		})
+	}
+	return result
 }

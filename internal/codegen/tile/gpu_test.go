@@ -41,7 +41,7 @@ func (c gpuCase) source(t *testing.T, dynamic bool) string {
 	text, err := os.ReadFile("testdata/" + c.file + ".mlir")
 	require.NoError(t, err)
 	in, out, _ := strings.Cut(c.types, ".")
-	pairs := []string{"$I", in, "$O", out}
+	pairs := []string{"$I", in, "$O", out, "$H", fmt.Sprint(c.k)}
 	for name, size := range map[string]int{"$M": c.m, "$N": c.n, "$K": c.k, "$W": c.n + 2} {
 		if pairs = append(pairs, name, fmt.Sprint(size)); dynamic {
 			pairs[len(pairs)-1] = "?"
@@ -82,6 +82,18 @@ var narrowCases = []gpuCase{
 	{file: "gpu/nchw", m: 17, n: 5, k: 20, types: "i8.i32"},
 	{file: "gpu/scaled", m: 20, n: 35, k: 3},
 	{file: "gpu/packed", m: 19, n: 32, k: 3},
+}
+
+// In these, m counts the queries, n the keys and k the size of a head.
+var attentionCases = []gpuCase{
+	{file: "gpu/attention", m: 32, n: 128, k: 32, types: "f32.f32"},
+	{file: "gpu/attention", m: 37, n: 75, k: 20, types: "f32.f32", dynamic: true},
+	{file: "gpu/attention", m: 17, n: 3, k: 7, types: "f32.f32"},
+	{file: "gpu/attention", m: 1, n: 530, k: 128, types: "f32.f32"},
+	{file: "gpu/attention", m: 3, n: 40, k: 136, types: "f32.f32", dynamic: true},
+	{file: "gpu/attention", m: 33, n: 70, k: 40, types: "f16.f32"},
+	{file: "gpu/attention", m: 33, n: 70, k: 40, types: "f16.f16", dynamic: true},
+	{file: "gpu/attention", m: 16, n: 520, k: 96, types: "f16.f16"},
 }
 
 var otherCases = []gpuCase{
@@ -156,7 +168,12 @@ func (c gpuCase) run(t *testing.T, device *driver.Device, as *target.Target, mov
 	validate(t, p, slices.ContainsFunc(chosen, func(s *schedule.Schedule) bool { return s.Block.Cooperative() }))
 	want, err := outputs.Reference(t.Context(), "test.mlir", []byte(source), p, args)
 	require.NoError(t, err)
-	require.NoError(t, outputs.Compare(outputs.Of(p, args, call(t, device, p, args)), want, outputs.ReorderedSums))
+	tolerance := outputs.ReorderedSums
+	if c.file == "gpu/attention" && c.types == "f16.f16" {
+		// The weights are rounded before they are divided, not after.
+		tolerance = func(*array.Array) array.Tolerance { return array.Tolerance{Abs: 5e-4} }
+	}
+	require.NoError(t, outputs.Compare(outputs.Of(p, args, call(t, device, p, args)), want, tolerance))
 	return chosen
 }
 
@@ -191,6 +208,21 @@ func TestGPUSchedulesAreRightAndRaceFree(t *testing.T) {
 	}
 }
 
+func TestAttentionInBlocks(t *testing.T) {
+	for _, name := range []string{"nvidia", "intel", "vulkan1.1"} {
+		as := preset(t, name)
+		device := sanitizer(t, as)
+		for _, c := range attentionCases {
+			t.Run(name+"/"+c.String(), func(t *testing.T) {
+				chosen := c.run(t, device, as, 0)
+				last := chosen[len(chosen)-1]
+				require.True(t, last.Blocked())
+				require.Equal(t, name == "nvidia" && strings.HasPrefix(c.types, "f16"), last.Block.Cooperative())
+			})
+		}
+	}
+}
+
 func TestAnyGPUScheduleIsRightAndRaceFree(t *testing.T) {
 	as, rounds := preset(t, "nvidia"), 1
 	if text := os.Getenv("TILE_ROUNDS"); text != "" {
@@ -198,7 +230,7 @@ func TestAnyGPUScheduleIsRightAndRaceFree(t *testing.T) {
 		require.NoError(t, err)
 	}
 	device := sanitizer(t, as)
-	for _, c := range slices.Concat(productCases, narrowCases, otherCases) {
+	for _, c := range slices.Concat(productCases, narrowCases, attentionCases, otherCases) {
 		for round := range rounds {
 			t.Run(fmt.Sprint(c, "-", round), func(t *testing.T) { c.run(t, device, as, 2+round) })
 		}
@@ -207,7 +239,7 @@ func TestAnyGPUScheduleIsRightAndRaceFree(t *testing.T) {
 
 func TestGPUSchedulesOnADriver(t *testing.T) {
 	device := devices.Get(t, "lavapipe")
-	for _, c := range []gpuCase{productCases[2], otherCases[0]} {
+	for _, c := range []gpuCase{productCases[2], attentionCases[2], otherCases[0]} {
 		t.Run(c.String(), func(t *testing.T) { c.run(t, device, asGPU(t, device), 0) })
 	}
 }
@@ -227,8 +259,10 @@ func matrixDevice(t *testing.T) *driver.Device {
 
 func TestCooperativeMatricesOnADriver(t *testing.T) {
 	device := matrixDevice(t)
-	for _, c := range narrowCases {
-		t.Run(c.String(), func(t *testing.T) { require.True(t, c.run(t, device, asGPU(t, device), 0)[0].Block.Cooperative()) })
+	for _, c := range slices.Concat(narrowCases, attentionCases[5:]) {
+		t.Run(c.String(), func(t *testing.T) {
+			require.True(t, slices.ContainsFunc(c.run(t, device, asGPU(t, device), 0), func(s *schedule.Schedule) bool { return s.Block.Cooperative() }))
+		})
 	}
 	t.Run("handwritten", func(t *testing.T) { checkHandWritten(t, device) })
 }

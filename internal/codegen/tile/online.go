@@ -96,11 +96,9 @@ func (p *onePass) peaksOf(state []*ir.Value) (peaks []*ir.Value) {
 	return peaks
 }
 
-func (p *onePass) bases(state []*ir.Value) []*ir.Value { return p.basesFor(p.peaksOf(state)) }
-
-// basesFor returns what is subtracted from the scores of each row. It is never -∞, so that a start of masked scores weighs 0 and not NaN.
-func (p *onePass) basesFor(peaks []*ir.Value) []*ir.Value {
-	b, bases := p.b(), slices.Clone(peaks)
+// bases returns what is subtracted from the scores of each row. It is never -∞, so that a start of masked scores weighs 0 and not NaN.
+func (p *onePass) bases(state []*ir.Value) []*ir.Value {
+	b, bases := p.b(), p.peaksOf(state)
 	lowest := arith.Float(b, ir.F32, -gomath.MaxFloat32)
 	for row, v := range bases {
 		bases[row] = arith.Choose(b, arith.CompareF(b, arith.OGT, v, lowest), v, lowest)
@@ -127,6 +125,19 @@ func (p *onePass) rescale(state, factors []*ir.Value, which func(*kernel.Sum) bo
 	for i, s := range p.slots {
 		if s.sum != nil && which(s.sum) {
 			state[i] = arith.Binary(p.b(), arith.MulF, state[i], factors[s.row])
+		}
+	}
+}
+
+func anySum(*kernel.Sum) bool { return true }
+
+// sharePeaks replaces the maximum of each row by what combine makes of those of the lanes.
+func (p *onePass) sharePeaks(state []*ir.Value, combine func(ops []*ir.OpDef, values []*ir.Value) []*ir.Value) {
+	peaks, top := p.peaksOf(state), slices.IndexFunc(p.slots, func(s slot) bool { return s.output == p.Peak })
+	peaks = combine(slices.Repeat([]*ir.OpDef{p.slots[top].combine}, len(peaks)), peaks)
+	for i, s := range p.slots {
+		if s.output == p.Peak {
+			state[i] = peaks[s.row]
 		}
 	}
 }
@@ -184,7 +195,7 @@ func (p *onePass) merge(x, y []*ir.Value) []*ir.Value {
 	}
 	bases := p.bases(combine(func(s slot) bool { return s.output == p.Peak }))
 	for _, state := range [][]*ir.Value{x, y} {
-		p.rescale(state, p.raise(p.bases(state), bases), func(*kernel.Sum) bool { return true })
+		p.rescale(state, p.raise(p.bases(state), bases), anySum)
 	}
 	return combine(func(slot) bool { return true })
 }
@@ -193,11 +204,12 @@ func (p *onePass) merge(x, y []*ir.Value) []*ir.Value {
 func (p *onePass) finish(state []*ir.Value) {
 	state, peaks, bases := slices.Clone(state), p.peaksOf(state), p.bases(state)
 	if p.s.Rows(p.k) {
-		top := slices.IndexFunc(p.slots, func(s slot) bool { return s.output == p.Peak })
-		for row, v := range peaks {
-			peaks[row] = p.acrossLanes(&kernel.Combiner{Ops: []*ir.OpDef{p.slots[top].combine}}, [][]*ir.Value{{v}})[0]
-		}
-		p.rescale(state, p.raise(bases, p.basesFor(peaks)), (*kernel.Sum).Zeroes)
+		shared := slices.Clone(state)
+		p.sharePeaks(shared, func(ops []*ir.OpDef, values []*ir.Value) []*ir.Value {
+			return p.acrossLanes(&kernel.Combiner{Ops: ops}, [][]*ir.Value{values}, p.s.Lanes)
+		})
+		peaks = p.peaksOf(shared)
+		p.rescale(state, p.raise(bases, p.bases(shared)), (*kernel.Sum).Zeroes)
 	}
 	// The true maximum may be -∞, which makes the sums NaN, as they are in several passes.
 	p.rescale(state, p.factors(bases, peaks, arith.UNE), func(s *kernel.Sum) bool { return !s.Zeroes() })

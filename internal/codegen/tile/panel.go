@@ -23,10 +23,16 @@ type panel struct {
 	// The block covers Extent positions of the side, from origin on.
 	origin linear.Expr
 	memory *ir.Value
+	// resident is set if it holds the whole depth of a course, and is not filled from a buffer.
+	resident bool
 }
 
 func (p *panel) allocate(b *ir.Builder) {
-	p.memory = workgroupArray(b, p.Elem, p.block.Copies()*p.Size)
+	copies := p.block.Copies()
+	if p.resident {
+		copies = 1
+	}
+	p.memory = workgroupArray(b, p.Elem, copies*p.Size)
 }
 
 // place is where one of an invocation's pieces lies, at every turn.
@@ -131,7 +137,7 @@ func (p place) load(b *ir.Builder, s slice) piece {
 	setRun(axes, p.cut.Loops, p.depth.point(b, first, p.points), p.points)
 	operands := p.bodies[p.Stage].operands
 	factor := operands[slices.IndexFunc(operands, func(o operand) bool { return o.Value == p.factor.Value })]
-	p.within(b, false, func() {
+	p.apart(b, func() {
 		pc.feed = p.feed(p.Stage, factor, axes)
 		each(axes, slices.Concat(p.side.loops, p.cut.Loops, p.cut.Whole), func(point []int) {
 			pc.loaded = append(pc.loaded, loadedPoint{slices.Clone(point), pc.feed.elements(point)})
@@ -148,6 +154,9 @@ func clamp(b *ir.Builder, x, size linear.Expr, unit int64) linear.Expr {
 
 // index returns the place in workgroup memory of an element at a turn.
 func (p *panel) index(b *ir.Builder, turn, at, step linear.Expr) linear.Expr {
+	if p.resident {
+		turn, step = linear.Const(0), step.Add(turn.Scale(p.block.Depth))
+	}
 	if step, _ = step.Split(p.block.PerElement()); p.LiesDeep {
 		at, step = step, at
 	}
@@ -171,11 +180,11 @@ func (pc piece) store(b *ir.Builder, index linear.Expr) {
 	}
 }
 
-// storeShared stores neighbouring elements in workgroup memory, in vectors if they fill some.
+// storeShared stores neighbouring elements in workgroup memory, in vectors as far as they fill some.
 func storeShared(b *ir.Builder, elements []*ir.Value, memory *ir.Value, index linear.Expr) {
 	n := int(schedule.LoadWidth(memory.Type().Elem()))
 	for i, v := range elements {
-		if at := index.Plus(int64(i)); len(elements) < n {
+		if at := index.Plus(int64(i)); i >= len(elements)/n*n {
 			inBounds(memref.NewStore(b, v, memory, at.Emit(b)))
 		} else if i%n == 0 {
 			alignTo(inBounds(vector.NewStore(b, vectorOf(b, elements[i:i+n]), memory, at.Emit(b))), schedule.VectorBytes)

@@ -28,7 +28,7 @@ func (e *emitter) inParts(b *ir.Builder) {
 	}
 	both := func(b *ir.Builder) []*ir.Value {
 		size := (e.s.State(e.k) + period - 1) / period * period
-		count := linear.Product(b, e.tiles(b).counts).Scale(e.s.Parts * e.s.Lanes * size)
+		count := linear.Product(b, e.layout(b).counts).Scale(e.s.Parts * e.s.Lanes * size)
 		states := allocate(b, ir.F32, count)
 		emit(b, &split{first: true, states: states, size: size})
 		emit(b, &split{states: states, size: size})
@@ -63,23 +63,45 @@ func (s *split) layout(e *emitter, l layout) layout {
 	}}
 }
 
+// walk is a way along a row: so many trips, which run takes some of, and then the rest.
+type walk struct {
+	trips linear.Expr
+	run   func(from, count linear.Expr, state []*ir.Value) []*ir.Value
+	rest  func(state []*ir.Value) []*ir.Value
+}
+
+func (p *onePass) walk() walk {
+	if p.attention != nil {
+		return p.attention.walk(p)
+	}
+	loop := p.k.Inner()[0]
+	trips, over := p.wholeTrips(loop), func(a axis, state []*ir.Value) []*ir.Value { return p.trip(with(p.axes, loop, a), state) }
+	return walk{
+		trips: trips,
+		run: func(from, count linear.Expr, state []*ir.Value) []*ir.Value {
+			return p.trips(loop, from.Scale(p.s.Tile[loop]*p.lanesAlong(loop)), count, state, over)
+		},
+		rest: func(state []*ir.Value) []*ir.Value { return p.lastTrips(loop, trips, state, over) },
+	}
+}
+
 // sweep takes the state through the launch's share of the row. It returns nil if that is all there is to do.
 func (p *onePass) sweep(state []*ir.Value) []*ir.Value {
-	s, loop := p.split, p.k.Inner()[0]
+	if p.s.Align {
+		return p.innerLoops(p.axes, p.k.Inner(), state, p.trip)
+	}
+	b, s, w := p.b(), p.split, p.walk()
 	if s == nil {
-		return p.innerLoops(p.axes, []int{loop}, state, p.trip)
+		return w.rest(w.run(linear.Const(0), w.trips, state))
 	}
-	b, trips := p.b(), p.wholeTrips(loop)
-	over := func(a axis, state []*ir.Value) []*ir.Value { return p.trip(with(p.axes, loop, a), state) }
 	if !s.first {
-		state = p.loop(linear.Const(0), linear.Const(p.s.Parts), true, state, func(part linear.Expr, state []*ir.Value) []*ir.Value {
+		return w.rest(p.loop(linear.Const(0), linear.Const(p.s.Parts), true, state, func(part linear.Expr, state []*ir.Value) []*ir.Value {
 			return p.merge(state, p.restore(part, state))
-		})
-		return p.lastTrips(loop, trips, state, over)
+		}))
 	}
-	each := linear.CeilDiv(b, trips, linear.Const(p.s.Parts))
+	each := linear.CeilDiv(b, w.trips, linear.Const(p.s.Parts))
 	from := linear.Mul(b, s.part, each)
-	state = p.trips(loop, from.Scale(p.s.Tile[loop]*p.lanesAlong(loop)), linear.Min(b, each, trips.Sub(from)), state, over)
+	state = w.run(from, linear.Min(b, each, w.trips.Sub(from)), state)
 	// The second launch runs the early stages again.
 	for _, stream := range p.streams {
 		clear(stream.written)
@@ -92,10 +114,7 @@ func (p *onePass) sweep(state []*ir.Value) []*ir.Value {
 func (p *onePass) save(part linear.Expr, state []*ir.Value) {
 	stream, b := p.stateOf(part), p.b()
 	for i, s := range p.slots {
-		v := state[i]
-		if v.Type() == ir.I1 {
-			v = b.Value(arith.UIToFP, ir.F32, v)
-		}
+		v := toWord(b, state[i])
 		if inside := condition(b, guardsAt(p.without(s.stage, p.axes), p.k.Outer(), s.point)); inside != nil {
 			v = arith.Choose(b, inside, v, arith.Zero(b, ir.F32))
 		}
@@ -122,11 +141,7 @@ func (p *onePass) restore(part linear.Expr, like []*ir.Value) (state []*ir.Value
 		stream.needed[i] = true
 	}
 	for i, old := range like {
-		v := stream.read(int64(i), transfer)
-		if old.Type() == ir.I1 {
-			v = arith.CompareF(b, arith.OGT, v, arith.Float(b, ir.F32, 0))
-		}
-		state = append(state, v)
+		state = append(state, fromWord(b, stream.read(int64(i), transfer), old.Type()))
 	}
 	return state
 }

@@ -37,7 +37,9 @@ func (e *emitter) conclude(stage *kernel.Stage, axes, own []axis, acc []*ir.Valu
 		// Every lane reads the old values before the lanes meet, since one of them overwrites them afterwards.
 		old, state := e.starts(stage, outputs, point), slices.Clone(partial(point))
 		if e.s.Rows(e.k) {
-			state = e.acrossLanes(stage.Combiner, e.parts(stage, own, point, partial))
+			state = e.acrossLanes(stage.Combiner, e.parts(stage, own, point, partial), e.s.Lanes)
+		} else if a := e.attention; a != nil && stage != a.values.Stage {
+			state = a.acrossRow(stage.Combiner.Ops, state)
 		}
 		for i, v := range result(point, old, state) {
 			if !stage.IsTrail(i) {
@@ -111,17 +113,17 @@ func (e *emitter) parts(stage *kernel.Stage, own []axis, point []int, partial fu
 	return parts
 }
 
-// acrossLanes combines partial results over the workgroup. Given one, it returns the total in every lane. Given one for
+// acrossLanes combines partial results over the workgroup, or over fewer neighbours in a subgroup. Given one, it returns the total in every lane. Given one for
 // each lane, it returns the total of part i in lane i: at each step a lane keeps half of its parts and trades the rest.
-func (e *emitter) acrossLanes(c *kernel.Combiner, parts [][]*ir.Value) (total []*ir.Value) {
+func (e *emitter) acrossLanes(c *kernel.Combiner, parts [][]*ir.Value, lanes int64) (total []*ir.Value) {
 	b := e.b()
-	if !e.s.Shuffles(e.target) {
+	if lanes == e.s.Lanes && !e.s.Shuffles(e.target) {
 		for i, v := range parts[0] {
 			total = append(total, gpu.NewAllReduce(b, reduceKinds[c.Ops[i]], v))
 		}
 		return total
 	}
-	for mask := e.s.Lanes / 2; mask > 0; mask /= 2 {
+	for mask := lanes / 2; mask > 0; mask /= 2 {
 		trade := func(kept, given []*ir.Value) []*ir.Value {
 			var got []*ir.Value
 			for _, v := range given {

@@ -70,6 +70,8 @@ type emitter struct {
 	// online is set while stages run in one pass, and split if that takes two launches.
 	online *kernel.Online
 	split  *split
+	// attention is set where that pass takes blocks.
+	attention *attention
 	// headroom is the power of two by which that pass keeps large sums too small, and shrink its reciprocal.
 	headroom, shrink *ir.Value
 	lane             linear.Expr
@@ -104,6 +106,14 @@ func (e *emitter) within(b *ir.Builder, inner bool, build func()) {
 	if e.scopes = e.scopes[:len(e.scopes)-1]; len(e.scopes) == 0 {
 		clear(e.products) // the next scope may be outside this one's block
 	}
+}
+
+// apart builds a scope that shares nothing with the open ones, so that what it loads is held no longer than need be.
+func (e *emitter) apart(b *ir.Builder, build func()) {
+	scopes, streams, products := e.scopes, e.streams, e.products
+	e.scopes, e.streams, e.products = nil, map[string]*stream{}, map[[2]*ir.Value]*ir.Value{}
+	e.within(b, false, build)
+	e.scopes, e.streams, e.products = scopes, streams, products
 }
 
 // loop emits a loop from lo to hi. While its body is built, what the outer scope emits goes before it.
@@ -155,12 +165,18 @@ func (e *emitter) kernel() {
 	}
 }
 
-func (e *emitter) launch(b *ir.Builder) {
-	lay := e.tiles
-	if e.s.Blocked() {
-		lay = e.productBlocks
+func (e *emitter) layout(b *ir.Builder) layout {
+	switch {
+	case !e.s.Blocked():
+		return e.tiles(b)
+	case e.k.IsChain():
+		return e.attentionBlocks(b)
 	}
-	l := lay(b)
+	return e.productBlocks(b)
+}
+
+func (e *emitter) launch(b *ir.Builder) {
+	l := e.layout(b)
 	if e.split != nil {
 		l = e.split.layout(e, l)
 	}

@@ -69,8 +69,12 @@ func inWords(s *schedule.Schedule, loops []loop) (sentences []string) {
 		}
 		return fmt.Sprintf("loop %d (of %s)", i, digits(int(loops[i].size)))
 	}
-	lanes := count(int(s.Lanes), "invocation")
-	if b := &s.Block; s.Blocked() {
+	lanes, attends := count(int(s.Lanes), "invocation"), slices.ContainsFunc(loops, func(l loop) bool { return l.local })
+	if b := &s.Block; s.Blocked() && attends {
+		say(true, "A workgroup of %s takes %d queries through %d keys at a time, with both products in workgroup memory.",
+			lanes, b.Workers[0]*b.Fragments[0]*schedule.VectorWidth, b.Workers[1]*b.Fragments[1]*schedule.VectorWidth)
+		say(b.Cooperative(), "Cooperative matrices multiply the factors that are f16.")
+	} else if s.Blocked() {
 		say(true, "A workgroup of %s computes a block of %d × %d results of the product.", lanes, b.Extent(0), b.Extent(1))
 		say(true, "It copies %d steps of the sum from each factor to workgroup memory at a time, and multiplies from there.", b.Depth)
 		say(!b.Cooperative(), "Each invocation keeps %d × %d sums in registers.", b.Fragments[0]*b.Fragment(0), b.Fragments[1]*b.Fragment(1))
@@ -100,10 +104,10 @@ func inWords(s *schedule.Schedule, loops []loop) (sentences []string) {
 		say(s.Share >= 0 && !rows, "Each loads a part of what all need along %s, and hands it round by subgroup shuffles.", name(s.Share))
 		say(s.Interleave && slices.ContainsFunc(loops, func(l loop) bool { return l.reduces }), "The sums of a tile advance together.")
 		say(s.OnePass, "It finds the maximum and the sum in one pass, rescaling the sum as the maximum rises.")
-		say(s.Parts > 1, "A long row is cut into %d parts, each for a workgroup, and a second launch merges their sums.", s.Parts)
 		say(s.Align, "Each row's tiles start at an aligned address, so that stores are wide at any length.")
 		say(s.Texel, "Inputs are read through texel buffers where they fit one.")
 	}
+	say(s.Parts > 1, "A long row is cut into %d parts, each for a workgroup, and a second launch merges their sums.", s.Parts)
 	say(s.Pack, "Constant weights were rearranged so that the elements of a tile lie together.")
 	return sentences
 }

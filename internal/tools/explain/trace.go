@@ -43,6 +43,8 @@ type place struct {
 type loop struct {
 	size    int64
 	reduces bool
+	// local is set for the size of a head, in attention.
+	local bool
 }
 
 // tracer follows work through the passes by comparing the module before and after each, so that
@@ -289,7 +291,7 @@ func mergeKernels(module *ir.Op, works []*work) []*work {
 			if l.Size.IsConst() {
 				size = l.Size.C
 			}
-			main.loops = append(main.loops, loop{size, l.Inner})
+			main.loops = append(main.loops, loop{size, l.Inner, l.Local})
 		}
 		for _, stage := range k.Stages {
 			if w := original[stage.Op]; w != nil && w != main {
