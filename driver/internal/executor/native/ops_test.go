@@ -2,6 +2,7 @@ package native
 
 import (
 	"encoding/binary"
+	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -68,13 +69,15 @@ func operations() (all []operation) {
 		for _, op := range []spec.GL{spec.GLFMin, spec.GLNMax, spec.GLStep} {
 			add(operation{alu.GLSL(op, width), 2, true, true, 0})
 		}
-		for _, op := range []spec.GL{spec.GLFAbs, spec.GLFSign, spec.GLSqrt, spec.GLRoundEven, spec.GLFloor, spec.GLCeil, spec.GLTrunc, spec.GLFract, spec.GLAtan} {
+		for _, op := range []spec.GL{spec.GLFAbs, spec.GLFSign, spec.GLSqrt, spec.GLRoundEven, spec.GLFloor, spec.GLCeil, spec.GLTrunc, spec.GLFract, spec.GLAsinh} {
 			add(operation{alu.GLSL(op, width), 1, true, true, 0})
 		}
-		for _, op := range []spec.GL{spec.GLExp, spec.GLExp2, spec.GLLog, spec.GLLog2, spec.GLTanh, spec.GLSin, spec.GLCos, spec.GLInverseSqrt} {
-			add(operation{alu.GLSL(op, width), 1, true, true, 3})
+		for _, op := range []spec.GL{spec.GLExp, spec.GLExp2, spec.GLLog, spec.GLLog2, spec.GLTanh, spec.GLSin, spec.GLCos, spec.GLInverseSqrt,
+			spec.GLTan, spec.GLAsin, spec.GLAcos, spec.GLAtan} {
+			add(operation{alu.GLSL(op, width), 1, true, true, 4})
 		}
-		add(operation{alu.GLSL(spec.GLPow, width), 2, true, true, 3})
+		add(operation{alu.GLSL(spec.GLPow, width), 2, true, true, 4})
+		add(operation{alu.GLSL(spec.GLAtan2, width), 2, true, true, 4})
 	}
 	return all
 }
@@ -147,6 +150,35 @@ func TestOperationsAgreeWithTheInterpreter(t *testing.T) {
 				if w, g := word(want[1], i), word(got[1], i); w != g && !near(o, w, g) {
 					t.Errorf("%s, mix %d, of %#x, %#x, %#x: want %#x, got %#x",
 						fmt.Sprint(o.Name, " to ", o.Width), i/4%mixes, word(want[1], i+1), word(want[1], i+2), word(want[1], i+3), w, g)
+					break
+				}
+			}
+		}
+	})
+}
+
+var sweep = flag.Int("sweep", 1<<16, "how many floats each math function is tried on")
+
+func TestFunctionsAreAccurateOverAllFloats(t *testing.T) {
+	eachMachine(t, func(t *testing.T, on low.Machine) {
+		r := rand.New(rand.NewPCG(5, 6))
+		var data []byte
+		for i := range uint64(*sweep) {
+			data = binary.LittleEndian.AppendUint32(data, uint32((i<<32+uint64(r.Uint32()))/uint64(*sweep)))
+			data = binary.LittleEndian.AppendUint32(data, uint32(awkward(r, 32, true)))
+		}
+		for _, o := range operations() {
+			if o.ulps == 0 || o.From != 32 {
+				continue
+			}
+			m := newMaker([3]int{64, 1, 1}, on.Lanes)
+			in := m.region(code.Buffer, 0, 0)
+			m.store(m.region(code.Buffer, 1, 0), m.global(), 4, 0, m.apply(o.Op, m.load(in, m.global(), 8, 0, 4), m.load(in, m.global(), 8, 4, 4)))
+			want, got := both(t, m, on, uint32(*sweep/64), data, make([]byte, len(data)/2))
+			for i := 0; i < len(data)/2; i += 4 {
+				w, g := binary.LittleEndian.Uint32(want[1][guard+i:]), binary.LittleEndian.Uint32(got[1][guard+i:])
+				if !near(o, uint64(w), uint64(g)) {
+					t.Errorf("%v of % x: want %#x, got %#x", o.GL, data[2*i:][:8], w, g)
 					break
 				}
 			}

@@ -213,6 +213,13 @@ func (w *writer) statements(depth int) {
 			for i := range pick(w, o.run, o.run, 1+w.IntN(o.run)) {
 				w.store(o.Region, at, o.bytes*o.run, o.bytes*i, w.resized(w.value(1), 8*o.bytes))
 			}
+		case kind == 7 && w.IntN(3) == 0:
+			// The order of the lanes shows, so only one wave may add.
+			if w.Invocations() < 8 {
+				a := &code.Access{Region: w.shared, Stride: 4, Bytes: 4, Atomic: spec.OpAtomicIAdd}
+				at := w.op(spec.OpBitwiseAnd, w.value(1), w.word(7))
+				w.values = append(w.values, w.emit(code.Inst{Kind: code.Atomic, Op: alu.Atomic(a.Atomic, 32), Args: []code.Reg{at, w.value(1)}, Access: a}, 32))
+			}
 		case kind == 7:
 			w.values = append(w.values, w.value(2))
 		default:
@@ -241,7 +248,7 @@ func randomKernel(seed uint64, lanes int) (*maker, [][]byte) {
 		// Some are too short.
 		w.outs, buffers = append(w.outs, o), append(buffers, make([]byte, o.bytes*o.run*rowLength*invocations*pick(w, 3, 4)/4&^7))
 	}
-	w.values = []code.Reg{w.word(5)}
+	w.values, w.shared.Zeroed = []code.Reg{w.word(5)}, true
 	for i := range w.count {
 		w.store(w.variables, w.word(0), 0, 4*i, pick(w, w.word(i), w.global(), w.input(code.GroupID, 0)))
 	}

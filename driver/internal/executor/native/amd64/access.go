@@ -55,6 +55,9 @@ func (e *emitter) access(to regalloc.Place, args []regalloc.Place) {
 		e.storeLanes(to.Node, to.Lanes, args)
 	case low.Scatter:
 		e.scatter(to.Node, args)
+	case low.FetchAdd:
+		e.scatter(to.Node, args)
+		e.unary(x86.Vmovups, r, e.inFrame(e.own+staging))
 	case low.Close:
 		e.Do(x86.Cmp.With(0), 0, e.inFrame(low.FrameDetour), 0)
 		e.seldom(x86.Equal^1, func(back x86.Label) { e.request(low.WriteBack, back) })
@@ -174,7 +177,7 @@ func (e *emitter) storeLanes(n *low.Node, offsets *low.Lanes, args []regalloc.Pl
 	open, lanes, values := args[0], args[1], args[2:]
 	if !isConstant(lanes) {
 		e.stage(values)
-		e.eachLane(lanes, n.Bytes, func() x86.Operand {
+		e.eachLane(lanes, n, func() x86.Operand {
 			e.Do(x86.Lea.Wide(), x86.CX, e.pooled(offsets), 0)
 			e.Do(x86.LoadSigned, x86.CX, x86.At(x86.CX, 0).Plus(x86.DX, 4), 0)
 			return within(open, n.N).Plus(x86.CX, 1)
@@ -201,15 +204,15 @@ func (e *emitter) scatter(n *low.Node, args []regalloc.Place) {
 	offsets := e.inFrame(e.own + staging + 4*low.VectorBytes)
 	e.unary(x86.VmovupsTo, reg(args[0]), offsets)
 	e.stage(args[2:])
-	e.eachLane(args[1], n.Bytes, func() x86.Operand {
+	e.eachLane(args[1], n, func() x86.Operand {
 		e.Do(x86.Load, x86.CX, offsets.Plus(x86.DX, 4), 0)
 		e.Do(x86.Add.Wide(), x86.CX, e.inFrame(low.RegionAt(int(n.N))), 0)
 		return x86.At(x86.CX, 0)
 	})
 }
 
-// eachLane stores the staged value of each lane in a mask, in order. place finds the memory for the lane in DX, and may use CX.
-func (e *emitter) eachLane(lanes regalloc.Place, bytes uint8, place func() x86.Operand) {
+// eachLane stores or adds the staged value of each lane in a mask, in order. place finds the memory for the lane in DX, and may use CX.
+func (e *emitter) eachLane(lanes regalloc.Place, n *low.Node, place func() x86.Operand) {
 	if mask := x86.R(e.maskRegister(lanes)); e.wide() {
 		e.Vec(x86.KmovwToGeneral, x86.Args{First: x86.AX, O: mask})
 	} else {
@@ -221,13 +224,24 @@ func (e *emitter) eachLane(lanes regalloc.Place, bytes uint8, place func() x86.O
 	e.Set(next)
 	e.Do(x86.Tzcnt, x86.DX, x86.R(x86.AX), 0)
 	to, staged := place(), e.inFrame(e.own+staging)
-	if bytes > 4 {
+	switch {
+	case n.Op == low.FetchAdd:
+		add := x86.LockXadd
+		if n.Bytes == 0 {
+			add = x86.Xadd
+		}
+		e.Vec(x86.Vmovd, x86.Args{Size: 16, First: e.spare, O: x86.R(x86.AX)})
+		e.Do(x86.Load, x86.AX, staged.Plus(x86.DX, 4), 0)
+		e.Do(add, x86.AX, to, 0)
+		e.Do(x86.Store, x86.AX, staged.Plus(x86.DX, 4), 0)
+		e.Vec(x86.VmovdTo, x86.Args{Size: 16, First: e.spare, O: x86.R(x86.AX)})
+	case n.Bytes > 4:
 		e.Do(x86.Add, x86.DX, x86.R(x86.DX), 0)
 		e.Vec(x86.Vmovups, x86.Args{Size: 16, First: e.spare, O: staged.Plus(x86.DX, 8)})
 		e.Vec(x86.VmovupsTo, x86.Args{Size: 16, First: e.spare, O: to})
-	} else {
+	default:
 		e.Do(x86.Load, x86.DX, staged.Plus(x86.DX, 4), 0)
-		e.Do(scalarStores[bytes], x86.DX, to, 0)
+		e.Do(scalarStores[n.Bytes], x86.DX, to, 0)
 	}
 	e.Vec(x86.Blsr, x86.Args{First: x86.AX, O: x86.R(x86.AX)})
 	e.JumpIf(x86.Equal^1, next)

@@ -216,7 +216,7 @@ func (b *Builder) place(n *Node, block *Block) *Node {
 	return n
 }
 
-// bound sets Max and Zeros.
+// bound sets Max, Zeros and Data.
 func (n *Node) bound() {
 	most, zeros := uint64(math.MaxUint32), 0
 	var x, y uint64
@@ -267,6 +267,7 @@ func (n *Node) bound() {
 	case Load:
 		most = 1<<(8*n.Bytes) - 1
 	}
+	n.Data = n.Class == Vector && (!n.Op.Pure() && n.Op != LoadSplat || slices.ContainsFunc(n.Args, func(arg *Node) bool { return arg.Data }))
 	if n.Class == Mask {
 		most, zeros = 1, 0
 	}

@@ -110,6 +110,7 @@ const (
 	Store                                  // Bytes of each lane of z one after another, under the mask y
 	StoreLanes                             // the same at the offsets in Lanes. For 16 Bytes, lane l stores quad l/4 of value l%4
 	Scatter                                // Bytes of each lane of z at the offsets x in the region N, under the mask y
+	FetchAdd                               // adds z as Scatter would store it, and gives the old words. With Bytes 4 it is atomic, and with 0 for this core alone
 	Close                                  // ends the stores to a window
 	Put                                    // sets the vector N of the exchange
 	Call                                   // leaves for the host with the request N
@@ -173,6 +174,8 @@ type Node struct {
 	// The value is a multiple of 1<<Zeros, and at most Max.
 	Zeros uint8
 	Max   uint32
+	// Data is set if its lanes have come from memory, and so are unlikely to be in any order.
+	Data  bool
 	ID    int
 	N     int64
 	Args  []*Node

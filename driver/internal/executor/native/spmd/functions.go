@@ -8,19 +8,27 @@ import (
 	"github.com/spvgen/spvgen/spirv/spec"
 )
 
-// functions are the common ones of GLSL on floats. They are within 3 units in the last place of the interpreter's, and alike at zeros,
+// functions are the common ones of GLSL on floats. They are within 4 units in the last place of the interpreter's, and alike at zeros,
 // infinities and NaN. Each sums a few terms of Taylor's series, on a range so small that the next term does not show.
 var functions map[spec.GL]func(l *lowering, x, y word) word
 
 func init() {
 	functions = map[spec.GL]func(l *lowering, x, y word) word{
-		spec.GLExp2:        func(l *lowering, x, _ word) word { return l.exp2(x) },
-		spec.GLExp:         func(l *lowering, x, _ word) word { return l.exp(x) },
-		spec.GLLog2:        func(l *lowering, x, _ word) word { return l.log(x, 1, math.Log2E) },
-		spec.GLLog:         func(l *lowering, x, _ word) word { return l.log(x, math.Ln2, 1) },
-		spec.GLTanh:        func(l *lowering, x, _ word) word { return l.tanh(x) },
-		spec.GLSin:         func(l *lowering, x, _ word) word { return l.sine(spec.GLSin, x, 0) },
-		spec.GLCos:         func(l *lowering, x, _ word) word { return l.sine(spec.GLCos, x, 1) },
+		spec.GLExp2: func(l *lowering, x, _ word) word { return l.exp2(x) },
+		spec.GLExp:  func(l *lowering, x, _ word) word { return l.exp(x) },
+		spec.GLLog2: func(l *lowering, x, _ word) word { return l.log(x, 1, math.Log2E) },
+		spec.GLLog:  func(l *lowering, x, _ word) word { return l.log(x, math.Ln2, 1) },
+		spec.GLTanh: func(l *lowering, x, _ word) word { return l.tanh(x) },
+		spec.GLSin:  func(l *lowering, x, _ word) word { return l.sine(spec.GLSin, x, 0) },
+		spec.GLCos:  func(l *lowering, x, _ word) word { return l.sine(spec.GLCos, x, 1) },
+		spec.GLTan: func(l *lowering, x, _ word) word {
+			return l.apply(low.FDiv, l.sine(spec.GLSin, x, 0), l.sine(spec.GLCos, x, 1))
+		},
+		spec.GLAtan:        func(l *lowering, x, _ word) word { return l.angle(x, l.float(1)) },
+		spec.GLAtan2:       (*lowering).angle,
+		spec.GLAsin:        func(l *lowering, x, _ word) word { return l.angle(x, l.otherLeg(x)) },
+		spec.GLAcos:        func(l *lowering, x, _ word) word { return l.angle(l.otherLeg(x), x) },
+		spec.GLPow:         (*lowering).pow,
 		spec.GLInverseSqrt: func(l *lowering, x, _ word) word { return l.apply(low.FDiv, l.float(1), l.apply(low.FSqrt, x)) },
 		spec.GLFract:       func(l *lowering, x, _ word) word { return l.apply(low.FSub, x, l.round(low.Down, x)) },
 		spec.GLStep: func(l *lowering, edge, x word) word {
@@ -79,7 +87,11 @@ func (l *lowering) scale(x, n word) word {
 func (l *lowering) exp2(x word) word {
 	x = l.within(x, -160, 130)
 	n := l.round(low.ToEven, x)
-	return l.scale(l.series(l.apply(low.FSub, x, n), 8, func(i int) float64 { return math.Pow(math.Ln2, float64(i)) / factorial(i) }), n)
+	return l.scale(l.smallExp2(l.apply(low.FSub, x, n)), n)
+}
+
+func (l *lowering) smallExp2(x word) word {
+	return l.series(x, 8, func(i int) float64 { return math.Pow(math.Ln2, float64(i)) / factorial(i) })
 }
 
 // reduce returns x less n times a period, which is given as floats that add up to it.
@@ -111,13 +123,17 @@ func (l *lowering) tanh(x word) word {
 	return l.withSignOf(x, l.magnitude(l.apply(low.FDiv, e, l.apply(low.FAdd, e, l.float(2)))))
 }
 
-// log returns perOctave * n + perUnit * ln(m), where x is m * 2^n and m is near 1.
+// octaves writes a normal float as (1 + f) * 2^n, with f near 0.
+func (l *lowering) octaves(x word) (f, n word) {
+	n = l.sar(l.sub(x, l.float(math.Sqrt2/2)), l.constant(23))
+	return l.apply(low.FSub, l.sub(x, l.shl(n, l.constant(23))), l.float(1)), n
+}
+
+// log returns perOctave * n + perUnit * ln(1 + f).
 func (l *lowering) log(x word, perOctave, perUnit float64) word {
 	const lift = 24
 	tiny := l.test(low.Less, x, l.float(0x1p-126))
-	normal := l.choose(tiny, l.times(x, 1<<lift), x)
-	n := l.sar(l.sub(normal, l.float(math.Sqrt2/2)), l.constant(23))
-	f := l.apply(low.FSub, l.sub(normal, l.shl(n, l.constant(23))), l.float(1))
+	f, n := l.octaves(l.choose(tiny, l.times(x, 1<<lift), x))
 	n = l.apply(low.FromInt, l.choose(tiny, l.sub(n, l.constant(lift)), n))
 	// ln(1 + f) is 2 artanh(s), and 2s is f - fs.
 	s := l.apply(low.FDiv, f, l.apply(low.FAdd, f, l.float(2)))
@@ -147,6 +163,55 @@ func (l *lowering) sine(op spec.GL, x word, quarters uint32) word {
 	quadrant := l.add(l.apply(low.ToInt, n), l.constant(quarters))
 	result := l.choose(l.compare(low.Equal, l.and(quadrant, l.constant(1)), l.constant(0)), sin, cos)
 	result = l.xor(result, l.shl(l.and(quadrant, l.constant(2)), l.constant(30)))
-	large := l.test(low.Greater, l.magnitude(x), l.float(1<<15))
-	return l.either(large, func() word { return l.choose(large, l.onHost(alu.GLSL(op, 32), l.narrow(x))[0], result) }, func() word { return result })
+	return l.unless(l.test(low.Greater, l.magnitude(x), l.float(1<<15)), result, op, x)
+}
+
+// unless returns a result, but the host's in the lanes where a Boolean is true.
+func (l *lowering) unless(special, result word, op spec.GL, x ...word) word {
+	return l.either(l.and(special, l.running), func() word {
+		return l.choose(special, l.onHost(alu.GLSL(op, 32), l.narrow(x[0]), l.narrow(x[len(x)-1]))[0], result)
+	}, func() word { return result })
+}
+
+// outside returns the lanes in which x is not between two bounds.
+func (l *lowering) outside(x word, least, most float32) word {
+	return l.or(l.test(low.Less|low.Unordered, x, l.float(least)), l.test(low.Greater, x, l.float(most)))
+}
+
+// otherLeg returns that of a right triangle whose hypotenuse is 1.
+func (l *lowering) otherLeg(x word) word {
+	return l.apply(low.FSqrt, l.apply(low.FMul, l.apply(low.FSub, l.float(1), x), l.apply(low.FAdd, l.float(1), x)))
+}
+
+// angle is atan2. It turns the point to within a sixteenth of a turn from the first axis.
+func (l *lowering) angle(y, x word) word {
+	a, b := l.magnitude(y), l.magnitude(x)
+	steep := l.test(low.Greater, a, b)
+	less, more := l.choose(steep, b, a), l.choose(steep, a, b)
+	turned := l.test(low.Greater, less, l.times(more, math.Sqrt2-1))
+	t := l.apply(low.FDiv, l.choose(turned, l.apply(low.FSub, less, more), less), l.choose(turned, l.apply(low.FAdd, less, more), more))
+	square := l.apply(low.FMul, t, t)
+	angle := l.apply(low.Fma, l.apply(low.FMul, t, square), l.series(square, 8, func(i int) float64 { return float64(i%2*2-1) / float64(2*i+3) }), t)
+	angle = l.choose(turned, l.apply(low.FAdd, angle, l.float(math.Pi/4)), angle)
+	angle = l.choose(steep, l.apply(low.FSub, l.float(math.Pi/2), angle), angle)
+	angle = l.choose(l.test(low.Less, x, l.float(0)), l.apply(low.FSub, l.float(math.Pi), angle), angle)
+	return l.unless(l.outside(l.apply(low.FAdd, a, b), 0x1p-100, 0x1p100), l.withSignOf(y, angle), spec.GLAtan2, y, x)
+}
+
+// pow finds y * log2(x) in doubles, since each bit of its whole part costs one of the result.
+func (l *lowering) pow(x, y word) word {
+	number := func(f float64) value { return l.wideConstant(math.Float64bits(f)) }
+	f, n := l.octaves(x)
+	m := l.toDouble(f)
+	s := l.onPairs(low.DDiv, 0, m, l.onPairs(low.DAdd, 0, m, number(2)))
+	square, sum := l.onPairs(low.DMul, 0, s, s), number(2*math.Log2E/13)
+	for odd := 11.0; odd > 0; odd -= 2 {
+		sum = l.onPairs(low.DFma, 0, sum, square, number(2*math.Log2E/odd))
+	}
+	power := l.onPairs(low.DMul, 0, l.onPairs(low.DFma, 0, sum, s, l.fromInteger(n, true, 64)), l.toDouble(y))
+	whole := l.onPairs(low.DRound, low.ToEven, power)
+	result := l.scale(l.smallExp2(l.fromDouble(l.onPairs(low.DSub, 0, power, whole))), l.within(l.fromDouble(whole), -160, 130))
+	zero := l.and(l.compare(low.Equal, x, l.constant(0)), l.test(low.Greater, y, l.float(0)))
+	special := l.or(l.outside(x, 0x1p-126, math.MaxFloat32), l.outside(y, -0x1p40, 0x1p40))
+	return l.unless(l.andNot(zero, special), l.choose(zero, l.float(0), result), spec.GLPow, x, y)
 }

@@ -42,6 +42,13 @@ func (l *lowering) loadWord(a address) word {
 	}
 	spread, ok := l.spread(a)
 	switch {
+	case a.mayBeInOrder():
+		same, ordered := a, a
+		same.index = l.wordOf(l.scalar(a.index), true)
+		ordered.index = l.add(same.index, l.lane())
+		return l.either(l.strays(a, ordered), func() word {
+			return l.either(l.strays(a, same), func() word { return l.gather(a) }, func() word { return l.loadWord(same) })
+		}, func() word { return l.loadWord(ordered) })
 	case !ok:
 		return l.gather(a)
 	case a.index.uniform:

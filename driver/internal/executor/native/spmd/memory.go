@@ -190,6 +190,16 @@ func (l *lowering) closeWindows() {
 	}
 }
 
+// mayBeInOrder reports whether it is worth a look at run time whether the lanes are neighbours, as they mostly are for a clamped or a divided index.
+func (a address) mayBeInOrder() bool {
+	return !a.index.linear() && !a.index.vec.Data && a.stride == a.bytes
+}
+
+// strays returns the running lanes whose place is not the guessed one.
+func (l *lowering) strays(a, guess address) word {
+	return l.and(l.running, l.compare(low.NotEqual, a.index, guess.index))
+}
+
 // inBounds returns the running lanes whose places are in the region.
 func (l *lowering) inBounds(a address) *low.Node {
 	size, reach := l.regionSize(a.region), l.constant(uint32(a.offset+a.bytes))

@@ -142,7 +142,7 @@ func (l *lowering) instruction(in *code.Inst) {
 	for i, r := range in.Args {
 		args[i] = l.get(r)
 	}
-	switch width := l.program.Regs[in.Dst].Width; in.Kind {
+	switch in.Kind {
 	case code.Move:
 		l.set(in.Dst, args[0])
 	case code.Compute:
@@ -152,7 +152,7 @@ func (l *lowering) instruction(in *code.Inst) {
 	case code.Store:
 		l.store(in, args[0], args[1])
 	case code.Atomic:
-		l.set(in.Dst, l.serve(in, width, args[:len(in.Args)]))
+		l.set(in.Dst, l.atomic(in, args[:len(in.Args)]))
 	case code.Shuffle:
 		l.set(in.Dst, l.shuffle(args[0], args[1][0]))
 	case code.Scan:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spvgen/spvgen/driver/internal/executor/code"
 	"github.com/spvgen/spvgen/driver/internal/executor/native/low"
+	"github.com/spvgen/spvgen/spirv/spec"
 )
 
 func (l *lowering) store(in *code.Inst, index, x value) {
@@ -62,9 +63,18 @@ func (l *lowering) storeWord(a address, x word) {
 	spread, ok := l.spread(a)
 	lanes := l.mask(l.running)
 	switch {
+	case a.mayBeInOrder():
+		ordered := a
+		ordered.index = l.add(l.wordOf(l.scalar(a.index), true), l.lane())
+		l.either(l.strays(a, ordered), func() word {
+			l.scatter(a, x)
+			return x
+		}, func() word {
+			l.storeVector(ordered, 0, a.bytes, lanes, l.vector(x))
+			return x
+		})
 	case !ok || far(spread) && !l.running.constant():
-		l.closeWriting()
-		l.access(low.Scatter, low.None, a.bytes, int64(a.region.Index), l.vector(l.counted(a, 1)), l.inBounds(a), l.vector(x))
+		l.scatter(a, x)
 	case inSteps(spread, a.bytes):
 		l.storeVector(a, 0, a.bytes, lanes, l.vector(x))
 	case a.index.uniform && x.uniform:
@@ -72,6 +82,11 @@ func (l *lowering) storeWord(a address, x word) {
 	default:
 		l.storeLanes(a, spread, a.bytes, lanes, l.vector(x))
 	}
+}
+
+func (l *lowering) scatter(a address, x word) {
+	l.closeWriting()
+	l.access(low.Scatter, low.None, a.bytes, int64(a.region.Index), l.vector(l.counted(a, 1)), l.inBounds(a), l.vector(x))
 }
 
 func (l *lowering) storeVector(a address, distance, bytes int64, lanes, x *low.Node) {
@@ -102,4 +117,20 @@ func (l *lowering) storeQuads(a address, words []word) {
 	for i, x := range columns {
 		l.storeVector(a, int64(4*i*l.Lanes), 4, lanes, x)
 	}
+}
+
+// atomic leaves all but the sums of words to the host.
+func (l *lowering) atomic(in *code.Inst, args []value) value {
+	halves := l.addresses(in, args[0])
+	if in.Op.Core != spec.OpIAdd || in.Bytes != 4 || halves == nil {
+		return l.serve(in, 8*in.Bytes, args)
+	}
+	l.closeWindows()
+	a, locked := halves[0], int64(4)
+	if a.region.Space == code.Shared {
+		locked = 0
+	}
+	inside := l.inBounds(a)
+	old := l.access(low.FetchAdd, low.Vector, locked, int64(a.region.Index), l.vector(l.counted(a, 1)), inside, l.vector(args[1][0]))
+	return l.narrow(word{vec: l.New(low.Select, low.Vector, inside, old, l.All(0))})
 }

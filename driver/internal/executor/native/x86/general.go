@@ -22,6 +22,7 @@ var (
 	// Store8 takes AX, CX, DX or BX.
 	Store8, Store16 = General{opcode: "\x88"}, General{opcode: "\x89", prefix: 0x66}
 	Tzcnt           = General{opcode: "\x0f\xbc", prefix: 0xf3}
+	Xadd, LockXadd  = General{opcode: "\x0f\xc1"}, General{opcode: "\x0f\xc1", prefix: 0xf0}
 	ImulBy          = General{opcode: "\x69", immediate: 4}
 )
 

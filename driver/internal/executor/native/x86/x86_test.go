@@ -174,7 +174,7 @@ func TestGeneralInstructions(t *testing.T) {
 		"add a4 o4": Add, "or a4 o4": Or, "and a4 o4": And, "sub a4 o4": Sub, "xor a4 o4": Xor, "cmp a4 o4": Cmp, "add a8 o8": Add.Wide(), "test o4 a4": Test,
 		"lea a4 m0": Lea, "lea a8 m0": Lea.Wide(), "imul a4 o4": Imul, "movzx a4 m1": Load8, "movzx a4 o2": Load16, "mov a4 o4": Load, "mov a8 o8": Load.Wide(),
 		"mov o4 a4": Store, "mov m1 a1": Store8, "mov o2 a2": Store16, "movsxd a8 o4": LoadSigned, "tzcnt a4 o4": Tzcnt, "imul a4 o4 #": ImulBy,
-		"mul o4": Mul, "div o4": Div, "neg o4": Neg, "jmp o8": JumpTo, "mov o4 #": StoreConstant, "shl o4 #": ShlBy, "shr o4 #": ShrBy, "sar o4 #": SarBy,
+		"xadd o4 a4": Xadd, "xadd m4 a4": LockXadd, "mul o4": Mul, "div o4": Div, "neg o4": Neg, "jmp o8": JumpTo, "mov o4 #": StoreConstant, "shl o4 #": ShlBy, "shr o4 #": ShrBy, "sar o4 #": SarBy,
 		"sub o4 #": Sub.With(5), "xor o4 #": Xor.With(1000), "cmp o4 #": Cmp.With(5), "and o4 #": And.With(5), "or o4 #": Or.With(5), "add o4 #": Add.With(5),
 		"cmovb a4 o4": MoveIf(Below), "cmova a4 o4": MoveIf(Above), "cmovg a4 o4": MoveIf(Greater), "setge m1": SetIf(Less ^ 1), "sete m1": SetIf(Equal),
 	} {
@@ -197,7 +197,9 @@ func TestGeneralInstructions(t *testing.T) {
 					o, words[i+1] = l.memory(bytes, 0, "")
 				}
 			}
-			l.Do(g, reg, o, 5)
+			if l.Do(g, reg, o, 5); g == LockXadd {
+				l.want = append(l.want, "lock")
+			}
 			l.want = append(l.want, words[0]+" "+strings.Join(words[1:], ", "))
 		}
 	}
