@@ -18,7 +18,7 @@ type Buffer struct {
 
 // NewBuffer returns a buffer of zeros.
 func (d *Device) NewBuffer(ctx context.Context, dtype array.DType, shape ...int) (*Buffer, error) {
-	return d.makeBuffer(ctx, dtype, shape, func(s span) error {
+	return d.makeBuffer(dtype, shape, func(work func() error) error { return d.do(ctx, work) }, func(s span) error {
 		batch, err := d.backend.Record([]hal.Command{{Kind: hal.Zero, Ranges: []hal.Range{{Buffer: s.buffer, Size: s.capacity}}}}, false)
 		if err != nil {
 			return err
@@ -33,16 +33,17 @@ func (d *Device) Upload(ctx context.Context, from *array.Array) (*Buffer, error)
 	if err := checkArray(from); err != nil {
 		return nil, err
 	}
-	return d.makeBuffer(ctx, from.DType, from.Shape, func(s span) error { return s.buffer.Write(0, from.Data) })
+	soon := func(work func() error) error { return d.doSoon(ctx, nil, work) }
+	return d.makeBuffer(from.DType, from.Shape, soon, func(s span) error { return s.buffer.Write(0, from.Data) })
 }
 
-func (d *Device) makeBuffer(ctx context.Context, dtype array.DType, shape []int, fill func(span) error) (*Buffer, error) {
+func (d *Device) makeBuffer(dtype array.DType, shape []int, inTurn func(work func() error) error, fill func(span) error) (*Buffer, error) {
 	size, err := array.ByteSize(dtype, shape)
 	if err != nil {
 		return nil, hal.Mark(ErrArgument, err)
 	}
 	var made *Buffer
-	err = d.do(ctx, func() error {
+	err = inTurn(func() error {
 		b, err := d.allocateBuffer(int64(size))
 		if err != nil {
 			return err
@@ -79,12 +80,18 @@ func (b *Buffer) Type() string { return b.header.Type() }
 
 // Write replaces the content with that of an array of the same type.
 func (b *Buffer) Write(ctx context.Context, from *array.Array) error {
-	return b.transfer(ctx, from, hal.Buffer.Write)
+	if err := b.checkLike(from); err != nil {
+		return err
+	}
+	return b.device.doSoon(ctx, b, func() error { return b.transfer(from, hal.Buffer.Write) })
 }
 
 // Read copies the content to an array of the same type.
 func (b *Buffer) Read(ctx context.Context, into *array.Array) error {
-	return b.transfer(ctx, into, hal.Buffer.Read)
+	if err := b.checkLike(into); err != nil {
+		return err
+	}
+	return b.device.do(ctx, func() error { return b.transfer(into, hal.Buffer.Read) })
 }
 
 // Download returns the content as a new array.
@@ -99,19 +106,21 @@ func (b *Buffer) Download(ctx context.Context) (*array.Array, error) {
 	return a, nil
 }
 
-func (b *Buffer) transfer(ctx context.Context, a *array.Array, move func(hal.Buffer, int64, []byte) error) error {
+func (b *Buffer) checkLike(a *array.Array) error {
 	if err := checkArray(a); err != nil {
 		return err
 	}
 	if a.DType != b.header.DType || !slices.Equal(a.Shape, b.header.Shape) {
 		return badArgument("the buffer is %s, but the array is %s", b.Type(), a.Type())
 	}
-	return b.device.do(ctx, func() error {
-		if !b.device.buffers[b] {
-			return ErrClosed
-		}
-		return move(b.data.buffer, b.data.offset, a.Data)
-	})
+	return nil
+}
+
+func (b *Buffer) transfer(a *array.Array, move func(hal.Buffer, int64, []byte) error) error {
+	if !b.device.buffers[b] {
+		return ErrClosed
+	}
+	return move(b.data.buffer, b.data.offset, a.Data)
 }
 
 // Close releases the memory, unless that belongs to the application.

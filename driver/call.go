@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/spvgen/spvgen/array"
-	"github.com/spvgen/spvgen/driver/internal/hal"
 	"github.com/spvgen/spvgen/program"
 )
 
@@ -24,7 +23,7 @@ type Call struct {
 	pool  pool
 	queue queue
 	// replay is the whole of a run, where the host has no part in it but to submit.
-	replay hal.Batch
+	replay []part
 	closed bool
 }
 
@@ -236,11 +235,12 @@ func (c *Call) run(ctx context.Context) error {
 		return err
 	}
 	if c.replay != nil {
-		return c.queue.submit(ctx, c.replay)
+		return c.repeat(ctx)
 	}
+	defer c.queue.dropParts()
 	c.pool.reset()
 	c.queue.clear()
-	c.queue.hostActed = false
+	c.queue.hostActed, c.queue.outdated = false, false
 	planErr := newMachine(ctx, c).run(c.exe.program.Plan.Steps)
 	if errors.Is(planErr, ErrDeviceLost) {
 		return planErr
@@ -249,23 +249,71 @@ func (c *Call) run(ctx context.Context) error {
 		return err
 	}
 	// What was queued before a failure runs too: a kernel's failed assertion came first.
-	batch, err := c.queue.finish(ctx)
-	switch {
-	case err != nil:
+	if err := c.queue.cut(ctx); err != nil {
 		return err
-	case batch != nil && (planErr != nil || c.queue.hostActed || c.makesBuffers):
-		batch.Release()
-	default:
-		c.replay = batch
+	}
+	if planErr == nil && !c.queue.hostActed && !c.queue.outdated && !c.makesBuffers {
+		c.replay, c.queue.parts = c.queue.parts, nil
 	}
 	return planErr
 }
 
-// complete binds arguments, runs the function, and updates the memref arguments that are on the host.
+// repeat submits the recorded commands again.
+func (c *Call) repeat(ctx context.Context) error {
+	for _, p := range c.replay {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		if err := c.queue.submit(ctx, p); err != nil {
+			return err
+		}
+	}
+	if c.queue.outdated {
+		c.dropReplay()
+	}
+	return nil
+}
+
+// dropIfFull releases the call if err says that memory has run out.
+func (c *Call) dropIfFull(err error) error {
+	if errors.Is(err, ErrOutOfMemory) {
+		c.exe.device.whenIdle(c.release)
+	}
+	return err
+}
+
+// prepareInto and finishInto are the halves of CallInto.
+func (c *Call) prepareInto(results, args []Value) error {
+	if err := c.exe.checkResults(results, args); err != nil {
+		return err
+	}
+	c.aim(results)
+	return c.bind(args)
+}
+
+func (c *Call) finishInto(ctx context.Context, results, args []Value) error {
+	if err := c.finish(ctx, args); err != nil {
+		return err
+	}
+	for i, v := range results {
+		if host, ok := v.(*array.Array); ok {
+			if err := c.fetch(i, host); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 func (c *Call) complete(ctx context.Context, args []Value) error {
 	if err := c.bind(args); err != nil {
 		return err
 	}
+	return c.finish(ctx, args)
+}
+
+// finish runs the function, and updates the memref arguments that are on the host.
+func (c *Call) finish(ctx context.Context, args []Value) error {
 	if err := c.run(ctx); err != nil {
 		return err
 	}
@@ -288,10 +336,10 @@ func (c *Call) copies() []*allocation {
 }
 
 func (c *Call) dropReplay() {
-	if c.replay != nil {
-		c.replay.Release()
-		c.replay = nil
+	for _, p := range c.replay {
+		p.Release()
 	}
+	c.replay = nil
 }
 
 func (c *Call) release() {

@@ -10,8 +10,11 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"time"
 
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver/internal/hal"
@@ -20,6 +23,7 @@ import (
 
 func init() {
 	hal.NewDevice = func(backend hal.Backend) any { return newDevice(backend) }
+	hal.NewTestedDevice = func(backend hal.Backend) (any, error) { return newTestedDevice(backend) }
 	hal.Import = func(device any, dtype array.DType, shape []int, wrap func(hal.Backend) (*hal.Outside, error)) (any, error) {
 		return device.(*Device).importBuffer(dtype, shape, wrap)
 	}
@@ -29,6 +33,9 @@ func init() {
 type Device struct {
 	backend hal.Backend
 	target  *target.Target
+	pace    hal.Pace
+	// errands go to the holder of the turn while it waits for a submitted call.
+	errands chan errand
 
 	// turn is the lock of the fields below, and of all that the device has made. It is a channel so
 	// that a wait for it can be cancelled.
@@ -37,18 +44,25 @@ type Device struct {
 	leftovers   []func()
 	executables map[*Executable]bool
 	buffers     map[*Buffer]bool
-	lost        error
-	closed      bool
+	// busy has the values of the submitted call that holds the turn. It is nil if there is none.
+	busy   []Value
+	lost   error
+	closed bool
 }
 
 func newDevice(backend hal.Backend) *Device {
-	return &Device{
+	d := &Device{
+		errands:     make(chan errand),
 		backend:     backend,
 		target:      backend.Target(),
 		turn:        make(chan struct{}, 1),
 		executables: map[*Executable]bool{},
 		buffers:     map[*Buffer]bool{},
 	}
+	if watched, ok := backend.(hal.Watched); ok {
+		d.pace = watched.Pace()
+	}
+	return d
 }
 
 // Target describes the device, for the compiler.
@@ -76,27 +90,41 @@ func (d *Device) Close() error {
 
 // do takes a turn on a device that is fit for work.
 func (d *Device) do(ctx context.Context, work func() error) error {
+	if err := d.begin(ctx); err != nil {
+		return err
+	}
+	defer d.unlock()
+	return d.noteLoss(work())
+}
+
+// begin starts such a turn, unless it fails.
+func (d *Device) begin(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
 	select {
 	case d.turn <- struct{}{}:
+		return d.admit()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
-	defer d.unlock()
-	switch {
-	case d.closed:
-		return ErrClosed
-	case d.lost != nil:
-		return d.lost
+}
+
+// admit ends the turn that has just been taken, unless the device is fit for work.
+func (d *Device) admit() error {
+	err := d.lost
+	if d.closed {
+		err = ErrClosed
 	}
-	return d.noteLoss(work())
+	if err != nil {
+		d.unlock()
+	}
+	return err
 }
 
 func (d *Device) noteLoss(err error) error {
-	if errors.Is(err, ErrDeviceLost) {
-		d.lost = ErrDeviceLost
+	if errors.Is(err, ErrDeviceLost) && d.lost == nil {
+		d.lost = fmt.Errorf("the device was lost earlier: %w", err)
 	}
 	return err
 }
@@ -131,16 +159,26 @@ func (d *Device) whenIdle(release func()) {
 }
 
 // submit runs a batch.
-func (d *Device) submit(ctx context.Context, batch hal.Batch) error {
-	err := batch.Submit(ctx)
-	if err == nil {
-		return nil
+func (d *Device) submit(ctx context.Context, batch hal.Batch) (err error) {
+	var deliver func() error
+	start := time.Now()
+	if d.busy != nil {
+		deliver, err = d.submitAndServe(ctx, batch)
+	} else {
+		err = batch.Submit(ctx)
 	}
-	if errors.Is(err, ctx.Err()) {
-		d.abandon(func() { _ = d.noteLoss(d.backend.Wait()) }) // nobody is left to hear of other errors
+	if err != nil && errors.Is(err, ctx.Err()) {
+		// Nobody is left to hear of other errors.
+		d.abandon(func() { _ = d.noteLoss(explainLoss(d.backend.Wait(), time.Since(start))) })
+	} else if err != nil {
+		err = d.noteLoss(explainLoss(err, time.Since(start)))
+	}
+	if deliver != nil {
+		// Those who wrote have been told that they succeeded.
+		d.whenIdle(func() { _ = d.noteLoss(hal.Mark(ErrDeviceLost, deliver())) })
 	}
 	if fault, ok := errors.AsType[*hal.Fault](err); ok {
 		return located(fault.Loc, err)
 	}
-	return err
+	return cmp.Or(err, d.lost)
 }

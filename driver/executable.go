@@ -152,42 +152,30 @@ func (e *Executable) CallOnDevice(ctx context.Context, args ...Value) ([]*Buffer
 // last call, it allocates no memory on the device and records no commands.
 func (e *Executable) CallInto(ctx context.Context, results []Value, args ...Value) error {
 	return e.withCall(ctx, args, func(c *Call) error {
-		if err := e.checkResults(results, args); err != nil {
+		if err := c.prepareInto(results, args); err != nil {
 			return err
 		}
-		c.aim(results)
-		if err := c.complete(ctx, args); err != nil {
-			return err
-		}
-		for i, v := range results {
-			if host, ok := v.(*array.Array); ok {
-				if err := c.fetch(i, host); err != nil {
-					return err
-				}
-			}
-		}
-		return nil
+		return c.finishInto(ctx, results, args)
 	})
 }
 
-// withCall takes a turn, and gives work a call that suits the arguments.
+// withCall takes a turn for useCall.
 func (e *Executable) withCall(ctx context.Context, args []Value, work func(*Call) error) error {
-	return e.device.do(ctx, func() error {
-		if err := e.checkArgs(args); err != nil {
-			return err
-		}
-		if e.last != nil && !e.last.suits(args) {
-			e.last.release()
-		}
-		if e.last == nil {
-			e.last = e.newCall(args)
-		}
-		err := work(e.last)
-		if errors.Is(err, ErrOutOfMemory) {
-			e.device.whenIdle(e.last.release)
-		}
+	return e.device.do(ctx, func() error { return e.useCall(args, work) })
+}
+
+// useCall gives work a call that suits the arguments.
+func (e *Executable) useCall(args []Value, work func(*Call) error) error {
+	if err := e.checkArgs(args); err != nil {
 		return err
-	})
+	}
+	if e.last != nil && !e.last.suits(args) {
+		e.last.release()
+	}
+	if e.last == nil {
+		e.last = e.newCall(args)
+	}
+	return e.last.dropIfFull(work(e.last))
 }
 
 // Close releases the executable's pipelines and memory. Buffers that it has returned remain.

@@ -45,6 +45,11 @@ func (m *machine) run(steps []program.Step) error {
 				return err
 			}
 		}
+		if m.queue.load.seconds > partSeconds { // by copies
+			if err := m.queue.cut(m.ctx); err != nil {
+				return err
+			}
+		}
 	}
 	return nil
 }

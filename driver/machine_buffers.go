@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/driver/internal/hal"
+	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/program"
 )
 
@@ -111,29 +112,53 @@ func (m *machine) launch(s *program.Step) error {
 	if err != nil {
 		return kernelError(k, err)
 	}
-	command := hal.Command{Kind: hal.Launch, Groups: [3]uint32{uint32(grid[0]), uint32(grid[1]), uint32(grid[2])}}
+	l := dispatch{grid: grid, params: params}
 	for _, b := range s.Bufs {
-		command.Unpadded = append(command.Unpadded, m.buffers[b].size)
+		l.unpadded = append(l.unpadded, m.buffers[b].size)
 	}
-	if err := m.fillAddresses(k, accesses, command.Unpadded); err != nil {
+	if err := m.fillAddresses(k, accesses, l.unpadded); err != nil {
 		return kernelError(k, err)
 	}
-	var variant int
-	if variant, accesses, command.Unpadded, err = m.call.exe.splitLarge(s.Index, accesses, command.Unpadded); err != nil {
+	if l.kernel, l.accesses, l.unpadded, err = m.call.exe.splitLarge(s.Index, accesses, l.unpadded); err != nil {
 		return kernelError(k, hal.Mark(errors.ErrUnsupported, err))
 	}
-	if k.ParamBinding == nil {
-		command.PushConstants = params
+	if m.call.exe.device.pace.PerSecond != 0 {
+		err = m.enqueuePaced(s.Index, l)
 	} else {
-		block, err := m.paramBlock(params)
-		if err != nil {
-			return err
-		}
-		accesses = append(accesses, access{block, false})
+		err = m.enqueue(l, nil)
 	}
-	m.queue.add(command, variant, accesses...)
-	m.restore(standIns)
-	return nil
+	if err == nil {
+		m.restore(standIns)
+	}
+	return err
+}
+
+// dispatch is a launch that has been checked.
+type dispatch struct {
+	kernel   int
+	grid     [3]int64
+	params   []uint32
+	accesses []access
+	unpadded []int64
+}
+
+// enqueue queues a launch. slice, unless it is nil, is the content of its kernel's last binding.
+func (m *machine) enqueue(l dispatch, slice []byte) error {
+	command := hal.Command{Kind: hal.Launch, Groups: [3]uint32{uint32(l.grid[0]), uint32(l.grid[1]), uint32(l.grid[2])}, Unpadded: l.unpadded}
+	var blocks [][]byte
+	if slice != nil {
+		blocks, command.Unpadded = append(blocks, slice), append(slices.Clip(l.unpadded), int64(len(slice)))
+	}
+	if m.call.exe.kernels[l.kernel].ParamBinding == nil {
+		command.PushConstants = l.params
+	} else {
+		blocks = append(blocks, spvbin.Bytes(l.params))
+	}
+	further, err := m.bindImmediates(blocks)
+	if err == nil {
+		m.queue.add(command, l.kernel, append(slices.Clip(l.accesses), further...)...)
+	}
+	return err
 }
 
 func (m *machine) params(k *program.Kernel, registers []program.Reg) ([]uint32, error) {
@@ -152,7 +177,7 @@ func (m *machine) params(k *program.Kernel, registers []program.Reg) ([]uint32, 
 }
 
 func (m *machine) bindings(k *program.Kernel, registers []program.Buf) ([]access, []standIn, error) {
-	accesses := make([]access, len(k.Bindings), len(k.Bindings)+1)
+	accesses := make([]access, len(k.Bindings))
 	for i, b := range k.Bindings {
 		whole, err := m.buffers[registers[i]].whole()
 		if err != nil {
@@ -205,11 +230,22 @@ func (m *machine) fillAddresses(k *program.Kernel, accesses []access, sizes []in
 	return m.queue.write(m.ctx, to, entries)
 }
 
-// paramBlock returns a range to bind that holds the parameters.
-func (m *machine) paramBlock(params []uint32) (span, error) {
-	data := make([]byte, padded(int64(4*len(params))))
-	for i, word := range params {
-		binary.LittleEndian.PutUint32(data[4*i:], word)
+// bindImmediates returns a range to bind for each block of data. They are placed at once, since making room drops earlier ones.
+func (m *machine) bindImmediates(blocks [][]byte) ([]access, error) {
+	if len(blocks) == 0 {
+		return nil, nil
 	}
-	return m.queue.immediate(m.ctx, data, bindingAlignment(m.call.exe.device.target))
+	var data []byte
+	alignment, accesses := bindingAlignment(m.call.exe.device.target), make([]access, len(blocks))
+	for i, block := range blocks {
+		a := &accesses[i]
+		a.offset, a.size = roundUp(int64(len(data)), alignment), padded(int64(len(block)))
+		data = append(data, make([]byte, a.offset+a.size-int64(len(data)))...)
+		copy(data[a.offset:], block)
+	}
+	all, err := m.queue.immediate(m.ctx, data, alignment)
+	for i := range accesses {
+		accesses[i].allocation, accesses[i].offset = all.allocation, all.offset+accesses[i].offset
+	}
+	return accesses, err
 }

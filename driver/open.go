@@ -22,7 +22,7 @@ func Open(name string) (*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newDevice(backend), nil
+	return newTestedDevice(backend)
 }
 
 func openBackend(name string) (hal.Backend, error) {

@@ -20,6 +20,9 @@ type kernel struct {
 	// origin is its number in the program. A variant has owners: for each binding that it adds, the one whose buffer that continues.
 	origin int
 	owners []int
+	// sliced is the number of the variant that runs a slice of the grid: 0 until that is needed, or noKernel.
+	sliced int
+	timing timing
 }
 
 // buildPipelines compiles those of the kernels that have no pipeline yet.

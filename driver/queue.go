@@ -28,6 +28,12 @@ type access struct {
 	write bool
 }
 
+// part is a batch and its estimated time.
+type part struct {
+	hal.Batch
+	load load
+}
+
 // queue collects the commands of a call, and submits them in batches.
 type queue struct {
 	exe *Executable
@@ -35,6 +41,10 @@ type queue struct {
 	commands []hal.Command
 	kernels  []int    // for each command, or noKernel
 	accesses []access // since the last barrier
+	load     load
+	// parts have run, and are kept for as long as the run may turn out to be repeatable.
+	parts    []part
+	recorded int // commands in them
 
 	// immediates are small values from the host that the commands read from immediatesBuffer.
 	immediates       []byte
@@ -48,6 +58,8 @@ type queue struct {
 	// hostActed is set once the host has done more than queue commands, so that a run cannot be
 	// repeated by submitting them again.
 	hostActed bool
+	// outdated is set once the estimates that the parts were cut by have changed.
+	outdated bool
 	// profile, unless it is nil, gets the time of each kernel.
 	profile []KernelTime
 }
@@ -63,6 +75,9 @@ func (q *queue) add(command hal.Command, kernel int, accesses ...access) {
 	for i, a := range accesses {
 		command.Ranges[i] = a.toRange()
 		a.written = a.written || a.write
+		if pace := q.exe.device.pace.PerSecond; pace != 0 && kernel == noKernel {
+			q.load.seconds += byteWork * float64(a.size) / pace
+		}
 	}
 	q.commands = append(q.commands, command)
 	q.kernels = append(q.kernels, kernel)
@@ -168,39 +183,49 @@ func (q *queue) read(ctx context.Context, s span) ([]byte, error) {
 	return data, s.buffer.Read(s.offset, data)
 }
 
-// flush runs the queued commands.
+// flush runs the queued commands, for the host to do something after them.
 func (q *queue) flush(ctx context.Context) error {
 	q.hostActed = true
-	batch, err := q.finish(ctx)
-	if batch != nil {
-		batch.Release()
+	defer q.clear()
+	defer q.dropParts()
+	return q.cut(ctx)
+}
+
+// cut runs the queued commands as one part. The immediates stay, so that it can be submitted again.
+func (q *queue) cut(ctx context.Context) error {
+	if len(q.commands) == 0 {
+		return nil
+	}
+	defer q.clearCommands()
+	batch, err := q.record(ctx)
+	if err != nil {
+		return err
+	}
+	p := part{batch, q.load}
+	if err = q.submit(ctx, p); err == nil && q.profile != nil {
+		err = q.addTimes(batch)
+	}
+	q.parts, q.recorded = append(q.parts, p), q.recorded+len(q.commands)
+	if q.hostActed = q.hostActed || err != nil || q.recorded > maxCommands; q.hostActed {
+		q.dropParts()
 	}
 	return err
 }
 
-// finish runs the queued commands, and hands over their batch, which is nil if there are none.
-func (q *queue) finish(ctx context.Context) (hal.Batch, error) {
-	if len(q.commands) == 0 {
-		return nil, nil
+func (q *queue) dropParts() {
+	for _, p := range q.parts {
+		q.exe.device.whenIdle(p.Release)
 	}
-	defer q.clear()
-	batch, err := q.record(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if err = q.submit(ctx, batch); err == nil && q.profile != nil {
-		err = q.addTimes(batch)
-	}
-	if err != nil {
-		q.exe.device.whenIdle(batch.Release)
-		return nil, err
-	}
-	return batch, nil
+	q.parts, q.recorded = nil, 0
+}
+
+func (q *queue) clearCommands() {
+	q.commands, q.kernels, q.accesses, q.load = q.commands[:0], q.kernels[:0], q.accesses[:0], load{}
 }
 
 func (q *queue) clear() {
-	q.commands, q.kernels = q.commands[:0], q.kernels[:0]
-	q.accesses, q.immediates = q.accesses[:0], q.immediates[:0]
+	q.clearCommands()
+	q.immediates = q.immediates[:0]
 }
 
 func (q *queue) record(ctx context.Context) (hal.Batch, error) {
@@ -221,7 +246,7 @@ func (q *queue) record(ctx context.Context) (hal.Batch, error) {
 }
 
 // submit runs a batch, and prints what its kernels have printed, even if one has failed.
-func (q *queue) submit(ctx context.Context, batch hal.Batch) error {
+func (q *queue) submit(ctx context.Context, batch part) error {
 	if q.prints.allocation == nil {
 		return q.runChecked(ctx, batch)
 	}
@@ -236,15 +261,15 @@ func (q *queue) submit(ctx context.Context, batch hal.Batch) error {
 }
 
 // runChecked runs a batch, and reports a failure of one of its kernels.
-func (q *queue) runChecked(ctx context.Context, batch hal.Batch) error {
+func (q *queue) runChecked(ctx context.Context, batch part) error {
 	if q.status == nil {
-		return q.exe.device.submit(ctx, batch)
+		return q.runTimed(ctx, batch)
 	}
 	if err := q.clearStatus(); err != nil {
 		return err
 	}
 	q.statusStale = true
-	if err := q.exe.device.submit(ctx, batch); err != nil {
+	if err := q.runTimed(ctx, batch); err != nil {
 		return err
 	}
 	if err := q.status.buffer.Read(0, q.statusBytes[:]); err != nil {
@@ -259,6 +284,23 @@ func (q *queue) runChecked(ctx context.Context, batch hal.Batch) error {
 		return messageError(messages[number-1])
 	}
 	return fmt.Errorf("a kernel failed with the unknown status %d", number)
+}
+
+// runTimed runs a batch, and learns from its time.
+func (q *queue) runTimed(ctx context.Context, batch part) error {
+	d := q.exe.device
+	if d.pace.PerSecond == 0 {
+		return d.submit(ctx, batch.Batch)
+	}
+	start := time.Now()
+	err := d.submit(ctx, batch.Batch)
+	if k := batch.load.heaviest().kernel; k != nil && errors.Is(err, ErrDeviceLost) {
+		return kernelError(k.Kernel, err)
+	}
+	if err == nil && batch.load.learn(time.Since(start)) {
+		q.outdated = true
+	}
+	return err
 }
 
 func messageError(m program.Message) error {

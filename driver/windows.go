@@ -51,19 +51,14 @@ func (e *Executable) variant(origin int, owners []int, size int64) (int, error) 
 	if i := slices.IndexFunc(e.kernels, func(k *kernel) bool { return k.origin == origin && slices.Equal(k.owners, owners) }); i >= 0 {
 		return i, nil
 	}
-	k, last := new(*e.kernels[origin].Kernel), 0
-	if k.ParamBinding != nil {
-		last = *k.ParamBinding
-	}
-	for _, b := range k.Bindings {
-		last = max(last, b.Binding)
-	}
+	k := new(*e.kernels[origin].Kernel)
+	unused := unusedBinding(k)
 	further := map[int][]int{}
 	k.Bindings = slices.Clone(k.Bindings)
 	for i, owner := range owners {
 		b := k.Bindings[owner]
-		further[b.Binding] = append(further[b.Binding], last+1+i)
-		b.Binding = last + 1 + i
+		further[b.Binding] = append(further[b.Binding], unused+i)
+		b.Binding = unused + i
 		k.Bindings = append(k.Bindings, b)
 	}
 	if err := checkKernel(e.device.target, k); err != nil {
@@ -75,4 +70,19 @@ func (e *Executable) variant(origin int, owners []int, size int64) (int, error) 
 	}
 	e.kernels = append(e.kernels, &kernel{Kernel: k, module: module, origin: origin, owners: owners})
 	return len(e.kernels) - 1, nil
+}
+
+// unusedBinding returns the number after the last that a kernel has.
+func unusedBinding(k *program.Kernel) int {
+	last := 0
+	if k.ParamBinding != nil {
+		last = *k.ParamBinding
+	}
+	for _, b := range k.Bindings {
+		last = max(last, b.Binding)
+	}
+	for _, s := range k.Samplers {
+		last = max(last, s.Binding)
+	}
+	return last + 1
 }

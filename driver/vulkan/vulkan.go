@@ -16,13 +16,18 @@ type Options struct {
 	// Validate is for tests. It turns the Khronos validation layer on, makes each of its messages an
 	// error, and fills new memory with a pattern that reads as NaN.
 	Validate bool
-	// CacheDir is a folder that keeps compiled pipelines between runs. Empty means none.
+	// CacheDir is a folder that keeps compiled pipelines, and the verdict on the driver, between runs. Empty means none.
 	CacheDir string
 }
 
 // Open is like driver.Open, but opens only Vulkan devices.
 func Open(name string, options Options) (*driver.Device, error) {
-	return newDevice(vkdevice.Open(name, vkdevice.Options{Validate: options.Validate, CacheDir: options.CacheDir}))
+	backend, err := vkdevice.Open(name, vkdevice.Options{Validate: options.Validate, CacheDir: options.CacheDir})
+	if err != nil {
+		return nil, err
+	}
+	device, err := hal.NewTestedDevice(backend)
+	return device.(*driver.Device), err
 }
 
 // Handles describe a device that an application has made, with any binding of Vulkan.
@@ -49,13 +54,9 @@ type Handles struct {
 // were enabled. It never destroys the handles, and must be closed before the application does.
 //
 // Its work is ordered, by barriers, after all that was submitted to the queue before and ahead of all
-// that is submitted later. Without the feature robustBufferAccess, a program that indexes out of
-// bounds can corrupt memory.
+// that is submitted later.
 func Attach(handles Handles) (*driver.Device, error) {
-	return newDevice(vkdevice.Attach(vkdevice.Handles(handles)))
-}
-
-func newDevice(backend hal.Backend, err error) (*driver.Device, error) {
+	backend, err := vkdevice.Attach(vkdevice.Handles(handles))
 	if err != nil {
 		return nil, err
 	}

@@ -55,6 +55,14 @@ type backend struct {
 
 func (b *backend) Target() *target.Target { return b.target }
 
+// Pace implements hal.Watched. OpenGL does not tell the kind of a GPU.
+func (b *backend) Pace() hal.Pace {
+	if b.target.LoopBudget != 0 { // llvmpipe
+		return hal.Pace{}
+	}
+	return hal.IntegratedPace
+}
+
 // Wait has nothing to wait for: Submit does not leave commands running.
 func (b *backend) Wait() error { return nil }
 

@@ -10,7 +10,7 @@ import (
 )
 
 // Backend is a graphics API on one device. The driver checks every size, range and count against
-// the backend's Target before it passes them on. Only NewPipeline is called concurrently.
+// the backend's Target before it passes them on. Only NewPipeline is called concurrently, and what [Overlapper] allows.
 type Backend interface {
 	Target() *target.Target
 	// NewBuffer allocates size bytes. A shared buffer is small, and the host reads or writes it often.
@@ -24,12 +24,6 @@ type Backend interface {
 	Wait() error
 	// Close is called once everything that the backend made has been released.
 	Close() error
-}
-
-// Addresser is a Backend whose kernels can reach memory by its address.
-type Addresser interface {
-	// Address returns that of a range which is at a position among a launch's Ranges.
-	Address(position int, r Range) (uint64, error)
 }
 
 // Buffer is device memory. It is read and written only while no batch runs.

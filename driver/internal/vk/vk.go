@@ -91,11 +91,11 @@ func OpenLibrary(path string) (Library, error) {
 	return Library{address}, err
 }
 
-// Commands returns the functions of an instance. For instance 0, only CreateInstance is usable.
+// Commands returns the functions of an instance. For instance 0, only those that need none are usable.
 func (l Library) Commands(instance Handle) *Commands {
 	c := &Commands{}
 	c.load(func(name string) uintptr {
-		if (instance == 0) != (name == "vkCreateInstance") {
+		if (instance == 0) != (name == "vkCreateInstance" || name == "vkEnumerateInstanceExtensionProperties") {
 			return 0
 		}
 		address, _, _ := purego.SyscallN(l.GetInstanceProcAddr, uintptr(instance), uintptr(unsafe.Pointer(CString(name))))

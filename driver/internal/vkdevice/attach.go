@@ -3,6 +3,7 @@ package vkdevice
 import (
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 
@@ -55,7 +56,12 @@ func (h *Handles) inspect() (d *physicalDevice, err error) {
 	}
 	library := vk.Library{GetInstanceProcAddr: h.GetInstanceProcAddr}
 	if h.GetInstanceProcAddr == 0 {
-		if library, err = vk.OpenLibrary(loaderName()); err != nil {
+		for _, name := range libraries(runtime.GOOS) {
+			if library, err = vk.OpenLibrary(name); err == nil {
+				break
+			}
+		}
+		if err != nil {
 			return nil, hal.Mark(hal.ErrNoDevice, err)
 		}
 	}

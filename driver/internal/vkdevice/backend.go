@@ -3,6 +3,7 @@ package vkdevice
 import (
 	"context"
 	"errors"
+	"fmt"
 	"math"
 	"sync"
 	"time"
@@ -36,6 +37,9 @@ type backend struct {
 	blocks  []*block
 	staging *buffer // made on first use
 	helpers sync.WaitGroup
+	// While overlapping, the copies out of staging memory are postponed.
+	overlapping bool
+	postponed   []hal.Command
 }
 
 // newBackend opens a device, and takes over its instance.
@@ -50,6 +54,9 @@ func newBackend(physical *physicalDevice, options Options) (*backend, error) {
 
 func (b *backend) open() error {
 	p := b.physical
+	if b.options.ActAsGPU {
+		p.features.Features.RobustBufferAccess, p.robustness.PipelineRobustness = 0, 0
+	}
 	var device vk.Handle
 	info := &vk.DeviceCreateInfo{
 		SType:                vk.TypeDeviceCreateInfo,
@@ -88,6 +95,24 @@ func (b *backend) prepare() error {
 }
 
 func (b *backend) Target() *target.Target { return b.physical.target }
+
+// Pace implements hal.Watched.
+func (b *backend) Pace() hal.Pace {
+	switch p := b.physical; {
+	case p.isCPU():
+		return b.options.Pace
+	case p.properties.DeviceType == vk.PhysicalDeviceTypeDiscreteGpu:
+		return hal.DiscretePace
+	}
+	return hal.IntegratedPace
+}
+
+// Identity implements hal.Doubted.
+func (b *backend) Identity() (identity, cacheDir string) {
+	p := &b.physical.properties
+	return fmt.Sprintf("%s %s %x %x %x %x", b.Target().Name, vk.String(b.physical.driver.DriverInfo[:]),
+		p.VendorID, p.DeviceID, p.DriverVersion, p.PipelineCacheUUID), b.options.CacheDir
+}
 
 func (b *backend) Close() error {
 	b.helpers.Wait()

@@ -46,6 +46,9 @@ func (b *backend) newBuffer(size int64, shared bool) (*buffer, error) {
 	if limit := p.maintenance.MaxMemoryAllocationSize; uint64(size) > limit {
 		return nil, hal.Mark(hal.ErrOutOfMemory, fmt.Errorf("%s allows %d (maxMemoryAllocationSize)", p.target.Name, limit))
 	}
+	if limit := p.bufferLimits.MaxBufferSize; limit != 0 && uint64(size) > limit {
+		return nil, hal.Mark(hal.ErrOutOfMemory, fmt.Errorf("%s allows %d (maxBufferSize)", p.target.Name, limit))
+	}
 	buf := &buffer{backend: b, usage: everyUsage}
 	if p.hasAddresses() {
 		buf.usage |= vk.BufferUsageShaderDeviceAddressBit
@@ -74,6 +77,9 @@ func (buf *buffer) Write(offset int64, data []byte) error {
 	if buf.mapped != nil {
 		copy(buf.mapped[offset:], data)
 		return nil
+	}
+	if buf.backend.overlapping {
+		return buf.backend.postpone(hal.Range{Buffer: buf, Offset: offset, Size: int64(len(data))}, data)
 	}
 	return buf.stage(offset, data, func(own, staged hal.Range, chunk []byte) error {
 		copy(buf.backend.staging.mapped, chunk)
@@ -122,6 +128,7 @@ func (b *backend) copyNow(to, from hal.Range) error {
 }
 
 func (buf *buffer) Release() {
+	buf.backend.forget(buf)
 	if b := buf.backend; buf.block != nil {
 		b.DestroyBuffer(b.device, buf.handle, nil)
 		b.free(buf.block, buf.room)

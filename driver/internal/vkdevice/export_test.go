@@ -1,6 +1,7 @@
 package vkdevice
 
 var (
+	Libraries     = libraries
 	MesaVersion   = mesaVersion
 	ReadCacheFile = readCacheFile
 )

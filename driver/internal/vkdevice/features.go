@@ -81,6 +81,8 @@ func (d *physicalDevice) featureTable() []feature {
 		{"shaderSubgroupExtendedTypes", &d.subgroupTypes.ShaderSubgroupExtendedTypes, ""},
 		{"subgroupSizeControl", &d.sizeControl.SubgroupSizeControl, ""},
 		{"computeFullSubgroups", &d.sizeControl.ComputeFullSubgroups, ""},
+		{"robustBufferAccess", &core.RobustBufferAccess, ""},
+		{"robustBufferAccess2", &d.exactRanges.RobustBufferAccess2, ""},
 		{"pipelineRobustness", &d.robustness.PipelineRobustness, ""},
 		{"cooperativeMatrix", &d.matrices.CooperativeMatrix, ""},
 

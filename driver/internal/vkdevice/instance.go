@@ -11,6 +11,8 @@ import (
 	"github.com/spvgen/spvgen/driver/internal/vk"
 )
 
+const portabilityEnumeration = "VK_KHR_portability_enumeration"
+
 // instance is a VkInstance and its functions.
 type instance struct {
 	*vk.Commands
@@ -41,16 +43,26 @@ func instanceOf(library vk.Library, validate bool) (*instance, error) {
 			ApiVersion:  vk.Version13,
 		},
 	}
+	global := library.Commands(0)
+	offered, err := vk.List(func(count *uint32, items *vk.ExtensionProperties) error {
+		return global.EnumerateInstanceExtensionProperties(nil, count, items)
+	})
+	var extensions []string
+	// The loader hides MoltenVK from those who do not ask for it.
+	if err == nil && lists(offered, portabilityEnumeration) {
+		extensions, info.Flags = append(extensions, portabilityEnumeration), vk.InstanceCreateEnumeratePortabilityBitKhr
+	}
 	if validate {
 		info.EnabledLayerCount, info.PpEnabledLayerNames = 1, vk.CStrings("VK_LAYER_KHRONOS_validation")
-		info.EnabledExtensionCount, info.PpEnabledExtensionNames = 2, vk.CStrings("VK_EXT_debug_utils", "VK_EXT_validation_features")
+		extensions = append(extensions, "VK_EXT_debug_utils", "VK_EXT_validation_features")
 		vk.Chain(&info.PNext, vk.TypeValidationFeaturesEXT, &vk.ValidationFeaturesEXT{
 			EnabledValidationFeatureCount: 1,
 			PEnabledValidationFeatures:    new(uint32(vk.ValidationFeatureEnableSynchronizationValidationExt)),
 		})
 	}
+	info.EnabledExtensionCount, info.PpEnabledExtensionNames = uint32(len(extensions)), vk.CStrings(extensions...)
 	inst := &instance{version: vk.Version13}
-	if err := library.Commands(0).CreateInstance(&info, nil, &inst.handle); err != nil {
+	if err := global.CreateInstance(&info, nil, &inst.handle); err != nil {
 		return nil, err
 	}
 	inst.Commands, inst.library = library.Commands(inst.handle), library

@@ -25,6 +25,8 @@ const (
 	deviceLocal = vk.MemoryPropertyDeviceLocalBit
 	mappable    = vk.MemoryPropertyHostVisibleBit | vk.MemoryPropertyHostCoherentBit
 	hostCached  = vk.MemoryPropertyHostCachedBit
+	// Other properties need features of their own.
+	ordinary = deviceLocal | mappable | hostCached
 )
 
 // memoryKind is a memory type, and whether it is used mapped.
@@ -75,12 +77,18 @@ func (k *block) give(room extent) {
 	k.gaps = slices.Replace(k.gaps, first, last, room)
 }
 
-// allocate finds room for a buffer.
-func (b *backend) allocate(needs *vk.MemoryRequirements, shared bool) (*block, extent, error) {
-	kind, ok := b.memoryKind(needs.MemoryTypeBits, shared)
-	if !ok {
-		return nil, extent{}, errors.New("no memory type suits a buffer")
+// allocate finds room for a buffer, in the best kind of memory that is not full.
+func (b *backend) allocate(needs *vk.MemoryRequirements, shared bool) (k *block, room extent, err error) {
+	err = errors.New("no memory type suits a buffer")
+	for _, kind := range b.memoryKinds(needs.MemoryTypeBits, shared) {
+		if k, room, err = b.allocateIn(kind, needs); !errors.Is(err, hal.ErrOutOfMemory) {
+			break
+		}
 	}
+	return k, room, err
+}
+
+func (b *backend) allocateIn(kind memoryKind, needs *vk.MemoryRequirements) (*block, extent, error) {
 	size, alignment := int64(needs.Size), max(int64(needs.Alignment), placeAlignment)
 	size = (size + placeAlignment - 1) / placeAlignment * placeAlignment // so that no slivers are left between buffers
 	var total int64
@@ -110,6 +118,9 @@ func (b *backend) newBlock(kind memoryKind, size int64) (*block, error) {
 	if limit := p.properties.Limits.MaxMemoryAllocationCount; uint32(len(b.blocks)) >= limit {
 		return nil, hal.Mark(hal.ErrOutOfMemory, fmt.Errorf("%s allows %d allocations (maxMemoryAllocationCount)", p.target.Name, limit))
 	}
+	if heap := p.memory.MemoryHeaps[p.memory.MemoryTypes[kind.index].HeapIndex].Size; uint64(size) > heap {
+		return nil, hal.Mark(hal.ErrOutOfMemory, fmt.Errorf("%s has %d bytes of that kind of memory", p.target.Name, heap))
+	}
 	k := &block{kind: kind, size: size, gaps: []extent{{0, size}}}
 	info := vk.MemoryAllocateInfo{SType: vk.TypeMemoryAllocateInfo, AllocationSize: uint64(size), MemoryTypeIndex: kind.index}
 	if p.hasAddresses() {
@@ -138,23 +149,25 @@ func (b *backend) free(k *block, room extent) {
 	}
 }
 
-// memoryKind picks among the allowed types.
-func (b *backend) memoryKind(allowed uint32, shared bool) (memoryKind, bool) {
+// memoryKinds picks among the allowed types, the best first, and one for each heap.
+func (b *backend) memoryKinds(allowed uint32, shared bool) (kinds []memoryKind) {
 	// A discrete GPU's memory may be mappable too, but the host reads it slowly and it may be small.
-	choices := []uint32{deviceLocal | mappable | hostCached, deviceLocal}
+	// Once it is full, the GPU works on the host's, which is slower than its own but better than failing.
+	choices := []uint32{deviceLocal | mappable | hostCached, deviceLocal, mappable | hostCached, mappable}
 	switch {
 	case shared:
-		choices = []uint32{mappable | hostCached, mappable}
+		choices = choices[2:]
 	case b.options.ActAsGPU:
-		choices = []uint32{deviceLocal}
+		choices = choices[1:]
 	}
-	memory := &b.physical.memory
+	types := b.physical.memory.MemoryTypes[:b.physical.memory.MemoryTypeCount]
 	for _, want := range choices {
-		for i, t := range memory.MemoryTypes[:memory.MemoryTypeCount] {
-			if allowed>>i&1 != 0 && t.PropertyFlags&want == want {
-				return memoryKind{uint32(i), want&mappable == mappable}, true
+		for i, t := range types {
+			inSameHeap := func(k memoryKind) bool { return types[k.index].HeapIndex == t.HeapIndex }
+			if allowed>>i&1 != 0 && t.PropertyFlags&want == want && t.PropertyFlags&^ordinary == 0 && !slices.ContainsFunc(kinds, inSameHeap) {
+				kinds = append(kinds, memoryKind{uint32(i), want&mappable == mappable})
 			}
 		}
 	}
-	return memoryKind{}, false
+	return kinds
 }

@@ -21,8 +21,10 @@ import (
 type Options struct {
 	Validate bool
 	CacheDir string
-	// ActAsGPU lets tests stage data and cache pipelines on a software device.
+	// ActAsGPU lets tests stage data, cache pipelines and confine accesses on a software device, which then checks none itself.
 	ActAsGPU bool
+	// Pace lets tests watch a software device.
+	Pace hal.Pace
 }
 
 // Devices describes the Vulkan devices, the best first.
@@ -71,12 +73,27 @@ func discover(name string, validate bool) *search {
 			return s
 		}
 	}
-	s.add(loaderName(), validate)
+	if runtime.GOOS == "darwin" {
+		limitFastMath()
+	}
+	s.addFirst(libraries(runtime.GOOS), validate)
 	if !validate && s.choose("swiftshader") == nil && (!userChose || name == "swiftshader") {
 		s.addSwiftShader()
 	}
 	slices.SortStableFunc(s.devices, func(a, b *physicalDevice) int { return cmp.Compare(a.rank(), b.rank()) })
 	return s
+}
+
+// addFirst adds the devices of the first library that has any.
+func (s *search) addFirst(libraries []string, validate bool) {
+	for _, library := range libraries {
+		if _, err := os.Stat(library); filepath.IsAbs(library) && err != nil {
+			continue
+		}
+		if s.add(library, validate); len(s.devices) > 0 {
+			return
+		}
+	}
 }
 
 func (s *search) add(library string, validate bool) {
@@ -134,23 +151,15 @@ func (s *search) notFound(name string) error {
 	if files := os.Getenv("VK_DRIVER_FILES"); files != "" {
 		details = append(details, "VK_DRIVER_FILES is "+files)
 	}
-	if len(names) == 0 || name == "lavapipe" || name == "swiftshader" {
+	if runtime.GOOS == "darwin" {
+		details = append(details, "on macOS, MoltenVK is in the Vulkan SDK and in Homebrew's molten-vk")
+	} else if len(names) == 0 || name == "lavapipe" || name == "swiftshader" {
 		details = append(details, "on Debian, lavapipe is in mesa-vulkan-drivers and SwiftShader in chromium-common")
 	}
 	if name == "auto" {
 		return fmt.Errorf("no Vulkan device found; %s", strings.Join(details, "; "))
 	}
 	return fmt.Errorf("no Vulkan device matches %q; %s", name, strings.Join(details, "; "))
-}
-
-func loaderName() string {
-	switch runtime.GOOS {
-	case "windows":
-		return "vulkan-1.dll"
-	case "darwin":
-		return "libvulkan.1.dylib"
-	}
-	return "libvulkan.so.1"
 }
 
 // findSwiftShader returns the library that Chromium or Chrome installs, or "".

@@ -28,6 +28,7 @@ type physicalDevice struct {
 	floatControls vk.PhysicalDeviceFloatControlsProperties
 	dotProducts   vk.PhysicalDeviceShaderIntegerDotProductProperties
 	maintenance   vk.PhysicalDeviceMaintenance3Properties
+	bufferLimits  vk.PhysicalDeviceMaintenance4Properties
 	memory        vk.PhysicalDeviceMemoryProperties
 
 	// features is the head of a chain of the structs below, which is passed back to enable them.
@@ -40,6 +41,7 @@ type physicalDevice struct {
 	atomicFloat   vk.PhysicalDeviceShaderAtomicFloatFeaturesEXT
 	atomicFloat2  vk.PhysicalDeviceShaderAtomicFloat2FeaturesEXT
 	robustness    vk.PhysicalDevicePipelineRobustnessFeaturesEXT
+	exactRanges   vk.PhysicalDeviceRobustness2FeaturesEXT
 	memoryModel   vk.PhysicalDeviceVulkanMemoryModelFeatures
 	sizeControl   vk.PhysicalDeviceSubgroupSizeControlFeatures
 	matrices      vk.PhysicalDeviceCooperativeMatrixFeatures
@@ -123,6 +125,9 @@ func (d *physicalDevice) queryProperties() {
 	head := &all.PNext
 	vk.Chain(head, vk.TypePhysicalDeviceSubgroupProperties, &d.subgroup)
 	vk.Chain(head, vk.TypePhysicalDeviceMaintenance3Properties, &d.maintenance)
+	if d.use("VK_KHR_maintenance4", vk.Version13) {
+		vk.Chain(head, vk.TypePhysicalDeviceMaintenance4Properties, &d.bufferLimits)
+	}
 	if d.use("VK_KHR_driver_properties", vk.Version12) {
 		vk.Chain(head, vk.TypePhysicalDeviceDriverProperties, &d.driver)
 	}
@@ -166,6 +171,10 @@ func (d *physicalDevice) queryFeatures() {
 	if d.use("VK_EXT_pipeline_robustness", notCore) {
 		vk.Chain(head, vk.TypePhysicalDevicePipelineRobustnessFeaturesEXT, &d.robustness)
 	}
+	if !d.isCPU() && d.use("VK_EXT_robustness2", notCore) {
+		vk.Chain(head, vk.TypePhysicalDeviceRobustness2FeaturesEXT, &d.exactRanges)
+	}
+	d.use("VK_KHR_portability_subset", notCore) // a device that has it must be opened with it
 	if d.use("VK_KHR_vulkan_memory_model", vk.Version12) {
 		vk.Chain(head, vk.TypePhysicalDeviceVulkanMemoryModelFeatures, &d.memoryModel)
 		if d.use("VK_KHR_cooperative_matrix", notCore) {
@@ -175,18 +184,20 @@ func (d *physicalDevice) queryFeatures() {
 	d.chainForeign(head)
 	d.instance.GetPhysicalDeviceFeatures2(d.handle, &d.features)
 
-	// Of the core features, only those that shaders use are enabled. Robust access keeps a stray
-	// index from crashing a software device, and with it the process.
+	// Of the core features, only those that shaders use are enabled.
 	table := d.featureTable()
 	offered := make([]vk.Bool, len(table))
 	for i, f := range table {
 		offered[i] = *f.on
 	}
-	d.features.Features = vk.PhysicalDeviceFeatures{RobustBufferAccess: d.features.Features.RobustBufferAccess}
+	d.features.Features = vk.PhysicalDeviceFeatures{}
 	for i, f := range table {
 		*f.on = offered[i]
 	}
 	d.foreign.addresses.BufferDeviceAddressCaptureReplay, d.foreign.addresses.BufferDeviceAddressMultiDevice = 0, 0
+	// Exact checks slow a kernel down, so they are left off where those that need none could not opt out.
+	d.exactRanges.RobustBufferAccess2 &= d.robustness.PipelineRobustness
+	d.exactRanges.RobustImageAccess2, d.exactRanges.NullDescriptor = 0, 0
 	// Once the model is enabled, every kernel needs its device scope.
 	d.memoryModel.VulkanMemoryModel &= d.memoryModel.VulkanMemoryModelDeviceScope
 }
@@ -208,6 +219,12 @@ func (d *physicalDevice) isLavapipe() bool {
 
 func (d *physicalDevice) isSwiftShader() bool {
 	return d.isCPU() && d.properties.VendorID == vendorGoogle
+}
+
+// confines reports whether the driver keeps a stray index inside the bound range. Plain robust access promises only to keep
+// it inside the VkBuffer, which may hold other arrays too. The software devices are known to do more.
+func (d *physicalDevice) confines() bool {
+	return d.exactRanges.RobustBufferAccess2 != 0 || d.features.Features.RobustBufferAccess != 0 && (d.isLavapipe() || d.isSwiftShader())
 }
 
 // rank orders devices by how fast they are likely to be, the fastest lowest.

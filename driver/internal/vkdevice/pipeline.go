@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/spvgen/spvgen/driver/internal/hal"
+	"github.com/spvgen/spvgen/driver/internal/patch"
 	"github.com/spvgen/spvgen/driver/internal/vk"
 	"github.com/spvgen/spvgen/program"
 )
@@ -115,8 +116,24 @@ func (b *backend) newModule(code []uint32) (module vk.Handle, err error) {
 	return module, err
 }
 
+// fit makes up in a module for what the driver lacks.
+func (b *backend) fit(kernel *program.Kernel, code []uint32) (_ []uint32, err error) {
+	if !kernel.InBounds && !b.physical.confines() {
+		code, err = patch.Confine(code)
+	}
+	// An application may have told MoltenVK to use fast math regardless.
+	if err == nil && b.physical.driver.DriverID == vk.DriverIdMoltenvk && !b.borrowed {
+		code, err = patch.ForMetal(code)
+	}
+	return code, err
+}
+
 func (p *pipeline) compile(kernel *program.Kernel, code []uint32) error {
 	b := p.backend
+	code, err := b.fit(kernel, code)
+	if err != nil {
+		return err
+	}
 	module, err := b.newModule(code)
 	if err != nil {
 		return err

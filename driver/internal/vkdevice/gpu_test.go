@@ -1,0 +1,121 @@
+package vkdevice_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/driver"
+	"github.com/spvgen/spvgen/driver/internal/hal"
+	"github.com/spvgen/spvgen/driver/internal/vkdevice"
+	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/spvtest/conformance"
+	"github.com/spvgen/spvgen/internal/spvtest/testenv"
+	"github.com/spvgen/spvgen/program"
+)
+
+// A device this slow has nearly every launch sliced. It checks no bounds, so every access is confined too.
+func TestConformanceOnASlowGPU(t *testing.T) {
+	device := open(t, "swiftshader", vkdevice.Options{Validate: true, ActAsGPU: true, Pace: hal.Pace{PerSecond: 1e5, Lanes: 16}})
+	conformance.Each(t, "[cm]*/*", func(t *testing.T, c conformance.Case) {
+		if c.Directive("expect-error") != "" || c.Directive("needs") != "" {
+			return
+		}
+		p, err := compiler.CompileText(c.Path, c.Text, compiler.Options{Entry: "main"})
+		require.NoError(t, err)
+		for i := range p.Kernels {
+			p.Kernels[i].InBounds = false
+		}
+		exe, err := device.Load(p)
+		require.NoError(t, err)
+		defer exe.Close()
+		args := c.Inputs(t)
+		results, err := exe.Call(t.Context(), args...)
+		require.NoError(t, err)
+		c.Check(t, args, results)
+	})
+}
+
+func TestStrayIndicesStayInTheirRange(t *testing.T) {
+	const words = 64 // in each of three neighbours, of which the kernel has the middle one
+	p := inPlace(t, `struct Pair { int first[2]; ivec2 second; };
+		layout(binding = 0) buffer Pairs { Pair pairs[]; };
+		void main() {
+			int n = a[0];
+			a[1] = a[n] + a[-1 - a[2]] + pairs[n / 4].second.y + pairs[0].first[n];
+			a[2] = atomicAdd(a[n + 1], 5);
+			a[n] = a[-n] = a[1 << 28] = 9;
+			pairs[n / 4 + 1] = Pair(int[](1, 2), ivec2(3));
+			pairs[n / 4 + 2].second = ivec2(4);
+			a[n - 1] = 8;
+		}`)
+	p.Plan.Scalars, p.Plan.Buffers = 2, 2
+	launch := &p.Plan.Steps[2]
+	launch.Bufs[0] = 1
+	p.Plan.Steps = append(p.Plan.Steps[:2:2], program.Step{Op: program.OpConst, Out: []program.Reg{1}, Value: 4 * words},
+		program.Step{Op: program.OpSlice, In: []program.Reg{1, 1}, Bufs: []program.Buf{0}, OutBufs: []program.Buf{1}}, *launch, p.Plan.Steps[3])
+	exe, err := open(t, "swiftshader", vkdevice.Options{Validate: true, ActAsGPU: true}).Load(p)
+	require.NoError(t, err)
+
+	data, err := array.Parse(fmt.Sprintf("%dxi32=7", 3*words), 0)
+	require.NoError(t, err)
+	data.SetBits(words, words)
+	want := data.Clone()
+	want.SetBits(words+1, 0)
+	want.SetBits(words+2, 0)
+	want.SetBits(2*words-1, 8)
+	_, err = exe.Call(t.Context(), data)
+	require.NoError(t, err)
+	assert.NoError(t, array.Compare(data, want, array.Tolerance{}))
+}
+
+func TestStagedWritesDuringACall(t *testing.T) {
+	backend, err := vkdevice.Open("swiftshader", vkdevice.Options{Validate: true, ActAsGPU: true})
+	if err != nil {
+		testenv.Missing(t, "%v", err)
+	}
+	end := backend.(hal.Overlapper).Overlap()
+	kept, err := backend.NewBuffer(8, false)
+	require.NoError(t, err)
+	dropped, err := backend.NewBuffer(8, false)
+	require.NoError(t, err)
+	require.NoError(t, kept.Write(0, []byte("abcdefgh")))
+	require.NoError(t, kept.Write(2, []byte("XY")))
+	dropped.Release()
+	require.NoError(t, end())
+
+	got := make([]byte, 8)
+	require.NoError(t, kept.Read(0, got))
+	assert.Equal(t, "abXYefgh", string(got))
+	kept.Release()
+	assert.NoError(t, backend.Close())
+}
+
+// The loader hides a driver that is marked as MoltenVK is.
+func TestPortabilityDriversAreFound(t *testing.T) {
+	manifests, _ := filepath.Glob("/usr/share/vulkan/icd.d/lvp_icd*.json")
+	if len(manifests) == 0 {
+		testenv.Missing(t, "lavapipe is not installed")
+	}
+	text, err := os.ReadFile(manifests[len(manifests)-1])
+	require.NoError(t, err)
+	marked := strings.NewReplacer(`"ICD": {`, `"ICD": {"is_portability_driver": true,`, `"1.0.0"`, `"1.0.1"`).Replace(string(text))
+	require.Contains(t, marked, "is_portability_driver")
+	path := filepath.Join(t.TempDir(), "marked.json")
+	require.NoError(t, os.WriteFile(path, []byte(marked), 0o600))
+	t.Setenv("VK_DRIVER_FILES", path)
+	assert.Contains(t, driver.Devices()[0].Name, "llvmpipe")
+}
+
+func TestLibrariesOnMacOS(t *testing.T) {
+	t.Setenv("VULKAN_SDK", "/sdk")
+	names := vkdevice.Libraries("darwin")
+	assert.Equal(t, "/sdk/lib/libvulkan.1.dylib", names[0])
+	assert.Subset(t, names, []string{"libvulkan.1.dylib", "/usr/local/lib/libvulkan.1.dylib", "/opt/homebrew/lib/libMoltenVK.dylib"})
+}
