@@ -36,6 +36,10 @@ func lowerAtomics(fn *ir.Op) {
 	}
 }
 
+func isAtomic(op *ir.Op) bool {
+	return op.Is(acc.AtomicUpdate, acc.AtomicWrite, memref.AtomicRMW, memref.GenericAtomicRMW)
+}
+
 // origin returns the indices of the only element of v.
 func origin(b *ir.Builder, v *ir.Value) []*ir.Value {
 	return slices.Repeat([]*ir.Value{arith.Idx(b, 0)}, v.Type().Rank())

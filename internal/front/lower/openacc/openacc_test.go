@@ -140,7 +140,14 @@ var cases = []struct {
 	{"lanes fill a gang's row", `%p = acc.private varPtr(%a : !v) recipe(@own_row) -> !v acc.parallel private(%p : !v) {
 		LOOP(%i, %c0, %c4) { %x = memref.load %b[%i] : !v %k = arith.xori %i, %c1 : index memref.store %x, %p[%k] : !v } independent
 		memref.copy %p, %b : !v to !v acc.yield }`, "1 2 3 4, 6 5 8 7, 100", 0, 1},
+	{"a region's row outlives its loop", `acc.kernels { %p = memref.alloca() : !v memref.copy %a, %p : !v to !v
+		LOOP(%t, %c0, %c3) { acc.loop CONTROL(%i, %c0, %c50) { %in = arith.cmpi ult, %i, %c4 : index scf.if %in { %k = arith.xori %i, %c1 : index
+			INC(%p[%k], %one, !v) %x = memref.load %p[%k] : !v memref.store %x, %b[%i] : !v } } independent } seq acc.terminator }`, "1 2 3 4, 5 4 7 6, 100", 0, 1},
+	{"a region's counter", `acc.kernels { %p = memref.alloca() : !s memref.store %one, %p[] : !s LOOP(%i, %c0, %c4) {
+		%x = memref.atomic_rmw addi %one, %p[] : (i32, !s) -> i32 memref.atomic_rmw addi %x, %s[] : (i32, !s) -> i32 } independent acc.terminator }`, asGiven + "110", 0, 0},
 
+	{"reduction of separate elements", `%r = acc.reduction varPtr(%a : !v) recipe(@sums) -> !v acc.parallel reduction(%r : !v) { ADD(%r, %ten) acc.yield }`,
+		"11 12 13 14, 5 6 7 8, 100", 1, 0},
 	{"reduction", `acc.parallel { ` + reduceS + `CONTROL(%i, %c0, %n) { INC(%r[], %one, !s) } independent acc.yield }`, asGiven + "3101", 2, 0},
 	{"reduction with no trips", `acc.parallel { ` + reduceS + `CONTROL(%i, %n, %c4) { INC(%r[], %one, !s) } independent acc.yield }`, asGiven + "100", 2, 0},
 	{"reduction in auto loops", `acc.kernels { ` + reduceS + `CONTROL(%i, %c0, %c50) { %q = acc.reduction varPtr(%r : !s) recipe(@sum) -> !s

@@ -3,12 +3,14 @@ package openacc
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/build"
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/acc"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/internal/dialect/ub"
 	"github.com/spvgen/spvgen/internal/front/lower/affine"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -85,6 +87,13 @@ func (s *loops) nestAt(construct, top *ir.Op) *nest {
 			return nil
 		}
 	}
+	// Trips that add to different elements need no copies.
+	if n.reductions != nil && !holds(top, func(op *ir.Op) bool { return op.Is(acc.Reduction) }) && new(nest).proves(top) {
+		for _, r := range n.reductions {
+			owned = append(owned, r.variable)
+		}
+		n.reductions = nil
+	}
 	// An independent loop may share what belongs to a gang, and is then only independent between gangs.
 	if (s.modes[top] == acc.Auto || owned != nil) && !n.proves(top) {
 		oneGang := len(s.gangs[construct]) > 0 && !slices.ContainsFunc(s.gangs[construct], func(v *ir.Value) bool { return !linear.Atom(v).Is(1) })
@@ -131,15 +140,26 @@ func (n *nest) proves(loop *ir.Op) bool {
 	defer trial.Erase()
 	for _, v := range trial.Captures() {
 		if n.reduces(v) {
-			replaceIn(trial, v, ir.AtStart(trial.Body(0), loop.Loc).NewGrouped(memref.Alloca, []*ir.Type{v.Type()}, nil, nil).Result(0))
+			replaceIn(trial, v, standIn(ir.AtStart(trial.Body(0), loop.Loc), v))
+		} else if v.Op().Is(acc.Reduction) {
+			// The proof knows only buffers that own their memory.
+			replaceIn(trial, v, standIn(ir.Before(trial), v))
 		}
 	}
 	for op := range trial.Walk() {
 		if op.Is(acc.Reduction) {
+			if op.Arg(0).Type().Rank() > 0 && !base(op.Arg(0)).DefinedIn(trial) {
+				return false // its combiner writes all elements, whichever the loop adds to
+			}
 			op.ReplaceWith(op.Arg(0))
 		}
 	}
 	return affine.Independent(trial, view.NewCache())
+}
+
+// standIn returns a buffer of v's type, with dynamic sizes about which nothing is known. It is dead once the proof is done.
+func standIn(b *ir.Builder, v *ir.Value) *ir.Value {
+	return memref.NewAlloca(b, v.Type(), build.DynamicSizes(v.Type(), func(int) *ir.Value { return b.Value(ub.Poison, ir.Index) })...)
 }
 
 func (n *nest) replace() {

@@ -118,17 +118,19 @@ func materialize(entry *ir.Op, start, end *ir.Builder) {
 	entry.ReplaceWith(private)
 }
 
-// isScratch reports whether one copy of buffer for each trip of loop would do: no op outside the loop reads what it writes.
+// isScratch reports whether one copy of buffer for each trip of loop would do: nothing reads what a trip writes but that trip.
 func isScratch(buffer *ir.Value, loop *ir.Op) bool {
-	if !buffer.Op().Is(memref.Alloc, memref.Alloca) {
+	if !buffer.Op().Is(memref.Alloc, memref.Alloca) || holds(loop, func(op *ir.Op) bool {
+		return isAtomic(op) && slices.ContainsFunc(op.Args(), func(v *ir.Value) bool { return base(v) == buffer })
+	}) {
 		return false
 	}
 	around := loop.Enclosing(scf.For, scf.While)
 	repeated := around != nil && !buffer.DefinedIn(around)
 	for use := range buffer.Uses() {
 		switch op := use.Op; {
-		case loop.Contains(op), op.Is(memref.Store, memref.Dealloc, memref.Dim):
-		case op.NumResults() > 0 && view.IsView(op.Result(0)), !touches(op):
+		case loop.Contains(op) && !repeated, op.Is(memref.Store, memref.Dealloc, memref.Dim):
+		case !touches(op):
 			return false
 		case !repeated && precedes(op, loop):
 		case buffer.Type().Rank() > 0 || !overwrittenFor(buffer, op, loop):
