@@ -135,7 +135,21 @@ func (c *converter) run() *Kernel {
 	if c.usesF64 && c.keepsSpecials(ir.F64) {
 		spirv.NewExecutionMode(top, c.function, spec.ExecutionModeSignedZeroInfNanPreserve, 64)
 	}
+	if !c.target.CPU && widensF16(c.fn) {
+		spirv.NewExecutionMode(top, c.function, spec.ExecutionModeSignedZeroInfNanPreserve, 16)
+		spirv.NewExecutionMode(top, c.function, spec.ExecutionModeDenormPreserve, 16)
+	}
 	return k
+}
+
+// widensF16 reports whether emulation has left such a conversion to the device.
+func widensF16(fn *ir.Op) bool {
+	for op := range fn.Walk() {
+		if op.Is(arith.ExtF) && op.Arg(0).Type() == ir.F16 {
+			return true
+		}
+	}
+	return false
 }
 
 func workgroupSize(fn *ir.Op) [3]int {

@@ -48,7 +48,7 @@ func apple() *Target {
 	t := vendorGPU("apple", 32)
 	t.MinSubgroupSize, t.MaxSubgroupSize = 32, 32
 	t.Float64, t.SignedZeroInfNanPreserve64, t.AtomicInt64, t.RobustAtomics = false, false, false, false
-	t.SubgroupClustered, t.Capabilities = false, nil
+	t.SubgroupClustered, t.DenormPreserve16, t.Capabilities = false, false, nil
 	t.MaxSharedBytes, t.MaxBindingBytes = 32<<10, 2<<30
 	t.MaxStorageBuffers, t.MaxUniformTexelBuffers, t.MaxStorageTexelBuffers = 29, 16, 8
 	t.MaxTexelElements = 64 << 20
@@ -57,7 +57,7 @@ func apple() *Target {
 
 func vendorGPU(name string, subgroupSize int) *Target {
 	features := withAllTypes(commonFeatures(subgroupSize))
-	features.SubgroupClustered, features.RobustAtomics, features.ExactFma = true, true, true
+	features.SubgroupClustered, features.RobustAtomics, features.ExactFma, features.DenormPreserve16 = true, true, true, true
 	features.Capabilities = capabilities(commonCapabilities + indexingCapabilities + mesaCapabilities)
 	return &Target{
 		Name:     name,

@@ -63,6 +63,7 @@ type Features struct {
 	SignedZeroInfNanPreserve16 bool `json:"signed_zero_inf_nan_preserve16"`
 	SignedZeroInfNanPreserve32 bool `json:"signed_zero_inf_nan_preserve32"`
 	SignedZeroInfNanPreserve64 bool `json:"signed_zero_inf_nan_preserve64"`
+	DenormPreserve16           bool `json:"denorm_preserve16,omitempty"`
 	DenormPreserve32           bool `json:"denorm_preserve32"`
 
 	// ExpKeepsNaN is set where the built-in Exp2 is known to give NaN for NaN, which Vulkan does not promise.

@@ -166,9 +166,7 @@ func fuseAttention(c *pass.Context, module *ir.Op) error {
 }
 
 func versionKernels(c *pass.Context, module *ir.Op) error {
-	if c.Target.CPU {
-		kernel.Version(module, schedule.StoreWidth(ir.F32, c.Target))
-	}
+	kernel.Version(module, func(elem *ir.Type) int64 { return schedule.RowWidth(elem, c.Target) })
 	return nil
 }
 

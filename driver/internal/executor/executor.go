@@ -99,7 +99,8 @@ func interpreter() *target.Target {
 			SubgroupBasic: true, SubgroupVote: true, SubgroupArithmetic: true,
 			SubgroupBallot: true, SubgroupShuffle: true, SubgroupShuffleRelative: true, SubgroupClustered: true, SubgroupQuad: true,
 
-			SignedZeroInfNanPreserve16: true, SignedZeroInfNanPreserve32: true, SignedZeroInfNanPreserve64: true, DenormPreserve32: true,
+			SignedZeroInfNanPreserve16: true, SignedZeroInfNanPreserve32: true, SignedZeroInfNanPreserve64: true,
+			DenormPreserve16: true, DenormPreserve32: true,
 
 			Matrices: matrices(), Capabilities: target.AllCapabilities(),
 		},

@@ -14,43 +14,51 @@ import (
 // wholeAttr marks a view that is known to have just the elements of its root.
 const wholeAttr = "spvgen.whole"
 
-// Version gives each kernel with rows of dynamic length a copy for when they are whole vectors of the given width,
-// which can use wide accesses. The host chooses at each launch:
+// Version gives each kernel with rows of dynamic length a copy for when they are whole vectors, which can use
+// wide accesses. widthOf gives the elements in one, or 1 for a type that gains nothing. The host chooses at each launch:
 //
 //	scf.if (n % 4 == 0) { the ops, on views whose rows have 4 * (n / 4) elements } else { the ops }
-func Version(root *ir.Op, width int64) {
+func Version(root *ir.Op, widthOf func(elem *ir.Type) int64) {
 	views := view.NewCache()
 	for _, k := range All(root, views) {
-		if sizes := k.misaligning(width); len(sizes) > 0 && k.Online() == nil {
+		if sizes, width := k.misaligning(widthOf); len(sizes) > 0 && k.Online() == nil {
 			k.version(views, sizes, width)
 		}
 	}
 }
 
 // misaligning returns the values that keep the rows of k from being whole vectors, or nil if more than their remainders does.
-func (k *Kernel) misaligning(width int64) (values []*ir.Value) {
-	var lengths []linear.Expr
+// They must be multiples of the widest vector.
+func (k *Kernel) misaligning(widthOf func(*ir.Type) int64) (values []*ir.Value, widest int64) {
+	type length struct {
+		linear.Expr
+		width int64
+	}
+	var lengths []length
 	for _, a := range k.Accesses() {
 		along := slices.IndexFunc(a.Strides, func(stride linear.Expr) bool { return stride.Is(1) })
-		if along < 0 || a.Root.Type().Elem().Width() != 32 || !k.Contiguous(along) || k.Loops[along].Few() > 0 || k.Temporary(a.Root) {
+		width := widthOf(a.Root.Type().Elem())
+		if along < 0 || width == 1 || !k.Contiguous(along) || k.Loops[along].Few() > 0 || k.Temporary(a.Root) {
 			continue
 		}
 		// One long row has but one ragged end.
 		if rows := slices.DeleteFunc(slices.Clone(a.Strides), linear.Expr.IsConst); len(rows) > 0 {
-			lengths = append(append(lengths, rows...), k.Loops[along].Size)
-		}
-	}
-	for _, length := range lengths {
-		if !length.IsConst() && length.C%width != 0 {
-			return nil
-		}
-		for _, t := range length.Terms {
-			if t.K%width != 0 && !slices.Contains(values, t.V) {
-				values = append(values, t.V)
+			for _, row := range append(rows, k.Loops[along].Size) {
+				lengths = append(lengths, length{row, width})
 			}
 		}
 	}
-	return values
+	for _, l := range lengths {
+		if !l.IsConst() && l.C%l.width != 0 {
+			return nil, 0
+		}
+		for _, t := range l.Terms {
+			if t.K%l.width != 0 {
+				values, widest = union(values, []*ir.Value{t.V}), max(widest, l.width)
+			}
+		}
+	}
+	return values, widest
 }
 
 func (k *Kernel) version(views *view.Cache, sizes []*ir.Value, width int64) {

@@ -49,3 +49,14 @@ func FitsTexels(buffer *ir.Type, t *target.Target) bool {
 	}
 	return (elem == ir.F32 || t.CPU && LoadWidth(elem) > 1) && count <= t.MaxTexelElements*LoadWidth(elem)
 }
+
+// RowWidth returns what the length of a row must be a multiple of for its version with wide accesses, or 1 if it needs none.
+func RowWidth(elem *ir.Type, t *target.Target) int64 {
+	switch {
+	case !t.CPU:
+		return LoadWidth(elem)
+	case elem.Width() == 32:
+		return StoreWidth(ir.F32, t)
+	}
+	return 1
+}

@@ -18,6 +18,7 @@ import (
 	"github.com/spvgen/spvgen/internal/compiler"
 	"github.com/spvgen/spvgen/internal/spvtest"
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
+	"github.com/spvgen/spvgen/internal/spvtest/e2e"
 	"github.com/spvgen/spvgen/internal/tools/outputs"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
@@ -55,6 +56,7 @@ var productCases = []gpuCase{
 	{file: "matmul", m: 37, n: 75, k: 21},
 	{file: "matmul", m: 36, n: 68, k: 44},
 	{file: "matmul", m: 21, n: 37, k: 19, dynamic: true},
+	{file: "matmul", m: 21, n: 36, k: 20, dynamic: true},
 	{file: "matmul", m: 5, n: 3, k: 0, dynamic: true},
 	{file: "matmul", m: 16, n: 20, k: 1100},
 	{file: "transposed", m: 40, n: 21, k: 36},
@@ -74,6 +76,7 @@ var narrowCases = []gpuCase{
 	{file: "gpu/mixed", m: 32, n: 64, k: 64, types: "f16.f32"},
 	{file: "gpu/mixed", m: 40, n: 24, k: 72, types: "f16.f16"},
 	{file: "gpu/mixed", m: 19, n: 37, k: 21, types: "f16.f32", dynamic: true},
+	{file: "gpu/mixed", m: 19, n: 40, k: 24, types: "f16.f32", dynamic: true},
 	{file: "gpu/mixed", m: 32, n: 48, k: 80, types: "i8.i32"},
 	{file: "gpu/mixed", m: 21, n: 17, k: 35, types: "i8.i8"},
 	{file: "gpu/unsigned", m: 32, n: 19, k: 48},
@@ -101,6 +104,7 @@ var otherCases = []gpuCase{
 	{file: "softmax", m: 2, n: 1024, k: 2},
 	{file: "softmax", m: 1, n: 9001, k: 2},
 	{file: "softmax", m: 3, n: 301, k: 2, dynamic: true},
+	{file: "softmax", m: 3, n: 300, k: 2, dynamic: true},
 	{file: "rows_in_place", m: 5, n: 520, k: 520},
 	{file: "narrow_results", m: 24, n: 48},
 	{file: "elementwise", m: 36, n: 44, k: 8},
@@ -317,6 +321,23 @@ func TestLargeProductsGetLargeBlocksAndDeepOnesAreSplit(t *testing.T) {
 	_, chosen = schedules(t, deep, target.Lavapipe(), 0)
 	require.Len(t, chosen, 1)
 	require.False(t, chosen[0].Blocked())
+}
+
+func TestDynamicRowsHaveAWideVersion(t *testing.T) {
+	for _, types := range []string{"f32.f32", "f16.f32", "i8.i32"} {
+		source := gpuCase{file: "gpu/mixed", types: types}.source(t, true)
+		p, err := compiler.CompileText("test.mlir", []byte(source), compiler.Options{Target: preset(t, "amd")})
+		require.NoError(t, err)
+		modules, err := p.KernelModules()
+		require.NoError(t, err)
+		var wide, scalar bool
+		for _, module := range modules {
+			l := e2e.InnerLoop(&program.Program{SPIRV: module})
+			wide = wide || l.MultiplyAdds > 0 && l.WideLoads > 0 && l.ScalarLoads == 0
+			scalar = scalar || l.MultiplyAdds > 0 && l.WideLoads == 0
+		}
+		require.True(t, wide && scalar, types)
+	}
 }
 
 func TestImpossibleBlocksAreRefused(t *testing.T) {

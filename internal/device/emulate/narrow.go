@@ -32,8 +32,8 @@ func Narrow(fn *ir.Op, t *target.Target) {
 			memref.NewStore(b.Builder, args[0][0].Unsigned(op.Arg(0).Type()).Value, op.Arg(1), op.Arg(2))
 			return nil
 		}
-		// A processor widens an f16 in one instruction, and exactly. A GPU may flush a denormal.
-		if op.Is(arith.ExtF) && op.Arg(0).Type() == ir.F16 && t.CPU && t.Float16 && t.Int16 {
+		// A processor widens an f16 in one instruction, and exactly. A GPU may flush a denormal, unless it can be told not to.
+		if exact := t.CPU || t.DenormPreserve16 && t.SignedZeroInfNanPreserve16; op.Is(arith.ExtF) && op.Arg(0).Type() == ir.F16 && exact && t.Float16 && t.Int16 {
 			wide := b.Value(arith.ExtF, ir.F32, args[0][0].Unsigned(ir.I16).As(ir.F16).Value)
 			return []val{b.Of(wide).Cast(arith.ExtF, op.Result(0).Type())}
 		}
