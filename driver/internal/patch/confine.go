@@ -43,21 +43,20 @@ func (c *confiner) chain(in *spvbin.Inst) {
 	if class != spec.StorageClassStorageBuffer && class != spec.StorageClassUniform || c.Def(root).Op != spec.OpVariable {
 		return
 	}
-	code, args, inside := c.replace(in), slices.Clone(in.Args), c.inside[in.Args[0]]
-	earlier := len(indices) - len(args[1:]) // those of the chain that this one continues
 	var outer *spvbin.Inst
 	t := c.Pointee(c.Def(root).Type)
+	if t.Op != spec.OpTypeStruct { // an array of descriptors, which only other compilers make, and bind to whole buffers
+		return
+	}
+	code, args, inside := c.replace(in), slices.Clone(in.Args), c.inside[in.Args[0]]
+	earlier := len(indices) - len(args[1:]) // those of the chain that this one continues
 	for i, index := range indices {
 		_, isConstant := c.Integer(index)
 		var length uint32
 		switch {
-		case i < earlier || i == 0: // an array of descriptors is the driver's to check
+		case i < earlier:
 		case t.Op == spec.OpTypeRuntimeArray:
-			block := root
-			if i > 1 {
-				block = c.value(code, spec.OpAccessChain, c.typeID(spec.OpTypePointer, uint32(class), outer.Result), root, indices[0])
-			}
-			length = c.value(code, spec.OpArrayLength, c.wordType(), block, uint32(len(outer.Args)-1))
+			length = c.value(code, spec.OpArrayLength, c.wordType(), root, uint32(len(outer.Args)-1))
 		case t.Op == spec.OpTypeArray && !isConstant:
 			length = t.Args[1]
 			if n, ok := c.Integer(length); ok {
