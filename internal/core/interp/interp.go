@@ -13,6 +13,7 @@ import (
 
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/internal/core/pass"
+	"github.com/spvgen/spvgen/internal/core/shorthand"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tmtensor"
@@ -39,6 +40,7 @@ func Run(ctx context.Context, fn *ir.Op, args []*array.Array, out io.Writer) (re
 	module := fn.Parent().Clone(ir.Mapping{})
 	linalg.Decompose(module)
 	tmtensor.Normalize(module)
+	shorthand.Expand(module)
 	inlineNarrowArithmetic(module)
 	fn = module.Lookup(fn.StringAttr("sym_name"))
 

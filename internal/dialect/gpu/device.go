@@ -170,14 +170,14 @@ var AllReduce = ir.Define(ir.OpDef{
 	},
 })
 
-// Yield is gpu.yield, which ends the body of a gpu.all_reduce.
+// Yield is gpu.yield, which ends the body of a gpu.all_reduce or a gpu.warp_execute_on_lane_0.
 var Yield = ir.Define(ir.OpDef{
 	Name:     "gpu.yield",
 	Operands: "values:any...",
 	Traits:   ir.NoEffects | ir.Terminator,
 	Syntax:   "{attrs}{?} {values} : {type values}{/}",
 	Check: func(op *ir.Op) error {
-		if !slices.Equal(ir.TypesOf(op.Args()), ir.TypesOf(op.Parent().Results())) {
+		if op.Parent().Def.Name != warpExecute && !slices.Equal(ir.TypesOf(op.Args()), ir.TypesOf(op.Parent().Results())) {
 			return errors.New("must yield the result types of the op around it")
 		}
 		return nil

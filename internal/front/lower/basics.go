@@ -3,6 +3,7 @@ package lower
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/shorthand"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/builtin"
 	"github.com/spvgen/spvgen/internal/dialect/index"
@@ -14,9 +15,10 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-// Basics removes the index and ub dialects, signed and unsigned integer types, unrealized casts,
+// Basics removes the ops of package shorthand, the index and ub dialects, signed and unsigned integer types, unrealized casts,
 // memref.realloc, dynamic memref.reshape, and the unranked types whose rank a cast shows. Calls should be inlined first.
 func Basics(root *ir.Op) error {
+	shorthand.Expand(root)
 	for op := range root.Walk() {
 		switch {
 		case index.Twin(op.Def) != nil:

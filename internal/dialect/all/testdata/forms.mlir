@@ -143,3 +143,19 @@ func.func @numbers(%z: complex<f32>, %n: i32, %v: vector<4xf4E2M1FN>, %s: vector
   }
   return
 }
+
+func.func @transfers(%a: memref<8x8xf32>, %b: memref<4xf32, 2>, %tag: memref<1xi32>, %n: index, %v: vector<2xf32>) {
+  affine.for %i = 0 to 4 {
+    affine.dma_start %a[%i + symbol(%n), %i floordiv 2], %b[0], %tag[0], %n, %n, %n : memref<8x8xf32>, memref<4xf32, 2>, memref<1xi32>
+    affine.dma_wait %tag[%i], %n : memref<1xi32>
+  }
+  memref.dma_start %b[%n], %a[%n, %n], %n, %tag[%n] : memref<4xf32, 2>, memref<8x8xf32>, memref<1xi32>
+  memref.dma_wait %tag[%n], %n : memref<1xi32>
+  gpu.warp_execute_on_lane_0(%n)[32] {
+  }
+  %r = gpu.warp_execute_on_lane_0(%n)[16] args(%v : vector<2xf32>) -> (vector<2xf32>) {
+  ^bb0(%all: vector<32xf32>):
+    gpu.yield %all : vector<32xf32>
+  }
+  return
+}

@@ -3,6 +3,7 @@ package affine
 
 import (
 	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/shorthand"
 	"github.com/spvgen/spvgen/internal/dialect/affine"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
@@ -35,6 +36,8 @@ func Lower(root *ir.Op) {
 			lowerAccess(b, op, vector.Store)
 		case affine.Prefetch:
 			op.Erase()
+		case affine.DMAStart, affine.DMAWait:
+			shorthand.ApplyMaps(op)
 		case affine.For:
 			lo, hi, step := bounds(b, op)
 			become(op, scf.For, lo, hi, step, op.Group("inits"))
