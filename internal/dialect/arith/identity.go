@@ -13,7 +13,7 @@ func Identity(def *ir.OpDef, t *ir.Type) ir.Attr {
 	if !t.IsScalar() {
 		return nil
 	}
-	if t.IsFloat() && t.Width() <= 8 {
+	if t.IsFloat() && t.Width() <= 8 && def != MulF && (def != AddF || t == E8M0) {
 		return smallIdentity(def, t)
 	}
 	ones := t.IntBits(-1)
@@ -47,7 +47,7 @@ func Identity(def *ir.OpDef, t *ir.Type) ir.Attr {
 	return nil
 }
 
-// smallIdentity is for the floats of a byte, which may lack infinities or NaN, and whose sums and products round too much to be reordered.
+// smallIdentity is for the floats of a byte, which may lack infinities, NaN or zero.
 func smallIdentity(def *ir.OpDef, t *ir.Type) ir.Attr {
 	greatest := Greatest(t)
 	switch {
