@@ -82,5 +82,9 @@ func (s *Structured) Combiner(output int) (op *ir.OpDef, x *ir.Value) {
 	if use == nil || use.Op != yielded.Op() || yielded.OnlyUse() == nil || arith.Identity(use.Op.Def, yielded.Type()) == nil {
 		return nil, nil
 	}
+	// In a float of one byte, whether a product overflows or vanishes depends too much on its order.
+	if use.Op.Is(arith.MulF) && yielded.Type().Width() <= 8 {
+		return nil, nil
+	}
 	return use.Op.Def, use.Op.Arg(1 - use.Index)
 }

@@ -257,8 +257,8 @@ func hasDType(s *Step) error {
 	if s.DType.Size() == 0 {
 		return errors.New("it has no dtype")
 	}
-	if s.DType.IsComplex() {
-		return errors.New("it cannot print complex numbers")
+	if s.DType.IsComplex() && s.Op == OpPrint {
+		return errors.New("a register cannot hold a complex number")
 	}
 	return nil
 }

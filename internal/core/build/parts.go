@@ -32,7 +32,7 @@ func InParts(b *ir.Builder, s *linalg.Structured, operands [][]*ir.Value, how Pa
 			args = args[len(parts):]
 		}
 		for i, v := range b.MoveBody(s.Body(), wholes...) {
-			if parts := types[len(ins)+i]; v.Type() != parts[0] {
+			if parts := types[len(ins)+i]; s.Body().Arg(len(ins)+i).Type() != parts[0] {
 				yields = append(yields, how.Split(b, v, parts)...)
 			} else {
 				yields = append(yields, v)

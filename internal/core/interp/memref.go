@@ -308,13 +308,17 @@ func (m *machine) transpose(op *ir.Op) step {
 
 func (m *machine) byteView(op *ir.Op) step {
 	t := op.Result(0).Type()
-	shift, sizeList := m.cell(op.Arg(1)), m.mixed(shaped.Join(t.Shape(), op.Args()[2:]))
-	return m.derive(op, func(v *view) *view {
+	source, shift, sizeList := m.cell(op.Arg(0)), m.cell(op.Arg(1)), m.mixed(shaped.Join(t.Shape(), op.Args()[2:]))
+	return m.produce(op, func() *view {
+		v := source.view
+		if sizes := sizeList(); slices.ContainsFunc(sizes, func(n int64) bool { return n < 0 }) {
+			panic(op.Errorf("has a negative size in %v", sizes))
+		}
 		if v.check(op); shift.bits > uint64(v.count()) {
 			panic(op.Errorf("is out of bounds: it starts at byte %d of %d", shift.index(), v.count()))
 		}
 		w := allocate(op, t.Elem().Elem(), []int64{0})
-		w.data, w.constant, w.sizes = v.data[shift.bits:v.count()], v.constant, sizeList()
+		w.data, w.constant, w.sizes = v.data[shift.bits:v.count()], v.constant, append(sizeList(), t.Elem().Shape()...)
 		w.strides = rowMajor(w.sizes)
 		w.check(op)
 		return w

@@ -60,11 +60,11 @@ func hasComplex(fn *ir.Op) bool {
 }
 
 func splitFunction(fn *ir.Op) {
-	if fn.Body(0) == nil {
-		return // a call of it is refused
-	}
 	funcs.KeepSourceType(fn)
 	fn.SetAttr("function_type", ir.FuncType(allPaired(fn, funcs.Type(fn).Inputs()), allPaired(fn, funcs.Type(fn).Outputs())))
+	if fn.Body(0) == nil {
+		return
+	}
 	for op := range fn.WalkPost() {
 		if op.Is(scf.Parallel) && slices.ContainsFunc(ir.TypesOf(op.Results()), isComplex) {
 			splitReductions(op)
@@ -117,8 +117,6 @@ func (s *splitter) op(op *ir.Op) {
 		s.remove(op)
 	case op.Is(linalg.Generic):
 		s.generic(op)
-	case op.Is(funcs.Call) && funcs.Callee(op).Body(0) == nil:
-		panic(op.Errorf("passes complex numbers to %v, which has no body", op.Attr("callee")))
 	case op.Is(bufferization.MaterializeInDestination) && op.NumResults() == 0:
 		s.parts[op.Arg(1)] = unpair(s.b.Builder, op.Arg(1))
 		s.duplicate(op)

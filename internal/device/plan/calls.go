@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
@@ -66,9 +67,17 @@ func (w *writer) call(op *ir.Op) {
 	case prints && op.NumArgs() == 1 && op.Arg(0).Type().IsMemRef() && strings.HasPrefix(what, "memref") && !strings.Contains(what, "shape"):
 		d := w.descriptor(op.Arg(0))
 		offset, strides := w.layout(d)
+		elem, sizes, places := op.Arg(0).Type().Elem(), d.sizes, append([]program.Reg{offset}, strides...)
+		if source, ok := funcs.Callee(op).Attr(funcs.SourceTypeAttr).(*ir.Type); ok && source.Inputs()[0].Elem().IsComplex() {
+			// The buffer has the parts of each number in a last dimension.
+			elem, sizes, places = ir.ComplexType(elem), sizes[:len(sizes)-1], places[:len(sizes)]
+			for i, r := range places {
+				places[i] = w.integer(program.OpShRSI, 64, r, w.constant(1))
+			}
+		}
 		w.emit(program.Step{
-			Op: program.OpPrintMemRef, DType: DTypeOf(op, op.Arg(0).Type().Elem()), Loc: op.Loc.String(),
-			In: slices.Concat([]program.Reg{offset}, d.sizes, strides), Bufs: []program.Buf{d.buffer},
+			Op: program.OpPrintMemRef, DType: DTypeOf(op, elem), Loc: op.Loc.String(),
+			In: slices.Concat(places[:1], sizes, places[1:]), Bufs: []program.Buf{d.buffer},
 		})
 	default:
 		panic(op.Errorf("calls @%s, which has no body and is not a host function of that type: "+

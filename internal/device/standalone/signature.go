@@ -91,17 +91,25 @@ func (b *Build) Launch(module, kernel *ir.Op) *ir.Op {
 	return fn
 }
 
-// dynamicSharedBytes returns the workgroup memory that a kernel gets where no launch says: what Vulkan guarantees, or what its fixed views reach.
+// dynamicElements leaves 1 KiB of the 16 for other uses.
+const dynamicElements = 15 << 10 / 4
+
+// dynamicSharedBytes returns the workgroup memory that a kernel gets where no launch says. That is what its fixed views reach,
+// or what fits in the 16 KiB that Vulkan guarantees if each element of the other views takes a word.
 func dynamicSharedBytes(kernel *ir.Op) int64 {
-	bytes := int64(16 << 10)
+	reach, narrowest := int64(0), 4
 	for op := range kernel.Walk() {
-		if op.Is(memref.View) && op.Arg(0).Op().Is(gpu.DynamicSharedMemory) {
-			start, _ := op.Arg(1).ConstantInt()
-			t := op.Result(0).Type()
-			bytes = max(bytes, min(start, linear.MaxSize)+min(max(t.NumElements(), 0), linear.MaxSize)*int64(t.Elem().Bytes()))
+		if !op.Is(memref.View) || !op.Arg(0).Op().Is(gpu.DynamicSharedMemory) {
+			continue
+		}
+		t := op.Result(0).Type()
+		if start, known := op.Arg(1).ConstantInt(); known && t.IsStatic() {
+			reach = max(reach, min(start, linear.MaxSize)+min(t.NumElements(), linear.MaxSize)*int64(t.Elem().Bytes()))
+		} else if !t.Elem().IsShaped() {
+			narrowest = min(narrowest, t.Elem().Bytes())
 		}
 	}
-	return min(bytes, linear.MaxSize)
+	return min(max(reach, int64(narrowest)*dynamicElements), linear.MaxSize)
 }
 
 // Read takes the interface from the signature of the entry function, before any pass has changed that.

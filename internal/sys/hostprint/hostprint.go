@@ -14,6 +14,8 @@ import (
 // Element spells element i of a as vector.print does.
 func Element(a *array.Array, i int) string {
 	switch {
+	case a.DType.IsComplex():
+		return "(" + Element(a.Parts(), 2*i) + "," + Element(a.Parts(), 2*i+1) + ")"
 	case a.DType.IsSigned():
 		return strconv.FormatInt(a.Int(i), 10)
 	case !a.DType.IsFloat():

@@ -22,7 +22,10 @@ func.func @main(%x: tensor<8x!c>, %m: memref<8x!c>) -> (tensor<8x!c>, tensor<8x!
       %next = func.call @step(%z, %c) : (!c, !c) -> !c
       scf.yield %next : !c
     }
-    %one = tensor.from_elements %end : tensor<1x!c>
+    %blank = tensor.empty() : tensor<1x!c>
+    %one = linalg.map outs(%blank : tensor<1x!c>) (%old: !c) {
+      linalg.yield %end : !c
+    }
     scf.forall.in_parallel {
       tensor.parallel_insert_slice %one into %out[%i] [1] [1] : tensor<1x!c> into tensor<8x!c>
     }

@@ -185,8 +185,11 @@ func (l *lowering) expand(op *ir.Op, values []*ir.Value, remove func(int), add f
 
 // flattenBuffer handles the ops that make a memref of vectors, by adding the vector's dimensions to the memref's.
 func flattenBuffer(op *ir.Op) bool {
-	if !op.Is(memref.Alloc, memref.Alloca, memref.Cast, vector.TypeCast) {
+	if !op.Is(memref.Alloc, memref.Alloca, memref.Cast, memref.View, vector.TypeCast) {
 		return false
+	}
+	if elem := op.Result(0).Type().Elem(); op.Is(memref.View) && (elem.NumElements()&(elem.NumElements()-1) != 0 || elem.Elem().Width()%8 != 0) {
+		panic(op.Errorf("cannot see bytes as elements of %v, which MLIR pads or packs", elem))
 	}
 	t := op.Result(0).Type()
 	if t.Layout() != nil || t.IsUnranked() {

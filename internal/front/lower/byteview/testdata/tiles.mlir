@@ -21,5 +21,9 @@ func.func @main(%x: memref<?xf32>) {
   linalg.add ins(%x, %x : memref<?xf32>, memref<?xf32>) outs(%first : memref<?xf32>)
   linalg.mul ins(%first, %x : memref<?xf32>, memref<?xf32>) outs(%second : memref<?xf32>)
   linalg.sub ins(%first, %second : memref<?xf32>, memref<?xf32>) outs(%x : memref<?xf32>)
+  %c1 = arith.constant 1 : index
+  %quads = memref.view %arena[%c0][] : memref<?xi8> to memref<2xvector<4xf32>>
+  %quad = memref.load %quads[%c1] : memref<2xvector<4xf32>>
+  vector.store %quad, %x[%c0] : memref<?xf32>, vector<4xf32>
   return
 }
