@@ -118,7 +118,8 @@ func (d *Device) selfTest() (verdict []string, err error) {
 			square := selfTestInput(i) * selfTestInput(i)
 			return square - int(float32(square))
 		}},
-		{size != 0 && t.SubgroupArithmetic, "subgroups", oddSubgroups, func(i int) int { return i/size*size*size + size*(size-1)/2 }},
+		// lavapipe 22 would answer from its cache, which may be from a run with vectors of another width.
+		{size != 0 && t.SubgroupArithmetic && !t.CPU, "subgroups", oddSubgroups, func(i int) int { return i/size*size*size + size*(size-1)/2 }},
 	} {
 		if !claim.made {
 			continue
