@@ -20,6 +20,12 @@ type Call struct {
 	// inputs are what Reset restores.
 	inputs []*array.Array
 
+	// borrows is set while the caller's arrays may be used in place, and lent has the allocations that they stand in for.
+	borrows bool
+	lent    []*allocation
+	// wanted is where the results are to go meanwhile.
+	wanted []Value
+
 	pool  pool
 	queue queue
 	// replay is the whole of a run, where the host has no part in it but to submit.
@@ -163,7 +169,7 @@ func (c *Call) bind(args []Value) error {
 		if c.exe.program.Args[i].Kind == program.Scalar {
 			bits, err = scalarBits(v)
 		} else {
-			data, err = c.place(a, v)
+			data, err = c.place(i, args)
 		}
 		if err != nil {
 			return err
@@ -187,7 +193,8 @@ func scalarBits(v Value) (uint64, error) {
 }
 
 // place returns where a shaped argument is on the device, copying it there if need be.
-func (c *Call) place(a *argument, v Value) (s span, err error) {
+func (c *Call) place(i int, args []Value) (s span, err error) {
+	a, v := &c.args[i], args[i]
 	if b, ok := v.(*Buffer); ok {
 		return b.data, nil
 	}
@@ -197,7 +204,10 @@ func (c *Call) place(a *argument, v Value) (s span, err error) {
 			return span{}, err
 		}
 	}
-	return span{a.copy, 0, int64(len(data))}, a.copy.buffer.Write(0, data)
+	if !c.lendArgument(i, args) {
+		err = a.copy.buffer.Write(0, data)
+	}
+	return span{a.copy, 0, int64(len(data))}, err
 }
 
 // aim sets the buffers that the results go to. A result that has no Buffer in results stays in the call's own memory.
@@ -287,14 +297,21 @@ func (c *Call) prepareInto(results, args []Value) error {
 	if err := c.exe.checkResults(results, args); err != nil {
 		return err
 	}
-	c.aim(results)
+	if c.aim(results); c.borrows {
+		c.wanted = results
+	}
 	return c.bind(args)
 }
 
 func (c *Call) finishInto(ctx context.Context, results, args []Value) error {
+	c.lendResults(results, args)
 	if err := c.finish(ctx, args); err != nil {
 		return err
 	}
+	return c.fetchAll(results)
+}
+
+func (c *Call) fetchAll(results []Value) error {
 	for i, v := range results {
 		if host, ok := v.(*array.Array); ok {
 			if err := c.fetch(i, host); err != nil {

@@ -32,7 +32,7 @@ type Executable struct {
 	closed bool
 }
 
-// Load checks that the device can run a program, and prepares it.
+// Load checks that the device can run a program, and prepares it. The program must not change while it is loaded.
 func (d *Device) Load(p *program.Program) (*Executable, error) {
 	if p == nil {
 		return nil, badArgument("the program is nil")
@@ -101,18 +101,25 @@ func (e *Executable) Call(ctx context.Context, args ...*array.Array) ([]*array.A
 	values := asValues(args)
 	err := e.withCall(ctx, values, func(c *Call) (err error) {
 		c.aim(nil)
-		if err := c.complete(ctx, values); err != nil {
+		if err := c.bind(values); err != nil {
 			return err
+		}
+		// The shapes are those of the last run, if its commands serve again.
+		repeats := c.replay != nil
+		if !repeats {
+			if err := c.finish(ctx, values); err != nil {
+				return err
+			}
 		}
 		for i, t := range e.program.Results {
 			if results[i], err = array.New(t.DType, c.results[i].shape...); err != nil {
 				return err
 			}
-			if err := c.fetch(i, results[i]); err != nil {
-				return err
-			}
 		}
-		return nil
+		if repeats {
+			return c.finishInto(ctx, asValues(results), values)
+		}
+		return c.fetchAll(asValues(results))
 	})
 	if err != nil {
 		return nil, err
@@ -161,7 +168,9 @@ func (e *Executable) CallInto(ctx context.Context, results []Value, args ...Valu
 
 // withCall takes a turn for useCall.
 func (e *Executable) withCall(ctx context.Context, args []Value, work func(*Call) error) error {
-	return e.device.do(ctx, func() error { return e.useCall(args, work) })
+	return e.device.do(ctx, func() error {
+		return e.useCall(args, func(c *Call) error { return c.borrowing(work) })
+	})
 }
 
 // useCall gives work a call that suits the arguments.
@@ -211,9 +220,11 @@ func (e *Executable) global(index int) (span, error) {
 		if len(data) == 0 {
 			data = make([]byte, g.Size)
 		}
-		if err := a.buffer.Write(0, data); err != nil {
-			a.buffer.Release()
-			return span{}, err
+		if !a.lend(data, false) {
+			if err := a.buffer.Write(0, data); err != nil {
+				a.buffer.Release()
+				return span{}, err
+			}
 		}
 		e.globals[index] = a
 	}

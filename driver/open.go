@@ -2,20 +2,17 @@ package driver
 
 import (
 	"errors"
-	"os"
-	"path/filepath"
 	"strconv"
 
 	"github.com/spvgen/spvgen/driver/internal/executor"
 	"github.com/spvgen/spvgen/driver/internal/gldevice"
 	"github.com/spvgen/spvgen/driver/internal/hal"
-	"github.com/spvgen/spvgen/driver/internal/vkdevice"
 	"github.com/spvgen/spvgen/target"
 )
 
 // Open opens a device. The name is "auto" for the best one, "swiftshader", "lavapipe", "go" for the
 // built-in executor, an index in the list of Devices, or a part of a device's name. Where there is
-// no Vulkan device, the best is "go". With the build tag opengl there is also "opengl", which
+// no GPU, the best is "go", unless that could only interpret and there is a software driver. With the build tag opengl there is also "opengl", which
 // Devices does not list.
 func Open(name string) (*Device, error) {
 	backend, err := openBackend(name)
@@ -32,11 +29,7 @@ func openBackend(name string) (hal.Backend, error) {
 	case "opengl":
 		return gldevice.Open()
 	}
-	var options vkdevice.Options
-	if dir, err := os.UserCacheDir(); err == nil {
-		options.CacheDir = filepath.Join(dir, "spvgen")
-	}
-	backend, err := vkdevice.Open(name, options)
+	backend, err := openVulkan(name, name == "auto" && executor.Target().Abreast)
 	if errors.Is(err, ErrNoDevice) && (name == "auto" || isLastIndex(name)) {
 		return executor.Open(executor.Options{})
 	}
@@ -45,10 +38,10 @@ func openBackend(name string) (hal.Backend, error) {
 
 func isLastIndex(name string) bool {
 	index, err := strconv.Atoi(name)
-	return err == nil && index == len(vkdevice.Devices())
+	return err == nil && index == len(vulkanDevices())
 }
 
-// Devices describes the devices of this machine, the best first. The last is the built-in executor.
+// Devices describes the Vulkan devices of this machine, the best first. The last is the built-in executor.
 func Devices() []*target.Target {
-	return append(vkdevice.Devices(), executor.Target())
+	return append(vulkanDevices(), executor.Target())
 }

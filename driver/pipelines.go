@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -75,4 +76,24 @@ func (e *Executable) compile(ctx context.Context, kernels []int) error {
 	})
 	e.pipelineTime += time.Since(start)
 	return err
+}
+
+// Interpreted returns why the built-in executor runs a kernel of the program without making machine code of it, or cannot run it.
+// It returns nil if there is no such kernel, and on other devices.
+func (e *Executable) Interpreted(ctx context.Context) error {
+	return e.device.do(ctx, func() error {
+		interpreter, ok := e.device.backend.(hal.Interpreter)
+		if !ok {
+			return nil
+		}
+		for i, k := range e.kernels {
+			if err := e.buildPipelines(ctx, []int{i}); err != nil {
+				return err
+			}
+			if err := interpreter.Interpreted(k.pipeline); err != nil {
+				return fmt.Errorf("kernel %s is interpreted: %w", k.Name, err)
+			}
+		}
+		return nil
+	})
 }

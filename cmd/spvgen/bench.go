@@ -38,6 +38,8 @@ type benchReport struct {
 	Kernels     int            `json:"kernels"`
 	DeviceBytes int64          `json:"device_bytes"`
 	KernelTimes []kernelReport `json:"kernel_times"`
+	// Interpreted is why the built-in executor has not compiled a kernel.
+	Interpreted string `json:"interpreted,omitempty"`
 }
 
 type kernelReport struct {
@@ -113,6 +115,9 @@ func (f *benchFlags) measure(ctx context.Context, s *session) (*benchReport, err
 		Kernels:     len(s.program.Kernels),
 		DeviceBytes: stats.DeviceBytes,
 	}
+	if reason := s.executable.Interpreted(ctx); reason != nil {
+		report.Interpreted = reason.Error()
+	}
 	report.KernelTimes, err = profile(ctx, s, call)
 	return report, err
 }
@@ -158,6 +163,9 @@ func (r *benchReport) text() []byte {
 	text = fmt.Appendf(text, "%.2f GB/s of arguments and results\n", r.GBytes)
 	text = fmt.Appendf(text, "set-up   compile %.1f ms, pipelines %.1f ms, first run %.1f ms\n", r.Compile, r.Pipeline, r.FirstRun)
 	text = fmt.Appendf(text, "memory   %.2f MiB\n", float64(r.DeviceBytes)/(1<<20))
+	if r.Interpreted != "" {
+		text = fmt.Appendf(text, "slow     %s\n", r.Interpreted)
+	}
 	if len(r.KernelTimes) == 0 {
 		return text
 	}

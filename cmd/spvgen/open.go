@@ -43,7 +43,7 @@ func (f *sessionFlags) open(s *session) (err error) {
 		return err
 	}
 	if s.device.Target().Name == soft.Name {
-		s.fellBack = f.device == "auto"
+		s.fellBack = f.device == "auto" && !s.device.Target().Abreast
 		if err = s.device.Close(); err != nil {
 			return err
 		}

@@ -17,7 +17,7 @@ func main() {
 	w := tensor.Const([]float32{1, -1, 0, 1, 1, 0}, 3, 2)
 	y := x.MatMul(w).ReLU().Softmax(-1)
 
-	device, err := driver.Open("auto") // a GPU, else software Vulkan, else pure Go
+	device, err := driver.Open("auto") // a GPU, else the processor
 	check(err)
 	layer, err := spvgen.Load(device, tensor.Func(x).Returns(y), spvgen.Options{})
 	check(err)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/spvgen/spvgen/driver/internal/executor/machine"
@@ -46,36 +47,14 @@ func (b *backend) Address(position int, _ hal.Range) (uint64, error) {
 	return uint64(position+1) << 32, nil
 }
 
-type buffer struct{ memory *machine.Buffer }
-
-func (b *backend) NewBuffer(size int64, _ bool) (hal.Buffer, error) {
-	if size > maxBufferBytes {
-		return nil, hal.Mark(hal.ErrOutOfMemory, fmt.Errorf("the built-in executor's buffers have at most %d", int64(maxBufferBytes)))
-	}
-	memory := machine.NewBuffer(size, b.sanitizer != nil)
-	if b.strict != nil {
-		memory.Spoil()
-	}
-	return &buffer{memory}, nil
-}
-
-func (b *buffer) Write(offset int64, data []byte) error {
-	b.memory.Write(offset, data)
-	return nil
-}
-
-func (b *buffer) Read(offset int64, data []byte) error {
-	b.memory.Read(offset, data)
-	return nil
-}
-
-func (b *buffer) Release() {}
-
 type pipeline struct {
 	*program.Kernel
 	code *machine.Kernel
-	// compiled is nil if the kernel is interpreted.
-	compiled *native.Kernel
+	// Either the kernel is compiled, or there is a reason why it is interpreted.
+	compiled    *native.Kernel
+	interpreted error
+	// written has the positions of the ranges that it may write to, whatever its bindings say.
+	written []int
 }
 
 func (b *backend) NewPipeline(kernel *program.Kernel, words []uint32) (hal.Pipeline, error) {
@@ -97,12 +76,22 @@ func (b *backend) NewPipeline(kernel *program.Kernel, words []uint32) (hal.Pipel
 	if err != nil {
 		return nil, err
 	}
-	p := &pipeline{Kernel: kernel, code: code}
+	p := &pipeline{Kernel: kernel, code: code, interpreted: errNoMachineCode}
+	for _, r := range translated.Regions {
+		if r.Written && r.Position >= 0 {
+			p.written = append(p.written, r.Position)
+		}
+	}
 	if b.processor.Lanes > 0 {
-		p.compiled, _ = native.Compile(translated, b.processor) // whatever the reason, the interpreter can run it
+		p.compiled, p.interpreted = native.Compile(translated, b.processor)
 	}
 	return p, nil
 }
+
+var errNoMachineCode = errors.New("this device makes no machine code")
+
+// Interpreted implements hal.Interpreter.
+func (b *backend) Interpreted(p hal.Pipeline) error { return p.(*pipeline).interpreted }
 
 func (p *pipeline) Release() {
 	if p.compiled != nil {
@@ -172,6 +161,9 @@ func (b *batch) Submit(ctx context.Context) error {
 }
 
 func (b *batch) run(c *command) error {
+	for i, r := range c.ranges {
+		r.Buffer.Prepare(c.kind == hal.Launch && slices.Contains(c.pipeline.written, i) || c.kind != hal.Launch && i == 0)
+	}
 	switch {
 	case c.kind == hal.Copy:
 		machine.Copy(c.ranges[0], c.ranges[1])

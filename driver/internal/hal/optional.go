@@ -37,3 +37,17 @@ type Doubted interface {
 	// Identity names the device and the build of its driver. cacheDir, unless it is empty, may keep the verdict.
 	Identity() (identity, cacheDir string)
 }
+
+// Borrower is a Buffer that can use the host's memory in place of its own.
+type Borrower interface {
+	// Borrow reports whether it does so from now on. Data that is not writable is copied before the first write.
+	Borrow(data []byte, writable bool) bool
+	// GiveBack ends that. The content is then undefined.
+	GiveBack()
+}
+
+// Interpreter is a Backend that may not compile a kernel for the processor.
+type Interpreter interface {
+	// Interpreted returns why it has not, or nil.
+	Interpreted(Pipeline) error
+}

@@ -21,6 +21,8 @@ import (
 type Options struct {
 	Validate bool
 	CacheDir string
+	// OnlyGPUs passes over the software drivers.
+	OnlyGPUs bool
 	// ActAsGPU lets tests stage data, cache pipelines and confine accesses on a software device, which then checks none itself.
 	ActAsGPU bool
 	// Pace lets tests watch a software device.
@@ -42,7 +44,7 @@ func Devices() (targets []*target.Target) {
 func Open(name string, options Options) (hal.Backend, error) {
 	s := discover(strings.ToLower(name), options.Validate)
 	chosen := s.choose(strings.ToLower(name))
-	if chosen == nil {
+	if chosen == nil || options.OnlyGPUs && chosen.isCPU() {
 		s.closeExcept(nil)
 		return nil, hal.Mark(hal.ErrNoDevice, s.notFound(name))
 	}

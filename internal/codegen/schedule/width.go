@@ -55,7 +55,7 @@ func RowWidth(elem *ir.Type, t *target.Target) int64 {
 	switch {
 	case !t.CPU:
 		return LoadWidth(elem)
-	case elem.Width() == 32:
+	case elem.Width() == 32 && !t.Abreast:
 		return StoreWidth(ir.F32, t)
 	}
 	return 1

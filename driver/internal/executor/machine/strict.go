@@ -18,7 +18,10 @@ func spoil(data []byte) {
 }
 
 // Spoil fills a new buffer with junk.
-func (b *Buffer) Spoil() { spoil(b.data) }
+func (b *Buffer) Spoil() {
+	b.Prepare(true)
+	spoil(b.data)
+}
 
 // reorder permutes the numbers of workgroups: the last comes first, and neighbours lie far apart.
 func (l *Launch) reorder(number uint64) uint64 {

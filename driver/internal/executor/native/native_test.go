@@ -98,6 +98,7 @@ func TestAnEndlessLoopLetsGoWorkAndCanBeStopped(t *testing.T) {
 		go func() {
 			defer close(done)
 			ranges := []machine.Range{{Buffer: machine.NewBuffer(1<<16, false), Size: 1 << 16}}
+			ranges[0].Buffer.Prepare(true)
 			new(Crew).Run(k, &machine.Launch{Groups: [3]uint32{1 << 30, 1000, 1}, Ranges: ranges, Stop: stop})
 		}()
 		for range 10 {
