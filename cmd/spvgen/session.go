@@ -89,6 +89,9 @@ func (f *sessionFlags) withSession(path string, work func(*session) error) (err 
 	if err != nil {
 		return err
 	}
+	if len(f.scripts) > 0 && s.source == nil {
+		return fmt.Errorf("--transform needs a source, and %s is compiled already", path)
+	}
 	if err = f.open(s); err != nil {
 		return err
 	}

@@ -97,3 +97,10 @@ var _ = Define(Def{
 		return nil
 	},
 })
+
+// Doubt says, when compiling, that the op takes the script's word for something that it could not prove of a payload op.
+func (c *Call) Doubt(payload *ir.Op, claim string) {
+	if c.Compiling() {
+		c.remark(payload.Loc, fmt.Sprintf("'%s' at %v is right only if %s, which is not proved", c.Op.Name(), c.Op.Loc, claim))
+	}
+}

@@ -27,8 +27,10 @@ var _ = Define(Def{
 			p.Region(op, nil)
 		},
 		Print: func(p *ir.Printer, op *ir.Op) {
-			if suppresses(op) {
-				p.Printf(" failures(suppress)")
+			if op.Attr(modeAttr) != nil {
+				p.Printf(" failures(")
+				failureMode.Print(p, op)
+				p.Printf(")")
 			}
 			p.Printf(" %v", op.Arg(0))
 			printShortSignature(p, op)

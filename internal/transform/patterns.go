@@ -1,6 +1,8 @@
 package transform
 
 import (
+	"slices"
+
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -15,6 +17,24 @@ func DefinePatterns(name, options string, patterns func(op *ir.Op) []rewrite.Pat
 		options += " "
 	}
 	return ir.Define(ir.OpDef{Name: "transform.apply_patterns." + name, Syntax: options + "{attrs}", Info: patternSet(patterns)})
+}
+
+// DefineChoice is [DefinePatterns] for a set whose first option is one of words. patterns gets that word, or otherwise.
+func DefineChoice(name, option string, words []string, otherwise, more string, patterns func(choice string) []rewrite.Pattern) *ir.OpDef {
+	return ir.Define(ir.OpDef{
+		Name:   "transform.apply_patterns." + name,
+		Syntax: "{?}" + option + " = {choice}{/} " + more + "{attrs}",
+		Fields: map[string]ir.Field{"choice": Word(option, ir.I32, 0, words...)},
+		Check: func(op *ir.Op) error {
+			if n := op.IntAttr(option); n < 0 || n >= int64(len(words)) {
+				return op.Errorf("cannot have %d as its %s", n, option)
+			}
+			return nil
+		},
+		Info: patternSet(func(op *ir.Op) []rewrite.Pattern {
+			return patterns(words[Number(op, option, int64(slices.Index(words, otherwise)))])
+		}),
+	})
 }
 
 // DefineSet is [DefinePatterns] for a set without options.

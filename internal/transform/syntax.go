@@ -2,6 +2,8 @@ package transform
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/spvgen/spvgen/ir"
 )
@@ -12,7 +14,11 @@ func Word(attr string, t *ir.Type, first int64, words ...string) ir.Field {
 		Attrs: []string{attr},
 		Parse: func(p *ir.Parser, op *ir.Op) { op.SetAttr(attr, ir.IntAttr(t, first+int64(p.OneOf(words...)))) },
 		Print: func(p *ir.Printer, op *ir.Op) {
-			p.Printf("%s", words[min(max(op.IntAttr(attr)-first, 0), int64(len(words)-1))])
+			word := words[min(max(op.IntAttr(attr)-first, 0), int64(len(words)-1))]
+			if strings.Contains(word, "-") {
+				word = strconv.Quote(word)
+			}
+			p.Printf("%s", word)
 		},
 	}
 }

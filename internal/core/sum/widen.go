@@ -1,6 +1,8 @@
 package sum
 
 import (
+	"slices"
+
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/math"
 	"github.com/spvgen/spvgen/ir"
@@ -50,4 +52,22 @@ func (s *Sum) Widen() {
 			}
 		}
 	}
+}
+
+// Fusable lets a device fuse v, a multiply-add or one step of a sum of products, and returns v.
+func Fusable(v *ir.Value) *ir.Value {
+	ops := []*ir.Op{v.Op()}
+	if v.Op().Is(arith.AddF) {
+		i := slices.IndexFunc(v.Op().Args(), func(term *ir.Value) bool { return term.Op().Is(arith.MulF) && term.OnlyUse() != nil })
+		if i < 0 {
+			return v
+		}
+		ops = append(ops, v.Op().Arg(i).Op())
+	}
+	for _, op := range ops {
+		if flags, _ := op.Attr("fastmath").(ir.DialectAttr); v.Type().Elem().IsFloat() && (op.NumArgs() == 3 || len(ops) == 2) && (flags.Body == "" || flags.Body == "none") {
+			op.SetAttr("fastmath", ir.DialectAttr{Name: "arith.fastmath", Body: "contract"})
+		}
+	}
+	return v
 }

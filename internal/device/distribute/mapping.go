@@ -12,6 +12,7 @@ import (
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/cf"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/ir"
@@ -190,10 +191,10 @@ func nestAt(op *ir.Op, isInner func(*ir.Op) bool) (n nest, rest []*ir.Op) {
 	}
 }
 
-// onlyEffect reports whether inner is directly in the body of outer, with nothing but arithmetic and views beside it.
+// onlyEffect reports whether inner is directly in the body of outer, with nothing but arithmetic, views and checks beside it.
 func onlyEffect(inner, outer *ir.Op) bool {
 	for op := range outer.Body(0).Ops() {
-		if op != inner && op.Effects() != ir.Pure {
+		if op != inner && op.Effects() != ir.Pure && !op.Is(cf.Assert) {
 			return false
 		}
 	}

@@ -7,10 +7,14 @@ import (
 
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/core/pass"
+	"github.com/spvgen/spvgen/internal/core/sum"
 	"github.com/spvgen/spvgen/internal/device/launch"
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/linalg"
 )
 
 // DefaultWarp is the number of threads that #gpu.warp stands for unless a script says otherwise. Nothing depends on
@@ -22,13 +26,24 @@ func Directed(root *ir.Op) bool {
 	return holds(root, func(op *ir.Op) bool { return isScripted(op) || loopOf(op).level != "" })
 }
 
-func isScripted(op *ir.Op) bool { return op.Attr(pass.ScriptedAttr) != nil }
+func isScripted(op *ir.Op) bool { return op != nil && op.Attr(pass.ScriptedAttr) != nil }
+
+// isDirected reports whether a loop or launch, which may be nil, came of a mapping or is in a function with a script.
+func isDirected(op *ir.Op) bool {
+	return op != nil && (isScripted(op) || isScripted(op.Enclosing(funcs.Func)))
+}
 
 // Run removes the scf.forall ops under root, which is bufferized. Those with mappings become launches, and the others
 // scf.parallel. A mapping that cannot be followed is dropped, with a remark.
 func Run(c *pass.Context, root *ir.Op) error {
 	r := runner{c}
 	gatherTiles(root)
+	for _, op := range outermost(root, func(op *ir.Op) bool { return op.Is(scf.Forall, scf.Parallel, gpu.Launch) }) {
+		// A GPU has too few tiles of this size to give each to one invocation.
+		if op.Is(scf.Forall) && isScripted(op) && loopOf(op).level == "" && !r.Target.CPU && widest(op) >= 2*launch.GroupSize {
+			r.asBlocks(op)
+		}
+	}
 	for _, step := range []struct {
 		takes func(*ir.Op) bool
 		run   func(*ir.Op) error
@@ -43,11 +58,15 @@ func Run(c *pass.Context, root *ir.Op) error {
 	}
 	for op := range root.WalkPost() {
 		switch {
+		case op.Is(linalg.Generic) && isDirected(op.Enclosing(scf.Forall, gpu.Launch)):
+			fuseSums(op)
+		case isAllocation(op) && isDirected(op.Enclosing(scf.Forall, gpu.Launch)):
+			makeStatic(op)
 		case op.Is(scf.Forall):
 			toParallel(op)
 		case op.Is(scf.If) && op.Attr(onceAttr) != nil:
 			shareOut(op)
-		case op.Is(gpu.Launch) && isScripted(op) && op.Body(0).Last().Prev().Is(gpu.Barrier):
+		case op.Is(gpu.Launch) && isDirected(op) && op.Body(0).Last().Prev().Is(gpu.Barrier):
 			op.Body(0).Last().Prev().Erase()
 		}
 	}
@@ -88,10 +107,41 @@ func (r runner) blocks(op *ir.Op) error {
 		}
 	}
 	l, err := Blocks(op, grid)
-	if err == nil {
-		l.SetAttr(pass.ScriptedAttr, ir.UnitAttr{})
+	if err != nil {
+		return err
 	}
-	return err
+	// No mapping asks for threads, but the linalg ops have work for them. If they cannot be shared out, one invocation does it.
+	if points := widest(l.SetAttr(pass.ScriptedAttr, ir.UnitAttr{})); points > 1 && isSolo(launch.Launch{Op: l}) && !holds(l, isOverThreads) {
+		w := r.workgroup()
+		w.Size = r.fit(op, []int64{min(points, launch.GroupSize), 1, 1})
+		_ = Threads(l, w)
+	}
+	return nil
+}
+
+func (r runner) workgroup() Workgroup {
+	return Workgroup{Warp: DefaultWarp, SharedBytes: int64(r.Target.MaxSharedBytes), cyclic: true}
+}
+
+// asBlocks gives each trip of a loop without a mapping a workgroup, if it can.
+func (r runner) asBlocks(op *ir.Op) {
+	var mapping []ir.Attr
+	for d := range slices.Backward(op.Body(0).Args()) {
+		mapping = append(mapping, ir.DialectAttr{Name: string(block), Body: fmt.Sprint("linear_dim_", d)})
+	}
+	if fitsKernel(op) && r.blocks(op.SetAttr("mapping", ir.List(mapping...))) != nil {
+		op.SetAttr("mapping", nil)
+	}
+}
+
+// fuseSums lets the sums of products in a tile use multiply-adds, as they may in the compiler's own kernels.
+func fuseSums(generic *ir.Op) {
+	s, _ := linalg.AsStructured(generic)
+	for i := range s.Outputs {
+		if combiner, _ := s.Combiner(i); combiner == arith.AddF && slices.Contains(s.Iterators, linalg.Reduction) {
+			sum.Fusable(s.Body().Last().Arg(i))
+		}
+	}
 }
 
 func constants(values []*ir.Value) (list []int64) {
@@ -108,20 +158,14 @@ func constants(values []*ir.Value) (list []int64) {
 // threads maps op and the other loops over threads of its launch. If it is in none, the loop without a mapping around it
 // is taken for one over blocks, or failing that it gets one workgroup.
 func (r runner) threads(op *ir.Op) error {
-	if around := op.Enclosing(scf.Forall); around != nil && op.Enclosing(gpu.Launch) == nil && fitsKernel(around) {
-		var mapping []ir.Attr
-		for d := range slices.Backward(around.Body(0).Args()) {
-			mapping = append(mapping, ir.DialectAttr{Name: string(block), Body: fmt.Sprint("linear_dim_", d)})
-		}
-		if r.blocks(around.SetAttr("mapping", ir.List(mapping...))) != nil {
-			around.SetAttr("mapping", nil)
-		}
+	if around := op.Enclosing(scf.Forall); around != nil && op.Enclosing(gpu.Launch) == nil {
+		r.asBlocks(around)
 	}
 	if op.Enclosing(gpu.Launch) == nil && (!fitsKernel(op) || op.Enclosing(gpu.Func) != nil) {
 		return op.Errorf("cannot be made a launch")
 	}
 	l := enclose(op)
-	w := Workgroup{Warp: DefaultWarp, SharedBytes: int64(r.Target.MaxSharedBytes), cyclic: true}
+	w := r.workgroup()
 	if w.Size = constants(l.Threads()); w.Size == nil {
 		return op.Errorf("is in a launch whose workgroup size is not constant")
 	}

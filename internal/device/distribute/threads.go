@@ -24,7 +24,7 @@ type Workgroup struct {
 	NoBarriers bool
 	// SharedBytes is the workgroup memory that there is. What the code around the loops allocates goes there while it fits.
 	SharedBytes int64
-	// cyclic lets a loop have more trips than there are invocations.
+	// cyclic lets a loop have more trips than there are invocations, and has linalg ops outside the loops spread too.
 	cyclic bool
 }
 
@@ -108,9 +108,19 @@ func (t *team) check(op *ir.Op) error {
 	return n.checkRoom(extents, "block_dims")
 }
 
+// entersAll reports whether all invocations are to run the regions of op, as there is work to spread in them.
+func (t *team) entersAll(op *ir.Op) bool {
+	return !isOverThreads(op) && (holds(op, isOverThreads) || t.cyclic && t.solo && op.Is(scf.For, scf.If) && widest(op) > 1)
+}
+
+// around returns the loops over threads under parent, and the outermost ops that are in none and hold none.
+func (t *team) around(parent *ir.Op) []*ir.Op {
+	return outermost(parent, func(op *ir.Op) bool { return !t.entersAll(op) })
+}
+
 // checkAround refuses what cannot be given to the first invocation, or shared by all.
 func (t *team) checkAround(parent *ir.Op) error {
-	for _, op := range outermost(parent, func(op *ir.Op) bool { return !holds(op, isOverThreads) || isOverThreads(op) }) {
+	for _, op := range t.around(parent) {
 		switch {
 		case op.Is(memref.Alloc, memref.Alloca):
 			if !t.isBounded(op) {
@@ -148,7 +158,7 @@ func (t *team) block(b *ir.Block) {
 			wait(op)
 			t.spread(op)
 			t.barrier(after)
-		case holds(op, isOverThreads):
+		case t.entersAll(op):
 			wait(op)
 			for _, region := range op.Regions() {
 				for _, inner := range region.Blocks() {

@@ -8,6 +8,7 @@ import (
 	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/device/launch"
+	"github.com/spvgen/spvgen/internal/dialect/cf"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
@@ -24,6 +25,8 @@ const (
 	largeTile = 4096
 	// manyTiles is the number of tiles that fill a device, however large they are.
 	manyTiles = 256
+	// fewTiles is the number of tiles that are launched one after another if each holds more.
+	fewTiles = 16
 	// fewPoints is the number of independent points that are not worth a launch in each trip of a loop.
 	fewPoints = 64
 )
@@ -40,9 +43,9 @@ func gatherTiles(parent *ir.Op) {
 		}
 		n, fits := independentNest(op), fitsKernel(op)
 		switch {
-		case fits && n != nil && (holds(op, isOverThreads) || width(n[len(n)-1]) <= largeTile || tripsOf(n...) >= manyTiles && tripsOf(n...) < linear.MaxSize):
+		case fits && n != nil && (holds(op, isOverThreads) || isGoodGrid(n)):
 			collapse(n)
-		case fits && !holds(op, isOverThreads) && op.NumResults() == 0 && width(op) <= fewPoints:
+		case fits && !holds(op, isOverThreads) && op.NumResults() == 0 && width(op) <= fewPoints && !holds(op, isLong):
 			// A forall of one trip keeps the loop in one kernel.
 			one := shaped.Statics(1)
 			scf.NewForall(ir.Before(op), one, one, nil, func(b, _ *ir.Builder, _, _ []*ir.Value) { b.Insert(op) }).
@@ -53,6 +56,18 @@ func gatherTiles(parent *ir.Op) {
 			gatherTiles(op)
 		}
 	}
+}
+
+// isGoodGrid reports whether the trips of a nest are better run at once than each as launches of its own.
+func isGoodGrid(n []*ir.Op) bool {
+	trips, tile := tripsOf(n...), n[len(n)-1]
+	if trips >= manyTiles && trips < linear.MaxSize {
+		return true
+	}
+	finer := func(op *ir.Op) bool {
+		return op.Parent() == tile && isScripted(op) && independentNest(op) != nil && tripsOf(independentNest(op)...) > trips
+	}
+	return width(tile) <= largeTile && (trips > fewTiles || !holds(tile, finer))
 }
 
 // fitsKernel reports whether a loop needs nothing that only the host can do.
@@ -75,7 +90,7 @@ func fitsKernel(loop *ir.Op) bool {
 func independentNest(op *ir.Op) (n []*ir.Op) {
 	for loop := op; loop.Is(scf.Forall) && loopOf(loop).level == "" || loop.Is(scf.For) && independent(loop); {
 		n = append(n, loop)
-		inner := outermost(loop, func(op *ir.Op) bool { return op.Effects() != ir.Pure })
+		inner := outermost(loop, func(op *ir.Op) bool { return op.Effects() != ir.Pure && !op.Is(cf.Assert) })
 		if len(inner) != 1 || !isScripted(inner[0]) || inner[0].Parent() != loop ||
 			slices.ContainsFunc(inner[0].Args(), func(v *ir.Value) bool { return !canHoist(v, op) }) {
 			break
@@ -112,21 +127,44 @@ func tripsOf(loops ...*ir.Op) int64 {
 
 // width returns a bound on how many points of one trip of a loop could run at once.
 func width(parent *ir.Op) int64 {
-	widest := int64(1)
+	most := int64(1)
 	for _, op := range outermost(parent, func(op *ir.Op) bool { return op.Is(scf.For, scf.Forall, linalg.Generic) }) {
 		points := int64(1)
-		if s, ok := linalg.AsStructured(op); ok {
-			for loop, it := range s.Iterators {
-				if operand, dim := s.RangeSource(loop); it == linalg.Parallel {
-					points = min(points*mostOf(view.NewCache().Of(op.Arg(operand)).Sizes[dim]), math.MaxInt32)
-				}
-			}
+		if op.Is(linalg.Generic) {
+			points = pointsOf(op, linalg.Parallel)
 		} else if points = width(op); op.Is(scf.Forall) || independent(op) {
 			points = min(points*tripsOf(op), math.MaxInt32)
 		}
-		widest = max(widest, points)
+		most = max(most, points)
 	}
-	return widest
+	return most
+}
+
+// isLong reports whether op is a generic whose reductions alone may be worth a launch.
+func isLong(op *ir.Op) bool {
+	return op.Is(linalg.Generic) && pointsOf(op, linalg.Reduction) > largeTile
+}
+
+// pointsOf returns a bound on the product of the ranges of a generic's loops of one kind.
+func pointsOf(generic *ir.Op, kind linalg.Iterator) int64 {
+	s, _ := linalg.AsStructured(generic)
+	var sizes []linear.Expr
+	for loop, it := range s.Iterators {
+		if operand, dim := s.RangeSource(loop); it == kind {
+			sizes = append(sizes, view.NewCache().Of(generic.Arg(operand)).Sizes[dim])
+		}
+	}
+	return mostElements(sizes)
+}
+
+// widest returns a bound on the parallel points of each generic that the loops and branches under parent run in order.
+func widest(parent *ir.Op) (points int64) {
+	for _, op := range outermost(parent, func(op *ir.Op) bool { return !op.Is(scf.For, scf.If) }) {
+		if op.Is(linalg.Generic) {
+			points = max(points, pointsOf(op, linalg.Parallel))
+		}
+	}
+	return points
 }
 
 // collapse replaces a nest by one scf.forall.

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/build"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -59,10 +60,19 @@ func (p *placement) overlaps(q *placement) bool {
 	return slices.ContainsFunc(p.memories, func(m *memory) bool { return slices.Contains(q.memories, m) })
 }
 
+// isReshapedBack reports whether v is origin, or comes of it by casts and reshapes that end in the same static shape.
+func isReshapedBack(v, origin *ir.Value) bool {
+	same := v.Type().IsStatic() && slices.Equal(v.Type().Shape(), origin.Type().Shape())
+	for same && v != origin && v.Op().Is(memref.Cast, memref.CollapseShape, memref.ExpandShape) {
+		v = v.Op().Arg(0)
+	}
+	return v == origin
+}
+
 // fills reports whether p is exactly the slice of dest that insert writes.
 func (p *placement) fills(dest *ir.Value, insert *ir.Op) bool {
 	w := p.within
-	return w != nil && w.view == p.buffer && w.of == dest && sameSlice(w.slice, insert)
+	return w != nil && isReshapedBack(p.buffer, w.view) && w.of == dest && sameSlice(w.slice, insert)
 }
 
 func (c *converter) place(v *ir.Value, p *placement) {

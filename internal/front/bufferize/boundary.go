@@ -1,8 +1,12 @@
 package bufferize
 
 import (
+	"slices"
+
 	"github.com/spvgen/spvgen/internal/core/build"
+	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/bufferization"
+	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
@@ -21,11 +25,31 @@ func (c *converter) allocTensor(b *ir.Builder, op *ir.Op) {
 // toTensor takes a snapshot, unless the memref does not change any more.
 func (c *converter) toTensor(b *ir.Builder, op *ir.Op) {
 	buffer := op.Arg(0)
+	if isHandedOver(op) {
+		c.place(op.Result(0), owned(buffer))
+		return
+	}
 	p := &placement{buffer: buffer, memories: []*memory{{}}}
 	if _, _, strided := buffer.Type().Strides(); !buffer.Type().IsUnranked() && (!strided || c.changesAfter(buffer, op)) {
 		p = c.copyOf(b, p)
 	}
 	c.place(op.Result(0), p)
+}
+
+// isHandedOver reports whether a to_tensor only returns a buffer that the function allocated, as [Bodies] leaves it.
+func isHandedOver(op *ir.Op) bool {
+	buffer, use := op.Arg(0), op.Result(0).OnlyUse()
+	if use == nil || !use.Op.Is(funcs.Return) || op.Attr("restrict") == nil || !buffer.Op().Is(memref.Alloc) || buffer.Type() != bufferType(op.Result(0).Type()) {
+		return false
+	}
+	// Only other results may follow, and none of them may be in this memory.
+	for other := range op.Block().Ops() {
+		shares := func(v *ir.Value) bool { return v.Type().IsMemRef() && view.MayOverlap(view.Root(v), buffer) }
+		if other != op && other.Is(bufferization.ToTensor, funcs.Return) && slices.ContainsFunc(other.Args(), shares) || op.Before(other) && other.Effects() == ir.Writes {
+			return false
+		}
+	}
+	return true
 }
 
 // copiedInto returns the tensor that fills a new buffer before anything else uses it, as a scatter's starts, or nil.

@@ -4,8 +4,10 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/build"
+	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/dialect/bufferization"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/ir"
@@ -34,6 +36,10 @@ func updatedBy(op *ir.Op, result int) *ir.Value {
 	switch op.Def {
 	case tensor.Insert, tensor.InsertSlice, vector.TransferWrite:
 		return op.Arg(1)
+	case tensor.Cast:
+		if op.Attr(takesAttr) != nil {
+			return op.Arg(0)
+		}
 	case bufferization.ToTensor:
 		return copiedInto(op.Arg(0))
 	case scf.Forall:
@@ -55,6 +61,39 @@ func updatedBy(op *ir.Op, result int) *ir.Value {
 		return s.Outputs[result]
 	}
 	return nil
+}
+
+// keepsShape reports whether a tensor that an scf.for carries has the same sizes in each trip, even if it is overwritten.
+func keepsShape(loop *ir.Op, i int) bool {
+	body := loop.Body(0)
+	for v := body.Last().Arg(i); v != body.Arg(1+i); {
+		op := v.Op()
+		switch s, structured := linalg.AsStructured(op); {
+		case op == nil || op.Block() != body:
+			return false
+		case structured:
+			v = s.Outputs[v.Index()]
+		case op.Is(tensor.ExtractSlice):
+			sizes := shaped.SliceOf(op).Sizes
+			for d, size := range sizes {
+				if len(sizes) != v.Type().Rank() || !linalg.SameSize(size, loop.Arg(forBounds+i), d) && !linalg.SameSize(size, body.Arg(1+i), d) {
+					return false
+				}
+			}
+			return true
+		case op.Is(tensor.Cast):
+			v = op.Arg(0)
+		case op.Is(bufferization.MaterializeInDestination):
+			v = op.Arg(1)
+		case op.Is(scf.For) && keepsShape(op, v.Index()):
+			v = op.Arg(forBounds + v.Index())
+		default:
+			if v = updatedBy(op, v.Index()); v == nil {
+				return false
+			}
+		}
+	}
+	return true
 }
 
 // whileSource returns the operand of a while loop that its two regions only update to give a result, or -1.
@@ -131,10 +170,13 @@ func (c *converter) enter(op *ir.Op, first int, onlyUpdated func(i int) bool) []
 		}
 		p := c.writable(b, op, first+i)
 		switch {
-		case onlyUpdated(i):
+		// The loops of a script may yet become a kernel.
+		case onlyUpdated(i), op.Is(scf.For) && op.Attr(pass.ScriptedAttr) != nil && (v.Type().IsStatic() || keepsShape(op, i)):
 			fixed[i] = p
 		case inKernel(op):
-			checkStaticInKernel(op, v.Type())
+			if !op.Is(scf.For) || !keepsShape(op, i) {
+				checkStaticInKernel(op, v.Type())
+			}
 			fixed[i] = p
 		default:
 			op.SetArg(first+i, c.root(b, p).buffer)
@@ -199,7 +241,7 @@ func (c *converter) pass(end *ir.Op, first int, fixed []*placement) {
 		case p == nil:
 		case fixed[i] == nil:
 			end.SetArg(first+i, c.exclusiveRoot(b, p, taken, madeInLoop))
-		case p.buffer != fixed[i].buffer:
+		case !isReshapedBack(p.buffer, fixed[i].buffer):
 			// The moves happen at once, so one must not read what another has written.
 			if slices.ContainsFunc(p.memories, func(m *memory) bool { return m.fixed }) {
 				p = c.copyOf(b, p)
@@ -230,7 +272,11 @@ func (c *converter) branch(op *ir.Op) {
 			fixed[i] = then.written()
 			c.dropResult(v, fixed[i])
 		case inKernel(op):
-			fixed[i] = privateBuffer(op, v.Type())
+			if updated := updatedBy(op, i); updated != nil {
+				fixed[i] = owned(newBufferLike(ir.Before(op), c.buffer(updated)))
+			} else {
+				fixed[i] = privateBuffer(op, v.Type())
+			}
 			for _, end := range ends {
 				build.Copy(ir.Before(end), c.buffer(end.Arg(i)), fixed[i].buffer)
 			}

@@ -26,6 +26,10 @@ func prepare(fn *ir.Op) {
 			}
 		case scf.Forall:
 			readSharedFromInit(op)
+		case scf.If:
+			if inKernel(op) {
+				takeBeforeBranching(op)
+			}
 		case tensor.InsertSlice:
 			unshareEmpty(op)
 		}
@@ -41,6 +45,23 @@ func selectToIf(op *ir.Op) {
 		return func(*ir.Builder) []*ir.Value { return []*ir.Value{op.Arg(operand)} }
 	}
 	op.ReplaceWith(scf.NewIf(ir.Before(op), op.Arg(0), side(1), side(2)).Results()...)
+}
+
+// takesAttr marks a tensor.cast to the same type that stands for an update: its result may be changed in place.
+const takesAttr = "spvgen.takes"
+
+// takeBeforeBranching has any copy of a tensor that both branches update made before them, so that they share one buffer.
+func takeBeforeBranching(op *ir.Op) {
+	for i, result := range op.Results() {
+		if v := updatedBy(op, i); v != nil && result.Type().IsTensor() {
+			taken := ir.Before(op).New(tensor.Cast, ir.TypesOf([]*ir.Value{v}), v).SetAttr(takesAttr, ir.UnitAttr{})
+			for use := range v.Uses() {
+				if op.Contains(use.Op) {
+					use.Set(taken.Result(0))
+				}
+			}
+		}
+	}
 }
 
 // unshareEmpty gives an insertion an empty tensor of its own, early enough for its source to be computed there.

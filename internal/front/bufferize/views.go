@@ -96,6 +96,9 @@ func (c *converter) insertSlice(b *ir.Builder, op *ir.Op) {
 // cast keeps the ranked buffer behind an unranked tensor.
 func (c *converter) cast(b *ir.Builder, op *ir.Op) {
 	p, to := c.tensors[op.Arg(0)], op.Result(0).Type()
+	if op.Attr(takesAttr) != nil {
+		p = c.writable(b, op, 0)
+	}
 	if from := p.buffer.Type(); !to.IsUnranked() {
 		if !from.IsUnranked() && !slices.EqualFunc(from.Shape(), to.Shape(), shaped.Agree) {
 			panic(op.Errorf("cannot make a %v of a tensor whose shape is that of %v", to, from))

@@ -12,7 +12,7 @@ import (
 // provedAssert removes an assertion that follows from the bounds of the loops around it, as that on the tile
 // [%i, %i + min(32, %n - %i)) of %n elements does.
 func provedAssert(_ *ir.Builder, op *ir.Op) bool {
-	p := prover{steps: proofSteps}
+	p := prover{steps: proofSteps, at: op}
 	if !p.holds(op.Arg(0)) {
 		return false
 	}
@@ -26,7 +26,26 @@ func AtMost(x, y linear.Expr) bool { return (&prover{steps: proofSteps}).atMost(
 const proofSteps = 256
 
 // prover gives up after some steps.
-type prover struct{ steps int }
+type prover struct {
+	steps int
+	// at, if set, is the op for which the proof must hold.
+	at *ir.Op
+}
+
+// guard returns y if a branch around the op is taken only where v is below y, as where a thread has a trip of a loop.
+func (p *prover) guard(v *ir.Value) (y linear.Expr, ok bool) {
+	for op := p.at; op != nil && op.Parent() != nil; op = op.Parent() {
+		branch := op.Parent()
+		if !branch.Is(scf.If) || op.Block() != branch.Body(0) {
+			continue
+		}
+		test := branch.Arg(0).DefinedBy(arith.CmpI)
+		if test != nil && arith.Predicate(test.IntAttr("predicate")) == arith.ULT && test.Arg(0) == v && linear.Atom(test.Arg(1)).Bounds().NonNegative() {
+			return linear.Of(test.Arg(1)), true
+		}
+	}
+	return y, false
+}
 
 func (p *prover) holds(cond *ir.Value) bool {
 	op := cond.Op()
@@ -73,12 +92,22 @@ func (p *prover) atMost(x, y linear.Expr) bool {
 		with := func(bound linear.Expr) bool {
 			return IsExact(bound) && p.atMost(gap.With(map[*ir.Value]linear.Expr{t.V: bound}), linear.Const(0))
 		}
+		if limit, ok := p.guard(t.V); ok && t.K > 0 && with(limit.Plus(-1)) {
+			return true
+		}
 		op := t.V.Op()
 		switch {
 		case op.Is(arith.MinSI) && t.K > 0, op.Is(arith.MaxSI) && t.K < 0:
 			return with(linear.Of(op.Arg(0))) || with(linear.Of(op.Arg(1)))
 		case op.Is(arith.MinSI, arith.MaxSI):
 			return with(linear.Of(op.Arg(0))) && with(linear.Of(op.Arg(1)))
+		case op.Is(arith.CeilDivSI) && t.K > 0:
+			// n times the number of tiles of n is less than n past their end.
+			n, _ := op.Arg(1).ConstantInt()
+			if n < 1 || n > linear.MaxSize || t.K%n != 0 || !IsExact(linear.Of(op.Arg(0))) {
+				return false
+			}
+			return p.atMost(gap.Sub(linear.Atom(t.V).Scale(t.K)).Add(linear.Of(op.Arg(0)).Plus(n-1).Scale(t.K/n)), linear.Const(0))
 		}
 		first, last, ok := counts(t.V)
 		return ok && (t.K > 0 && with(last) || t.K < 0 && with(first))

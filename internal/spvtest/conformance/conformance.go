@@ -17,6 +17,7 @@ import (
 
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/internal/spvtest"
+	_ "github.com/spvgen/spvgen/internal/tools/toolbox" // the ops of scripts that run passes
 )
 
 // Case is one program, whose entry is @main.

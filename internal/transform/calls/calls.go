@@ -13,7 +13,8 @@ import (
 func onFunction(name, options string, change func(c *transform.Call, fn *ir.Op, calls []*ir.Op) error) *ir.OpDef {
 	return transform.Define(transform.Def{
 		OpDef: ir.OpDef{Name: name, Operands: "target:ops", Results: "transformed_module:ops transformed_function:ops",
-			Syntax: "{attr function_name} " + options + "at " + transform.OnOps},
+			Syntax: "{attr function_name} " + options + "at " + transform.OnOps,
+			Fields: map[string]ir.Field{"args": positions("args_interchange"), "results": positions("results_interchange")}},
 		Consumes: "target",
 		Each: func(c *transform.Call, module *ir.Op) error {
 			symbol, _ := c.Op.Attr("function_name").(ir.SymbolAttr)
@@ -31,7 +32,15 @@ func onFunction(name, options string, change func(c *transform.Call, fn *ir.Op, 
 	})
 }
 
-var _ = onFunction("transform.func.replace_func_signature", "args_interchange = {ints args_interchange} results_interchange = {ints results_interchange} ",
+func positions(name string) ir.Field {
+	return ir.Field{
+		Attrs: []string{name},
+		Parse: func(p *ir.Parser, op *ir.Op) { op.SetAttr(name, ir.Array(ir.I32, p.Ints()...)) },
+		Print: func(p *ir.Printer, op *ir.Op) { p.Printf("[%v]", ir.Ints(op.Attr(name))) },
+	}
+}
+
+var _ = onFunction("transform.func.replace_func_signature", "args_interchange = {args} results_interchange = {results} ",
 	func(c *transform.Call, fn *ir.Op, calls []*ir.Op) error {
 		args, results, t := ir.Ints(c.Op.Attr("args_interchange")), ir.Ints(c.Op.Attr("results_interchange")), funcs.Type(fn)
 		if !isPermutation(args, len(t.Inputs())) || !isPermutation(results, len(t.Outputs())) {

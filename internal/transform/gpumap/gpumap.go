@@ -5,8 +5,10 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/device/distribute"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/ir"
@@ -90,3 +92,23 @@ var _ = transform.Define(transform.Def{
 		}))
 	},
 })
+
+var _ = transform.DefineSet("gpu.eliminate_barriers", func() []rewrite.Pattern {
+	return []rewrite.Pattern{rewrite.On(gpu.Barrier, "idle-barrier", func(_ *ir.Builder, op *ir.Op) bool {
+		if !isIdle(op, (*ir.Op).Prev) && !isIdle(op, (*ir.Op).Next) {
+			return false
+		}
+		op.Erase()
+		return true
+	})}
+})
+
+// isIdle reports whether nothing touches memory on one side of a barrier, up to another barrier or that end of the kernel.
+func isIdle(barrier *ir.Op, step func(*ir.Op) *ir.Op) bool {
+	for op := step(barrier); op != nil; op = step(op) {
+		if op.Is(gpu.Barrier) || op.Effects() != ir.Pure && !op.Is(memref.Alloc, memref.Alloca) {
+			return op.Is(gpu.Barrier)
+		}
+	}
+	return barrier.Parent().Is(gpu.Launch, gpu.Func) && len(barrier.Block().Region().Blocks()) == 1
+}

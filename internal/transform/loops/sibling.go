@@ -3,6 +3,7 @@ package loops
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/transform"
@@ -26,6 +27,9 @@ var _ = transform.Define(transform.Def{
 			return c.Fail(target, "needs two scf.for, or two scf.forall, with the same bounds and mapping: these operations cannot be fused")
 		case !canMove(target, source):
 			return c.Fail(target, "cannot move the target to the source, as a value would be used before it is defined")
+		}
+		if sharesMemory(target, source) {
+			c.Doubt(target, "the two loops, and the ops between them, do not depend on each other")
 		}
 		c.AddOps(0, fuse(target, source))
 		return nil
@@ -59,6 +63,25 @@ func canMove(op, to *ir.Op) bool {
 		}
 	}
 	return true
+}
+
+// sharesMemory reports whether op may have a buffer in common with another op of its block, or one between the two, and one of them writes.
+func sharesMemory(op, to *ir.Op) bool {
+	buffers := func(op *ir.Op) []*ir.Value {
+		return slices.DeleteFunc(append(op.Args(), op.Captures()...), func(v *ir.Value) bool { return !v.Type().IsMemRef() })
+	}
+	step := map[bool]func(*ir.Op) *ir.Op{true: (*ir.Op).Next, false: (*ir.Op).Prev}[op.Before(to)]
+	for other := op; other != to; {
+		if other = step(other); min(op.Effects(), other.Effects()) == ir.Pure || max(op.Effects(), other.Effects()) != ir.Writes {
+			continue
+		}
+		for _, v := range buffers(op) {
+			if slices.ContainsFunc(buffers(other), func(w *ir.Value) bool { return view.MayOverlap(view.Root(v), view.Root(w)) }) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // fuse replaces two loops by one in the place of the second, which runs the first one's body first.

@@ -14,19 +14,17 @@ import (
 const strategyAttr = "lowering_strategy"
 
 var (
-	_ = transform.DefinePatterns("vector.lower_contraction", "{?}lowering_strategy = {enum lowering_strategy outerproduct dot parallelarith}{/}",
-		func(op *ir.Op) []rewrite.Pattern {
-			const outerProducts, dots = 0, 1
-			strategy := op.IntAttr(strategyAttr)
+	// The strategies that name an intrinsic of LLVM get the plainest form.
+	_ = transform.DefineChoice("vector.lower_contraction", strategyAttr, []string{"dot", "llvmintr", "outerproduct", "parallelarith"}, "outerproduct", "",
+		func(strategy string) []rewrite.Pattern {
 			return masked("lower-contraction", func(b *ir.Builder, op *ir.Op, mask *ir.Value) *ir.Value {
-				return contractionOf(op, mask).lower(b, strategy == dots, strategy == outerProducts)
+				return contractionOf(op, mask).lower(b, strategy == "dot", strategy == "outerproduct")
 			}, vector.Contraction)
 		})
-	_ = transform.DefinePatterns("vector.lower_multi_reduction", "{?}lowering_strategy = {enum lowering_strategy innerparallel innerreduction}{/}",
-		func(op *ir.Op) []rewrite.Pattern {
-			dots := op.IntAttr(strategyAttr) == 1
+	_ = transform.DefineChoice("vector.lower_multi_reduction", strategyAttr, []string{"innerparallel", "innerreduction"}, "innerparallel", "",
+		func(strategy string) []rewrite.Pattern {
 			return masked("lower-multi-reduction", func(b *ir.Builder, op *ir.Op, mask *ir.Value) *ir.Value {
-				return reductionOf(op, mask).lower(b, dots, false)
+				return reductionOf(op, mask).lower(b, strategy == "innerreduction", false)
 			}, vector.MultiDimReduction)
 		})
 	_ = set("lower_outerproduct", masked("lower-outerproduct", lowerOuterProduct, vector.OuterProduct))
@@ -129,6 +127,9 @@ func (r reduction) bySteps(b *ir.Builder, acc *ir.Value) *ir.Value {
 			term = convert(b, vector.Broadcast, term, acc.Type().Shape()...)
 		}
 		next := arith.Binary(b, vector.Combiner(r.kind, acc.Type().Elem()), acc, term)
+		if len(factors) == 2 {
+			sum.Fusable(next)
+		}
 		if mask != nil {
 			next = arith.Choose(b, extract(b, mask, at...), next, acc)
 		}
@@ -195,7 +196,7 @@ func lowerOuterProduct(b *ir.Builder, op *ir.Op, mask *ir.Value) *ir.Value {
 		var next *ir.Value
 		acc := extract(b, op.Arg(2), at...)
 		if vector.Kind(op) == "add" && t.Elem().IsFloat() {
-			next = b.Value(vector.FMA, y.Type(), x, y, acc)
+			next = sum.Fusable(b.Value(vector.FMA, y.Type(), x, y, acc))
 		} else {
 			next = arith.Binary(b, vector.Combiner(vector.Kind(op), t.Elem()), acc, arith.Binary(b, vector.Combiner("mul", t.Elem()), x, y))
 		}

@@ -2,6 +2,7 @@ package vectors
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
@@ -24,10 +25,9 @@ var (
 	_ = set("drop_unit_dims_with_shape_cast", unitPatterns(allUnits))
 	_ = set("rank_reducing_subview_patterns", onTransfers("subview-without-units", func(b *ir.Builder, t transfer) bool { return t.dropBaseUnits(b, false) }))
 	_ = set("drop_inner_most_unit_dims_from_xfer_ops", onTransfers("subview-without-last-units", func(b *ir.Builder, t transfer) bool { return t.dropBaseUnits(b, true) }))
-	_ = transform.DefinePatterns("vector.lower_transpose",
-		"{?}lowering_strategy = {enum lowering_strategy eltwise shuffle_1d shuffle_16x16}{/} {?}avx2_lowering_strategy = {attr avx2_lowering_strategy}{/}",
-		func(op *ir.Op) []rewrite.Pattern {
-			shuffle := op.IntAttr(strategyAttr) != 0
+	_ = transform.DefineChoice("vector.lower_transpose", strategyAttr, []string{"eltwise", "llvmintr", "shuffle_1d", "shuffle_16x16"}, "eltwise",
+		"{?}avx2_lowering_strategy = {attr avx2_lowering_strategy}{/} ", func(strategy string) []rewrite.Pattern {
+			shuffle := strings.HasPrefix(strategy, "shuffle")
 			return on("lower-transpose", func(b *ir.Builder, op *ir.Op) bool { return lowerTranspose(b, op, shuffle) }, vector.Transpose)
 		})
 )

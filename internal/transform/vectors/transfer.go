@@ -26,7 +26,8 @@ var (
 			rank, unroll := int(max(transform.Number(op, "max_transfer_rank", 1), 1)), transform.Flag(op, "full_unroll", false)
 			return onTransfers("transfer-by-rows", func(b *ir.Builder, t transfer) bool { return len(t.Dims) > rank && t.byRows(b, unroll) })
 		})
-	_ = transform.DefinePatterns("vector.split_transfer_full_partial", "{?}split_transfer_strategy = {attr split_transfer_strategy}{/}", splitPatterns)
+	_ = transform.DefineChoice("vector.split_transfer_full_partial", "split_transfer_strategy",
+		[]string{"none", "vector-transfer", "linalg-copy", "force-in-bounds"}, "linalg-copy", "", splitPatterns)
 )
 
 // transfer is a vector.transfer_read or transfer_write of scalars, in pieces that can be changed and emitted again.
@@ -234,14 +235,7 @@ func withRow(b *ir.Builder, v, i, row *ir.Value) *ir.Value {
 	return v
 }
 
-func splitPatterns(op *ir.Op) []rewrite.Pattern {
-	strategy := "linalg-copy"
-	if op.Attr("split_transfer_strategy") != nil {
-		strategy = op.StringAttr("split_transfer_strategy")
-	}
-	if !slices.Contains([]string{"none", "vector-transfer", "linalg-copy", "force-in-bounds"}, strategy) {
-		panic(op.Errorf(`needs "none", "vector-transfer", "linalg-copy" or "force-in-bounds" as its strategy`))
-	}
+func splitPatterns(strategy string) []rewrite.Pattern {
 	return onTransfers("split-transfer", func(b *ir.Builder, t transfer) bool {
 		if strategy == "none" || !slices.Contains(t.InBounds, false) || !t.isMinor() || t.op.Parent().Is(scf.If) {
 			return false

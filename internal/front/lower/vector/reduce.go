@@ -53,7 +53,12 @@ func (l *lowering) combined(op *ir.Op, space []int64, kept []int, acc, mask *ir.
 			for i, d := range dropped {
 				all[d] = inner[i]
 			}
-			return combine(b, op, l.maskAt(b, mask, all), total, term(b, all))
+			active := l.maskAt(b, mask, all)
+			next := combine(b, op, condition{}, total, term(b, all))
+			if l.scripted {
+				sum.Fusable(next)
+			}
+			return active.choose(b, next, total)
 		})
 		return sum.Convert(b, total, start.Type())
 	}
