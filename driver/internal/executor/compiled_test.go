@@ -14,6 +14,8 @@ func TestOnlyKernelsThatMayWaitAreInterpreted(t *testing.T) {
 		"while (atomicCompSwap(x[0], 0, 1) != 0) {} y[0]++; atomicExchange(x[0], 0);":                          true,
 		"for (bool done = false; !done;) if (atomicExchange(x[0], 1) == 0) { y[0]++; done = true; x[0] = 0; }": true,
 		"for (uint i = 0; i < 9;) if (atomicExchange(x[0], 1) == 0) { i++; x[0] = 0; }":                        true,
+		"uint old; do { old = x[0] & ~1; } while (atomicCompSwap(x[0], old, old | 1) != old); x[0] = old;":     true,
+		"uint old; do { old = x[0]; } while (atomicCompSwap(x[0], old, old * 3) != old);":                      false,
 		"while (x[1] < G) {} x[1]++;": true,
 		"uint seen = x[0], old; do { old = seen; seen = atomicCompSwap(x[0], old, old * 3); } while (seen != old);": false,
 		"for (uint i = 0; i < 9; i++) if (atomicAdd(x[0], 1) > 5) y[G]++;":                                          false,

@@ -9,7 +9,6 @@ import (
 // MayWait reports whether an invocation may spin until another changes memory. Such a loop is not counted, has a branch that polls, and
 // reads memory that can change under it: by an atomic, or at one place again and again.
 func (p *Program) MayWait() bool {
-	var defs [][]*Inst
 	for _, b := range p.Blocks {
 		if b.Loop == nil || b.Loop.First != b.Index {
 			continue
@@ -18,8 +17,7 @@ func (p *Program) MayWait() bool {
 		if !slices.ContainsFunc(blocks, func(b *Block) bool { return b.Polls }) {
 			continue
 		}
-		defs = append(defs[:0], make([][]*Inst, len(p.Regs))...)
-		if t := (trip{p, blocks, defs}); t.waits() {
+		if t := (trip{p, blocks, map[Reg][]*Inst{}}); t.waits() {
 			return true
 		}
 	}
@@ -30,7 +28,7 @@ func (p *Program) MayWait() bool {
 type trip struct {
 	*Program
 	blocks []*Block
-	defs   [][]*Inst
+	defs   map[Reg][]*Inst
 }
 
 func (t *trip) waits() bool {
@@ -45,11 +43,13 @@ func (t *trip) waits() bool {
 	if t.counted() {
 		return false
 	}
+	harmless := t.retries()
 	for _, b := range t.blocks {
 		for i := range b.Insts {
 			switch in := &b.Insts[i]; {
+			case slices.Contains(harmless, in):
 			case in.Access == nil || in.Region.Space == Private || in.Region.Space == PushConstants || in.Region.Space == Shared && synchronized:
-			case in.Kind == Atomic && !t.retries(in), in.Kind == Load && t.fixed(in.Args[0], 8) && t.mayChange(in):
+			case in.Kind == Atomic, in.Kind == Load && t.fixed(in.Args[0], 8) && t.mayChange(in):
 				return true
 			}
 		}
@@ -80,10 +80,31 @@ func (t *trip) source(r Reg) Reg {
 	return r
 }
 
-// retries reports whether an atomic only fails when another has succeeded: it expects what it has last seen.
-func (t *trip) retries(in *Inst) bool {
-	isExchange := in.Atomic == spec.OpAtomicCompareExchange || in.Atomic == spec.OpAtomicCompareExchangeWeak
-	return isExchange && !t.fixed(in.Args[2], 8)
+// everyTrip yields the instructions that no trip goes round.
+func (t *trip) everyTrip(yield func(*Inst) bool) {
+	for b := t.blocks[len(t.blocks)-1]; b != t.blocks[0].Dominator; b = b.Dominator {
+		for i := range b.Insts {
+			if !yield(&b.Insts[i]) {
+				return
+			}
+		}
+	}
+}
+
+// retries returns the exchanges that only fail when another has succeeded, since they expect just what has last been seen, and the reads that see it.
+func (t *trip) retries() (found []*Inst) {
+	for in := range t.everyTrip {
+		if in.Kind != Atomic || in.Atomic != spec.OpAtomicCompareExchange && in.Atomic != spec.OpAtomicCompareExchangeWeak {
+			continue
+		}
+		expected := t.source(in.Args[2])
+		for _, def := range t.defs[expected] {
+			if def.Kind == Move && !t.fixed(expected, 8) || def.Access != nil && def.Region == in.Region {
+				found = append(found, in, def)
+			}
+		}
+	}
+	return found
 }
 
 // counted reports whether the loop starts with an ordered comparison of a counter that moves in every trip.
@@ -112,12 +133,8 @@ func (t *trip) counts(r Reg) bool {
 	if len(t.defs[r]) != 1 || t.defs[r][0].Kind != Move {
 		return false
 	}
-	move, everyTrip := t.defs[r][0], false
-	for b := t.blocks[len(t.blocks)-1]; b != t.blocks[0].Dominator; b = b.Dominator {
-		for i := range b.Insts {
-			everyTrip = everyTrip || &b.Insts[i] == move
-		}
-	}
+	move := t.defs[r][0]
+	everyTrip := slices.Contains(slices.Collect(t.everyTrip), move)
 	steps := t.defs[t.source(move.Args[0])]
 	return everyTrip && len(steps) == 1 && (steps[0].Op.Core == spec.OpIAdd || steps[0].Op.Core == spec.OpISub) &&
 		t.source(steps[0].Args[0]) == r && t.fixed(steps[0].Args[1], 8)

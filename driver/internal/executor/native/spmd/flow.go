@@ -44,6 +44,9 @@ func (l *lowering) run() {
 			}
 			continue
 		}
+		if l.work > 8*maxWork {
+			return
+		}
 		l.join(l.arrivals[i])
 		l.arrivals[i] = nil
 		l.visit(i)
@@ -63,7 +66,7 @@ func (l *lowering) park(waiting []*group, at int, lanes word, certain bool) []*g
 		return waiting
 	}
 	g := &group{at, make([]word, 1, 1+len(l.places[at].live)), certain || lanes.constant()}
-	g.words[0] = lanes
+	g.words[0], l.work = lanes, l.work+cap(g.words)+len(waiting)
 	for _, w := range l.places[at].live {
 		g.words = append(g.words, l.words[w])
 	}
@@ -172,14 +175,20 @@ func (l *lowering) join(paths []path) {
 }
 
 func (l *lowering) joinGroups(paths []path, at int) *group {
-	joined := &group{at, make([]word, 1+len(l.places[at].live)), true}
-	groups, words := make([]*group, len(paths)), make([]word, len(paths))
+	groups, words, certain := make([]*group, len(paths)), make([]word, len(paths)), true
 	for i, p := range paths {
 		if j, found := find(p.waiting, at); found {
 			groups[i] = p.waiting[j]
 		}
-		joined.certain = joined.certain && groups[i] != nil && groups[i].certain
+		certain = certain && groups[i] != nil && groups[i].certain
 	}
+	l.work += len(paths)
+	if !slices.ContainsFunc(groups, func(g *group) bool { return g != groups[0] }) &&
+		!slices.ContainsFunc(paths, func(p path) bool { return p.from.Loop != l.At.Loop }) {
+		return groups[0]
+	}
+	joined := &group{at, make([]word, 1+len(l.places[at].live)), certain}
+	l.work += len(paths) * len(joined.words)
 	for slot := range joined.words {
 		var first word
 		var s shape

@@ -95,7 +95,9 @@ func (g *graph) findTwins() bool {
 	for i := range g.places {
 		pl := &g.places[i]
 		for j := i - 1; pl.twin != none && j >= pl.twin; j-- {
-			work++
+			if work++; work > 16*maxWork {
+				return false
+			}
 			for _, to := range g.places[j].targets() {
 				if to > i {
 					pl.twin = none
@@ -103,7 +105,7 @@ func (g *graph) findTwins() bool {
 			}
 		}
 	}
-	return work < 16*maxWork
+	return true
 }
 
 // findLive follows the registers that may differ from path to path: those that are moved to, and results that leave their loop.

@@ -50,6 +50,9 @@ func (l *lowering) pass(from *low.Block, param, x word) []*low.Node {
 	for _, n := range param.nodes() {
 		switch n.Class {
 		case low.Scalar:
+			if n.Max == 1 { // bounds checks rely on that, even if the module's types are wrong
+				x = l.and(x, l.constant(1))
+			}
 			from.Args = append(from.Args, l.scalar(x))
 		case low.Mask:
 			from.Args = append(from.Args, l.mask(x))
@@ -64,8 +67,9 @@ func (l *lowering) pass(from *low.Block, param, x word) []*low.Node {
 type lessons struct {
 	shapes map[carried]shape
 	// exits has, for the header of each loop, the places where lanes wait while others go on with it.
-	exits    map[int][]int
-	attempts int
+	exits map[int][]int
+	// work counts the words that have crossed branches, and the instructions made.
+	attempts, work int
 	// more is set once this attempt has found one of its guesses wrong.
 	more bool
 }

@@ -14,6 +14,11 @@ import (
 // maxWork bounds the instructions and the values that cross branches, and with them the time and memory of a compilation.
 const maxWork = 1 << 21
 
+// maxDepth bounds the nesting of loops, which multiplies that time.
+const maxDepth = 32
+
+var errTooLarge = errors.New("it is too large")
+
 // Wave is the code of a wave, and what the host must know to run it.
 type Wave struct {
 	*low.Func
@@ -46,7 +51,7 @@ func Lower(p *code.Program, m low.Machine) (*Wave, error) {
 	}
 	g := newGraph(p)
 	if g == nil {
-		return nil, errors.New("it is too large")
+		return nil, errTooLarge
 	}
 	// Each attempt takes the values of loops to be as regular as the last has left them.
 	for learned := newLessons(); ; learned.attempts++ {
@@ -54,7 +59,11 @@ func Lower(p *code.Program, m low.Machine) (*Wave, error) {
 		l.lessons, learned.more = learned, false
 		l.layOutRegions()
 		l.defineInputs()
-		if l.run(); !learned.more {
+		l.run()
+		if learned.work += l.Nodes; learned.work > 8*maxWork {
+			return nil, errTooLarge
+		}
+		if !learned.more {
 			l.Finish()
 			wave := l.wave
 			wave.Func = &l.Func
@@ -66,9 +75,16 @@ func Lower(p *code.Program, m low.Machine) (*Wave, error) {
 func supported(p *code.Program, m low.Machine) error {
 	work := 0
 	for _, b := range p.Blocks {
-		work += 8 * len(b.Insts)
+		work += 8 * (1 + len(b.Insts))
+		for l, depth := b.Loop, 1; l != nil; l, depth = l.Parent, depth+1 {
+			if depth > maxDepth {
+				return errTooLarge
+			}
+		}
 		for i := range b.Insts {
 			switch in := &b.Insts[i]; {
+			case in.Access != nil && (in.Bytes > 8 || in.Bytes&(in.Bytes-1) != 0):
+				return errors.New("it has numbers of an odd width")
 			case in.Kind == code.Dot:
 				return errors.New("it has cooperative matrices")
 			case in.Kind == code.Atomic && in.Region.Space == code.Private:
@@ -80,7 +96,7 @@ func supported(p *code.Program, m low.Machine) error {
 	}
 	switch {
 	case work > maxWork:
-		return errors.New("it is too large")
+		return errTooLarge
 	case p.MayWait():
 		return errors.New("its invocations may wait for each other")
 	}
