@@ -44,7 +44,7 @@ func (s overlapSearch) meet(x, y *ir.Value) bool {
 		return true
 	}
 	if chosenTogether(x, y) {
-		xs, ys := choices(x), choices(y)
+		xs, ys := Choices(x), Choices(y)
 		return xs == nil || !slices.EqualFunc(xs, ys, func(x, y *ir.Value) bool { return !s.meet(x, y) })
 	}
 	// Only the later one is traced back: the earlier is the same all along that way.
@@ -59,7 +59,7 @@ func (s overlapSearch) meet(x, y *ir.Value) bool {
 	case isChosen(y) && !precedes(y, x):
 		return true
 	}
-	xs := choices(x)
+	xs := Choices(x)
 	return xs == nil || slices.ContainsFunc(xs, func(x *ir.Value) bool { return s.meet(x, y) })
 }
 
@@ -81,8 +81,8 @@ func isChosen(v *ir.Value) bool {
 	return v.Block().Parent().NumResults() > 0 || v.Block() != v.Block().Region().Blocks()[0] || v.Block().Parent().Is(scf.While)
 }
 
-// choices returns the values that v may be, in an order that depends only on where it is defined, or nil if they are unknown.
-func choices(v *ir.Value) []*ir.Value {
+// Choices returns the values that v may be, in an order that depends only on where it is defined, or nil if they are unknown.
+func Choices(v *ir.Value) []*ir.Value {
 	op, i := cmp.Or(v.Op(), v.Block().Parent()), v.Index()
 	passed := func(region, operand int) *ir.Value { return op.Body(region).Last().Arg(operand) }
 	switch {

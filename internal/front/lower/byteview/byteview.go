@@ -68,10 +68,26 @@ func lowerFunction(fn *ir.Op) {
 			}
 		}
 	}
+	used, carried := map[*ir.Value][]window{}, false
+	for _, w := range all {
+		if accesses(w.Value) != nil {
+			used[bufferOf[w.Value]] = append(used[bufferOf[w.Value]], w)
+		}
+	}
 	for _, buffer := range buffers {
-		used := slices.DeleteFunc(slices.Clone(all), func(w window) bool { return bufferOf[w.Value] != buffer || accesses(w.Value) == nil })
-		if len(used) > 0 {
-			lowerBuffer(views, buffer, used)
+		for _, c := range clusters(used[buffer]) {
+			for _, w := range c.windows {
+				carried = (!isDivisible(buffer) || !c.isOneView()) && carryOffsets(w.Value) || carried
+			}
+		}
+	}
+	if carried {
+		lowerFunction(fn) // there are new views
+		return
+	}
+	for _, buffer := range buffers {
+		if used[buffer] != nil {
+			lowerBuffer(views, buffer, used[buffer])
 		}
 	}
 	rewrite.RemoveDead(fn)
@@ -129,18 +145,30 @@ func accesses(v *ir.Value) (uses []*ir.Use) {
 	return uses
 }
 
+// isDivisible reports whether a buffer is an allocation that only its views reach.
+func isDivisible(buffer *ir.Value) bool {
+	return buffer.Op().Is(memref.Alloc, memref.Alloca) && buffer.Type().Layout() == nil && accesses(buffer) == nil
+}
+
+// isOneView reports whether the windows of c all have one static type and place.
+func (c cluster) isOneView() bool {
+	first := c.windows[0]
+	return first.Type().IsStatic() && first.start.IsConst() &&
+		!slices.ContainsFunc(c.windows, func(w window) bool { return w.Type() != first.Type() || !w.start.Equal(first.start) })
+}
+
 func lowerBuffer(views *view.Cache, buffer *ir.Value, windows []window) {
 	op := buffer.Op()
 	isArgument := op == nil && buffer.Block().Parent().Is(funcs.Func)
 	isConstant := op.Is(memref.GetGlobal) && memref.GlobalOf(op).Attr("constant") != nil
 	switch {
-	// Memory that has another name, or that is also used as bytes, must stay bytes.
-	case accesses(buffer) != nil || buffer.Type().Layout() != nil || !isArgument && !isConstant && !op.Is(memref.Alloc, memref.Alloca):
-		cells{views, views.Flat(buffer), 0}.replace(windows)
-	case op.Is(memref.Alloc, memref.Alloca):
+	case isDivisible(buffer):
 		for _, c := range clusters(windows) {
 			allocate(views, buffer, c)
 		}
+	// Memory that has another name, or that is also used as bytes, must stay bytes.
+	case accesses(buffer) != nil || buffer.Type().Layout() != nil || !isArgument && !isConstant:
+		cells{views, views.Flat(buffer), 0}.replace(windows)
 	default:
 		flat := views.Flat(buffer)
 		cell := cellType(windows, 0, max(flat.Type().NumElements(), 0))
@@ -188,13 +216,12 @@ const maxGuess = 16 << 10
 
 // allocate gives a cluster memory of its own, beside the allocation that it was in.
 func allocate(views *view.Cache, buffer *ir.Value, c cluster) {
-	b, first := ir.Before(buffer.Op()), c.windows[0]
+	b := ir.Before(buffer.Op())
 	fresh := func(t *ir.Type, sizes []*ir.Value) *ir.Value {
 		return b.NewGrouped(buffer.Op().Def, []*ir.Type{t}, sizes, nil).Result(0)
 	}
-	differs := func(w window) bool { return w.Type() != first.Type() || !w.start.Equal(first.start) }
-	if first.Type().IsStatic() && first.start.IsConst() && !slices.ContainsFunc(c.windows, differs) {
-		own := fresh(first.Type(), nil)
+	if c.isOneView() {
+		own := fresh(c.windows[0].Type(), nil)
 		for _, w := range c.windows {
 			w.ReplaceUses(own)
 		}
