@@ -84,6 +84,7 @@ func mesaVersion(driverInfo string) int {
 }
 
 func (d *physicalDevice) describeFeatures() target.Features {
+	const oneModeForAll = 2 // VK_SHADER_FLOAT_CONTROLS_INDEPENDENCE_NONE
 	core := &d.features.Features
 	// Kernels use subgroup operations on any type that the target has.
 	extraTypes := d.float16Int8.ShaderInt8|d.float16Int8.ShaderFloat16|core.ShaderInt16|core.ShaderInt64 != 0
@@ -119,6 +120,7 @@ func (d *physicalDevice) describeFeatures() target.Features {
 		SignedZeroInfNanPreserve16: d.floatControls.ShaderSignedZeroInfNanPreserveFloat16 != 0,
 		SignedZeroInfNanPreserve32: d.floatControls.ShaderSignedZeroInfNanPreserveFloat32 != 0,
 		SignedZeroInfNanPreserve64: d.floatControls.ShaderSignedZeroInfNanPreserveFloat64 != 0,
+		DenormPreserve16:           d.floatControls.ShaderDenormPreserveFloat16 != 0 && d.floatControls.DenormBehaviorIndependence != oneModeForAll,
 		DenormPreserve32:           d.floatControls.ShaderDenormPreserveFloat32 != 0,
 
 		Matrices:     d.describeMatrices(),
