@@ -135,21 +135,23 @@ func (c *converter) run() *Kernel {
 	if c.usesF64 && c.keepsSpecials(ir.F64) {
 		spirv.NewExecutionMode(top, c.function, spec.ExecutionModeSignedZeroInfNanPreserve, 64)
 	}
-	if !c.target.CPU && widensF16(c.fn) {
+	if widens, narrows := convertsF16(c.fn); !c.target.CPU && (widens || narrows) {
 		spirv.NewExecutionMode(top, c.function, spec.ExecutionModeSignedZeroInfNanPreserve, 16)
 		spirv.NewExecutionMode(top, c.function, spec.ExecutionModeDenormPreserve, 16)
+		if narrows {
+			spirv.NewExecutionMode(top, c.function, spec.ExecutionModeRoundingModeRTE, 16)
+		}
 	}
 	return k
 }
 
-// widensF16 reports whether emulation has left such a conversion to the device.
-func widensF16(fn *ir.Op) bool {
+// convertsF16 reports which conversions emulation has left to the device.
+func convertsF16(fn *ir.Op) (widens, narrows bool) {
 	for op := range fn.Walk() {
-		if op.Is(arith.ExtF) && op.Arg(0).Type() == ir.F16 {
-			return true
-		}
+		widens = widens || op.Is(arith.ExtF) && op.Arg(0).Type() == ir.F16
+		narrows = narrows || op.Is(arith.TruncF) && op.Result(0).Type() == ir.F16
 	}
-	return false
+	return widens, narrows
 }
 
 func workgroupSize(fn *ir.Op) [3]int {

@@ -21,6 +21,7 @@ func nvidia() *Target {
 func amd() *Target {
 	t := vendorGPU("amd", 32)
 	t.MinSubgroupSize, t.MaxSubgroupSize = 32, 64
+	t.DenormPreserve16, t.RoundingModeRTE16 = true, true
 	t.IntegerDot, t.AtomicFloat32MinMax = true, true
 	t.Matrices = []MatrixShape{
 		{16, 16, 16, "f16", "f16"},
@@ -35,6 +36,7 @@ func amd() *Target {
 func intel() *Target {
 	t := vendorGPU("intel", 16)
 	t.MinSubgroupSize, t.MaxSubgroupSize = 16, 32
+	t.DenormPreserve16 = true
 	t.IntegerDot, t.AtomicFloat32MinMax = true, true
 	t.Float64, t.SignedZeroInfNanPreserve64, t.AtomicFloat32Add = false, false, false
 	t.MaxBindingBytes = 2 << 30
@@ -48,7 +50,7 @@ func apple() *Target {
 	t := vendorGPU("apple", 32)
 	t.MinSubgroupSize, t.MaxSubgroupSize = 32, 32
 	t.Float64, t.SignedZeroInfNanPreserve64, t.AtomicInt64, t.RobustAtomics = false, false, false, false
-	t.SubgroupClustered, t.DenormPreserve16, t.Capabilities = false, false, nil
+	t.SubgroupClustered, t.Capabilities = false, nil
 	t.MaxSharedBytes, t.MaxBindingBytes = 32<<10, 2<<30
 	t.MaxStorageBuffers, t.MaxUniformTexelBuffers, t.MaxStorageTexelBuffers = 29, 16, 8
 	t.MaxTexelElements = 64 << 20
@@ -57,7 +59,7 @@ func apple() *Target {
 
 func vendorGPU(name string, subgroupSize int) *Target {
 	features := withAllTypes(commonFeatures(subgroupSize))
-	features.SubgroupClustered, features.RobustAtomics, features.ExactFma, features.DenormPreserve16 = true, true, true, true
+	features.SubgroupClustered, features.RobustAtomics, features.ExactFma = true, true, true
 	features.Capabilities = capabilities(commonCapabilities + indexingCapabilities + mesaCapabilities)
 	return &Target{
 		Name:     name,

@@ -65,6 +65,7 @@ type Features struct {
 	SignedZeroInfNanPreserve64 bool `json:"signed_zero_inf_nan_preserve64"`
 	DenormPreserve16           bool `json:"denorm_preserve16,omitempty"`
 	DenormPreserve32           bool `json:"denorm_preserve32"`
+	RoundingModeRTE16          bool `json:"rounding_mode_rte16,omitempty"`
 
 	// ExpKeepsNaN is set where the built-in Exp2 is known to give NaN for NaN, which Vulkan does not promise.
 	ExpKeepsNaN bool `json:"exp_keeps_nan"`

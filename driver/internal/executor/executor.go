@@ -100,7 +100,7 @@ func interpreter() *target.Target {
 			SubgroupBallot: true, SubgroupShuffle: true, SubgroupShuffleRelative: true, SubgroupClustered: true, SubgroupQuad: true,
 
 			SignedZeroInfNanPreserve16: true, SignedZeroInfNanPreserve32: true, SignedZeroInfNanPreserve64: true,
-			DenormPreserve16: true, DenormPreserve32: true,
+			DenormPreserve16: true, DenormPreserve32: true, RoundingModeRTE16: true,
 
 			Matrices: matrices(), Capabilities: target.AllCapabilities(),
 		},

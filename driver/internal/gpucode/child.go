@@ -7,12 +7,15 @@ import (
 	"github.com/spvgen/spvgen/driver/internal/hal"
 	"github.com/spvgen/spvgen/driver/internal/vkdevice"
 	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/target"
 )
 
 const (
 	childVariable = "GPUCODE_CHILD"
 	// validateVariable turns the validation layer on.
 	validateVariable = "GPUCODE_VALIDATE"
+	// targetVariable names a target to compile for, in place of the device's own.
+	targetVariable = "GPUCODE_TARGET"
 	// marker starts a line with the name of a kernel and the path of its program.
 	marker = "\n@kernel "
 )
@@ -34,20 +37,29 @@ func makeAllPipelines(paths []string) error {
 	if err != nil {
 		return err
 	}
+	as := device.Target()
+	if name := os.Getenv(targetVariable); name != "" {
+		if as, err = target.Load(name); err != nil {
+			return err
+		}
+	}
+	if err := device.Target().CanRun(as); err != nil {
+		return err
+	}
 	for _, path := range paths {
-		if err := makePipelines(device, path); err != nil {
+		if err := makePipelines(device, as, path); err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
 	}
 	return nil
 }
 
-func makePipelines(device hal.Backend, path string) error {
+func makePipelines(device hal.Backend, as *target.Target, path string) error {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return err
 	}
-	p, err := compiler.CompileText(path, text, compiler.Options{Target: device.Target(), Entry: "main"})
+	p, err := compiler.CompileText(path, text, compiler.Options{Target: as, Entry: "main"})
 	if err != nil {
 		return err
 	}

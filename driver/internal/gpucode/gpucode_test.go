@@ -92,3 +92,14 @@ func TestInnerLoopsMostlyMultiply(t *testing.T) {
 		assert.GreaterOrEqual(t, compiled(t, navi21, program)[0].loop.share(), least, program)
 	}
 }
+
+func TestPresetsSuitTheirDevices(t *testing.T) {
+	for name, g := range map[string]gpu{"amd": navi31, "vulkan1.1": polaris} {
+		need(t, g)
+		paths, err := filepath.Glob(spvtest.Path("bench/large/*_f16.mlir"))
+		require.NoError(t, err)
+		dump, err := g.compile(paths, targetVariable+"="+name)
+		require.NoError(t, err)
+		assert.GreaterOrEqual(t, len(g.kernels(dump)), len(paths))
+	}
+}

@@ -1,7 +1,7 @@
 // Command gpucode prints what the compilers of AMD's and Intel's GPUs make of some programs: the registers, the spills
 // and the inner loop of each kernel. Mesa's drivers can compile without a GPU. Nothing runs.
 //
-//	go run ./driver/internal/gpucode [-gpu NAME] [-asm] FILE.mlir...
+//	go run ./driver/internal/gpucode [-gpu NAME] [-target NAME] [-asm] FILE.mlir...
 package main
 
 import (
@@ -15,6 +15,7 @@ import (
 func main() {
 	actAsChild()
 	only := flag.String("gpu", "", "only the GPUs whose names contain this")
+	as := flag.String("target", "", "compile for this target, and not for each GPU's own")
 	assembly := flag.Bool("asm", false, "print what the drivers print, in place of the tables")
 	flag.Parse()
 	for _, g := range gpus {
@@ -26,7 +27,7 @@ func main() {
 			fmt.Printf("Left out: %v.\n", err)
 			continue
 		}
-		dump, err := g.compile(flag.Args(), g.dumps...)
+		dump, err := g.compile(flag.Args(), append(g.dumps, targetVariable+"="+*as)...)
 		switch {
 		case err != nil:
 			fmt.Fprintln(os.Stderr, "gpucode:", err)

@@ -122,6 +122,7 @@ func (d *physicalDevice) describeFeatures() target.Features {
 		SignedZeroInfNanPreserve64: d.floatControls.ShaderSignedZeroInfNanPreserveFloat64 != 0,
 		DenormPreserve16:           d.floatControls.ShaderDenormPreserveFloat16 != 0 && d.floatControls.DenormBehaviorIndependence != oneModeForAll,
 		DenormPreserve32:           d.floatControls.ShaderDenormPreserveFloat32 != 0,
+		RoundingModeRTE16:          d.floatControls.ShaderRoundingModeRTEFloat16 != 0 && d.floatControls.RoundingModeIndependence != oneModeForAll,
 
 		Matrices:     d.describeMatrices(),
 		Capabilities: d.describeCapabilities(),

@@ -81,14 +81,20 @@ func (g gpu) parts(wanted, least int64) int64 {
 
 // attentionBlocks returns the blocks that are worth a try.
 func (g gpu) attentionBlocks(a *kernel.Attention) (blocks []Block) {
+	const fewRegisters = 64
 	type pair = [2]int64
 	for _, l := range [][2]pair{{{16, 8}, {1, 2}}, {{16, 16}, {1, 1}}, {{8, 16}, {1, 1}}, {{8, 8}, {1, 1}}, {{4, 16}, {1, 1}},
 		{{8, 32}, {1, 1}}, {{4, 32}, {1, 1}}, {{2, 16}, {1, 1}}, {{1, 32}, {1, 1}}} {
 		for _, depth := range []int64{16, 8, 4} {
-			blocks = append(blocks, Block{Workers: l[0], Fragments: l[1], Depth: depth, Unroll: depth})
-			if g.modest {
-				blocks[len(blocks)-1].Unroll = 2
+			b := Block{Workers: l[0], Fragments: l[1], Depth: depth, Unroll: depth}
+			switch {
+			case g.modest:
+				b.Unroll = 2
+			case Prices(g.target).Registers < fewRegisters:
+				// Many turns at two buffers keep a driver from holding each address of a panel in a register.
+				b.Depth, b.Unroll, b.Double = min(depth, 8), min(depth, 8), true
 			}
+			blocks = append(blocks, b)
 		}
 		for _, m := range matrixShapes(a.Scores, g.target) {
 			for _, depth := range []int64{2 * m.K, m.K} {

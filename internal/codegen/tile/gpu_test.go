@@ -213,7 +213,7 @@ func TestGPUSchedulesAreRightAndRaceFree(t *testing.T) {
 }
 
 func TestAttentionInBlocks(t *testing.T) {
-	for _, name := range []string{"nvidia", "intel", "vulkan1.1"} {
+	for _, name := range []string{"amd", "intel", "vulkan1.1"} {
 		as := preset(t, name)
 		device := sanitizer(t, as)
 		for _, c := range attentionCases {
@@ -221,7 +221,7 @@ func TestAttentionInBlocks(t *testing.T) {
 				chosen := c.run(t, device, as, 0)
 				last := chosen[len(chosen)-1]
 				require.True(t, last.Blocked())
-				require.Equal(t, name == "nvidia" && strings.HasPrefix(c.types, "f16"), last.Block.Cooperative())
+				require.Equal(t, name == "amd" && strings.HasPrefix(c.types, "f16"), last.Block.Cooperative())
 			})
 		}
 	}

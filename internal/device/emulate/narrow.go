@@ -32,8 +32,12 @@ func Narrow(fn *ir.Op, t *target.Target) {
 			memref.NewStore(b.Builder, args[0][0].Unsigned(op.Arg(0).Type()).Value, op.Arg(1), op.Arg(2))
 			return nil
 		}
-		// A processor widens an f16 in one instruction, and exactly. A GPU may flush a denormal, unless it can be told not to.
-		if exact := t.CPU || t.DenormPreserve16 && t.SignedZeroInfNanPreserve16; op.Is(arith.ExtF) && op.Arg(0).Type() == ir.F16 && exact && t.Float16 && t.Int16 {
+		// A processor widens an f16 in one instruction, and exactly. So does a GPU that can be told to keep denormals and NaN.
+		hasF16, keepsF16 := t.Float16 && t.Int16, !t.CPU && t.DenormPreserve16 && t.SignedZeroInfNanPreserve16
+		if op.Is(arith.TruncF) && op.Result(0).Type() == ir.F16 && roundsAlike(op.Arg(0)) && hasF16 && keepsF16 && t.RoundingModeRTE16 {
+			return []val{b.Of(b.Value(arith.TruncF, ir.F16, args[0][0].Value)).As(ir.I16).Unsigned(ir.I32)}
+		}
+		if op.Is(arith.ExtF) && op.Arg(0).Type() == ir.F16 && hasF16 && (t.CPU || keepsF16) {
 			wide := b.Value(arith.ExtF, ir.F32, args[0][0].Unsigned(ir.I16).As(ir.F16).Value)
 			return []val{b.Of(wide).Cast(arith.ExtF, op.Result(0).Type())}
 		}
@@ -46,6 +50,14 @@ func Narrow(fn *ir.Op, t *target.Target) {
 		return []val{narrowCast(op, args[0][0])}
 	}
 	(&retyper{b: b, split: split, convert: convert}).run(fn)
+}
+
+// roundsAlike reports whether an f32 gives the same f16 if a driver leaves out its own rounding, as RADV does.
+// That holds for an integer, which is exact unless it overflows, and for a sum or a product of two f16.
+func roundsAlike(v *ir.Value) bool {
+	wasF16 := func(x *ir.Value) bool { return x.DefinedBy(arith.ExtF) != nil && x.Op().Arg(0).Type() == ir.F16 }
+	op := v.Op()
+	return v.Type() == ir.F32 && (op.Is(arith.SIToFP, arith.UIToFP) || op.Is(arith.AddF, arith.SubF, arith.MulF) && wasF16(op.Arg(0)) && wasF16(op.Arg(1)))
 }
 
 func narrowCast(op *ir.Op, x val) val {
