@@ -1,6 +1,9 @@
 package main
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -43,7 +46,8 @@ func (f *sessionFlags) open(s *session) (err error) {
 		return err
 	}
 	if s.device.Target().Name == soft.Name {
-		s.fellBack = f.device == "auto" && !s.device.Target().Abreast
+		s.preferred = f.device == "auto" && s.device.Target().Abreast
+		s.fellBack = f.device == "auto" && !s.preferred
 		if err = s.device.Close(); err != nil {
 			return err
 		}
@@ -56,4 +60,26 @@ func (f *sessionFlags) open(s *session) (err error) {
 	}
 	f.lines = f.sanitize
 	return nil
+}
+
+// prepareAnywhere lets auto go on to a software driver with a shader or a compiled program that the executor cannot compile.
+func (f *sessionFlags) prepareAnywhere(s *session) error {
+	err := f.prepare(s)
+	if !s.preferred || s.source != nil {
+		return err
+	}
+	if err == nil && s.executable.Interpreted(context.Background()) == nil || err != nil && !errors.Is(err, errors.ErrUnsupported) {
+		return err
+	}
+	other, openErr := driver.Open("0")
+	if openErr != nil {
+		return err
+	}
+	second := *s
+	if second.device = other; other.Target().Name == soft.Name || f.prepare(&second) != nil {
+		return cmp.Or(other.Close(), err)
+	}
+	first := s.device
+	*s = second
+	return first.Close()
 }

@@ -64,6 +64,7 @@ type session struct {
 	shader *shader.Shader // set for a shader from another compiler
 
 	device      *driver.Device
+	preferred   bool           // the built-in executor to any software driver
 	fellBack    bool           // to the built-in executor, for want of Vulkan
 	target      *target.Target // what to compile for
 	program     *program.Program
@@ -95,7 +96,7 @@ func (f *sessionFlags) withSession(path string, work func(*session) error) (err 
 	if err = f.open(s); err != nil {
 		return err
 	}
-	if err = f.prepare(s); err == nil {
+	if err = f.prepareAnywhere(s); err == nil {
 		err = work(s)
 	}
 	if s.abandoned {
