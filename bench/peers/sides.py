@@ -181,7 +181,8 @@ class Llama:
 
     def check(self) -> None:
         text = self.run("llama-completion", "-p", QUESTION, "-n", 3, "--temp", 0, "-no-cnv", "-c", 256)
-        if ANSWER not in text:
+        # On the processor it also rounds activations to 8 bits, and in Q8_0 may then end the list: "and Thursday."
+        if (ANSWER.partition(",")[0] if self.native else ANSWER) not in text:
             raise Failure(f"wrong text: {text.strip()!r}")
 
     def time(self) -> float:
