@@ -35,7 +35,10 @@ func (e *emitter) grid(b *ir.Builder) (grid []*dimension) {
 			d.steps = e.s.Steps
 		}
 	}
-	if spread != nil {
+	// Workgroups that follow each other on a core then read the same panel of a packed operand.
+	if spread != nil && e.s.Abreast && len(e.packings) > 0 {
+		grid = slices.Insert(grid, 0, spread)
+	} else if spread != nil {
 		grid = append(grid, spread)
 	}
 	if len(grid) == 0 {

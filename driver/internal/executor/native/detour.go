@@ -16,8 +16,8 @@ type detours struct {
 	before  []byte
 }
 
-// maxKeptBytes bounds the copies that a worker keeps from one launch to the next.
-const maxKeptBytes = 16 << 20
+// maxKeptBytes bounds the copies that a worker keeps from one launch to the next. Most of their pages are never touched.
+const maxKeptBytes = 64 << 20
 
 func (d *detours) trim() {
 	total := 0

@@ -10,7 +10,7 @@ import (
 
 const (
 	// maxWindow and maxWindows bound the bytes of one window and of all, since the host may have to copy them.
-	maxWindow, maxWindows = 1 << 20, 1 << 28
+	maxWindow, maxWindows = 1 << 24, 1 << 28
 	quadBytes             = 16
 )
 
