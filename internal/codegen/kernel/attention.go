@@ -85,11 +85,13 @@ func (a *Attention) matchValues(k *Kernel) bool {
 		slices.ContainsFunc(s.Indices, func(index *Access) bool { return index != nil && index.Uses(a.Columns) }) {
 		return false
 	}
-	wide := slices.DeleteFunc(k.Operands(s), func(o *Operand) bool { return !o.Uses(a.Columns) })
-	if len(wide) != 1 || wide[0].Value != term.Op().Arg(1-sum.Side) || wide[0].Value.OnlyUse() == nil || k.Writes(wide[0].Sources[0].Root) {
+	values := k.factor(s, term.Op().Arg(1-sum.Side))
+	if values == nil || values.Value.OnlyUse() == nil || slices.ContainsFunc(k.Operands(s), func(o *Operand) bool {
+		return o.Uses(a.Columns) && !slices.Contains(values.Sources, o.Sources[0])
+	}) {
 		return false
 	}
-	a.Weight, p.Factors[Columns].Operand = term.Op().Arg(sum.Side), wide[0]
+	a.Weight, p.Factors[Columns].Operand = term.Op().Arg(sum.Side), values
 	return true
 }
 

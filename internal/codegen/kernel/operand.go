@@ -64,27 +64,44 @@ func (k *Kernel) decoded(s *Stage) (operands []*Operand) {
 		return nil
 	}
 	var loops []int
-	found := map[*ir.Value]*Operand{}
 	for _, a := range s.Accesses() {
-		if loops = union(loops, a.loops()); !k.Writes(a.Root) {
-			found[a.Element] = plainOperand(a)
-		}
+		loops = union(loops, a.loops())
 	}
-	for op := range s.Body().Ops() {
-		if o := s.extend(op, found); o != nil && len(o.Loops) < len(loops) && len(o.Decoder) <= maxDecoder {
-			found[o.Value] = o
-		}
-	}
+	found := k.candidates(s, len(loops)-1)
 	for op := range s.Body().Ops() {
 		if op.NumResults() != 1 {
 			continue
 		}
 		if o := found[op.Result(0)]; o != nil && len(o.Decoder) > 0 && len(o.Sources) > 0 && o.selfContained() && o.last(found) {
-			slices.SortStableFunc(o.Sources, func(a, b *Access) int { return len(b.loops()) - len(a.loops()) })
 			operands = append(operands, o)
 		}
 	}
 	return operands
+}
+
+// candidates returns each value of a body that follows from what the kernel does not write, and is an element or moves with at most so many loops.
+func (k *Kernel) candidates(s *Stage, loops int) map[*ir.Value]*Operand {
+	found := map[*ir.Value]*Operand{}
+	for _, a := range s.Accesses() {
+		if !k.Writes(a.Root) {
+			found[a.Element] = plainOperand(a)
+		}
+	}
+	for op := range s.Body().Ops() {
+		if o := s.extend(op, found); o != nil && len(o.Loops) <= loops && len(o.Decoder) <= maxDecoder {
+			slices.SortStableFunc(o.Sources, func(a, b *Access) int { return len(b.loops()) - len(a.loops()) })
+			found[o.Value] = o
+		}
+	}
+	return found
+}
+
+// factor returns a value of a body as an operand, whatever loops it moves with, or nil if it is none.
+func (k *Kernel) factor(s *Stage, v *ir.Value) *Operand {
+	if o := k.candidates(s, len(k.Loops))[v]; o != nil && len(o.Sources) > 0 && o.selfContained() {
+		return o
+	}
+	return nil
 }
 
 func inBlockOrder(x, y *ir.Op) int {

@@ -114,13 +114,10 @@ func (p *Product) matchBody(k *Kernel) bool {
 	default:
 		return false
 	}
-	operands := k.Operands(s)
 	for side, v := range term.Op().Args() {
-		i := slices.IndexFunc(operands, func(o *Operand) bool { return o.Value == v })
-		if i < 0 || k.Writes(operands[i].Sources[0].Root) {
+		if p.Factors[side].Operand = k.factor(s, v); p.Factors[side].Operand == nil {
 			return false
 		}
-		p.Factors[side].Operand = operands[i]
 	}
 	return true
 }

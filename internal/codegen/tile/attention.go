@@ -23,8 +23,8 @@ type attention struct {
 	scores, values *product
 	table          *panel
 	exchange       *ir.Value
-	// leads holds in one of the invocations that have a row.
-	leads *guard
+	// rowPlace is this invocation's among those that have its rows.
+	rowPlace linear.Expr
 }
 
 func (e *emitter) attentionBlocks(b *ir.Builder) layout {
@@ -52,7 +52,7 @@ func (e *emitter) attentionBlocks(b *ir.Builder) layout {
 }
 
 func (a *attention) invocation() {
-	a.attention, a.leads = a, a.less(linear.Mod(a.b(), a.lane, linear.Const(a.rowLanes())), linear.Const(1))
+	a.attention, a.rowPlace = a, linear.Mod(a.b(), a.lane, linear.Const(a.rowLanes()))
 	axes := a.scores.batchAxes()
 	axes[a.scores.Depth[0]] = axis{{}}
 	axes[a.Columns] = a.held(&a.Halves.Values.Held, kernel.Columns, a.Columns, linear.Const(0))
@@ -62,6 +62,17 @@ func (a *attention) invocation() {
 	a.stages(axes, axes, nil)
 	// All invocations of a row may read what one of them then stores.
 	barrier(a.b())
+}
+
+// owns returns what holds in just one of the invocations that have an element of an output.
+func (a *attention) owns(output *kernel.Access) (guards []*guard) {
+	if !output.Uses(a.Columns) {
+		guards = append(guards, a.less(a.rowPlace, linear.Const(1)))
+	}
+	if a.Queries < 0 {
+		guards = append(guards, a.less(a.lane, linear.Const(a.rowLanes())))
+	}
+	return guards
 }
 
 // rowLanes returns how many invocations have each row.

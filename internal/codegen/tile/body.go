@@ -19,6 +19,8 @@ type body struct {
 	// The excerpt takes the operands, then the inputs that are gathered, then the sums if it updates them.
 	*linalg.Structured
 	operands []operand
+	// factors are those that panels hold, if the stage is computed in blocks.
+	factors []operand
 	// gathered lists the inputs that have no linear address.
 	gathered []int
 	// termwise is set if it yields the terms of its reduction, not the running values.
@@ -76,7 +78,7 @@ func decoder(stage *kernel.Stage, o *kernel.Operand) *linalg.Structured {
 
 func (b *body) erase() {
 	b.Op.Erase()
-	for _, o := range b.operands {
+	for _, o := range slices.Concat(b.operands, b.factors) {
 		if o.decoder != nil {
 			o.decoder.Op.Erase()
 		}

@@ -97,6 +97,7 @@ var attentionCases = []gpuCase{
 	{file: "gpu/attention", m: 33, n: 70, k: 40, types: "f16.f32"},
 	{file: "gpu/attention", m: 33, n: 70, k: 40, types: "f16.f16", dynamic: true},
 	{file: "gpu/attention", m: 16, n: 520, k: 96, types: "f16.f16"},
+	{file: "gpu/token", n: 37, k: 80, types: "f16.f16", dynamic: true},
 }
 
 var otherCases = []gpuCase{
@@ -221,7 +222,7 @@ func TestAttentionInBlocks(t *testing.T) {
 				chosen := c.run(t, device, as, 0)
 				last := chosen[len(chosen)-1]
 				require.True(t, last.Blocked())
-				require.Equal(t, name == "amd" && strings.HasPrefix(c.types, "f16"), last.Block.Cooperative())
+				require.Equal(t, name == "amd" && c.m > 0 && strings.HasPrefix(c.types, "f16"), last.Block.Cooperative())
 			})
 		}
 	}
@@ -263,7 +264,7 @@ func matrixDevice(t *testing.T) *driver.Device {
 
 func TestCooperativeMatricesOnADriver(t *testing.T) {
 	device := matrixDevice(t)
-	for _, c := range slices.Concat(narrowCases, attentionCases[5:]) {
+	for _, c := range slices.Concat(narrowCases, attentionCases[5:8]) {
 		t.Run(c.String(), func(t *testing.T) {
 			require.True(t, slices.ContainsFunc(c.run(t, device, asGPU(t, device), 0), func(s *schedule.Schedule) bool { return s.Block.Cooperative() }))
 		})

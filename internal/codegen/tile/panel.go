@@ -18,8 +18,9 @@ import (
 type panel struct {
 	schedule.Panel
 	*product
-	factor kernel.Factor
-	side   space
+	factor  kernel.Factor
+	operand operand
+	side    space
 	// The block covers Extent positions of the side, from origin on.
 	origin linear.Expr
 	memory *ir.Value
@@ -135,10 +136,8 @@ func (p place) load(b *ir.Builder, s slice) piece {
 	}
 	setRun(axes, p.cut.Slow, s.slow, 1)
 	setRun(axes, p.cut.Loops, p.depth.point(b, first, p.points), p.points)
-	operands := p.bodies[p.Stage].operands
-	factor := operands[slices.IndexFunc(operands, func(o operand) bool { return o.Value == p.factor.Value })]
 	p.apart(b, func() {
-		pc.feed = p.feed(p.Stage, factor, axes)
+		pc.feed = p.feed(p.Stage, p.operand, axes)
 		each(axes, slices.Concat(p.side.loops, p.cut.Loops, p.cut.Whole), func(point []int) {
 			pc.loaded = append(pc.loaded, loadedPoint{slices.Clone(point), pc.feed.elements(point)})
 		})

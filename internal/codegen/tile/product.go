@@ -82,6 +82,10 @@ func (e *emitter) product(b *ir.Builder, of *kernel.Product, block *schedule.Blo
 	p.slow, p.depth = e.space(b, p.cut.Slow, 1), e.space(b, p.cut.Loops, 1)
 	for side, f := range p.Factors {
 		p.panels[side] = &panel{Panel: layouts[side], product: p, factor: f, side: e.space(b, f.Side, tiles[side])}
+		if f.Operand != nil {
+			p.panels[side].operand = operand{f.Operand, decoder(p.Stage, f.Operand)}
+			e.bodies[p.Stage].factors = append(e.bodies[p.Stage].factors, p.panels[side].operand)
+		}
 	}
 	return p
 }

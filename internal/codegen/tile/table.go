@@ -108,8 +108,8 @@ func (e *emitter) write(t *table, point []int, v *ir.Value) {
 	if e.s.Rows(e.k) && (e.s.Share < 0 || !t.access.Uses(e.s.Share)) && !t.access.Uses(e.s.Across[0]) {
 		// All lanes have this value.
 		p.guards = append(p.guards, e.less(e.lane, linear.Const(1)))
-	} else if a := e.attention; a != nil && !t.access.Uses(a.Columns) {
-		p.guards = append(p.guards, a.leads)
+	} else if e.attention != nil {
+		p.guards = append(p.guards, e.attention.owns(t.access)...)
 	}
 	c := t.cell(point)
 	c.stream.written[c.offset] = p
