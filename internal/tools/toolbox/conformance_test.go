@@ -153,7 +153,8 @@ func TestConformance(t *testing.T) {
 			changed := 0
 			conformance.Each(t, "*/*", func(t *testing.T, c conformance.Case) {
 				slow := strings.Contains(t.Name(), "/models/") || strings.Contains(t.Name(), "/large_")
-				if c.Directive("expect-error") != "" || slow && !*large {
+				// A script would not find its payload after another pass.
+				if c.Directive("expect-error") != "" || strings.Contains(t.Name(), "/transform/") || slow && !*large {
 					return
 				}
 				text := r.apply(t, c, &pass.Context{Target: &gpu, Verify: true})
