@@ -14,6 +14,7 @@ import (
 	"github.com/spvgen/spvgen/driver"
 	"github.com/spvgen/spvgen/internal/sys/atomicfile"
 	"github.com/spvgen/spvgen/internal/sys/progress"
+	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -83,7 +84,7 @@ type failure struct{ error }
 
 func (f failure) message() string {
 	switch f.error.(type) {
-	case *ir.Error, *driver.Error:
+	case *ir.Error, *driver.Error, *transform.Failure:
 		return f.Error()
 	}
 	return "spvgen: error: " + f.Error()

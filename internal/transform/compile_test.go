@@ -321,3 +321,21 @@ func TestWhatIsNotProvedIsRemarkedOn(t *testing.T) {
 		assert.Len(t, c.remarks, remarks)
 	}
 }
+
+func TestMappingOpsRefuse(t *testing.T) {
+	const launch = "%l = transform.gpu.map_forall_to_blocks %f generate_gpu_launch $1\n"
+	threads := func(from, to, dims string) string {
+		return to + " = transform.gpu.map_nested_forall_to_threads " + from + " block_dims = [" + dims + "] $1\n"
+	}
+	payload := mapped("scf.forall (%b) in (6) {\nscf.forall (%t) in (70) {\n$bump(%b, %t)\n} on #thread<x>\n} on #block<y>")
+	for steps, fault := range map[string]string{
+		"%l = transform.gpu.map_forall_to_blocks %f $1":                                           "needs a gpu.launch",
+		"%l = transform.gpu.map_forall_to_blocks %f generate_gpu_launch grid_dims = [6, 1, 1] $1": "needs 6 places where grid_dims leaves it 1",
+		launch + threads("%l", "%x", "64, 2, 1"):                                                  "needs 70 places where block_dims leaves it 64",
+		launch + threads("%l", "%x", "70, 0, 1"):                                                  "three positive sizes",
+		launch + threads("%l", "%x", "70, 1, 1") + threads("%x", "%y", "80, 1, 1"):                "depends on the size",
+	} {
+		_, _, err := interpret(scripted(payload, steps))
+		assert.ErrorContains(t, err, fault)
+	}
+}

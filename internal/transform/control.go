@@ -106,7 +106,7 @@ func alternatives(c *Call) error {
 			return err
 		}
 		failed, _ := errors.AsType[*Failure](err)
-		all.Note(failed.Cause.Loc, "alternative #%d: %s", i, failed.Cause.Message)
+		all = all.Note(failed.Cause.Loc, "alternative #%d: %s", i, failed.Cause.Message)
 		for j, scope := range scopes[0].ops {
 			Restore(scope, saved[j])
 		}

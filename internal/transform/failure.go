@@ -51,7 +51,7 @@ func (c *Call) Fail(payload *ir.Op, format string, args ...any) *Failure {
 func (c *Call) Abort(payload *ir.Op, format string, args ...any) *Failure {
 	f := &Failure{Cause: c.Op.Errorf(format, args...)}
 	if payload != nil {
-		f.Note(payload.Loc, "when applied to this '%s'", payload.Name())
+		return f.Note(payload.Loc, "when applied to this '%s'", payload.Name())
 	}
 	return f
 }

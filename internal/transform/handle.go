@@ -121,7 +121,7 @@ func (c *Call) checkUse(v *ir.Value) error {
 	f := c.Abort(nil, "uses a handle invalidated by a previously executed transform op").Note(defined, "the handle is defined here").
 		Note(h.consumer.Loc, "it is invalidated by this op, which consumes its payload or an op around that")
 	if h.lost != (ir.Loc{}) {
-		f.Note(h.lost, "the payload was here")
+		return f.Note(h.lost, "the payload was here")
 	}
 	return f
 }

@@ -66,6 +66,8 @@ func (n nest) checkBlocks(rest []*ir.Op, grid []int64) error {
 	}
 	if around == nil {
 		around = top.Op
+	} else if was, _ := gpu.Sizes(around); dependsOn(around, was[:], grid, gpu.BlockID, 0) {
+		return top.Errorf("is in a launch whose other code depends on the grid that it has")
 	}
 	for _, l := range n {
 		if grid == nil && slices.ContainsFunc(l.Args(), func(v *ir.Value) bool { return !canHoist(v, around) }) {
@@ -78,17 +80,27 @@ func (n nest) checkBlocks(rest []*ir.Op, grid []int64) error {
 	return nil
 }
 
+// dependsOn reports whether a launch that is to get other sizes on one level is spread over those that it has.
+// id reads a position on that level, as do the three arguments of the body from first on.
+func dependsOn(kernel *ir.Op, was []*ir.Value, sizes []int64, id *ir.OpDef, first int) bool {
+	if slices.EqualFunc(was, sizes, launch.Is) || slices.EqualFunc(was, []int64{1, 1, 1}, launch.Is) {
+		return false
+	}
+	return slices.ContainsFunc(kernel.Body(0).Args()[first:first+3], func(v *ir.Value) bool { return !v.Unused() }) ||
+		holds(kernel, func(op *ir.Op) bool { return op.Is(id, gpu.GlobalID) })
+}
+
 // checkRoom refuses constant numbers of trips that exceed the extents of their slots.
 func (n nest) checkRoom(extents []int64, name string) error {
 	for _, l := range n {
 		lo, hi, step := scf.ForallBounds(l.Op)
-		needed, room := int64(1), int64(1)
+		needed, room := int64(1), extents[0]*extents[1]*extents[2]
 		for d, axis := range l.axes {
 			if lo[d].Value != nil || hi[d].Value != nil || step[d].Value != nil {
 				continue
 			}
 			if count := linear.CountTrips(lo[d].Static, hi[d].Static, step[d].Static); l.linear {
-				needed, room = min(needed*min(count, linear.MaxSize), linear.MaxSize), extents[0]*extents[1]*extents[2]
+				needed = min(needed*min(count, linear.MaxSize), linear.MaxSize)
 			} else {
 				needed, room = count, extents[axis]
 			}

@@ -48,6 +48,9 @@ func Threads(op *ir.Op, w Workgroup) error {
 			return err
 		}
 	}
+	if _, was := gpu.Sizes(op); dependsOn(op, was[:], w.Size, gpu.ThreadID, 3) {
+		return op.Errorf("has code that depends on the size that its workgroups have")
+	}
 	t.solo = isSolo(t.Launch)
 	if t.solo {
 		if err := t.checkAround(op); err != nil {

@@ -129,7 +129,7 @@ func tripsOf(loops ...*ir.Op) int64 {
 func width(parent *ir.Op) int64 {
 	most := int64(1)
 	for _, op := range outermost(parent, func(op *ir.Op) bool { return op.Is(scf.For, scf.Forall, linalg.Generic) }) {
-		points := int64(1)
+		var points int64
 		if op.Is(linalg.Generic) {
 			points = pointsOf(op, linalg.Parallel)
 		} else if points = width(op); op.Is(scf.Forall) || independent(op) {
