@@ -222,7 +222,7 @@ func TestAttentionInBlocks(t *testing.T) {
 				chosen := c.run(t, device, as, 0)
 				last := chosen[len(chosen)-1]
 				require.True(t, last.Blocked())
-				require.Equal(t, name == "amd" && c.m > 0 && strings.HasPrefix(c.types, "f16"), last.Block.Cooperative())
+				require.Equal(t, name == "amd" && strings.HasPrefix(c.types, "f16"), last.Block.Cooperative())
 			})
 		}
 	}
