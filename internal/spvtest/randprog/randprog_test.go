@@ -166,6 +166,18 @@ func TestExecutorAgrees(t *testing.T) {
 	})
 }
 
+func TestTheWorstGPUAgrees(t *testing.T) {
+	var executors []*driver.Device
+	for _, to := range target.Presets() {
+		if !to.CPU {
+			executors = append(executors, devices.Soft(t, soft.Options{Target: to, Strict: true}))
+		}
+	}
+	eachSeed(t, 70, randprog.MaxSteps, func(t *testing.T, want trial) error {
+		return runOn(t, executors[want.seed%uint64(len(executors))], want)
+	})
+}
+
 func runOn(t *testing.T, device *driver.Device, want trial) (err error) {
 	defer func() {
 		if err != nil {
