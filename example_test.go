@@ -80,7 +80,23 @@ func Example_buffers() {
 	}
 	check(double.CallInto(ctx, []driver.Value{array.Of(data, 3)}, state))
 	fmt.Println(data)
-	// Output: [1024 2048 3072]
+
+	next, err := device.NewBuffer(ctx, array.F32, 3)
+	check(err)
+	defer next.Close()
+	pending, err := double.Submit(ctx, []driver.Value{state}, state)
+	check(err)
+	check(next.Write(ctx, array.Of([]float32{4, 5, 6}, 3)))
+	check(pending.Wait())
+
+	for _, buffer := range []*driver.Buffer{state, next} {
+		check(buffer.Read(ctx, array.Of(data, 3)))
+		fmt.Println(data)
+	}
+	// Output:
+	// [1024 2048 3072]
+	// [1024 2048 3072]
+	// [4 5 6]
 }
 
 // A size or an index that is known only at the call is checked then.

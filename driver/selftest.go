@@ -49,6 +49,9 @@ func newTestedDevice(backend hal.Backend) (*Device, error) {
 	verdict, err := cachedVerdict(verdictName(identity), dir, d.selfTest)
 	if err != nil {
 		_ = d.Close() // err is the cause of anything that this reports
+		if errors.Is(err, ErrOutOfMemory) {
+			return nil, fmt.Errorf("cannot open %s: %w", d.target.Name, err)
+		}
 		return nil, fmt.Errorf("%s fails spvgen's self-test: %w; its driver cannot be trusted, so install another build of it, or choose another device", d.target.Name, err)
 	}
 	if t := d.target; slices.Contains(verdict, oddSubgroups) {
