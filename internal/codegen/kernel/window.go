@@ -168,8 +168,7 @@ func (c cut) piece(b *ir.Builder, i int64) *Kernel {
 		}
 		return list
 	}
-	piece := *c.kernel
-	piece.Loops, piece.Stages = loops, nil
+	piece := Kernel{Op: c.kernel.Op, Loops: loops}
 	for _, s := range c.kernel.Stages {
 		stage := *s
 		stage.Operands, stage.Loads, stage.Indices = moved(s.Operands), moved(s.Loads), moved(s.Indices)

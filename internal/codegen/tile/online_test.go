@@ -365,3 +365,16 @@ func.func @main(%q: tensor<2x5x8xf32>, %k: tensor<2x40x8xf32>, %v: tensor<2x40x8
 		check(t, sanitizer(t, options.Target), options, source, []*array.Array{args[3], args[4], args[4].Clone()})
 	})
 }
+
+func TestAttentionInPiecesThatFitABinding(t *testing.T) {
+	source := strings.ReplaceAll(attentionWith(20, 33, power, divide), "<2x", "<6x")
+	for _, as := range []*target.Target{preset(t, "amd"), target.Lavapipe()} {
+		as.MaxBindingBytes = 8192
+		p, err := e2e.Compile(t, source, compiler.Options{Target: as})
+		require.NoError(t, err)
+		require.Greater(t, len(slices.DeleteFunc(slices.Clone(p.Kernels), func(k program.Kernel) bool { return !strings.HasPrefix(k.Name, "attention") })), 1)
+		args, err := p.RandomArgs(0)
+		require.NoError(t, err)
+		check(t, sanitizer(t, as), compiler.Options{Target: as}, source, args)
+	}
+}
