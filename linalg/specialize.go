@@ -8,7 +8,7 @@ import (
 
 // Specialize replaces a generic by the named op that means the same, and returns that, or nil if there is none.
 func (s *Structured) Specialize() *ir.Op {
-	if len(s.Outputs) != 1 {
+	if len(s.Outputs) != 1 || slices.ContainsFunc(slices.Collect(s.Body().Ops()), func(op *ir.Op) bool { return op.Effects() == ir.Writes }) {
 		return nil
 	}
 	named := s.asMove()
@@ -24,7 +24,7 @@ func (s *Structured) Specialize() *ir.Op {
 // asMove creates the fill, transpose or broadcast that the op is, or returns nil.
 func (s *Structured) asMove() *ir.Op {
 	b, out, yielded := ir.Before(s.Op), s.Outputs[0], s.Body().Last().Arg(0)
-	if s.Kind() > KindCopy || !s.coversOutput(len(s.Inputs)) || s.hasEffects() {
+	if s.Kind() > KindCopy || !s.coversOutput(len(s.Inputs)) {
 		return nil
 	}
 	switch {
@@ -179,7 +179,7 @@ func (s *Structured) sameLoops(other *Structured) bool {
 	return s.CanInterchange(order) == nil
 }
 
-// sameBody reports whether two bodies yield the same function of their arguments, and the first does nothing else.
+// sameBody reports whether two bodies yield the same function of their arguments.
 func sameBody(x, y *ir.Block) bool {
 	var same func(v, w *ir.Value) bool
 	same = func(v, w *ir.Value) bool {
@@ -192,6 +192,5 @@ func sameBody(x, y *ir.Block) bool {
 		}
 		return slices.EqualFunc(a.Args(), b.Args(), same) || a.Has(ir.Commutative) && same(a.Arg(0), b.Arg(1)) && same(a.Arg(1), b.Arg(0))
 	}
-	s, _ := AsStructured(x.Parent())
-	return !s.hasEffects() && same(x.Last().Arg(0), y.Last().Arg(0))
+	return same(x.Last().Arg(0), y.Last().Arg(0))
 }

@@ -156,6 +156,11 @@ func (s *Structured) Prepare(loops []int) error {
 	if len(loops) == 0 {
 		return nil
 	}
+	for _, t := range ir.TypesOf(s.Op.Args()) {
+		if _, _, strided := t.Strides(); t.IsMemRef() && !strided {
+			return fmt.Errorf("%v has no strides, and so no slices", t)
+		}
+	}
 	if err := s.Reorderable(); err != nil {
 		return err
 	}

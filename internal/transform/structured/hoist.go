@@ -98,10 +98,10 @@ func hoistTransfers(read, loop *ir.Op) bool {
 			return false
 		}
 	}
-	lift(loop, read.Args()...)
-	if !runs(loop) && !inside(read) {
+	if !runs(loop) && (!inside(read) || read.Arg(0).DefinedIn(loop)) {
 		guard(loop)
 	}
+	lift(loop, read.Args()...)
 	read.MoveBefore(loop)
 	if write == nil {
 		return true

@@ -102,7 +102,7 @@ func TestPrograms(t *testing.T) {
 			}
 			require.NoError(t, refusal)
 			require.NotEmpty(t, p.has)
-			results = append(results, ir.Print(after))
+			results = append(results, ir.Print(after), ir.PrintGeneric(after))
 			assert.Equal(t, ir.Print(after), ir.Print(passtest.Parse(t, ir.PrintGeneric(after))))
 			main := after.Lookup("main")
 			rewrite.RemoveDead(main)

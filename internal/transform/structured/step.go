@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/internal/transform"
@@ -91,6 +92,11 @@ func (r rewriter) checkAttrs(op *ir.Op) error {
 			if list, ok := a.(*ir.ListAttr); !ok || len(ir.Ints(a)) != len(list.Elems) {
 				return fmt.Errorf("needs a list of integers for %s, not %v", name, a)
 			}
+		}
+	}
+	for _, a := range op.Attrs() {
+		if a.Name != "padding_values" && slices.ContainsFunc(ir.Ints(a.Value), func(n int64) bool { return n > linear.MaxSize }) {
+			return fmt.Errorf("cannot have more than %d in its %s", linear.MaxSize, a.Name)
 		}
 	}
 	if slices.ContainsFunc(ir.Ints(op.Attr("scalable_sizes")), func(n int64) bool { return n != 0 }) {
@@ -239,8 +245,8 @@ func (s *step) entries(handle *ir.Value, turn int) (sizes []shaped.Mixed, err er
 		return nil, fmt.Errorf("needs one size, or one for each of its %d targets, not %d", s.turns, len(sizes))
 	}
 	for _, m := range sizes {
-		if isNegative(m) {
-			return nil, errors.New("cannot have a negative size")
+		if isNegative(m) || m.Static > linear.MaxSize {
+			return nil, fmt.Errorf("needs sizes from 0 to %d", linear.MaxSize)
 		}
 		if m.Value != nil && !available(m.Value, s.target) {
 			return nil, errors.New("needs sizes that are computed before the op")

@@ -13,8 +13,8 @@ import (
 
 var _ = define(rewriter{
 	name: "tile_using_for", operands: "dynamic_sizes:any...", results: "tiled_linalg_op:ops loops:ops...",
-	syntax: "{target} tile_sizes {mixed dynamic_sizes static_sizes} {?}interchange = {ints interchange}{/} {attrs} : {functype}",
-	attrs:  "scalable_sizes",
+	syntax: "{target} tile_sizes {mixed dynamic_sizes static_sizes}{fixed} {?}interchange = {ints interchange}{/} {attrs} : {functype}",
+	fields: fixedSizes("static_sizes"),
 	check:  func(op *ir.Op) error { return checkLoops(op, "static_sizes") },
 	run: func(s *step) error {
 		sizes, err := s.sizes("dynamic_sizes", "static_sizes")
@@ -26,6 +26,15 @@ var _ = define(rewriter{
 		return err
 	},
 })
+
+// fixedSizes returns a field that has no text. It says what MLIR's generic form must: that no entry of a list is scalable.
+func fixedSizes(list string) map[string]ir.Field {
+	return map[string]ir.Field{"fixed": {
+		Attrs: []string{"scalable_sizes"},
+		Parse: func(_ *ir.Parser, op *ir.Op) { op.SetAttr("scalable_sizes", ir.Array(ir.I1, make([]int64, len(ir.Ints(op.Attr(list))))...)) },
+		Print: func(*ir.Printer, *ir.Op) {},
+	}}
+}
 
 func checkLoops(op *ir.Op, sizes string) error {
 	n := len(slices.DeleteFunc(slices.Clone(ir.Ints(op.Attr(sizes))), func(n int64) bool { return n == 0 }))

@@ -19,8 +19,9 @@ import (
 
 var _ = define(rewriter{
 	name: "vectorize", operands: "vector_sizes:any...", results: noResults,
-	syntax: "{target} {?}vector_sizes {mixed vector_sizes static_vector_sizes}{/} {attrs} : {type target}{?}, {type vector_sizes}{/}",
-	attrs:  "vectorize_nd_extract assume_dynamic_dims_match_vec_sizes create_named_contraction scalable_sizes",
+	syntax: "{target} {?}vector_sizes {mixed vector_sizes static_vector_sizes}{fixed}{/} {attrs} : {type target}{?}, {type vector_sizes}{/}",
+	attrs:  "vectorize_nd_extract assume_dynamic_dims_match_vec_sizes create_named_contraction",
+	fields: fixedSizes("static_vector_sizes"),
 	run: func(s *step) error {
 		sizes, err := s.sizes("vector_sizes", "static_vector_sizes")
 		if err != nil {
