@@ -114,8 +114,8 @@ func (s *Structured) CloneOn(b *ir.Builder, parts []*ir.Value, tile []*Span) *ir
 	for i, v := range op.Results() {
 		v.SetType(parts[len(s.Inputs)+i].Type())
 	}
-	for index := range op.Body(0).Ops() {
-		if !index.Is(Index) || tile == nil || tile[index.IntAttr("dim")] == nil {
+	for index := range op.Walk() {
+		if !index.Is(Index) || index.Parent() != op || tile == nil || tile[index.IntAttr("dim")] == nil {
 			continue
 		}
 		loop, b := int(index.IntAttr("dim")), ir.Before(index)

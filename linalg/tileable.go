@@ -13,7 +13,7 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-// Tileable is an op that can compute any box of its loops alone: a structured op, a pad, a pack, an unpack or a softmax.
+// Tileable is an op that can compute any box of its loops alone: a structured op, a pad, a pack, an unpack, a softmax or a Winograd transform.
 type Tileable interface {
 	Operation() *ir.Op
 	// Loops returns the number of loops, and Range the trip count of one.
@@ -35,6 +35,9 @@ type Tileable interface {
 func AsTileable(op *ir.Op) (Tileable, bool) {
 	if s, ok := AsStructured(op); ok {
 		return s, true
+	}
+	if op.Is(WinogradFilter, WinogradInput, WinogradOutput) {
+		return asWinograd(op), true
 	}
 	return boxed{op}, op.Is(tensor.Pad, Pack, Unpack, Softmax)
 }

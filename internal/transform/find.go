@@ -5,7 +5,6 @@ import (
 
 	"github.com/spvgen/spvgen/internal/dialect/affine"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
-	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -76,12 +75,13 @@ func matches(match, op *ir.Op) bool {
 }
 
 func implements(op *ir.Op, family string) bool {
-	_, structured := linalg.AsStructured(op)
 	switch family {
 	case "LinalgOp":
+		_, structured := linalg.AsStructured(op)
 		return structured
 	case "TilingInterface":
-		return structured || op.Is(tensor.Pad, ir.LookupOp("linalg.pack"), ir.LookupOp("linalg.unpack"), ir.LookupOp("linalg.softmax"))
+		_, tileable := linalg.AsTileable(op)
+		return tileable
 	}
 	return op.Is(scf.For, scf.Forall, scf.Parallel, scf.While, affine.For, affine.Parallel)
 }

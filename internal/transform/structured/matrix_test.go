@@ -35,6 +35,7 @@ var recipes = [][2]string{
 	{"for-ordered", "* tile_using_for % tile_sizes <first 3>; * tile_using_for % tile_sizes <p 2>"},
 	{"forall", "2 tile_using_forall % tile_sizes <p 3 2>"},
 	{"threads", "2 tile_using_forall % tile_sizes <p 4>; 2 tile_using_forall % num_threads <p 3 6>"},
+	{"fuse", `3:2 pad % {copy_back_op = "linalg.copy"}; 2 fuse % tile_sizes [2, 3, 2] {use_forall}`},
 	{"scalarize", "* tile_using_for % tile_sizes <p 2>; 1 scalarize %"},
 	{"split", "- split % after 2 {dimension = 0}"},
 	{"partial-for", "4:1 tile_reduction_using_for % by tile_sizes = <4 3>"},

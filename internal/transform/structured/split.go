@@ -81,6 +81,9 @@ func (s *step) split() error {
 		if i < len(chunks) {
 			size = mixed(s.b, linear.Min(s.b, linalg.Expr(left), atLeast(s.b, chunks[i], 0)))
 		}
+		if size.Static == 0 && left.Static != 0 {
+			continue
+		}
 		tile := make([]*linalg.Span, t.Loops())
 		tile[loop] = &linalg.Span{Offset: mixed(s.b, offset), Size: size, MayBeEmpty: size.Static <= 0}
 		piece := t.Tile(s.b, dests, tile)

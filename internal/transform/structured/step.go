@@ -188,7 +188,7 @@ func (s *step) tileable() (linalg.Tileable, error) {
 	if t, ok := linalg.AsTileable(s.target); ok {
 		return t, nil
 	}
-	return nil, errors.New("needs an op that can be tiled: a structured linalg op, a pad, a pack, an unpack or a softmax")
+	return nil, errors.New("needs an op that can be tiled: a structured linalg op, a pad, a pack, an unpack, a softmax or a Winograd transform")
 }
 
 // sizes returns a list whose numbers are in the attribute attr, and whose other entries come from the handles in group.
