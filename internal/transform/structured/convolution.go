@@ -14,10 +14,10 @@ import (
 )
 
 // axis is a dimension of a convolution's first input along which a window slides: its subscript is stride*step + dilation*tap.
-type axis struct{ dim, step, tap int }
+type axis struct{ step, tap int }
 
 func axesOf(op *linalg.Structured) (axes []axis) {
-	for dim, e := range entry(op.Maps, 0).Results {
+	for _, e := range op.Maps[0].Results {
 		weights, constant, _ := e.Linear(op.Loops())
 		loops := slices.DeleteFunc(count(len(weights)), func(loop int) bool { return weights[loop] == 0 })
 		if len(loops) != 2 || constant != 0 || slices.Min(weights) < 0 || op.Iterators[loops[0]] == op.Iterators[loops[1]] {
@@ -26,7 +26,7 @@ func axesOf(op *linalg.Structured) (axes []axis) {
 		if op.Iterators[loops[0]] == linalg.Reduction {
 			slices.Reverse(loops)
 		}
-		axes = append(axes, axis{dim, loops[0], loops[1]})
+		axes = append(axes, axis{loops[0], loops[1]})
 	}
 	return axes
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/bufferization"
+	"github.com/spvgen/spvgen/internal/dialect/cplx"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
@@ -32,9 +33,6 @@ var _ = define(rewriter{
 			return err
 		}
 		loops := s.list("padding_dimensions")
-		if len(loops) == 0 {
-			loops = int64s(count(op.Loops()))
-		}
 		if len(multiples) > 0 && len(multiples) != len(loops) || slices.Contains(multiples, shaped.Static(0)) {
 			return errors.New("needs a positive multiple for each of its padding_dimensions")
 		}
@@ -45,7 +43,9 @@ var _ = define(rewriter{
 			}
 			size := op.Range(s.b, int(loop))
 			if !s.flag("use_prescribed_tensor_shapes") {
-				size = bounding(size)
+				if size = bounding(size); size.Value != nil && len(multiples) == 0 {
+					return fmt.Errorf("knows no bound for the range of loop %d: tile it first, or pad it to a multiple", loop)
+				}
 			}
 			if len(multiples) > 0 {
 				size = roundUp(s.b, size, mixed(s.b, atLeast(s.b, multiples[i], 1)))
@@ -122,23 +122,19 @@ func (s *step) pad(op *linalg.Structured, ranges []*shaped.Mixed, copyBack strin
 			ends[loop], growing = &whole, append(growing, loop)
 		}
 	}
-	nofold, before := s.list("nofold_flags"), op.Operands()
 	if err := op.Reorderable(); err != nil && growing != nil {
 		return fmt.Errorf("cannot pad the op: %w", err)
 	}
+	args := slices.Clone(op.Body().Args())
 	if err := op.LookUp(growing); err != nil {
 		return fmt.Errorf("cannot pad the op: %w", err)
 	}
-	for i := range before {
-		if i >= op.Op.NumArgs() {
-			break
-		}
-		// The flags and values of the inputs that the body now looks up are not needed.
-		for len(before) > op.Op.NumArgs() && before[i] != op.Op.Arg(i) {
-			before, fills = slices.Delete(before, i, i+1), slices.Delete(fills, i, i+1)
-			nofold = slices.Concat(nofold[:min(i, len(nofold))], nofold[min(i+1, len(nofold)):])
-		}
+	// The inputs that the body now looks up are no longer operands.
+	var kept []int
+	for _, arg := range op.Body().Args() {
+		kept = append(kept, slices.Index(args, arg))
 	}
+	fills = permuted(fills, kept)
 	confine(op, ends, fills)
 	operands := op.Operands()
 	for i, v := range operands {
@@ -146,7 +142,7 @@ func (s *step) pad(op *linalg.Structured, ranges []*shaped.Mixed, copyBack strin
 			continue
 		}
 		sizes, changed := paddedSizes(b, op, i, ranges)
-		if keep := entry(nofold, i) != 0; changed || keep {
+		if keep := entry(s.list("nofold_flags"), kept[i]) != 0; changed || keep {
 			pad := padUpTo(b, v, sizes, constant(b, fills[i], v.Type().Elem()))
 			if keep {
 				pad.SetAttr("nofold", ir.UnitAttr{})
@@ -233,16 +229,28 @@ func (s *step) paddingValues(op *linalg.Structured) ([]ir.Attr, error) {
 		default:
 			fills[i] = a
 		}
-		if _, pair := fills[i].(*ir.ListAttr); v.Type().IsTensor() && arith.TypeOf(fills[i]) != elem && (!pair || elem.IsScalar()) {
+		if v.Type().IsTensor() && arith.TypeOf(fills[i]) != elem && partsOf(fills[i], elem) == nil {
 			return nil, fmt.Errorf("needs a padding value of type %v for operand %d, not %v", elem, i, fills[i])
 		}
 	}
 	return fills, nil
 }
 
-// constant returns a padding value.
+// partsOf returns the two parts of a value of the complex type t, or nil.
+func partsOf(value ir.Attr, t *ir.Type) []ir.Attr {
+	pair, ok := value.(*ir.ListAttr)
+	if !ok || !t.IsComplex() || len(pair.Elems) != 2 || arith.TypeOf(pair.Elems[0]) != t.Part() || arith.TypeOf(pair.Elems[1]) != t.Part() {
+		return nil
+	}
+	return pair.Elems
+}
+
+// constant returns a padding value, or zero for nil.
 func constant(b *ir.Builder, value ir.Attr, t *ir.Type) *ir.Value {
-	if arith.TypeOf(value) != t {
+	if parts := partsOf(value, t); parts != nil {
+		return cplx.NewConstant(b, parts[0].(ir.ScalarAttr), parts[1].(ir.ScalarAttr))
+	}
+	if value == nil {
 		return arith.Zero(b, t)
 	}
 	return arith.Const(b, value)

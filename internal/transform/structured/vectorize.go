@@ -53,8 +53,8 @@ var _ = define(rewriter{
 			}
 		}
 		each(func(op *ir.Op) bool {
-			_, structured := linalg.AsStructured(op)
-			return structured || op.Is(memref.Copy)
+			child, structured := linalg.AsStructured(op)
+			return structured && suitsVectors(child, s.flag("vectorize_nd_extract")) || op.Is(memref.Copy)
 		})
 		if s.flag("vectorize_padding") {
 			rewrite.Apply(s.target, padVectorization()...)
@@ -72,6 +72,21 @@ var _ = define(rewriter{
 		return nil
 	},
 })
+
+// suitsVectors reports whether op is worth vectorizing unasked: it needs no gathers, and nothing unrolled but one window.
+func suitsVectors(op *linalg.Structured, lookUps bool) bool {
+	for inner := range op.Body().Ops() {
+		if inner.Is(memref.Load) || inner.Is(tensor.Extract) && inner.NumArgs() > 2 && !lookUps {
+			return false
+		}
+	}
+	if len(axesOf(op)) == 1 && !op.Op.Is(linalg.Generic) {
+		return true
+	}
+	return !keepsOrder(op) && !slices.ContainsFunc(op.Maps, func(m *ir.AffineMap) bool {
+		return slices.ContainsFunc(count(op.Loops()), func(loop int) bool { return inSum(m, loop) || len(bareDims(m, loop)) > 1 })
+	})
+}
 
 func vectorize(op *ir.Op, how vectorizing) error {
 	if s, ok := linalg.AsStructured(op); ok {

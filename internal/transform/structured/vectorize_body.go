@@ -77,13 +77,7 @@ func (v *vectorizer) plan() (err error) {
 	if v.all, err = fit(v.b, sizes, v.shape); err != nil {
 		return err
 	}
-	ordered := false
-	for i, m := range v.Maps[len(v.Inputs):] {
-		combiner, _ := v.Combiner(i)
-		reduced := slices.ContainsFunc(count(v.Loops()), func(loop int) bool { return bareDims(m, loop) == nil })
-		ordered = ordered || reduced && vector.KindOf(combiner, v.Outputs[i].Type().Elem()) == ""
-	}
-	copies := int64(1)
+	ordered, copies := keepsOrder(v.Structured), int64(1)
 	for loop, size := range sizes {
 		window := size.Value == nil && slices.ContainsFunc(v.Maps, func(m *ir.AffineMap) bool { return slides(m, loop) })
 		switch {
@@ -96,6 +90,18 @@ func (v *vectorizer) plan() (err error) {
 		}
 	}
 	return nil
+}
+
+// keepsOrder reports whether op reduces an output in a way that vectors have no kind for.
+func keepsOrder(op *linalg.Structured) bool {
+	for i, m := range op.Maps[len(op.Inputs):] {
+		combiner, _ := op.Combiner(i)
+		reduced := slices.ContainsFunc(count(op.Loops()), func(loop int) bool { return bareDims(m, loop) == nil })
+		if reduced && vector.KindOf(combiner, op.Outputs[i].Type().Elem()) == "" {
+			return true
+		}
+	}
+	return false
 }
 
 // slides reports whether a subscript of m has loop and another one.
