@@ -77,14 +77,19 @@ func (s *Structured) sumsProducts() bool {
 // Combiner returns op and x if the body updates an output as op(output, x), where op is associative and
 // commutative and nothing else depends on the output. Such a reduction may run in any order. Otherwise it returns nil.
 func (s *Structured) Combiner(output int) (op *ir.OpDef, x *ir.Value) {
+	update := s.updater(output)
+	if update == nil || arith.Identity(update.Def, update.Result(0).Type()) == nil {
+		return nil, nil
+	}
+	return update.Def, update.Arg(1 - s.Body().Arg(len(s.Inputs)+output).OnlyUse().Index)
+}
+
+// updater returns the op that takes an output's old element to its new one, if nothing else depends on either.
+func (s *Structured) updater(output int) *ir.Op {
 	body := s.Body()
 	use, yielded := body.Arg(len(s.Inputs)+output).OnlyUse(), body.Last().Arg(output)
-	if use == nil || use.Op != yielded.Op() || yielded.OnlyUse() == nil || arith.Identity(use.Op.Def, yielded.Type()) == nil {
-		return nil, nil
+	if use == nil || use.Op != yielded.Op() || yielded.OnlyUse() == nil {
+		return nil
 	}
-	// In a float of one byte, whether a product overflows or vanishes depends too much on its order.
-	if use.Op.Is(arith.MulF) && yielded.Type().Width() <= 8 {
-		return nil, nil
-	}
-	return use.Op.Def, use.Op.Arg(1 - use.Index)
+	return use.Op
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/cf"
+	"github.com/spvgen/spvgen/internal/dialect/cplx"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/ir"
@@ -168,7 +169,7 @@ func (s *Structured) reorderable(views *view.Cache) bool {
 // commutes reports whether the updates of each output element may come in any order.
 func (s *Structured) commutes() bool {
 	for output := range s.Outputs {
-		if combiner, _ := s.Combiner(output); combiner == nil {
+		if combiner, _ := s.Combiner(output); combiner == nil && !s.updater(output).Is(cplx.Add, cplx.Mul) {
 			return false
 		}
 	}

@@ -3,6 +3,7 @@ package structured
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -105,7 +106,8 @@ func (s *step) img2col() error {
 	if err != nil {
 		return err
 	}
-	if op.Kind() != linalg.KindConvolution || len(axesOf(op)) == 0 || slices.ContainsFunc(op.Maps[2:len(op.Inputs)], func(m *ir.AffineMap) bool { return len(m.Results) > 0 }) {
+	indexed := func(m *ir.AffineMap) bool { return len(m.Results) > 0 }
+	if len(op.Inputs) < 2 || len(op.Outputs) != 1 || len(axesOf(op)) == 0 || slices.ContainsFunc(op.Maps[2:len(op.Inputs)], indexed) {
 		return errors.New("needs a convolution")
 	}
 	output := len(op.Inputs)
@@ -121,8 +123,8 @@ func (s *step) img2col() error {
 	if slices.Min(permuted(ranges, slices.Concat(steps, depth))) <= 0 {
 		return errors.New("needs a static shape for the filter and for the output's positions")
 	}
-	if err := op.Reorderable(); err != nil {
-		return err
+	if err := cmp.Or(op.Reorderable(), op.CanInterchange(slices.Concat(out, depth))); err != nil {
+		return fmt.Errorf("cannot join the loops: %w", err)
 	}
 	// Each group of old loops is a new one: those of the output in its order, and last the depth.
 	groups := append(grouped(out, steps), depth)

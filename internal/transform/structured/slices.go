@@ -10,8 +10,6 @@ import (
 	"github.com/spvgen/spvgen/linalg"
 )
 
-// The functions sliceOfX replace a slice of an X by one of that op's source, which they return. If they cannot, they return nil.
-
 // within returns the box in the whole that inner has in a part of it, whose box is outer and whose type is part.
 func within(b *ir.Builder, outer shaped.Slice, part *ir.Type, inner shaped.Slice) shaped.Slice {
 	box := shaped.Slice{Offsets: slices.Clone(outer.Offsets), Sizes: slices.Clone(outer.Sizes), Strides: slices.Clone(outer.Strides)}
@@ -34,6 +32,7 @@ func reslice(b *ir.Builder, slice *ir.Op, v *ir.Value, box shaped.Slice) *ir.Op 
 	return part.Op()
 }
 
+// sliceOfSlice, like the other functions named so, replaces a slice by one of an earlier tensor, which it returns. If it cannot, it returns nil.
 func sliceOfSlice(b *ir.Builder, slice *ir.Op) *ir.Op {
 	outer := slice.Arg(0).DefinedBy(tensor.ExtractSlice)
 	if outer == nil {
@@ -176,4 +175,17 @@ func insertOfReshape(_ *ir.Builder, op *ir.Op) bool {
 	}
 	op.SetArg(0, reshape.Arg(0))
 	return true
+}
+
+// isWhole reports whether box starts at zero and has the sizes of v.
+func isWhole(box shaped.Slice, v *ir.Value) bool {
+	if len(box.Sizes) != v.Type().Rank() {
+		return false
+	}
+	for dim, size := range box.Sizes {
+		if !linalg.SameSize(size, v, dim) {
+			return false
+		}
+	}
+	return allAre(box.Offsets, 0) && allAre(box.Strides, 1)
 }

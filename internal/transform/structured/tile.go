@@ -31,7 +31,9 @@ var _ = define(rewriter{
 func fixedSizes(list string) map[string]ir.Field {
 	return map[string]ir.Field{"fixed": {
 		Attrs: []string{"scalable_sizes"},
-		Parse: func(_ *ir.Parser, op *ir.Op) { op.SetAttr("scalable_sizes", ir.Array(ir.I1, make([]int64, len(ir.Ints(op.Attr(list))))...)) },
+		Parse: func(_ *ir.Parser, op *ir.Op) {
+			op.SetAttr("scalable_sizes", ir.Array(ir.I1, make([]int64, len(ir.Ints(op.Attr(list))))...))
+		},
 		Print: func(*ir.Printer, *ir.Op) {},
 	}}
 }
@@ -85,14 +87,6 @@ func cutsOf(order []int, sizes, counts []shaped.Mixed) (cuts []linalg.Cut) {
 		}
 	}
 	return cuts
-}
-
-// entry returns list[i], or zero past its end.
-func entry[T any](list []T, i int) (x T) {
-	if i < len(list) {
-		x = list[i]
-	}
-	return x
 }
 
 // once reports whether a cut leaves just one tile.

@@ -40,10 +40,10 @@ func winograd(s *step, op *linalg.Structured) (*ir.Op, error) {
 	read, reach, covered := knownSizes(b, image), knownSizes(b, image), knownSizes(b, out)
 	for axis := range alpha {
 		m, r, size := way.M, filter.Type().Shape()[1+axis], out.Type().Shape()[1+axis]
-		if r == 1 {
+		if r == 1 && size == 1 {
 			m = 1
 		} else if r != way.R {
-			return nil, fmt.Errorf("needs a filter of size %d or 1 along each axis, not %v", way.R, filter.Type())
+			return nil, fmt.Errorf("needs a filter of size %d along each axis on which it or the output is longer than 1, not %v", way.R, filter.Type())
 		}
 		alpha[axis], tiles[axis] = m+r-1, (size+m-1)/m
 		read[1+axis], reach[1+axis], covered[1+axis] = shaped.Static(size+r-1), shaped.Static(tiles[axis]*m+r-1), shaped.Static(tiles[axis]*m)

@@ -29,7 +29,9 @@ const (
 func winogradProgram(fmr int, filter, steps string) (text string, inputs []string) {
 	var rows, columns int
 	_, _ = fmt.Sscanf(filter, "%dx%d", &rows, &columns)
-	p := payload{shapes: fmt.Sprintf("2x%dx%dx3xf32 3x%sx3xf32 -> 2x9x4x3xf32", 9+rows, 3+columns, filter), op: "linalg.conv_2d_nhwc_fhwc OPERANDS RESULTS"}
+	height, width := min(rows*rows, 9), min(columns*columns, 4)
+	shapes := fmt.Sprintf("2x%dx%dx3xf32 3x%sx3xf32 -> 2x%dx%dx3xf32", height+rows, width+columns-1, filter, height, width)
+	p := payload{shapes: shapes, op: "linalg.conv_2d_nhwc_fhwc OPERANDS RESULTS"}
 	text, inputs = p.spell(variants[0])
 	return text + script(longhand(fmt.Sprintf("%%op = all(\"linalg.conv_2d_nhwc_fhwc\")\nS.winograd_conv2d %%op {fmr = %d : i32} : (H) -> H\n%s", fmr, steps))), inputs
 }
@@ -46,7 +48,7 @@ func TestWinograd(t *testing.T) {
 				require.NoError(t, ir.Verify(module))
 				assert.Equal(t, 1, count(module, "linalg.batch_matmul"))
 				assert.NoError(t, array.Compare(passtest.Run(t, module, inputs...)[3], want, array.Tolerance{Abs: 1e-4}), text)
-				results = append(results, ir.Print(module))
+				results = append(results, ir.Print(module), ir.PrintGeneric(module))
 			}
 		}
 	}
