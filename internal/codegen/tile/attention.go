@@ -183,11 +183,7 @@ func (a *attention) storeWeights(p *onePass, axes []axis) {
 	zero, loops := arith.Zero(b, panel.Elem), append(a.k.Outer(), a.Keys)
 	weights := slices.Repeat([]*ir.Value{zero}, len(a.zeros(held)))
 	each(axes, loops, func(point []int) {
-		var operands []*ir.Value
-		for _, f := range feeds {
-			operands = append(operands, a.take(f, point))
-		}
-		v := body.Inline(b, operands, func(loop int) *ir.Value { return indices(stage, axes, point)[loop].Emit(b) })[0]
+		v := body.Inline(b, a.takeAll(feeds, body.Body(), point), func(loop int) *ir.Value { return indices(stage, axes, point)[loop].Emit(b) })[0]
 		if p.Sums[a.values.Output()].Large && !a.values.block.Cooperative() {
 			v = arith.Binary(b, arith.MulF, v, a.shrink)
 		}

@@ -47,6 +47,18 @@ func (e *emitter) feed(stage *kernel.Stage, o operand, axes []axis) *feed {
 	return f
 }
 
+// takeAll returns the first arguments of a body at a point. It leaves out those that only a step of one pass
+// uses, which are not yet known: to load them would keep their buffers.
+func (e *emitter) takeAll(feeds []*feed, body *ir.Block, point []int) []*ir.Value {
+	operands := make([]*ir.Value, len(feeds))
+	for i, f := range feeds {
+		if !body.Arg(i).Unused() {
+			operands[i] = e.take(f, point)
+		}
+	}
+	return operands
+}
+
 // take returns the operand at a point of the tile.
 func (e *emitter) take(f *feed, point []int) *ir.Value {
 	if f.decoder == nil && !f.shared {

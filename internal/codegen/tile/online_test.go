@@ -378,3 +378,13 @@ func TestAttentionInPiecesThatFitABinding(t *testing.T) {
 		check(t, sanitizer(t, as), compiler.Options{Target: as}, source, args)
 	}
 }
+
+func TestAttentionBindsOnlyItsOperands(t *testing.T) {
+	source := strings.ReplaceAll(gpuCase{file: "gpu/token", n: 300, k: 16, types: "f32.f32"}.source(t, false), "3x1x", "3x64x")
+	for _, as := range []*target.Target{preset(t, "amd"), target.Lavapipe()} {
+		p, err := e2e.Compile(t, source, compiler.Options{Target: as})
+		require.NoError(t, err)
+		require.Len(t, p.Kernels, 1)
+		require.Len(t, slices.DeleteFunc(p.Kernels[0].Bindings, func(b program.Binding) bool { return !b.Write }), 1)
+	}
+}

@@ -127,10 +127,7 @@ func (e *emitter) block(stage *kernel.Stage, axes []axis, acc []*ir.Value) []*ir
 	}
 	e.b().Loc = stage.Op.Loc
 	each(axes, order, func(point []int) {
-		operands := make([]*ir.Value, len(feeds))
-		for i, f := range feeds {
-			operands[i] = e.take(f, point)
-		}
+		operands := e.takeAll(feeds, body.Body(), point)
 		slot := position(axes, outer, point) * len(stage.Outputs)
 		var sums []*ir.Value
 		if stage.Reduces && !body.termwise {
