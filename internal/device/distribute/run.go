@@ -40,7 +40,7 @@ func Run(c *pass.Context, root *ir.Op) error {
 	gatherTiles(root)
 	for _, op := range outermost(root, func(op *ir.Op) bool { return op.Is(scf.Forall, scf.Parallel, gpu.Launch) }) {
 		// A GPU has too few tiles of this size to give each to one invocation.
-		if op.Is(scf.Forall) && isScripted(op) && loopOf(op).level == "" && !r.Target.CPU && widest(op) >= 2*launch.GroupSize {
+		if op.Is(scf.Forall) && isScripted(op) && loopOf(op).level == "" && !r.Target.CPU && !r.NoOpt && widest(op) >= 2*launch.GroupSize {
 			r.asBlocks(op)
 		}
 	}
@@ -111,7 +111,7 @@ func (r runner) blocks(op *ir.Op) error {
 		return err
 	}
 	// No mapping asks for threads, but the linalg ops have work for them. If they cannot be shared out, one invocation does it.
-	if points := widest(l.SetAttr(pass.ScriptedAttr, ir.UnitAttr{})); points > 1 && isSolo(launch.Launch{Op: l}) && !holds(l, isOverThreads) {
+	if points := widest(l.SetAttr(pass.ScriptedAttr, ir.UnitAttr{})); points > 1 && !r.NoOpt && isSolo(launch.Launch{Op: l}) && !holds(l, isOverThreads) {
 		w := r.workgroup()
 		w.Size = r.fit(op, []int64{min(points, launch.GroupSize), 1, 1})
 		_ = Threads(l, w)

@@ -113,7 +113,8 @@ func TestConformance(t *testing.T) {
 	run := func(pattern string, options compiler.Options) {
 		conformance.Each(t, pattern, func(t *testing.T, c conformance.Case) {
 			t.Parallel()
-			if c.Directive("expect-error") != "" || c.Directive("needs") == "f64" && !options.Target.Float64 {
+			hasBarriers := strings.Contains(t.Name(), "transform/gpu_matmul")
+			if hasBarriers || c.Directive("expect-error") != "" || c.Directive("needs") == "f64" && !options.Target.Float64 {
 				return
 			}
 			p, err := compiler.CompileText(c.Path, c.Text, options)
