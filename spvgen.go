@@ -6,6 +6,8 @@
 package spvgen
 
 import (
+	"fmt"
+
 	"github.com/spvgen/spvgen/driver"
 	"github.com/spvgen/spvgen/internal/compiler"
 	"github.com/spvgen/spvgen/internal/tools/toolbox"
@@ -31,6 +33,8 @@ type Options struct {
 	Tuning []byte
 	// Transforms hold a transform script to apply in place of the source's own, or named sequences that it declares.
 	Transforms []Source
+	// Parameters, if it is set, loads the program in [Load], which binds its named parameters and state.
+	Parameters *driver.Parameters
 }
 
 // Source is something to compile.
@@ -73,7 +77,13 @@ func Load(device *driver.Device, source Source, options Options) (*driver.Execut
 	if err != nil {
 		return nil, err
 	}
-	return device.Load(p)
+	if options.Parameters == nil {
+		return device.Load(p)
+	}
+	if options.Parameters.Device() != device {
+		return nil, fmt.Errorf("%w: the parameters are for another device", driver.ErrArgument)
+	}
+	return options.Parameters.Load(p)
 }
 
 // RunPasses applies a pipeline to a module in place, as `spvgen opt --pass-pipeline` does:

@@ -2,16 +2,26 @@ package array
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"unsafe"
 
 	"github.com/x448/float16"
 )
 
-// Element lists the Go types that stand for a DType, but for complex64 and complex128. There is none for BF16 or the floats of one byte.
+// Element lists the Go types that stand for a DType, but for complex64 and complex128. There is none for the floats of one byte.
 type Element interface {
-	bool | int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 | float16.Float16 | float32 | float64
+	bool | int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 | float16.Float16 | BFloat16 | float32 | float64
 }
+
+// BFloat16 is the upper half of the bits of a float32.
+type BFloat16 uint16
+
+// BFloat16Of rounds to the nearest BFloat16, and ties to even.
+func BFloat16Of(v float32) BFloat16 { return BFloat16(BF16.encodeFloat(float64(v))) }
+
+// Float32 returns the same value.
+func (v BFloat16) Float32() float32 { return math.Float32frombits(uint32(v) << 16) }
 
 // DTypeOf returns the DType that T stands for.
 func DTypeOf[T Element | complex64 | complex128]() DType {
@@ -36,6 +46,8 @@ func DTypeOf[T Element | complex64 | complex128]() DType {
 		return U64
 	case float16.Float16:
 		return F16
+	case BFloat16:
+		return BF16
 	case float32:
 		return F32
 	case complex64:

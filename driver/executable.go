@@ -25,6 +25,8 @@ type Executable struct {
 	// Pipelines and globals are made when the plan first needs them.
 	pipelineTime time.Duration
 	globals      []*allocation
+	// parameters are the globals that have names. They are bound at once.
+	parameters []*parameter
 
 	out    io.Writer
 	calls  map[*Call]bool
@@ -33,7 +35,12 @@ type Executable struct {
 }
 
 // Load checks that the device can run a program, and prepares it. The program must not change while it is loaded.
+// One with named parameters needs [Parameters.Load].
 func (d *Device) Load(p *program.Program) (*Executable, error) {
+	return d.load(p, d.NewParameters(nil))
+}
+
+func (d *Device) load(p *program.Program, parameters *Parameters) (*Executable, error) {
 	if p == nil {
 		return nil, badArgument("the program is nil")
 	}
@@ -72,7 +79,11 @@ func (d *Device) Load(p *program.Program) (*Executable, error) {
 	}
 	err = d.do(context.Background(), func() error {
 		d.executables[e] = true
-		return nil
+		err := parameters.bind(e)
+		if err != nil {
+			e.release()
+		}
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -203,8 +214,8 @@ func (e *Executable) release() {
 			k.pipeline.Release()
 		}
 	}
-	releaseAll(e.globals)
-	e.kernels, e.globals, e.closed = nil, nil, true
+	e.releaseGlobals()
+	e.kernels, e.closed = nil, true
 	delete(e.device.executables, e)
 }
 

@@ -9,7 +9,7 @@ import (
 )
 
 // maxDecodingOps bounds the work that a product may repeat for each tile of its rows.
-const maxDecodingOps = 24
+const maxDecodingOps = 32
 
 // decodesFor reports whether p decodes a factor of the product c.
 // Repeating that for each tile costs less than storing the wide copy and reading it back.

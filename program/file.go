@@ -55,6 +55,8 @@ type storedGlobal struct {
 	Mutable bool   `json:"mutable,omitempty"`
 	Hex     string `json:"hex,omitempty"`
 	Offset  *int64 `json:"offset,omitempty"` // in the data file
+
+	Parameter *Parameter `json:"parameter,omitempty"`
 }
 
 // Encode returns the files of the program. The same program always gives the same bytes.
@@ -72,9 +74,12 @@ func (p *Program) Encode() (Files, error) {
 }
 
 // version returns the oldest that serves. A host for version 1 would pass over what version 2 adds: it would bind the
-// wrong things, misjudge the size of an element, or leave the size of subgroups to a driver that varies it.
+// wrong things, misjudge the size of an element, take zeros for a parameter, or leave the size of subgroups to a driver that varies it.
 func (p *Program) version() int {
 	if slices.ContainsFunc(slices.Concat(p.Args, p.Results), func(t Type) bool { return t.DType > array.F64 }) || printsNewerType(p.Plan.Steps) {
+		return 2
+	}
+	if slices.ContainsFunc(p.Globals, func(g Global) bool { return g.Parameter != nil }) {
 		return 2
 	}
 	for _, k := range p.Kernels {
@@ -118,7 +123,7 @@ func (p *Program) encode(globals []storedGlobal, data [][]byte) (Files, error) {
 func storeGlobals(globals []Global) (stored []storedGlobal, data [][]byte) {
 	size, padding := 0, make([]byte, dataAlignment)
 	for _, g := range globals {
-		s := storedGlobal{Name: g.Name, Size: g.Size, Mutable: g.Mutable}
+		s := storedGlobal{Name: g.Name, Size: g.Size, Mutable: g.Mutable, Parameter: g.Parameter}
 		if len(g.Data) <= inlineBytes {
 			s.Hex = hex.EncodeToString(g.Data)
 		} else {
@@ -175,7 +180,7 @@ func Decode(files Files) (*Program, error) {
 		if err != nil {
 			return nil, fmt.Errorf("bad launch plan: global %s: %w", s.Name, err)
 		}
-		p.Globals = append(p.Globals, Global{Name: s.Name, Size: s.Size, Data: data, Mutable: s.Mutable})
+		p.Globals = append(p.Globals, Global{Name: s.Name, Size: s.Size, Data: data, Mutable: s.Mutable, Parameter: s.Parameter})
 	}
 	if err := p.Validate(); err != nil {
 		return nil, fmt.Errorf("bad launch plan: %w", err)

@@ -123,6 +123,8 @@ type Global struct {
 	Data []byte
 	// Mutable globals may be written, and keep their content from call to call.
 	Mutable bool
+	// Parameter is nil unless the content has a name, and is no part of the program. There is then no Data.
+	Parameter *Parameter
 }
 
 // Message is what a failed assertion reports.

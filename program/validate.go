@@ -38,6 +38,9 @@ func (p *Program) Validate() error {
 		if g.Size < 0 || g.Size > array.MaxBytes || len(g.Data) != 0 && int64(len(g.Data)) != g.Size {
 			return fmt.Errorf("global %s has size %d and %d bytes of data", g.Name, g.Size, len(g.Data))
 		}
+		if err := g.validateParameter(); err != nil {
+			return fmt.Errorf("parameter %q: %w", g.Parameter.Name, err)
+		}
 	}
 	plan := &p.Plan
 	if min(plan.Scalars, plan.Buffers) < 0 || max(plan.Scalars, plan.Buffers) > maxRegisters {

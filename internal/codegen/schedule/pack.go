@@ -25,8 +25,14 @@ func packable(k *kernel.Kernel, a *kernel.Access, t *target.Target) bool {
 	}
 	others := slices.ContainsFunc(k.Accesses(), func(b *kernel.Access) bool { return b != a && b.Root == a.Root })
 	return a.Whole && a.InBounds && a.Offset.IsConst() && LoadWidth(elem) > 1 && !others && bytes*maxGrowth <= float64(t.MaxBindingBytes) &&
-		slices.ContainsFunc(k.Inner(), a.Uses) && slices.ContainsFunc(k.Outer(), a.Uses) && weights.IsConstant(a.Root)
+		slices.ContainsFunc(k.Inner(), a.Uses) && slices.ContainsFunc(k.Outer(), a.Uses) && weights.IsConstant(a.Root) &&
+		(t.Abreast || !weights.IsParameter(a.Root))
 }
+
+// parameterTile is the one tile along the lanes' loop with which a named parameter is packed. Functions that read it in different
+// ways, such as for one token and for many, then agree on its layout, and the device holds it once. Only lanes abreast have so
+// few layouts to choose from; on other targets it is not packed.
+const parameterTile = 4
 
 func (p *planner) packable() bool {
 	return slices.ContainsFunc(p.patterns, func(o pattern) bool { return o.packable })

@@ -30,7 +30,7 @@ const sharedAttr = "spvgen.shared"
 const maxCopied = 256
 
 // Extract replaces the kernels of module by calls. A kernel stays if its function could not know as much about
-// its buffers as the caller does: if they may overlap, or their sizes come from control flow or from the device.
+// its buffers as the caller does: if they may overlap, or their sizes come from control flow.
 func Extract(module *ir.Op) {
 	kernels := kernel.All(module, view.NewCache())
 	if len(kernels) < 2 {
@@ -97,12 +97,13 @@ type copier struct {
 	symbols weights.Table
 	readers map[*ir.Op]int
 
-	fn        *ir.Op
-	b         *ir.Builder
-	copies    ir.Mapping
-	copied    int
-	operands  []*ir.Value // of the call
-	constants []*ir.Value // among the function's arguments
+	fn       *ir.Op
+	b        *ir.Builder
+	copies   ir.Mapping
+	copied   int
+	operands []*ir.Value // of the call
+	// constants and parameters are among the function's arguments.
+	constants, parameters []*ir.Value
 }
 
 // run reports whether the function can stand for the kernel.
@@ -119,7 +120,7 @@ func (c *copier) run() bool {
 	c.b.Clone(c.kernel.Op, c.copies)
 	c.b.New(funcs.Return, nil)
 	c.fn.SetAttr("function_type", ir.FuncType(ir.TypesOf(body.Args()), nil))
-	weights.MarkConstants(c.fn, c.constants)
+	weights.MarkConstants(c.fn, c.constants, c.parameters)
 	return true
 }
 
@@ -134,7 +135,8 @@ func (c *copier) bring(v *ir.Value) bool {
 		return true
 	case v.Type().IsMemRef() && view.Root(v) == v && !c.isTemporary(v):
 		return c.bringRoot(v)
-	case op == nil && v.Block().Parent().Is(funcs.Func):
+	// Of a number that the host has loaded, the caller too knows only the type.
+	case op == nil && v.Block().Parent().Is(funcs.Func), op.Is(memref.Load) && v.Type().IsInt():
 		c.copies[v] = c.pass(v)
 		return true
 	case op == nil || len(op.Regions()) > 0 || op.Effects() != ir.Pure && !op.Is(memref.Alloc):
@@ -158,8 +160,12 @@ func (c *copier) bringRoot(root *ir.Value) bool {
 	arg := c.pass(root)
 	c.copies[root] = arg
 	// A weight that several kernels read would be stored twice if one of them packed it.
-	if c.symbols.Value(root) != nil && c.readers[c.symbols.Global(root)] == 1 {
+	switch {
+	case c.readers[c.symbols.Global(root)] != 1:
+	case c.symbols.Value(root) != nil:
 		c.constants = append(c.constants, arg)
+	case c.symbols.IsParameter(root):
+		c.constants, c.parameters = append(c.constants, arg), append(c.parameters, arg)
 	}
 	if alloc := root.Op(); alloc.Is(memref.Alloc, memref.Alloca) && !root.Type().IsStatic() {
 		sizes := alloc.Group("dynamicSizes")

@@ -104,11 +104,14 @@ func passToCallers(fn *ir.Op, requests, calls []*ir.Op) {
 		op.ReplaceWith(arg)
 		fn.SetAttr(constantArgs, ir.Array(ir.I64, slices.Concat(ir.Ints(fn.Attr(constantArgs)), []int64{int64(arg.Index())})...))
 	}
-	var constants []*ir.Value
+	var constants, parameters []*ir.Value
 	for i, arg := range slices.Backward(body.Args()) {
 		if !arg.Unused() {
 			if IsConstant(arg) {
 				constants = append(constants, arg)
+			}
+			if IsParameter(arg) {
+				parameters = append(parameters, arg)
 			}
 			continue
 		}
@@ -117,7 +120,7 @@ func passToCallers(fn *ir.Op, requests, calls []*ir.Op) {
 			call.SetArgs(slices.Delete(call.Args(), i, i+1)...)
 		}
 	}
-	MarkConstants(fn, constants)
+	MarkConstants(fn, constants, parameters)
 	fn.SetAttr("function_type", ir.FuncType(ir.TypesOf(body.Args()), nil))
 }
 
@@ -135,7 +138,12 @@ func (s *settler) settle(op *ir.Op) {
 	if global == nil || global.Block() == nil {
 		name := s.table.FreeName("packed")
 		global = ir.Before(source).Clone(source, ir.Mapping{}).SetAttr("sym_name", ir.StringAttr(name)).
-			SetAttr("sym_visibility", ir.StringAttr("private")).SetAttr("type", t).SetAttr("initial_value", layout.Apply(valueOf(source)))
+			SetAttr("sym_visibility", ir.StringAttr("private")).SetAttr("type", t)
+		if value := valueOf(source); value != nil {
+			global.SetAttr("initial_value", layout.Apply(value))
+		} else {
+			rearrangeAtLoad(global, layout)
+		}
 		s.made[key], s.table[name] = global, global
 	}
 	s.gets[global]++

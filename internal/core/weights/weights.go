@@ -9,14 +9,15 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-// constantArgs, on a function, lists the arguments for which every call passes a constant.
-const constantArgs = "spvgen.constant_args"
+// On a function, these list the arguments for which every call passes a constant, and a constant that is a parameter.
+const constantArgs, parameterArgs = "spvgen.constant_args", "spvgen.parameter_args"
 
 // Movable reports whether a [Layout] can be applied to a constant: its elements are all in the file, and have a usual size.
 func Movable(value *ir.DenseAttr) bool {
-	size := value.Type.Elem().Bytes()
-	return slices.Contains([]int{1, 2, 4, 8}, size) && int64(len(value.Data)/size) == value.Type.NumElements() && value.Data != nil
+	return usualSize(value.Type) && int64(len(value.Data)/value.Type.Elem().Bytes()) == value.Type.NumElements() && value.Data != nil
 }
+
+func usualSize(t *ir.Type) bool { return slices.Contains([]int{1, 2, 4, 8}, t.Elem().Bytes()) }
 
 // valueOf returns the content of a memref.global, or nil if that may change or is not in the file.
 func valueOf(global *ir.Op) *ir.DenseAttr {
@@ -30,28 +31,38 @@ func valueOf(global *ir.Op) *ir.DenseAttr {
 	return value
 }
 
-// IsConstant reports whether the content of a root is known when compiling, so that [Gather] can take it.
+// IsConstant reports whether the content of a root is known when compiling or loading, so that [Gather] can take it.
 func IsConstant(root *ir.Value) bool {
 	root, _ = view.Owner(root)
 	switch op := root.Op(); {
 	case op == nil:
-		return slices.Contains(ir.Ints(root.Block().Parent().Attr(constantArgs)), int64(root.Index()))
+		return marked(root, constantArgs)
 	case op.Is(memref.GetGlobal):
-		return valueOf(memref.GlobalOf(op)) != nil
+		global := memref.GlobalOf(op)
+		return valueOf(global) != nil || isPlainParameter(global)
 	default:
 		return op.Is(request)
 	}
 }
 
-// MarkConstants notes the arguments of a function for which every call passes a constant global.
-func MarkConstants(fn *ir.Op, args []*ir.Value) {
+// MarkConstants notes the arguments of a function for which every call passes a constant global, and those of them that are parameters.
+func MarkConstants(fn *ir.Op, constants, parameters []*ir.Value) {
+	mark(fn, constantArgs, constants)
+	mark(fn, parameterArgs, parameters)
+}
+
+func mark(fn *ir.Op, attr string, args []*ir.Value) {
 	var positions []int64
 	for _, arg := range args {
 		positions = append(positions, int64(arg.Index()))
 	}
-	if fn.SetAttr(constantArgs, nil); len(positions) > 0 {
-		fn.SetAttr(constantArgs, ir.Array(ir.I64, positions...))
+	if fn.SetAttr(attr, nil); len(positions) > 0 {
+		fn.SetAttr(attr, ir.Array(ir.I64, positions...))
 	}
+}
+
+func marked(arg *ir.Value, attr string) bool {
+	return slices.Contains(ir.Ints(arg.Block().Parent().Attr(attr)), int64(arg.Index()))
 }
 
 // request stands for a rearranged constant until [Settle] makes it. It never outlasts a pass.

@@ -2,7 +2,9 @@ package plan
 
 import (
 	"bytes"
+	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/weights"
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/program"
@@ -45,6 +47,9 @@ func (w *writer) addGlobal(g program.Global) int {
 
 func (w *writer) globalOf(op *ir.Op, t *ir.Type) program.Global {
 	g := program.Global{Name: op.StringAttr("sym_name"), Size: staticBytes(t), Mutable: op.Attr("constant") == nil}
+	if g.Parameter = parameterOf(op, t); g.Parameter != nil {
+		return g
+	}
 	switch value := op.Attr("initial_value").(type) {
 	case nil:
 		panic(op.Errorf("is defined elsewhere, so its content is unknown"))
@@ -63,4 +68,20 @@ func (w *writer) globalOf(op *ir.Op, t *ir.Type) program.Global {
 		}
 	}
 	return g
+}
+
+// parameterOf describes a global of type t that the module has declared as a parameter. It gives nil for any other.
+func parameterOf(op *ir.Op, t *ir.Type) *program.Parameter {
+	name, declared := weights.Declaration(op)
+	if declared == nil {
+		return nil
+	}
+	layout := weights.LayoutAtLoad(op)
+	// Passes drop the signs of integers. Any other change of type would need the data.
+	sameElem := t.Elem() == declared.Elem() || t.Elem().IsInt() && declared.Elem().IsInt() && t.Elem().Width() == declared.Elem().Width()
+	if !declared.IsTensor() || !declared.IsStatic() || !sameElem || layout == nil && !slices.Equal(declared.Shape(), t.Shape()) {
+		panic(op.Errorf("needs the parameter %q as %v, but the module declares it as %v", name, t, declared))
+	}
+	plain := typesOf(op, []*ir.Type{declared})[0]
+	return &program.Parameter{Name: name, DType: plain.DType, Shape: plain.Shape, Layout: (*program.Layout)(layout)}
 }

@@ -3,3 +3,5 @@
 package infile
 
 func mapFile(string) (content []byte, release func()) { return nil, nil }
+
+func forget([]byte) {}

@@ -5,6 +5,8 @@ package infile
 import (
 	"os"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // mapFile returns nil if the file cannot be mapped.
@@ -25,3 +27,5 @@ func mapFile(path string) (content []byte, release func()) {
 	}
 	return content, func() { _ = syscall.Munmap(content) } // it fails only for a range that is not mapped
 }
+
+func forget(pages []byte) { _ = unix.Madvise(pages, unix.MADV_DONTNEED) } // it is only advice
