@@ -14,7 +14,7 @@ func (x Expr[T]) NotEqual(y Expr[T]) Expr[bool] { return x.compare("NotEqual", n
 
 // Less returns x < y.
 func (x Expr[T]) Less(y Expr[T]) Expr[bool] {
-	return x.compare("Less", relation{arith.OLT, arith.SLT, arith.ULT}, y)
+	return x.compare("Less", less, y)
 }
 
 // LessEqual returns x <= y.
@@ -24,7 +24,7 @@ func (x Expr[T]) LessEqual(y Expr[T]) Expr[bool] {
 
 // Greater returns x > y.
 func (x Expr[T]) Greater(y Expr[T]) Expr[bool] {
-	return x.compare("Greater", relation{arith.OGT, arith.SGT, arith.UGT}, y)
+	return x.compare("Greater", greater, y)
 }
 
 // GreaterEqual returns x >= y.
@@ -56,6 +56,8 @@ type relation struct {
 var (
 	equal    = relation{arith.OEQ, arith.EQ, arith.EQ}
 	notEqual = relation{arith.UNE, arith.NE, arith.NE}
+	less     = relation{arith.OLT, arith.SLT, arith.ULT}
+	greater  = relation{arith.OGT, arith.SGT, arith.UGT}
 )
 
 func (r relation) holds(b *ir.Builder, dtype array.DType, x, y *ir.Value) *ir.Value {
@@ -83,9 +85,9 @@ func (c *call) cast(x *node, to array.DType) *node {
 	return c.elementwise(to, func(b *ir.Builder, e []*ir.Value) *ir.Value { return convert(b, e[0], x.dtype, to) }, x)
 }
 
-// widen turns f16 into f32, for sums and other work of several steps: f16 cannot count past 2048.
+// widen turns f16 and bf16 into f32, for sums and other work of several steps: f16 cannot count past 2048.
 func (c *call) widen(x *node) *node {
-	if x.dtype == array.F16 {
+	if x.dtype == array.F16 || x.dtype == array.BF16 {
 		return c.cast(x, array.F32)
 	}
 	return x
@@ -99,6 +101,8 @@ func convert(b *ir.Builder, v *ir.Value, from, to array.DType) *ir.Value {
 		return v
 	case to == array.Bool:
 		return notEqual.holds(b, from, v, arith.Zero(b, v.Type()))
+	case from.IsFloat() && to.IsFloat() && from.Size() == to.Size():
+		return convert(b, convert(b, v, from, array.F32), array.F32, to)
 	case from.IsFloat() && to.IsFloat() && narrows:
 		def = arith.TruncF
 	case from.IsFloat() && to.IsFloat():

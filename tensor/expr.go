@@ -66,7 +66,10 @@ type node struct {
 	operands []*node
 	emit     emitter // nil for an input
 	origin   *call
-	err      *Error
+	// name is that of a parameter or a state.
+	name    string
+	isState bool
+	err     *Error
 }
 
 // emitter creates the ops of a node, given the values of its operands.
@@ -117,12 +120,14 @@ func elemType(dtype array.DType) *ir.Type {
 		return ir.I1
 	case array.F16:
 		return ir.F16
+	case array.BF16:
+		return ir.BF16
 	case array.F32:
 		return ir.F32
 	case array.F64:
 		return ir.F64
 	}
-	return ir.IntType(8*dtype.Size(), ir.Signless)
+	return bitsType(dtype)
 }
 
 func tensorType(dtype array.DType, shape []int) *ir.Type {

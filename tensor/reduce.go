@@ -25,10 +25,12 @@ func (x Expr[T]) Sum(axes ...int) Expr[T] {
 func (x Expr[T]) Mean(axes ...int) Expr[T] {
 	return apply[T]("Mean", func(c *call) *node {
 		c.needFloats(x.n)
-		axes := c.reduced(x.n, axes)
-		sum := c.reduce(add, c.widen(x.n), axes)
-		return c.cast(c.binary(divide, sum, c.countAlong(x.n, axes, sum.dtype)), x.n.dtype)
+		return c.cast(c.mean(c.widen(x.n), c.reduced(x.n, axes)), x.n.dtype)
 	}, x)
+}
+
+func (c *call) mean(x *node, axes []int) *node {
+	return c.binary(divide, c.reduce(add, x, axes), c.countAlong(x, axes, x.dtype))
 }
 
 // Max returns the greatest element along the given axes, or NaN if there is one. For booleans it is "any".

@@ -39,13 +39,39 @@ func (x Expr[T]) Transpose(axes ...int) Expr[T] {
 
 // ExpandDims inserts an axis of size 1, which is the given axis of the result.
 func (x Expr[T]) ExpandDims(axis int) Expr[T] {
-	return apply[T]("ExpandDims", func(c *call) *node {
-		rank := x.n.rank() + 1
-		axis := c.axis(axis, rank)
-		n := c.nest(rank)
-		n.sizes[axis] = 1
-		n.read(x.n, slices.Delete(span(0, rank), axis, axis+1)...)
-		return n.yield(x.n.dtype, span(0, rank), nil, first)
+	return apply[T]("ExpandDims", func(c *call) *node { return c.expandDims(x.n, c.axis(axis, x.n.rank()+1)) }, x)
+}
+
+func (c *call) expandDims(x *node, axis int) *node { return c.repeat(x, axis, 1) }
+
+// repeat inserts an axis along which x is repeated.
+func (c *call) repeat(x *node, axis, times int) *node {
+	rank := x.rank() + 1
+	n := c.nest(rank)
+	n.sizes[axis] = times
+	n.read(x, slices.Delete(span(0, rank), axis, axis+1)...)
+	return n.yield(x.dtype, span(0, rank), nil, first)
+}
+
+// BroadcastTo repeats x until it has a static shape. Scalar(v).BroadcastTo(2, 3) is a matrix full of v.
+func (x Expr[T]) BroadcastTo(shape ...int) Expr[T] {
+	return apply[T]("BroadcastTo", func(c *call) *node {
+		if slices.Contains(shape, Dynamic) || len(shape) < x.n.rank() {
+			c.fail("it cannot be broadcast to %s", formatShape(shape))
+		}
+		n := c.nest(len(shape))
+		n.broadcast = len(shape)
+		for axis, size := range shape {
+			n.sizes[axis] = c.count("size", size, 0)
+		}
+		source, missing := x.n, len(shape)-x.n.rank()
+		for axis, size := range x.n.shape {
+			if size != 1 {
+				source = c.withSize(source, axis, shape[missing+axis])
+			}
+		}
+		n.read(source, span(missing, len(shape))...)
+		return n.yield(source.dtype, span(0, len(shape)), nil, first)
 	}, x)
 }
 
@@ -61,12 +87,13 @@ func (x Expr[T]) Squeeze(axis int) Expr[T] {
 
 // Iota returns the tensor of the shape of x in which each element is its own index along an axis.
 func (x Expr[T]) Iota(axis int) Expr[int32] {
-	return apply[int32]("Iota", func(c *call) *node {
-		axis := c.axis(axis, x.n.rank())
-		n := c.nest(x.n.rank())
-		n.frame = c.node(array.I32, x.n.shape, func(b *ir.Builder, in []*ir.Value) *ir.Value { return emptyLike(b, in[0], ir.I32) }, x.n)
-		return n.yield(array.I32, span(0, x.n.rank()), nil, func(b *ir.Builder, _ []*ir.Value) *ir.Value { return position(b, axis) })
-	}, x)
+	return apply[int32]("Iota", func(c *call) *node { return c.iota(x.n, c.axis(axis, x.n.rank())) }, x)
+}
+
+func (c *call) iota(x *node, axis int) *node {
+	n := c.nest(x.rank())
+	n.frame = c.node(array.I32, x.shape, func(b *ir.Builder, in []*ir.Value) *ir.Value { return emptyLike(b, in[0], ir.I32) }, x)
+	return n.yield(array.I32, span(0, x.rank()), nil, func(b *ir.Builder, _ []*ir.Value) *ir.Value { return position(b, axis) })
 }
 
 // Reshape returns the same elements, in row-major order, in another shape. One size may be -1, and is then
@@ -214,8 +241,21 @@ func (c *call) needSize(x *node, axis, least int) *node {
 // joinAxes merges a static axis with the static one after it.
 func (c *call) joinAxes(x *node, axis int) *node {
 	shape := slices.Replace(slices.Clone(x.shape), axis, axis+2, x.shape[axis]*x.shape[axis+1])
-	groups := slices.Replace(slices.Collect(slices.Chunk(span(0, x.rank()), 1)), axis, axis+2, []int{axis, axis + 1})
 	return c.node(x.dtype, shape, func(b *ir.Builder, in []*ir.Value) *ir.Value {
-		return shaped.NewCollapse(b, tensorop.CollapseShape, tensorType(x.dtype, shape), in[0], groups)
+		return shaped.NewCollapse(b, tensorop.CollapseShape, tensorType(x.dtype, shape), in[0], pairAt(axis, x.rank()))
 	}, x)
+}
+
+// splitAxis cuts a static axis in two.
+func (c *call) splitAxis(x *node, axis, outer, inner int) *node {
+	shape := slices.Replace(slices.Clone(x.shape), axis, axis+1, outer, inner)
+	return c.node(x.dtype, shape, func(b *ir.Builder, in []*ir.Value) *ir.Value {
+		sizes := slices.Replace(tensorop.Sizes(b, in[0]), axis, axis+1, shaped.Statics(int64(outer), int64(inner))...)
+		return shaped.NewExpand(b, tensorop.ExpandShape, tensorType(x.dtype, shape), in[0], pairAt(axis, len(shape)), sizes)
+	}, x)
+}
+
+// pairAt groups an axis with the next, and leaves the others alone.
+func pairAt(axis, rank int) [][]int {
+	return slices.Replace(slices.Collect(slices.Chunk(span(0, rank), 1)), axis, axis+2, []int{axis, axis + 1})
 }

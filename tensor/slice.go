@@ -38,7 +38,7 @@ func (x Expr[T]) Slice(axis, start, stop int) Expr[T] {
 		if length.sizes != 0 {
 			size = Dynamic
 		}
-		return c.slice(source, axis, size, 1, func(b *ir.Builder, whole *ir.Value) (offset, size shaped.Mixed) {
+		return c.slice(source, axis, size, 1, func(b *ir.Builder, whole *ir.Value, _ []*ir.Value) (offset, size shaped.Mixed) {
 			offset, size = from.emit(b, whole), length.emit(b, whole)
 			if length.sizes < 0 {
 				c.assert(b, arith.Compare(b, arith.SGE, size.Value, arith.Idx(b, 0)), reason, start, stop)
@@ -56,7 +56,7 @@ func (x Expr[T]) Every(axis, step int) Expr[T] {
 		if size != Dynamic {
 			size = (size + step - 1) / step
 		}
-		return c.slice(x.n, axis, size, step, func(b *ir.Builder, whole *ir.Value) (_, _ shaped.Mixed) {
+		return c.slice(x.n, axis, size, step, func(b *ir.Builder, whole *ir.Value, _ []*ir.Value) (_, _ shaped.Mixed) {
 			if size != Dynamic {
 				return shaped.Static(0), shaped.Static(int64(size))
 			}
@@ -94,19 +94,22 @@ func (e extent) emit(b *ir.Builder, size *ir.Value) shaped.Mixed {
 	return shaped.Dynamic(arith.Binary(b, def, arith.Idx(b, int64(e.plus)), size))
 }
 
-// slice takes size elements along an axis. place is given the size of the whole axis, if that is dynamic.
-func (c *call) slice(x *node, axis, size, step int, place func(b *ir.Builder, whole *ir.Value) (offset, size shaped.Mixed)) *node {
+// placer returns where a slice lies. It is given the size of the whole axis if that is dynamic, and the values of the bounds.
+type placer func(b *ir.Builder, whole *ir.Value, bounds []*ir.Value) (offset, size shaped.Mixed)
+
+// slice takes size elements along an axis.
+func (c *call) slice(x *node, axis, size, step int, place placer, bounds ...*node) *node {
 	shape := slices.Clone(x.shape)
 	shape[axis] = size
 	return c.node(x.dtype, shape, func(b *ir.Builder, in []*ir.Value) *ir.Value {
 		s := shaped.Box(nil, tensorop.Sizes(b, in[0]))
-		s.Offsets[axis], s.Sizes[axis] = place(b, s.Sizes[axis].Value)
+		s.Offsets[axis], s.Sizes[axis] = place(b, s.Sizes[axis].Value, in[1:])
 		s.Strides[axis] = shaped.Static(int64(step))
 		if size == 0 {
 			s.Offsets[axis] = shaped.Static(0) // MLIR wants even an empty slice to start inside
 		}
 		return s.New(b, tensorop.ExtractSlice, []*ir.Type{tensorType(x.dtype, shape)}, in[0]).Result(0)
-	}, x)
+	}, append([]*node{x}, bounds...)...)
 }
 
 // Pad adds copies of value before and after the elements along one axis.
@@ -180,11 +183,15 @@ func Concat[T array.Element](axis int, parts ...Expr[T]) Expr[T] {
 // that axis. Gather(table, 0, tokens) looks up embeddings. An index that is negative or too large fails the call.
 func Gather[T, I array.Element](x Expr[T], axis int, indices Expr[I]) Expr[T] {
 	return apply[T]("Gather", func(c *call) *node {
-		if dtype := indices.n.dtype; dtype.IsFloat() || dtype == array.Bool {
-			c.fail("the indices must be integers, not %s", dtype.NumpyName())
-		}
+		c.needIntegers(indices.n)
 		return c.gather(x.n, c.axis(axis, x.n.rank()), indices.n)
 	}, x, indices)
+}
+
+func (c *call) needIntegers(indices *node) {
+	if indices.dtype.IsFloat() || indices.dtype == array.Bool {
+		c.fail("the indices must be integers, not %s", indices.dtype.NumpyName())
+	}
 }
 
 func (c *call) gather(x *node, axis int, indices *node) *node {
