@@ -17,11 +17,13 @@ type loops struct {
 	// scopes has the op at which each reduction clause ends.
 	scopes map[*ir.Op]*ir.Op
 	ends   []*ir.Op
+	// listed has the clauses of the acc.loop that each scf.for comes from.
+	listed map[*ir.Op][]*ir.Op
 	gangs  map[*ir.Op][]*ir.Value // of each construct
 }
 
 func lowerCompute(fn *ir.Op) {
-	s := &loops{modes: map[*ir.Op]acc.Mode{}, scopes: map[*ir.Op]*ir.Op{}, gangs: map[*ir.Op][]*ir.Value{}}
+	s := &loops{modes: map[*ir.Op]acc.Mode{}, scopes: map[*ir.Op]*ir.Op{}, listed: map[*ir.Op][]*ir.Op{}, gangs: map[*ir.Op][]*ir.Value{}}
 	var constructs []*ir.Op
 	for op := range fn.Walk() {
 		if acc.IsCompute(op) {
@@ -131,7 +133,7 @@ func (s *loops) lowerLoop(op *ir.Op) {
 	}
 	nest = nest[:min(len(nest), acc.Collapsed(op))]
 	for _, loop := range nest {
-		s.modes[loop] = mode
+		s.modes[loop], s.listed[loop] = mode, entries
 	}
 	end := s.endScope(start)
 	op.ReplaceWith(results...)

@@ -45,6 +45,9 @@ acc.firstprivate.recipe @copied : !v init { ^bb0(%o: !v): %p = memref.alloca() :
 acc.reduction.recipe @sum : !s reduction_operator <add> init {
 ^bb0(%o: !s): %p = memref.alloca() : !s %z = arith.constant 0 : i32 memref.store %z, %p[] : !s acc.yield %p : !s
 } combiner { ^bb0(%o: !s, %p: !s): %x = memref.load %p[] : !s INC(%o[], %x, !s) acc.yield %o : !s }
+acc.reduction.recipe @product : !s reduction_operator <mul> init {
+^bb0(%o: !s): %p = memref.alloca() : !s %z = arith.constant 1 : i32 memref.store %z, %p[] : !s acc.yield %p : !s
+} combiner { ^bb0(%o: !s, %p: !s): %x = memref.load %p[] : !s %y = memref.load %o[] : !s %z = arith.muli %x, %y : i32 memref.store %z, %o[] : !s acc.yield %o : !s }
 acc.reduction.recipe @sums : !v reduction_operator <add> init {
 ^bb0(%o: !v): %p = memref.alloca() : !v %z = arith.constant 0 : i32 linalg.fill ins(%z : i32) outs(%p : !v) acc.yield %p : !v
 } combiner { ^bb0(%o: !v, %p: !v): linalg.add ins(%o, %p : !v, !v) outs(%o : !v) acc.yield %o : !v }
@@ -68,7 +71,9 @@ const (
 	enter   = "%d = copyin(%a) {structured = false} acc.enter_data data(%d)\n"
 	// reduceS is the start of a loop with a reduction of %s into %r.
 	reduceS = "%r = acc.reduction varPtr(%s : !s) recipe(@sum) -> !s acc.loop gang reduction(%r : !s) "
-	element = "%k = arith.remui %i, %c4 : index %x = memref.subview %a[%k] [1] [1] : !v to memref<i32, strided<[], offset: ?>>\n"
+	// reduceAlone is that of a loop that no gangs share.
+	reduceAlone = "%r = acc.reduction varPtr(%s : !s) recipe(@sum) -> !s acc.loop reduction(%r : !s) "
+	element     = "%k = arith.remui %i, %c4 : index %x = memref.subview %a[%k] [1] [1] : !v to memref<i32, strided<[], offset: ?>>\n"
 )
 
 // Each case gives %a, %b and %s afterwards, and what must be left after lowering: parallel loops, and copies between host and device.
@@ -152,6 +157,18 @@ var cases = []struct {
 	{"reduction with no trips", `acc.parallel { ` + reduceS + `CONTROL(%i, %n, %c4) { INC(%r[], %one, !s) } independent acc.yield }`, asGiven + "100", 2, 0},
 	{"reduction in auto loops", `acc.kernels { ` + reduceS + `CONTROL(%i, %c0, %c50) { %q = acc.reduction varPtr(%r : !s) recipe(@sum) -> !s
 		acc.loop reduction(%q : !s) CONTROL(%j, %c1, %n) { INC(%q[], %one, !s) } auto_ } auto_ acc.terminator }`, asGiven + "150100", 2, 0},
+	{"auto under the construct's reduction", `%r = acc.reduction varPtr(%s : !s) recipe(@sum) -> !s acc.parallel num_gangs({%c1 : index}) reduction(%r : !s) {
+		LOOP(%i, %c1, %c50) { %x = memref.load %r[] : !s %y = arith.addi %x, %one : i32 %z = arith.remui %y, %ten : i32 memref.store %z, %r[] : !s } auto_
+		acc.yield }`, asGiven + "109", 0, 0},
+	{"auto around two kinds of reduction", `acc.kernels { LOOP(%i, %c1, %c50) { ` + reduceAlone + `CONTROL(%j, %c0, %c2) { INC(%r[], %one, !s) } seq
+		%q = acc.reduction varPtr(%s : !s) recipe(@product) -> !s acc.loop reduction(%q : !s) CONTROL(%j, %c0, %c1) {
+			%x = memref.load %q[] : !s %minus = arith.constant -1 : i32 %y = arith.muli %x, %minus : i32 memref.store %y, %q[] : !s } seq
+		} auto_ acc.terminator }`, asGiven + "-102", 0, 0},
+	{"auto reads a reduction by another name", `%t = memref.expand_shape %s [] output_shape [1] : !s into memref<1xi32>
+		acc.kernels { LOOP(%i, %c0, %c50) { %x = memref.load %t[%c0] : memref<1xi32> %z = arith.andi %x, %one : i32
+		%w = arith.addi %z, %one : i32 ` + reduceAlone + `CONTROL(%j, %c0, %c1) { INC(%r[], %w, !s) } seq } auto_ acc.terminator }`, asGiven + "199", 0, 0},
+	{"a loop in order reads its running sum", `acc.parallel { LOOP(%i, %c0, %n) { ` + reduceAlone + `CONTROL(%j, %c0, %c3) { INC(%r[], %one, !s)
+		%x = memref.load %r[] : !s memref.atomic_rmw maxs %x, %a[%c0] : (i32, !v) -> i32 } seq } independent acc.yield }`, "3 2 3 4, 5 6 7 8, 9103", 2, 0},
 	{"reduction on the inner loop only", `acc.parallel { LOOP(%i, %c0, %c50) { ` + reduceS + `CONTROL(%j, %c0, %i) { INC(%s[], %one, !s) } independent
 		} independent acc.yield }`, asGiven + "1325", 2, 0},
 	{"reduction for each row", `acc.parallel { %p = acc.private varPtr(%s : !s) recipe(@own) -> !s acc.loop gang private(%p : !s) CONTROL(%i, %c0, %c4) {

@@ -72,14 +72,14 @@ func (s *loops) nestAt(construct, top *ir.Op) *nest {
 		if !v.Type().IsMemRef() || !writtenBy(top, func(w *ir.Value) bool { return shareOrigin(v, w) }) {
 			continue
 		}
-		uses := usesIn(top, v)
+		uses, trusted := usesIn(top, v), s.modes[top] == acc.Independent
 		switch {
-		case v.Op().Is(acc.Reduction):
+		// Only its own clause tells that an auto loop does nothing to a variable but add to it.
+		case v.Op().Is(acc.Reduction) && (trusted || slices.Contains(s.listed[top], v.Op())):
 			r := recipeOf(v.Op())
 			r.variable = v
 			n.reductions = append(n.reductions, r)
-		case !slices.ContainsFunc(uses, func(u *ir.Use) bool { return !u.Op.Is(acc.Reduction) }) &&
-			!slices.ContainsFunc(uses[0].Op.Group("bounds"), func(v *ir.Value) bool { return !hoist(v, top) }):
+		case isOneReduction(uses, top) && (trusted || !hasAlias(v, top)):
 			n.reductions = append(n.reductions, recipeOf(uses[0].Op))
 		case slices.ContainsFunc(origins(v), func(buffer *ir.Value) bool { return buffer.DefinedIn(construct) }):
 			owned = append(owned, v)
@@ -113,6 +113,19 @@ func (s *loops) nestAt(construct, top *ir.Op) *nest {
 		n.loops = append(n.loops, loop)
 	}
 	return n
+}
+
+// isOneReduction reports whether uses are all reduction clauses with one recipe and one section, the same in each trip of loop.
+func isOneReduction(uses []*ir.Use, loop *ir.Op) bool {
+	first := uses[0].Op
+	return !slices.ContainsFunc(uses, func(u *ir.Use) bool {
+		return !u.Op.Is(acc.Reduction) || recipeOf(u.Op).regions != recipeOf(first).regions || !slices.Equal(u.Op.Group("bounds"), first.Group("bounds"))
+	}) && !slices.ContainsFunc(first.Group("bounds"), func(v *ir.Value) bool { return !hoist(v, loop) })
+}
+
+// hasAlias reports whether loop may reach the memory of v by another name.
+func hasAlias(v *ir.Value, loop *ir.Op) bool {
+	return slices.ContainsFunc(loop.Captures(), func(w *ir.Value) bool { return w != v && w.Type().IsMemRef() && shareOrigin(v, w) })
 }
 
 // reduces reports whether v is one of the nest's reduction variables, or comes from one through inner reduction clauses.
@@ -226,7 +239,7 @@ func (n *nest) reduce() {
 		privates := make([]*ir.Value, len(n.reductions))
 		for i, r := range n.reductions {
 			privates[i] = r.create(b)
-			r.addDirectly(top, r.variable, privates[i])
+			n.addDirectly(r.variable, privates[i])
 		}
 		group, lane := linear.Atom(ids[0]), linear.Atom(ids[1])
 		first := linear.Mul(b, group, share)
@@ -256,11 +269,12 @@ func (n *nest) reduce() {
 	})
 }
 
-// addDirectly makes loop use private in place of v, and in place of the copies that its inner clauses would make of v.
-func (r recipe) addDirectly(loop *ir.Op, v, private *ir.Value) {
-	for _, use := range usesIn(loop, v) {
-		if use.Set(private); use.Op.Is(acc.Reduction) {
-			r.addDirectly(loop, use.Op.Result(0), private)
+// addDirectly makes the nest use private in place of v, and in place of the copies that its inner clauses would make of v.
+// A loop within one trip keeps its copy of a scalar, which costs nothing, and whose running value it may read.
+func (n *nest) addDirectly(v, private *ir.Value) {
+	for _, use := range usesIn(n.loops[0], v) {
+		if use.Set(private); use.Op.Is(acc.Reduction) && (v.Type().Rank() > 0 || !n.innermost().Contains(use.Op)) {
+			n.addDirectly(use.Op.Result(0), private)
 			use.Op.Erase()
 		}
 	}
