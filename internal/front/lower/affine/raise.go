@@ -28,6 +28,7 @@ func Raise(root *ir.Op, control bool) {
 		}
 		if r.edits != nil {
 			rewrite.RemoveDead(fn)
+			r.mendSymbols()
 		}
 	}
 }
@@ -70,6 +71,37 @@ func (r *raiser) plan(op *ir.Op) {
 					r.plan(inner)
 				}
 			}
+		}
+	}
+}
+
+// mendSymbols rewrites each affine.apply that has as a symbol what has become a dimension, which MLIR refuses.
+func (r *raiser) mendSymbols() {
+	isDim := func(v *ir.Value) bool { return r.indices[v] }
+	for op := range r.fn.Walk() {
+		if !op.Is(affine.Apply, affine.LinearizeIndex, affine.DelinearizeIndex) || !slices.ContainsFunc(op.Args(), isDim) {
+			continue
+		}
+		for _, v := range op.Results() {
+			r.indices[v] = true
+		}
+		if !op.Is(affine.Apply) || !slices.ContainsFunc(affine.Applied(op).Symbols, isDim) {
+			continue
+		}
+		bound := affine.Applied(op)
+		f := &formula{dims: slices.Clone(bound.Dims)}
+		var symbols []*ir.AffineExpr
+		for _, v := range bound.Symbols {
+			if isDim(v) {
+				symbols = append(symbols, ir.Dim(position(&f.dims, v)))
+			} else {
+				symbols = append(symbols, ir.Symbol(position(&f.symbols, v)))
+			}
+		}
+		if f.exprs = append(f.exprs, bound.Exprs[0].Substitute(nil, symbols)); f.isAffine(f.exprs[0]) {
+			op.SetAttr("map", f.asMap()).SetArgs(slices.Concat(f.dims, f.symbols)...)
+		} else {
+			op.ReplaceWith(evaluate(ir.Before(op), bound)...)
 		}
 	}
 }
@@ -185,9 +217,23 @@ func (f *formula) applied(op *ir.Op) (exprs []*ir.AffineExpr) {
 	bound := affine.Applied(op)
 	dims, symbols := f.all(bound.Dims), f.all(bound.Symbols)
 	for _, e := range bound.Exprs {
-		exprs = append(exprs, e.Substitute(dims, symbols))
+		e = e.Substitute(dims, symbols)
+		exprs, f.failed = append(exprs, e), f.failed || !f.isAffine(e)
 	}
 	return exprs
+}
+
+// isAffine reports whether e has no product of dimensions, and divides by none.
+func (f *formula) isAffine(e *ir.AffineExpr) bool {
+	varies := func(e *ir.AffineExpr) bool {
+		for i := range f.dims {
+			if e.UsesDim(i) {
+				return true
+			}
+		}
+		return false
+	}
+	return e.L == nil || f.isAffine(e.L) && f.isAffine(e.R) && (e.Kind == ir.AffineAdd || !varies(e.R) || e.Kind == ir.AffineMul && !varies(e.L))
 }
 
 // bound adds the expressions of which v is the greatest or the least, by the ops that pick and applies stand for.
