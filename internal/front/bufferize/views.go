@@ -85,12 +85,34 @@ func (c *converter) insertSlice(b *ir.Builder, op *ir.Op) {
 		return
 	}
 	if !c.canWrite(dest, op, func(int) bool { return true }) {
-		dest = c.copyOf(b, dest)
+		dest = c.copyOfWritten(b, op.Arg(1))
 	} else if source.overlaps(dest) {
 		source = c.copyOf(b, source)
 	}
 	build.Copy(b, source.buffer, subView(b, dest.buffer, op))
 	c.place(op.Result(0), dest.written())
+}
+
+// maxPieces bounds the copies that stand for one.
+const maxPieces = 8
+
+// copyOfWritten is copyOf for the tensor v. Where that is only some slices in an empty one, as a part of a concat is, it copies just those.
+func (c *converter) copyOfWritten(b *ir.Builder, v *ir.Value) *placement {
+	p, written := c.tensors[v], int64(0)
+	var pieces []*ir.Op
+	for ; v.Op().Is(tensor.InsertSlice) && len(pieces) < maxPieces; v = v.Op().Arg(1) {
+		pieces, written = append(pieces, v.Op()), written+max(v.Op().Arg(0).Type().NumElements(), 0)
+	}
+	if !c.tensors[v].undefined || v.Type().IsStatic() && written >= v.Type().NumElements() {
+		return c.copyOf(b, p)
+	}
+	buffer := newBufferLike(b, p.buffer)
+	for _, piece := range pieces {
+		if !c.tensors[piece.Arg(0)].undefined {
+			build.Copy(b, subView(b, p.buffer, piece), subView(b, buffer, piece))
+		}
+	}
+	return owned(buffer)
 }
 
 // cast keeps the ranked buffer behind an unranked tensor.

@@ -56,6 +56,28 @@ func TestIREESpellingsRun(t *testing.T) {
 	assert.NoError(t, outputs.Compare(outputs.Of(p, args, results), want, outputs.ReorderedSums))
 }
 
+// Its two concats start alike, so they share a tensor that is only partly written.
+func TestTopKIntoOneTensorCopiesNothingUnwritten(t *testing.T) {
+	p, err := e2e.Compile(t, `!t = tensor<?xi32>
+	func.func @main(%x: !t, %start: !t) -> (!t, !t) {
+		%best:2 = iree_linalg_ext.topk dimension(0) ins(%x : !t) outs(%start, %start : !t, !t) {
+		^bb0(%a: i32, %b: i32):
+			%more = arith.cmpi sgt, %a, %b : i32
+			iree_linalg_ext.yield %more : i1
+		} -> !t, !t
+		return %best#0, %best#1 : !t, !t
+	}`, compiler.Options{})
+	require.NoError(t, err)
+	exe, err := devices.Soft(t, soft.Options{Sanitize: true, Target: p.Target}).Load(p)
+	require.NoError(t, err)
+	defer exe.Close()
+	results, err := exe.Call(t.Context(), array.Of([]int32{3, 9, 1, 7}, 4), array.Of([]int32{8, -1, -1}, 3))
+	require.NoError(t, err)
+	for i, want := range [][]int32{{9, 8, 7}, {1, 8, 3}} {
+		assert.NoError(t, array.Compare(results[i], array.Of(want, 3), array.Tolerance{}))
+	}
+}
+
 func TestIREESpellingsPrintAsTheyAre(t *testing.T) {
 	parse := func(text string) *ir.Op {
 		module, err := ir.Parse("test.mlir", []byte(text))
