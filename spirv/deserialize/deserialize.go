@@ -129,6 +129,7 @@ func (d *decoder) module() *ir.Op {
 	for _, in := range last {
 		d.global(b, in)
 	}
+	noteWorkgroupSize(module)
 	if sources != nil {
 		module.SetAttr(spvop.Sources, ir.List(sources...))
 	}

@@ -140,6 +140,9 @@ func TestSpellingsForUpstream(t *testing.T) {
 		"specialized sums": {`OpName %sum "sum"  OpDecorate %n SpecId 0`,
 			`%n = OpSpecConstant %uint 8  %sum = OpSpecConstantOp %uint IAdd %n %one  %more = OpSpecConstantOp %uint IMul %sum %sum`,
 			`OpStore %var %more  OpReturn`, spec.OpSpecConstantOp},
+		"specialized casts": {`OpDecorate %n SpecId 0`,
+			`%n = OpSpecConstant %uint 8  %signed = OpSpecConstantOp %int IAdd %n %zero  %square = OpSpecConstantOp %int IMul %signed %signed
+			%less = OpSpecConstantOp %bool ULessThan %square %one`, `%x = OpSelect %int %less %square %signed  OpReturn`, spec.OpSpecConstantOp},
 		"mixed signedness": {"", "", `%x = OpIAdd %int %one %one  %less = OpSLessThan %bool %x %one  OpReturn`, spec.OpSLessThan},
 		"unreachable merge": {"", "", `OpSelectionMerge %m None  OpBranchConditional %true %a %b
 			%a = OpLabel  OpReturn  %b = OpLabel  OpReturn  %m = OpLabel  OpUnreachable`, spec.OpUnreachable},
@@ -150,7 +153,9 @@ func TestSpellingsForUpstream(t *testing.T) {
 			m, err := spvbin.Decode(again)
 			require.NoError(t, err)
 			assert.True(t, m.Contains(c.keeps))
-			spvtest.Run(t, fromText(t, spvtest.MLIROpt(t, text)), "spirv-val", "-")
+			back := fromText(t, spvtest.MLIROpt(t, text))
+			spvtest.Run(t, back, "spirv-val", "-")
+			assert.Equal(t, strings.Contains(c.annotations, "WorkgroupSize"), strings.Contains(string(spvtest.Run(t, back, "spirv-dis", "-")), "WorkgroupSize"))
 		})
 	}
 }

@@ -94,14 +94,21 @@ func (f *function) specOperation(in *spvbin.Inst) *ir.Value {
 		operands = append(operands, f.use(in, id, f.fn.Blocks[0], f.fn.Body))
 	}
 	t := f.typeOf(in.Type)
-	op := f.atStart().New(spirv.SpecConstantOperation, []*ir.Type{t})
-	b := ir.AtEnd(op.AddRegion().AddBlock(), ir.Loc{})
-	inner := b.New(spirv.Inst(spec.Op(in.Grammar.Code)), []*ir.Type{t}, operands...)
+	inner := f.atStart().New(spirv.Inst(spec.Op(in.Grammar.Code)), []*ir.Type{t}, operands...)
 	if indices := in.Args[1+len(operands):]; len(indices) > 0 {
 		inner.SetAttr("indices", f.literals(indices))
 	}
+	matchSigns(inner)
 	f.annotate(inner, in)
-	b.New(ir.LookupOp("spirv.mlir.yield"), nil, inner.Result(0))
+	// MLIR wraps only an op of constants, and a cast is none.
+	if slices.ContainsFunc(inner.Args(), func(v *ir.Value) bool {
+		return !v.Op().Is(spirv.Constant, spirv.ReferenceOf, spirv.SpecConstantOperation)
+	}) {
+		return inner.SetAttr(spvop.Specialized, ir.UnitAttr{}).Result(0)
+	}
+	op := ir.Before(inner).New(spirv.SpecConstantOperation, []*ir.Type{t})
+	b := ir.AtEnd(op.AddRegion().AddBlock(), ir.Loc{})
+	b.New(ir.LookupOp("spirv.mlir.yield"), nil, b.Insert(inner).Result(0))
 	return op.Result(0)
 }
 
@@ -118,6 +125,17 @@ func (d *decoder) constantAttrs() ir.Attr {
 		return nil
 	}
 	return ir.List(list...)
+}
+
+// noteWorkgroupSize moves that decoration from a composite of specialization constants to the module.
+// MLIR prints a composite without its attributes, which would change the size of the workgroups.
+func noteWorkgroupSize(module *ir.Op) {
+	for op := range module.Body(0).Ops() {
+		if op.Is(spirv.SpecConstantComposite) && op.StringAttr("built_in") == "WorkgroupSize" {
+			module.SetAttr(spvop.WorkgroupSize, ir.SymbolAttr{Name: op.SetAttr("built_in", nil).StringAttr("sym_name")})
+			return
+		}
+	}
 }
 
 // plainConstant spells a constant with no attribute that MLIR would refuse: a null one has a type, and no value.

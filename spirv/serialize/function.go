@@ -95,7 +95,7 @@ func isLazy(op *ir.Op) bool {
 	case spirv.Constant, spirv.AddressOf, spirv.ReferenceOf, spirv.SpecConstantOperation:
 		return true
 	}
-	return op.Def == spirv.Inst(spec.OpUndef) && len(op.Attrs()) == 0 || isImplicitCast(op)
+	return op.Def == spirv.Inst(spec.OpUndef) && len(op.Attrs()) == 0 || isImplicitCast(op) || op.NumResults() == 1 && op.Attr(spvop.Specialized) != nil
 }
 
 func isImplicitCast(op *ir.Op) bool {
@@ -120,9 +120,10 @@ func (f *function) value(v *ir.Value) uint32 {
 }
 
 func (f *function) lazy(op *ir.Op, t *ir.Type) uint32 {
-	switch op.Def {
-	case spirv.Inst(spec.OpBitcast):
+	if isImplicitCast(op) {
 		return f.value(op.Arg(0))
+	}
+	switch op.Def {
 	case spirv.Constant:
 		if op.Attr(spvop.IsNull) != nil && isZero(op.Attr("value")) {
 			return f.constant(spvop.Null, t)
@@ -137,15 +138,22 @@ func (f *function) lazy(op *ir.Op, t *ir.Type) uint32 {
 	case spirv.ReferenceOf:
 		return f.attrID(op.Attr("spec_const"))
 	case spirv.SpecConstantOperation:
-		inner := op.Body(0).First()
-		info := f.specOperation(inner.Def)
-		id, isNew := f.intern(spec.OpSpecConstantOp, f.operands([]uint32{f.typeID(t), 0, uint32(info.Op)}, inner, info), 1, nil)
-		if isNew {
-			f.annotate(id, inner.Attrs(), info.Owns)
-		}
-		return id
+		return f.specialized(op.Body(0).First(), t)
+	}
+	if op.Attr(spvop.Specialized) != nil {
+		return f.specialized(op, t)
 	}
 	return f.constant(spvop.Undef, t)
+}
+
+// specialized encodes op as an OpSpecConstantOp.
+func (f *function) specialized(op *ir.Op, t *ir.Type) uint32 {
+	info := f.specOperation(op.Def)
+	id, isNew := f.intern(spec.OpSpecConstantOp, f.operands([]uint32{f.typeID(t), 0, uint32(info.Op)}, op, info), 1, nil)
+	if isNew {
+		f.annotate(id, op.Attrs(), func(name string) bool { return name == spvop.Specialized || info.Owns(name) })
+	}
+	return id
 }
 
 func (f *function) use(name ir.Attr) *symbol {

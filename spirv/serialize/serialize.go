@@ -202,6 +202,12 @@ func (e *encoder) module(module *ir.Op) {
 			e.define(&symbol{op: op})
 		}
 	}
+	if size := module.Attr(spvop.WorkgroupSize); size != nil {
+		if e.op = module; !e.lookup(size).op.Is(spirv.SpecConstantComposite) {
+			e.failf("needs a spirv.SpecConstantComposite as its %s", spvop.WorkgroupSize)
+		}
+		e.decorate([]uint32{e.attrID(size)}, spec.DecorationBuiltIn, ir.StringAttr("WorkgroupSize"))
+	}
 	for _, a := range noted {
 		e.constant(plainConstant(a))
 	}

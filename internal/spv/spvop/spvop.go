@@ -18,10 +18,12 @@ const (
 	DebugName      = "debug_name"      // an OpName that is not the symbol's name
 	TypeAttrs      = "type_attrs"      // on a module: dictionaries of type, debug_name, member_names and decorations
 	ConstantAttrs  = "constant_attrs"  // on a module: dictionaries of type, value, debug_name and decorations
+	WorkgroupSize  = "workgroup_size"  // on a module: the composite of specialization constants that is this built-in
 	InitialValue   = "initial_value"   // on a global variable: a dictionary of type and value, for an initializer that is no symbol
 	IsNull         = "null"            // on a constant of zeros: it is an OpConstantNull
 	Fixed          = "fixed"           // on a specialization constant: it is an ordinary one
 	Implicit       = "implicit"        // on a Bitcast that only changes the signedness: it is no instruction
+	Specialized    = "specialized"     // on an op of constants: it is an OpSpecConstantOp
 	Unreachable    = "unreachable"     // on a Return or a ReturnValue: it is an OpUnreachable
 	Sources        = "sources"         // on a module: OpSource and its kin, each a list of its name and its operands
 	MemberNames    = "member_names"    // in type_attrs: a string for each member, or unit for one without

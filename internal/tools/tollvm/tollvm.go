@@ -282,7 +282,8 @@ func (m *module) workgroupSize(entry *ir.Op) (size [3]int64) {
 	}
 	for op := range m.source.Body(0).Ops() {
 		switch args := spvop.Elems(op.Attr(spvop.Arguments)); {
-		case op.StringAttr("built_in") == "WorkgroupSize" && !op.Is(spirv.GlobalVariable):
+		case op.StringAttr("built_in") == "WorkgroupSize" && !op.Is(spirv.GlobalVariable),
+			m.source.Attr(spvop.WorkgroupSize) == ir.SymbolAttr{Name: op.StringAttr("sym_name")}:
 			builtIn, _ = spvop.Untyped(cmp.Or(op.Attr("value"), op.Attr("constituents")))
 		case op.Attr("fn") == entry.Attr("fn") && op.Attr("execution_mode") == spirv.Enum(spec.ExecutionModeLocalSize):
 			declared = op.Attr("values")
