@@ -8,7 +8,6 @@ import (
 	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/acc"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
-	"github.com/spvgen/spvgen/internal/dialect/cf"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/ir"
@@ -140,19 +139,6 @@ func (t *table) presence(l logic, s section, counts func(record) bool) (some, al
 	return some, all
 }
 
-// require makes the program fail at op unless ok holds.
-func (l logic) require(op *ir.Op, ok truth, fault string) {
-	if name := op.StringAttr("name"); name != "" {
-		fault = "of " + name + " " + fault
-	}
-	if ok == no {
-		panic(op.Errorf("%s", fault))
-	}
-	if ok != yes {
-		cf.NewAssert(l.Builder, ok.v, "'"+op.Name()+"' "+fault)
-	}
-}
-
 // demand requires, where cond holds, that a section is on the device unless it is empty.
 func (l logic) demand(op *ir.Op, s section, cond, present truth, fault string) {
 	if ok := l.or(l.not(cond), present); ok != yes {
@@ -214,21 +200,6 @@ func (t *table) enter(op *ir.Op) {
 		}
 	}
 	t.records = append(t.records, record{s, cond, op, !acc.IsDynamic(op)})
-}
-
-// when emits ops that run if cond holds, and returns the last that it adds to l's block, or nil.
-func when(l logic, cond truth, emit func(b *ir.Builder)) *ir.Op {
-	if cond == no {
-		return nil
-	}
-	v := cond.v
-	if cond == yes {
-		v = arith.Int(l.Builder, ir.I1, 1)
-	}
-	return scf.NewIf(l.Builder, v, func(b *ir.Builder) []*ir.Value {
-		emit(b)
-		return nil
-	}, nil)
 }
 
 const toDevice, toHost = true, false
@@ -407,92 +378,4 @@ func (t *table) noteAccess(v *ir.Value, written bool) {
 			p.hostRead, p.hostWritten = true, p.hostWritten || written
 		}
 	}
-}
-
-// compute makes a construct use the device's copy of each memref that is present.
-// Any other would be copied in and out, which is the same as using the host's.
-func (t *table) compute(op *ir.Op) {
-	var uses []*ir.Use
-	for _, v := range op.Captures() {
-		if v.Type().IsMemRef() && !acc.IsEntry(v.Op()) {
-			uses = append(uses, slices.DeleteFunc(usesIn(op, v), func(u *ir.Use) bool { return u.Op.Is(acc.Private) })...)
-		}
-	}
-	for _, entry := range acc.Privates(op) {
-		if entry.Is(acc.Reduction) {
-			uses = append(uses, usesBy(entry, entry.Arg(0))...)
-		} else {
-			t.noteAccesses(entry)
-		}
-	}
-	// One value for each variable, ahead of the construct's own clauses.
-	first := op
-	for _, entry := range acc.Privates(op) {
-		entry.MoveBefore(first)
-		first = entry
-	}
-	l, chosen := logic{ir.Before(first)}, ir.Mapping{}
-	cond := condition(l, op)
-	for _, use := range uses {
-		host := t.toHost.get(use.Op.Arg(use.Index))
-		if chosen[host] == nil {
-			chosen[host] = t.side(l, op, host, cond, writtenBy(op, func(v *ir.Value) bool { return shareOrigin(t.toHost.get(v), host) }))
-		}
-		use.Set(chosen[host])
-	}
-}
-
-func usesBy(op *ir.Op, v *ir.Value) []*ir.Use {
-	return slices.DeleteFunc(slices.Collect(v.Uses()), func(u *ir.Use) bool { return u.Op != op })
-}
-
-// writtenBy reports whether op, or one of its reduction clauses, may write a memref that picks accepts.
-func writtenBy(op *ir.Op, picks func(*ir.Value) bool) bool {
-	writer := func(inner *ir.Op) bool {
-		for i := range inner.NumArgs() {
-			if v := inner.Arg(i); v.Type().IsMemRef() && writes(inner, i) && picks(v) {
-				return true
-			}
-		}
-		return false
-	}
-	return holds(op, writer) || isACC(op) && slices.ContainsFunc(acc.Privates(op), writer)
-}
-
-// side returns the memref that a compute construct uses for one of the host.
-func (t *table) side(l logic, op *ir.Op, host *ir.Value, cond truth, written bool) *ir.Value {
-	present := no
-	if slices.ContainsFunc(t.records, func(r record) bool { return shareOrigin(r.variable, host) }) {
-		s := t.section(l, op, host, nil)
-		var all truth
-		present, all = t.presence(l, s, nil)
-		// A construct may name all of a variable, and use only the part that is present.
-		for _, r := range t.records {
-			_, covers := t.relate(l, s, r.section)
-			all = l.or(all, l.and(r.live, covers))
-		}
-		l.demand(op, s, l.and(cond, present), all, partly)
-	}
-	if acc.NeedsPresent(op) && host.Type().Rank() > 0 {
-		l.require(op, l.or(l.not(cond), present), "has a default clause, and uses a variable that is not present on the device")
-	}
-	used := l.and(cond, present)
-	if used != present {
-		t.noteAccess(host, written)
-	}
-	if used == no {
-		if present == no && written && acc.IsLocalScalar(op, host) {
-			b := ir.AtStart(op.Body(0), op.Loc)
-			own := memref.NewAlloca(b, host.Type())
-			memref.NewStore(b, memref.NewLoad(b, host), own)
-			return own
-		}
-		return host
-	}
-	device := t.device(host)
-	t.noteAccess(device, written)
-	if used == yes {
-		return device
-	}
-	return l.Value(arith.Select, host.Type(), used.v, device, host)
 }

@@ -99,3 +99,20 @@ func dissolve(op *ir.Op) {
 	}
 	op.ReplaceWith(results...)
 }
+
+func usesBy(op *ir.Op, v *ir.Value) []*ir.Use {
+	return slices.DeleteFunc(slices.Collect(v.Uses()), func(u *ir.Use) bool { return u.Op != op })
+}
+
+// writtenBy reports whether op, or one of its reduction clauses, may write a memref that picks accepts.
+func writtenBy(op *ir.Op, picks func(*ir.Value) bool) bool {
+	writer := func(inner *ir.Op) bool {
+		for i := range inner.NumArgs() {
+			if v := inner.Arg(i); v.Type().IsMemRef() && writes(inner, i) && picks(v) {
+				return true
+			}
+		}
+		return false
+	}
+	return holds(op, writer) || isACC(op) && slices.ContainsFunc(acc.Privates(op), writer)
+}
