@@ -57,10 +57,44 @@ func original(v *ir.Value) *ir.Value {
 	return v
 }
 
+// ScalarAttr numbers a memref.alloca, and scalarsAttr lists the numbers of those that are firstprivate in a compute construct.
+const ScalarAttr, scalarsAttr = "spvgen.scalar", "spvgen.firstprivate"
+
+// NoteLocalScalars makes the answers of [IsLocalScalar] under root outlast inlining, after which
+// a callee's argument looks like its own variable, and a routine's clauses like those of its caller.
+func NoteLocalScalars(root *ir.Op) {
+	var constructs []*ir.Op
+	var last int64
+	for op := range root.Walk() {
+		if op.Is(Parallel, Serial) && op.Attr(scalarsAttr) == nil {
+			constructs = append(constructs, op)
+		} else if op.Is(memref.Alloca) {
+			last = max(last, op.IntAttr(ScalarAttr))
+		}
+	}
+	for _, op := range constructs {
+		var numbers []int64
+		for _, v := range op.Captures() {
+			if !IsLocalScalar(op, v) {
+				continue
+			}
+			if v.Op().Attr(ScalarAttr) == nil {
+				last++
+				v.Op().SetAttr(ScalarAttr, ir.IntAttr(ir.I64, last))
+			}
+			numbers = append(numbers, v.Op().IntAttr(ScalarAttr))
+		}
+		op.SetAttr(scalarsAttr, ir.Array(ir.I64, numbers...))
+	}
+}
+
 // IsLocalScalar reports whether v is firstprivate in a compute construct, without a clause, where it is not present.
 func IsLocalScalar(construct *ir.Op, v *ir.Value) bool {
 	if construct.Is(Kernels) || !v.Op().Is(memref.Alloca) || v.Type().Rank() > 0 {
 		return false
+	}
+	if noted := construct.Attr(scalarsAttr); noted != nil {
+		return slices.Contains(ir.Ints(noted), v.Op().IntAttr(ScalarAttr))
 	}
 	for op := range construct.Walk() {
 		if IsCompute(op) || op.Is(Loop) {

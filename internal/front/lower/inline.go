@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"github.com/spvgen/spvgen/internal/dialect/acc"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/front/lower/affine"
@@ -13,6 +14,7 @@ const maxInlinedOps = 1 << 20
 // Inline replaces each call that entry reaches, kernels included, by its callee's body, and drops
 // all that entry then does not need. Only calls to the host functions of MLIR's runner stay.
 func Inline(module, entry *ir.Op) error {
+	acc.NoteLocalScalars(module)
 	in := inliner{symbols: symbols{}, sizes: map[*ir.Op]int{}}
 	var roots []*ir.Op
 	for _, op := range in.symbols.reach(entry) {
@@ -37,6 +39,7 @@ func Inline(module, entry *ir.Op) error {
 // InlineCalls inlines each call under root that can be: its callee has a body, is not marked no_inline,
 // and reaches no recursion. If root is a module, it then drops the private functions that nothing names.
 func InlineCalls(root *ir.Op) error {
+	acc.NoteLocalScalars(root)
 	in := inliner{symbols: symbols{}, sizes: map[*ir.Op]int{}, lenient: true}
 	added := 0
 	for op := range root.Walk() {

@@ -24,6 +24,9 @@ func Lower(module *ir.Op) {
 			lowerAtomics(fn)
 			lowerGetters(fn)
 			rewrite.RemoveDead(fn)
+			for op := range fn.Walk() {
+				op.SetAttr(acc.ScalarAttr, nil)
+			}
 		}
 	}
 	for op := range module.Body(0).Ops() {

@@ -48,6 +48,9 @@ acc.reduction.recipe @sum : !s reduction_operator <add> init {
 acc.reduction.recipe @product : !s reduction_operator <mul> init {
 ^bb0(%o: !s): %p = memref.alloca() : !s %z = arith.constant 1 : i32 memref.store %z, %p[] : !s acc.yield %p : !s
 } combiner { ^bb0(%o: !s, %p: !s): %x = memref.load %p[] : !s %y = memref.load %o[] : !s %z = arith.muli %x, %y : i32 memref.store %z, %o[] : !s acc.yield %o : !s }
+func.func private @set(%p: !s, %x: i32) { acc.serial { memref.store %x, %p[] : !s acc.yield } return }
+func.func private @count(%p: !s, %n: index) { %c0 = arith.constant 0 : index  %c1 = arith.constant 1 : index  %one = arith.constant 1 : i32
+%r = acc.reduction varPtr(%p : !s) recipe(@sum) -> !s acc.loop reduction(%r : !s) CONTROL(%i, %c0, %n) { INC(%r[], %one, !s) } seq return }
 acc.reduction.recipe @sums : !v reduction_operator <add> init {
 ^bb0(%o: !v): %p = memref.alloca() : !v %z = arith.constant 0 : i32 linalg.fill ins(%z : i32) outs(%p : !v) acc.yield %p : !v
 } combiner { ^bb0(%o: !v, %p: !v): linalg.add ins(%o, %p : !v, !v) outs(%o : !v) acc.yield %o : !v }
@@ -123,6 +126,11 @@ var cases = []struct {
 	{"a local scalar is firstprivate", `%t = memref.alloca() : !s memref.store %one, %t[] : !s
 		acc.serial { INC(%t[], %ten, !s) %x = memref.load %t[] : !s memref.store %x, %a[%c0] : !v acc.yield } memref.copy %t, %s : !s to !s`,
 		"11 2 3 4, 5 6 7 8, 1", 0, 1},
+	{"a callee's argument is no local scalar", `%t = memref.alloca() : !s memref.store %one, %t[] : !s func.call @set(%t, %ten) : (!s, i32) -> ()
+		memref.copy %t, %s : !s to !s`, asGiven + "10", 0, 1},
+	{"a routine adds to a local scalar's copy", `%t = memref.alloca() : !s memref.store %one, %t[] : !s
+		acc.serial { func.call @count(%t, %c3) : (!s, index) -> () %x = memref.load %t[] : !s memref.store %x, %a[%c0] : !v acc.yield }
+		memref.copy %t, %s : !s to !s`, "4 2 3 4, 5 6 7 8, 1", 0, 1},
 
 	{"auto with a dependence", `acc.kernels { LOOP(%i, %c1, %c4) { %j = arith.subi %i, %c1 : index %x = memref.load %a[%j] : !v INC(%a[%i], %x, !v) } auto_
 		LOOP(%i, %c0, %c4) { INC(%b[%i], %one, !v) } auto_ acc.terminator }`, "1 3 6 10, 6 7 8 9, 100", 1, 0},
