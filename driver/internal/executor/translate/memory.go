@@ -156,21 +156,30 @@ func (t *translator) advance(p pointer, index code.Reg, stride uint64) pointer {
 	if t.width(index) == 64 {
 		index = t.gl(spec.GLUMin, index, t.constant(beyond, 64))
 	}
-	scaled := func(index code.Reg, stride uint64) code.Reg {
-		return t.op(spec.OpIMul, t.convert(spec.OpUConvert, index, 64), t.constant(stride, 64))
+	// Two indices are summed in the largest unit that suits both, which shows a compiler that the place is aligned.
+	unit := max(gcd(p.stride, stride), 1)
+	scaled := func(index code.Reg, stride uint64, width int) code.Reg {
+		return t.op(spec.OpIMul, t.convert(spec.OpUConvert, index, width), t.constant(stride/unit, width))
 	}
 	switch n, ok := t.known(index); {
 	case ok:
 		p.offset += n * stride
 	case p.index == 0:
 		p.index, p.stride = index, stride
-	case !t.Sanitize && p.region.Space >= code.Shared && t.width(index) == 32 && t.width(p.index) == 32 && stride > 0 && p.stride%stride == 0:
+	case !t.Sanitize && p.region.Space >= code.Shared && t.width(index) == 32 && t.width(p.index) == 32:
 		// A sum that wraps still stays in the variable, and shows a compiler which lanes are neighbours.
-		p.index, p.stride = t.op(spec.OpIAdd, t.op(spec.OpIMul, p.index, t.constant(p.stride/stride, 32)), index), stride
+		p.index, p.stride = t.op(spec.OpIAdd, scaled(p.index, p.stride, 32), scaled(index, stride, 32)), unit
 	default:
-		p.index, p.stride = t.op(spec.OpIAdd, scaled(p.index, p.stride), scaled(index, stride)), 1
+		p.index, p.stride = t.op(spec.OpIAdd, scaled(p.index, p.stride, 64), scaled(index, stride, 64)), unit
 	}
 	return p
+}
+
+func gcd(a, b uint64) uint64 {
+	for b != 0 {
+		a, b = b, a%b
+	}
+	return a
 }
 
 // leaves calls visit with a pointer to each scalar.
