@@ -47,9 +47,9 @@ func (t *trip) waits() bool {
 	for _, b := range t.blocks {
 		for i := range b.Insts {
 			switch in := &b.Insts[i]; {
-			case slices.Contains(harmless, in):
+			case slices.Contains(harmless, in), in.Kind == Atomic && t.servesItself(in):
 			case in.Access == nil || in.Region.Space == Private || in.Region.Space == PushConstants || in.Region.Space == Shared && synchronized:
-			case in.Kind == Atomic, in.Kind == Load && t.fixed(in.Args[0], 8) && t.mayChange(in):
+			case in.Kind == Atomic, in.Kind == Load && t.fixed(in.Args[0], 8) && t.mayChange(in) && !t.overwrites(in):
 				return true
 			}
 		}
@@ -61,6 +61,51 @@ func (t *trip) mayChange(in *Inst) bool {
 	return in.Choice != nil || slices.ContainsFunc(t.Regions, func(r *Region) bool {
 		return r.Written && (r == in.Region || r.Space == Buffer && r.Position == in.Region.Position)
 	})
+}
+
+// overwrites reports whether every trip stores to the place of a load. No other invocation could then leave word there.
+func (t *trip) overwrites(load *Inst) bool {
+	for in := range t.everyTrip {
+		if in.Kind == Store && *in.Access == *load.Access && t.source(in.Args[0]) == t.source(load.Args[0]) {
+			return true
+		}
+	}
+	return false
+}
+
+// servesItself reports whether an atomic draws a ticket or probes a table, and nothing else in the kernel could hand those back.
+func (t *trip) servesItself(in *Inst) bool {
+	isConstant := func(arg int) bool { return t.Regs[in.Args[arg]].Source == Constant }
+	draws := in.Op.Core == spec.OpIAdd && isConstant(1) && t.Regs[in.Args[1]].Value != 0
+	probes := in.Atomic == spec.OpAtomicCompareExchange && isConstant(2) && !t.fixed(in.Args[0], 8)
+	if !draws && !probes {
+		return false
+	}
+	for _, b := range t.Blocks {
+		for i := range b.Insts {
+			if other := &b.Insts[i]; other != in && (other.Kind == Store || other.Kind == Atomic) && in.mayMeet(other.Access) {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+// mayMeet reports whether two accesses may reach one byte. Different bindings count as apart.
+func (a *Access) mayMeet(b *Access) bool {
+	before := func(a, b *Access) bool { return a.Offset+uint64(a.Bytes) <= b.Offset }
+	switch {
+	case a.Region.Space != b.Region.Space:
+		return false
+	case a.Choice != nil || b.Choice != nil:
+		return true
+	case a.Region != b.Region && (a.Region.Space != Buffer || a.Region.Position != b.Region.Position):
+		return false
+	case before(b, a):
+		a, b = b, a
+	}
+	// The earlier is a single place, or both are members of one element.
+	return !before(a, b) || a.Stride != 0 && (a.Stride != b.Stride || b.Offset+uint64(b.Bytes) > a.Offset+a.Stride)
 }
 
 // fixed reports whether r is plainly the same in every trip.
@@ -107,7 +152,7 @@ func (t *trip) retries() (found []*Inst) {
 	return found
 }
 
-// counted reports whether the loop starts with an ordered comparison of a counter that moves in every trip.
+// counted reports whether the loop starts with a comparison of a counter that moves in every trip.
 func (t *trip) counted() bool {
 	at := 0
 	for t.blocks[at].Cond == 0 && at+1 < len(t.blocks) && t.blocks[at].Next[0] == t.blocks[at+1] {
@@ -115,7 +160,7 @@ func (t *trip) counted() bool {
 	}
 	b := t.blocks[at]
 	tests := t.defs[t.source(b.Cond)]
-	if b.Cond == 0 || len(tests) != 1 || tests[0].Op.Core < spec.OpUGreaterThan || tests[0].Op.Core > spec.OpSLessThanEqual ||
+	if b.Cond == 0 || len(tests) != 1 || tests[0].Op.Core < spec.OpINotEqual || tests[0].Op.Core > spec.OpSLessThanEqual ||
 		!t.leaves(b.Next[1]) {
 		return false
 	}
