@@ -16,7 +16,7 @@ func GLSL(op spec.GL, width int) Op {
 	switch {
 	case run != nil:
 	case op == spec.GLFrexpStruct:
-		return Op{Width: 32, Run: func(s Span) {
+		return Op{Width: 32, Name: Name{GL: op, From: width}, Run: func(s Span) {
 			s.map1(func(x uint64) uint64 {
 				_, exponent := math.Frexp(Decode(x, width))
 				return uint64(uint32(exponent))

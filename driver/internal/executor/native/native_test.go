@@ -2,7 +2,9 @@ package native
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"runtime"
 	"runtime/pprof"
@@ -139,5 +141,33 @@ func TestAtomicsOfAllCoresAddUp(t *testing.T) {
 		}
 		want, got := both(t, m, on, 3000, make([]byte, 64), make([]byte, 64), make([]byte, 64), make([]byte, 64))
 		require.Equal(t, want, got)
+	})
+}
+
+func TestAccessesByAddressAgreeWithTheInterpreter(t *testing.T) {
+	eachMachine(t, func(t *testing.T, on low.Machine) {
+		const invocations, groups, each = 20, 30, 16
+		r := rand.New(rand.NewPCG(3, 4))
+		for _, bytes := range []int{1, 2, 4, 8} {
+			m := newMaker([3]int{invocations, 1, 1}, on.Lanes)
+			list, out := m.region(code.Buffer, 0, 0), m.region(code.Buffer, 1, 0)
+			all := &code.Choice{First: 3, Regions: []*code.Region{m.region(code.Buffer, 2, 0), nil, m.region(code.Buffer, 3, 0)}}
+			all.Regions[0].Written, all.Regions[2].Written = true, true
+			// Each invocation has a place of its own. Some are in no region, beyond their region, or misaligned.
+			var addresses, data []byte
+			for i := range invocations * groups {
+				addresses = binary.LittleEndian.AppendUint64(addresses, uint64(3+r.IntN(5))<<32+uint64(each*i+r.IntN(2)*bytes*(1-bytes/8)+r.IntN(50)/49))
+			}
+			for range each * invocations * groups {
+				data = append(data, byte(r.Uint32()))
+			}
+			at := m.load(list, m.global(), 8, 0, 8)
+			access := &code.Access{Region: m.region(code.Buffer, code.Nowhere, 0), Stride: 1, Bytes: bytes, Choice: all}
+			x := m.emit(code.Inst{Kind: code.Load, Args: []code.Reg{at}, Access: access}, 8*bytes)
+			m.store(out, m.global(), 8, 0, m.resized(x, 64))
+			m.emit(code.Inst{Kind: code.Store, Args: []code.Reg{at, m.op(spec.OpNot, x)}, Access: access}, 0)
+			want, got := both(t, m, on, groups, addresses, addresses, data, data[:len(data)/2])
+			require.Equal(t, want, got, "%d bytes", bytes)
+		}
 	})
 }

@@ -56,7 +56,7 @@ func operations() (all []operation) {
 		if width == 8 {
 			continue
 		}
-		for _, op := range []spec.Op{spec.OpFAdd, spec.OpFSub, spec.OpFMul, spec.OpFDiv, spec.OpFRem} {
+		for _, op := range []spec.Op{spec.OpFAdd, spec.OpFSub, spec.OpFMul, spec.OpFDiv, spec.OpFRem, spec.OpFMod} {
 			add(operation{alu.Core(op, width), 2, true, true, 0})
 		}
 		for op := spec.OpFOrdEqual; op <= spec.OpFUnordGreaterThanEqual; op++ {
@@ -64,16 +64,18 @@ func operations() (all []operation) {
 		}
 		add(operation{Op: alu.Core(spec.OpIsNan, width), args: 1, takes: true})
 		add(operation{Op: alu.Core(spec.OpIsInf, width), args: 1, takes: true})
+		add(operation{Op: alu.GLSL(spec.GLFrexpStruct, width), args: 1, takes: true})
 		add(operation{alu.Core(spec.OpFNegate, width), 1, true, true, 0})
 		add(operation{alu.GLSL(spec.GLFma, width), 3, true, true, 0})
-		for _, op := range []spec.GL{spec.GLFMin, spec.GLNMax, spec.GLStep} {
+		for _, op := range []spec.GL{spec.GLFMin, spec.GLNMax, spec.GLStep, spec.GLLdexp} {
 			add(operation{alu.GLSL(op, width), 2, true, true, 0})
 		}
-		for _, op := range []spec.GL{spec.GLFAbs, spec.GLFSign, spec.GLSqrt, spec.GLRoundEven, spec.GLFloor, spec.GLCeil, spec.GLTrunc, spec.GLFract, spec.GLAsinh} {
+		for _, op := range []spec.GL{spec.GLFAbs, spec.GLFSign, spec.GLSqrt, spec.GLRoundEven, spec.GLFloor, spec.GLCeil, spec.GLTrunc, spec.GLFract,
+			spec.GLModf, spec.GLFrexp, spec.GLRadians, spec.GLDegrees} {
 			add(operation{alu.GLSL(op, width), 1, true, true, 0})
 		}
 		for _, op := range []spec.GL{spec.GLExp, spec.GLExp2, spec.GLLog, spec.GLLog2, spec.GLTanh, spec.GLSin, spec.GLCos, spec.GLInverseSqrt,
-			spec.GLTan, spec.GLAsin, spec.GLAcos, spec.GLAtan} {
+			spec.GLTan, spec.GLAsin, spec.GLAcos, spec.GLAtan, spec.GLSinh, spec.GLCosh, spec.GLAsinh, spec.GLAcosh, spec.GLAtanh} {
 			add(operation{alu.GLSL(op, width), 1, true, true, 4})
 		}
 		add(operation{alu.GLSL(spec.GLPow, width), 2, true, true, 4})

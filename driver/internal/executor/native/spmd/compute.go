@@ -30,6 +30,9 @@ func (l *lowering) compute(op alu.Op, args ...value) value {
 	if result, ok := l.floating(op.Name, args); ok {
 		return result
 	}
+	if result, ok := (floats{l, op.From}).derived(op, x, y); ok {
+		return result
+	}
 	return l.onHost(op, args...)
 }
 
@@ -134,6 +137,8 @@ func (l *lowering) integer(op alu.Name, a, b value) (value, bool) {
 		return l.narrow(l.sub(l.mulHigh(x, y), l.add(l.and(l.sign(x), y), l.and(l.sign(y), x)))), op.From == 32
 	case spec.OpBitCount:
 		result = l.bitCount(x)
+	case spec.OpBitReverse:
+		result = l.shr(l.reversed(x), l.constant(uint32(32-op.From)))
 	case spec.OpSDot, spec.OpUDot, spec.OpSUDot:
 		result = l.dot(x, y, op.Core != spec.OpUDot, op.Core == spec.OpSDot)
 	}
@@ -169,6 +174,15 @@ func (l *lowering) bitCount(x word) word {
 	x = l.add(field(x, 0, 0x3333_3333), field(x, 2, 0x3333_3333))
 	x = field(l.add(x, l.shr(x, l.constant(4))), 0, 0x0f0f_0f0f)
 	return l.shr(l.mul(x, l.constant(0x0101_0101)), l.constant(24))
+}
+
+// reversed swaps halves, then their halves, and so on down to bits.
+func (l *lowering) reversed(x word) word {
+	for n := uint32(16); n > 0; n /= 2 {
+		lower, by := l.constant(math.MaxUint32/(1<<n+1)), l.constant(n)
+		x = l.or(l.shl(l.and(x, lower), by), l.and(l.shr(x, by), lower))
+	}
+	return x
 }
 
 // highestBit reads the exponent of the word as a double.

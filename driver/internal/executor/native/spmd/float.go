@@ -56,13 +56,16 @@ func (l *lowering) floating(op alu.Name, args []value) (value, bool) {
 	switch {
 	case isBasic && width == 64:
 		return l.onPairs(b.double, b.n, args...), true
-	// For halves, rounding twice changes nothing, except in a multiply-add.
-	case width == 64 || !isBasic && function == nil || width == 16 && op.GL == spec.GLFma:
+	case width == 64 || !isBasic && function == nil:
 		return value{}, false
 	}
 	singles := make([]word, len(args))
 	for i, x := range args {
 		singles[i] = l.toSingle(x, width)
+	}
+	// For halves, rounding twice changes nothing, except in a multiply-add.
+	if width == 16 && op.GL == spec.GLFma {
+		return l.fromSingle(l.fmaOfHalves(singles[0], singles[1], singles[2]), width), true
 	}
 	if isBasic {
 		return l.fromSingle(l.applyN(b.single, low.Vector, b.n, singles...), width), true
@@ -143,10 +146,12 @@ func (l *lowering) convert(op alu.Op, x value) (value, bool) {
 		case signed && x[1] == l.sign(x[0]):
 			return l.fromInteger(x[0], true, to), true
 		}
+		return l.fromWide(x, signed, to), true
 	case spec.OpConvertFToS, spec.OpConvertFToU:
 		if to < 64 {
 			return l.truncated(l.toInteger(x, from, op.Core == spec.OpConvertFToS, to), to), true
 		}
+		return l.toWide(floats{l, from}.widened(x), op.Core == spec.OpConvertFToS), true
 	}
 	return value{}, false
 }
@@ -192,4 +197,43 @@ func (l *lowering) toInteger(x value, from int, signed bool, width int) word {
 		whole = l.choose(against(low.Less, least), l.constant(uint32(int32(least))), whole)
 	}
 	return l.choose(against(low.Unordered, 0), l.constant(0), whole)
+}
+
+// fromWide converts an integer of 64 bits.
+func (l *lowering) fromWide(x value, signed bool, width int) value {
+	doubles := floats{l, 64}
+	if width < 64 {
+		// Bits that a double may not hold are folded into the next, so that only one step rounds.
+		const spare, small = 1<<11 - 1, 1 << 21
+		size := x[1]
+		if signed {
+			size = l.xor(size, l.sign(size))
+		}
+		folded := l.and(l.or(x[0], l.add(l.and(x[0], l.constant(spare)), l.constant(spare))), l.constant(math.MaxUint32-spare))
+		x[0] = l.choose(l.compare(low.ULess, size, l.constant(small)), x[0], folded)
+	}
+	sum := doubles.gl(spec.GLFma, l.fromInteger(x[1], signed, 64), doubles.number(1<<32), l.unsignedToDouble(x[0]))
+	if width == 64 {
+		return sum
+	}
+	return l.fromSingle(l.fromDouble(sum), width)
+}
+
+// wholeToWide converts a whole double that fits 64 bits, with or without a sign.
+func (l *lowering) wholeToWide(x value) value {
+	doubles := floats{l, 64}
+	high := doubles.gl(spec.GLFloor, doubles.core(spec.OpFMul, x, doubles.number(0x1p-32)))
+	return value{l.wholeToWord(doubles.gl(spec.GLFma, high, doubles.number(-1<<32), x)), l.wholeToWord(high)}
+}
+
+// toWide is toInteger from a double to 64 bits.
+func (l *lowering) toWide(x value, signed bool) value {
+	doubles, least, most := floats{l, 64}, int64(0), uint64(math.MaxUint64)
+	if signed {
+		least, most = math.MinInt64, math.MaxInt64
+	}
+	whole := l.wholeToWide(doubles.gl(spec.GLTrunc, x))
+	whole = l.chooseBoth(doubles.holds(low.Greater|low.Same, x, float64(most)), l.wideConstant(most), whole)
+	whole = l.chooseBoth(doubles.holds(low.Less, x, float64(least)), l.wideConstant(uint64(least)), whole)
+	return l.chooseBoth(doubles.holds(low.Unordered, x, 0), l.wideConstant(0), whole)
 }

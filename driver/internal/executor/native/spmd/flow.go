@@ -225,12 +225,18 @@ func (l *lowering) joinGroups(paths []path, at int) *group {
 
 // either returns what some gives if a Boolean is true in any lane, and else what none gives.
 func (l *lowering) either(cond word, some, none func() word) word {
+	return l.eitherValue(cond, func() value { return l.narrow(some()) }, func() value { return l.narrow(none()) })[0]
+}
+
+func (l *lowering) eitherValue(cond word, some, none func() value) value {
+	if l.closeWindows(); cond.is(0) {
+		return none()
+	}
 	var ends [2]*low.Block
-	var results [2]word
-	l.closeWindows()
+	var results [2]value
 	from := l.At
 	skip := l.Branch(l.any(cond), false)
-	for i, result := range []func() word{some, none} {
+	for i, result := range []func() value{some, none} {
 		if i == 1 {
 			skip.Next = l.Start(from.Loop, skip)
 		}
@@ -238,11 +244,14 @@ func (l *lowering) either(cond word, some, none func() word) word {
 		l.closeWindows()
 		ends[i] = l.At
 	}
-	block := l.Start(from.Loop, ends[:]...)
-	param := l.param(results[0], shape{true, true, !results[0].uniform || !results[1].uniform}, false)
-	for i, end := range ends {
-		end.Next = block
-		l.pass(end, param, results[i])
+	block, joined := l.Start(from.Loop, ends[:]...), results[0]
+	ends[0].Next, ends[1].Next = block, block
+	for half, x := range results[0] {
+		if y := results[1][half]; x != y || !x.constant() {
+			joined[half] = l.param(x, shape{true, true, !x.uniform || !y.uniform}, false)
+			l.pass(ends[0], joined[half], x)
+			l.pass(ends[1], joined[half], y)
+		}
 	}
-	return param
+	return joined
 }

@@ -30,13 +30,11 @@ func init() {
 		spec.GLAcos:        func(l *lowering, x, _ word) word { return l.angle(l.otherLeg(x), x) },
 		spec.GLPow:         (*lowering).pow,
 		spec.GLInverseSqrt: func(l *lowering, x, _ word) word { return l.apply(low.FDiv, l.float(1), l.apply(low.FSqrt, x)) },
-		spec.GLFract:       func(l *lowering, x, _ word) word { return l.apply(low.FSub, x, l.round(low.Down, x)) },
-		spec.GLStep: func(l *lowering, edge, x word) word {
-			return l.choose(l.test(low.Less, x, edge), l.float(0), l.float(1))
-		},
-		spec.GLFSign: func(l *lowering, x, _ word) word {
-			return l.choose(l.test(low.Less|low.Greater, x, l.float(0)), l.withSignOf(x, l.float(1)), x)
-		},
+		spec.GLSinh:        func(l *lowering, x, _ word) word { return l.sinh(x) },
+		spec.GLCosh:        func(l *lowering, x, _ word) word { return l.cosh(x) },
+		spec.GLAsinh:       func(l *lowering, x, _ word) word { return l.asinh(x) },
+		spec.GLAcosh:       func(l *lowering, x, _ word) word { return l.acosh(x) },
+		spec.GLAtanh:       func(l *lowering, x, _ word) word { return l.atanh(x) },
 	}
 }
 
@@ -115,11 +113,57 @@ func (l *lowering) exp(x word) word {
 	return l.scale(l.apply(low.FAdd, rest, l.float(1)), n)
 }
 
+// mostExponent keeps e^x, and the power of 2 nearest to it, finite.
+const mostExponent = 88
+
+// expLessOne is for x from 0 to mostExponent.
+func (l *lowering) expLessOne(x word) word {
+	rest, n := l.nearOne(x)
+	power := l.scale(l.float(1), n)
+	return l.apply(low.Fma, rest, power, l.apply(low.FSub, power, l.float(1)))
+}
+
+func (l *lowering) plus(x word, n float32) word { return l.apply(low.FAdd, x, l.float(n)) }
+
+func (l *lowering) sinh(x word) word {
+	e := l.expLessOne(l.magnitude(x))
+	half := l.times(l.apply(low.FAdd, e, l.apply(low.FDiv, e, l.plus(e, 1))), 0.5)
+	return l.unless(l.outside(x, -mostExponent, mostExponent), l.withSignOf(x, half), spec.GLSinh, x)
+}
+
+func (l *lowering) cosh(x word) word {
+	e := l.exp(l.magnitude(x))
+	return l.unless(l.outside(x, -mostExponent, mostExponent), l.plusTimes(l.apply(low.FDiv, l.float(0.5), e), e, 0.5), spec.GLCosh, x)
+}
+
+// logOfOnePlus makes up for what the sum loses. x is finite and not negative.
+func (l *lowering) logOfOnePlus(x word) word {
+	sum := l.plus(x, 1)
+	return l.apply(low.FAdd, l.log(sum, math.Ln2, 1), l.apply(low.FDiv, l.apply(low.FSub, x, l.plus(sum, -1)), sum))
+}
+
+func (l *lowering) asinh(x word) word {
+	a := l.magnitude(x)
+	root := l.apply(low.FSqrt, l.apply(low.Fma, a, a, l.float(1)))
+	result := l.logOfOnePlus(l.apply(low.Fma, a, l.apply(low.FDiv, a, l.plus(root, 1)), a))
+	return l.unless(l.outside(a, 0, 0x1p60), l.withSignOf(x, result), spec.GLAsinh, x)
+}
+
+func (l *lowering) acosh(x word) word {
+	t := l.plus(x, -1)
+	result := l.logOfOnePlus(l.apply(low.FAdd, t, l.apply(low.FSqrt, l.apply(low.Fma, t, t, l.times(t, 2)))))
+	return l.unless(l.outside(x, 1, 0x1p60), result, spec.GLAcosh, x)
+}
+
+func (l *lowering) atanh(x word) word {
+	a := l.magnitude(x)
+	result := l.times(l.logOfOnePlus(l.apply(low.FDiv, l.times(a, 2), l.apply(low.FSub, l.float(1), a))), 0.5)
+	return l.unless(l.outside(a, 0, 1-0x1p-24), l.withSignOf(x, result), spec.GLAtanh, x)
+}
+
 // tanh is e/(e + 2) for e = exp(2x) - 1, which loses nothing near 0.
 func (l *lowering) tanh(x word) word {
-	rest, n := l.nearOne(l.apply(low.FMin, l.float(20), l.times(l.magnitude(x), 2)))
-	power := l.scale(l.float(1), n)
-	e := l.apply(low.Fma, rest, power, l.apply(low.FSub, power, l.float(1)))
+	e := l.expLessOne(l.apply(low.FMin, l.float(20), l.times(l.magnitude(x), 2)))
 	return l.withSignOf(x, l.magnitude(l.apply(low.FDiv, e, l.apply(low.FAdd, e, l.float(2)))))
 }
 
@@ -148,29 +192,37 @@ func (l *lowering) log(x word, perOctave, perUnit float64) word {
 	return l.choose(l.test(low.Less|low.Unordered, x, l.float(0)), l.float(float32(math.NaN())), result)
 }
 
-// sine returns the sine of x plus some quarter turns. It leaves large angles to the host.
+// sine returns the sine of x plus some quarter turns. It reduces large angles in doubles, and leaves huge ones to the host.
 func (l *lowering) sine(op spec.GL, x word, quarters uint32) word {
 	// Three floats that add up to a quarter turn.
 	const first, second = 13176795.0 / (1 << 23), -12303662.0 / (1 << 48)
 	const third = math.Pi/2 - first - second
 	n := l.round(low.ToEven, l.times(x, 2/math.Pi))
 	r := l.choose(l.test(low.Same, n, l.float(0)), x, l.reduce(x, n, first, second, third))
+	reduced := l.except(l.test(low.Greater, l.magnitude(x), l.float(1<<15)), value{r, l.apply(low.ToInt, n)}, func() value {
+		const quarter = 0x1.921fb54442d18p0 // the nearest double
+		doubles, rest := floats{l, 64}, l.toDouble(x)
+		n := doubles.gl(spec.GLRoundEven, doubles.core(spec.OpFMul, rest, doubles.number(2/math.Pi)))
+		for _, part := range []float64{quarter, math.Pi/2 - quarter} {
+			rest = doubles.gl(spec.GLFma, n, doubles.number(-part), rest)
+		}
+		return value{l.fromDouble(rest), l.wholeToWord(n)}
+	})
+	r = reduced[0]
 	square := l.apply(low.FMul, r, r)
 	alternating := func(from int) word {
 		return l.series(square, 5, func(i int) float64 { return float64(1-i%2*2) / factorial(2*i+from) })
 	}
 	sin, cos := l.apply(low.FMul, r, alternating(1)), l.apply(low.FSub, l.float(1), l.apply(low.FMul, square, alternating(2)))
-	quadrant := l.add(l.apply(low.ToInt, n), l.constant(quarters))
+	quadrant := l.add(reduced[1], l.constant(quarters))
 	result := l.choose(l.compare(low.Equal, l.and(quadrant, l.constant(1)), l.constant(0)), sin, cos)
 	result = l.xor(result, l.shl(l.and(quadrant, l.constant(2)), l.constant(30)))
-	return l.unless(l.test(low.Greater, l.magnitude(x), l.float(1<<15)), result, op, x)
+	return l.unless(l.test(low.Greater, l.magnitude(x), l.float(1<<40)), result, op, x)
 }
 
 // unless returns a result, but the host's in the lanes where a Boolean is true.
 func (l *lowering) unless(special, result word, op spec.GL, x ...word) word {
-	return l.either(l.and(special, l.running), func() word {
-		return l.choose(special, l.onHost(alu.GLSL(op, 32), l.narrow(x[0]), l.narrow(x[len(x)-1]))[0], result)
-	}, func() word { return result })
+	return l.except(special, l.narrow(result), func() value { return l.onHost(alu.GLSL(op, 32), l.narrow(x[0]), l.narrow(x[len(x)-1])) })[0]
 }
 
 // outside returns the lanes in which x is not between two bounds.
@@ -201,7 +253,7 @@ func (l *lowering) angle(y, x word) word {
 // pow finds y * log2(x) in doubles, since each bit of its whole part costs one of the result.
 func (l *lowering) pow(x, y word) word {
 	number := func(f float64) value { return l.wideConstant(math.Float64bits(f)) }
-	f, n := l.octaves(x)
+	f, n := l.octaves(l.magnitude(x))
 	m := l.toDouble(f)
 	s := l.onPairs(low.DDiv, 0, m, l.onPairs(low.DAdd, 0, m, number(2)))
 	square, sum := l.onPairs(low.DMul, 0, s, s), number(2*math.Log2E/13)
@@ -211,7 +263,10 @@ func (l *lowering) pow(x, y word) word {
 	power := l.onPairs(low.DMul, 0, l.onPairs(low.DFma, 0, sum, s, l.fromInteger(n, true, 64)), l.toDouble(y))
 	whole := l.onPairs(low.DRound, low.ToEven, power)
 	result := l.scale(l.smallExp2(l.fromDouble(l.onPairs(low.DSub, 0, power, whole))), l.within(l.fromDouble(whole), -160, 130))
+	fractional := func(x word) word { return l.test(low.Less, l.round(low.Down, x), x) }
+	ofNegative := l.choose(fractional(y), l.float(float32(math.NaN())), l.choose(fractional(l.times(y, 0.5)), l.withSignOf(x, result), result))
+	result = l.choose(l.test(low.Less, x, l.float(0)), ofNegative, result)
 	zero := l.and(l.compare(low.Equal, x, l.constant(0)), l.test(low.Greater, y, l.float(0)))
-	special := l.or(l.outside(x, 0x1p-126, math.MaxFloat32), l.outside(y, -0x1p40, 0x1p40))
+	special := l.or(l.outside(l.magnitude(x), 0x1p-126, math.MaxFloat32), l.outside(y, -0x1p40, 0x1p40))
 	return l.unless(l.andNot(zero, special), l.choose(zero, l.float(0), result), spec.GLPow, x, y)
 }

@@ -9,6 +9,9 @@ import (
 )
 
 func (l *lowering) load(in *code.Inst, index value) value {
+	if fewChoices(in) {
+		return l.byAddress(in, index)
+	}
 	halves := l.addresses(in, index)
 	if halves == nil {
 		return l.serve(in, 8*in.Bytes, []value{index})

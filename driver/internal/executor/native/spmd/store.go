@@ -9,6 +9,10 @@ import (
 )
 
 func (l *lowering) store(in *code.Inst, index, x value) {
+	if fewChoices(in) {
+		l.byAddress(in, index, x)
+		return
+	}
 	halves := l.addresses(in, index)
 	if halves == nil {
 		l.serve(in, 0, []value{index, x})

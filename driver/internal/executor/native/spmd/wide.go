@@ -28,6 +28,48 @@ func (l *lowering) wideSub(x, y value) value {
 	return value{l.sub(x[0], y[0]), l.sub(l.sub(x[1], y[1]), l.compare(low.ULess, x[0], y[0]))}
 }
 
+func (l *lowering) wideMul(x, y value) value {
+	return value{l.mul(x[0], y[0]), l.add(l.mulHigh(x[0], y[0]), l.add(l.mul(x[0], y[1]), l.mul(x[1], y[0])))}
+}
+
+// wideNegateIf takes a sign.
+func (l *lowering) wideNegateIf(sign word, x value) value {
+	return l.wideSub(both(l.xor, x, value{sign, sign}), value{sign, sign})
+}
+
+func (l *lowering) wideDivision(op spec.Op, x, y value) value {
+	xSign, ySign, zero := l.constant(0), l.constant(0), l.wideConstant(0)
+	if op != spec.OpUDiv && op != spec.OpUMod {
+		xSign, ySign = l.sign(x[1]), l.sign(y[1])
+	}
+	quotient, rest := l.wideDivide(l.wideNegateIf(xSign, x), l.wideNegateIf(ySign, y))
+	if op == spec.OpUDiv || op == spec.OpSDiv {
+		return l.wideNegateIf(l.xor(xSign, ySign), quotient)
+	}
+	if rest = l.wideNegateIf(xSign, rest); op != spec.OpSMod {
+		return rest
+	}
+	opposed := l.and(l.wideCompare(low.NotEqual, rest, zero), l.compare(low.NotEqual, xSign, ySign))
+	return l.chooseBoth(opposed, l.wideAdd(rest, y), rest)
+}
+
+// wideDivide guesses in doubles, always a little too low. The second guess leaves the quotient short by at most 1.
+func (l *lowering) wideDivide(x, y value) (quotient, rest value) {
+	if x[1].is(0) && y[1].is(0) {
+		return l.narrow(l.udiv(x[0], y[0])), l.narrow(l.urem(x[0], y[0]))
+	}
+	doubles, zero := floats{l, 64}, l.wideConstant(0)
+	y = l.chooseBoth(l.wideCompare(low.Equal, y, zero), l.wideConstant(1), y)
+	reciprocal := doubles.core(spec.OpFDiv, doubles.number(1-0x1p-50), l.fromWide(y, false, 64))
+	quotient, rest = zero, x
+	for range 2 {
+		guess := l.wholeToWide(doubles.gl(spec.GLFloor, doubles.core(spec.OpFMul, l.fromWide(rest, false, 64), reciprocal)))
+		quotient, rest = l.wideAdd(quotient, guess), l.wideSub(rest, l.wideMul(guess, y))
+	}
+	short := l.wideCompare(low.UAtLeast, rest, y)
+	return l.wideAdd(quotient, l.narrow(short)), l.chooseBoth(short, l.wideSub(rest, y), rest)
+}
+
 func (l *lowering) wideCompare(c low.Cond, x, y value) word {
 	if x[1].is(0) && y[1].is(0) && c >= low.SLess {
 		c += low.ULess - low.SLess
@@ -71,7 +113,7 @@ func (l *lowering) wideInteger(op alu.Name, x, y value) (result value, ok bool) 
 	case spec.OpSNegate:
 		return l.wideSub(l.wideConstant(0), x), true
 	case spec.OpIMul:
-		return value{l.mul(x[0], y[0]), l.add(l.mulHigh(x[0], y[0]), l.add(l.mul(x[0], y[1]), l.mul(x[1], y[0])))}, true
+		return l.wideMul(x, y), true
 	case spec.OpBitwiseAnd:
 		return both(l.and, x, y), true
 	case spec.OpBitwiseOr:
@@ -87,10 +129,10 @@ func (l *lowering) wideInteger(op alu.Name, x, y value) (result value, ok bool) 
 		return l.wideShr(x, l.saturated(y)), true
 	case spec.OpShiftRightArithmetic:
 		return both(l.xor, l.wideShr(both(l.xor, x, sign()), l.saturated(y)), sign()), true
-	case spec.OpUDiv, spec.OpSDiv:
-		return l.narrow(l.udiv(x[0], y[0])), x[1].is(0) && y[1].is(0)
-	case spec.OpUMod, spec.OpSRem, spec.OpSMod:
-		return l.narrow(l.urem(x[0], y[0])), x[1].is(0) && y[1].is(0)
+	case spec.OpUDiv, spec.OpSDiv, spec.OpUMod, spec.OpSRem, spec.OpSMod:
+		return l.wideDivision(op.Core, x, y), true
+	case spec.OpBitCount:
+		return l.narrow(l.add(l.bitCount(x[0]), l.bitCount(x[1]))), true
 	}
 	switch op.GL {
 	case spec.GLUMin:
@@ -102,7 +144,7 @@ func (l *lowering) wideInteger(op alu.Name, x, y value) (result value, ok bool) 
 	case spec.GLSMax:
 		return l.chooseBoth(l.wideCompare(low.SLess, x, y), y, x), true
 	case spec.GLSAbs:
-		return l.wideSub(both(l.xor, x, sign()), sign()), true
+		return l.wideNegateIf(l.sign(x[1]), x), true
 	}
 	return result, false
 }
