@@ -97,6 +97,26 @@ func TestStagedWritesDuringACall(t *testing.T) {
 	assert.NoError(t, backend.Close())
 }
 
+func TestUploadsBesideSubmittedCalls(t *testing.T) {
+	device := open(t, "swiftshader", vkdevice.Options{Validate: true, ActAsGPU: true})
+	exe, err := device.Load(inPlace(t, "void main() { for (int i = 0; i < 100000; i++) a[1] += a[0]; }"))
+	require.NoError(t, err)
+	current, err := device.NewBuffer(t.Context(), array.I32, 2)
+	require.NoError(t, err)
+	for i := range int32(20) {
+		pending, err := exe.Submit(t.Context(), nil, current)
+		require.NoError(t, err)
+		next, err := device.Upload(t.Context(), array.Of([]int32{i + 1, 0}, 2))
+		require.NoError(t, err)
+		require.NoError(t, pending.Wait())
+		got, err := current.Download(t.Context())
+		require.NoError(t, err)
+		require.EqualValues(t, 100000*i, got.Int(1))
+		current.Close()
+		current = next
+	}
+}
+
 // The loader hides a driver that is marked as MoltenVK is.
 func TestPortabilityDriversAreFound(t *testing.T) {
 	manifests, _ := filepath.Glob("/usr/share/vulkan/icd.d/lvp_icd*.json")

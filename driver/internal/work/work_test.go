@@ -53,9 +53,10 @@ func TestMatmulCostsItsMultiplyAdds(t *testing.T) {
 		require.NoError(t, err)
 		total := 0.0
 		for _, s := range p.Plan.Steps {
-			if s.Op == program.OpConst {
+			switch s.Op {
+			case program.OpConst:
 				constants[s.Out[0]] = s.Value
-			} else if s.Op == program.OpLaunch {
+			case program.OpLaunch:
 				grid := [3]int64{constants[s.In[0]], constants[s.In[1]], constants[s.In[2]]}
 				total += m.PerInvocation(grid, nil) * float64(grid[0]*grid[1]*grid[2]) * float64(k.WorkgroupSize[0]*k.WorkgroupSize[1])
 			}
