@@ -1,7 +1,6 @@
 package driver
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -70,12 +69,11 @@ func (d *Device) load(p *program.Program, parameters *Parameters) (*Executable, 
 		calls:             map[*Call]bool{},
 	}
 	for i, module := range modules {
-		k := p.Kernels[i]
-		k.RequireSubgroups(cmp.Or(k.SubgroupSize, p.Target.SubgroupSize), module) // older plans do not say
-		if err := checkSubgroups(d.target, p.Target, &k); err != nil {
-			return nil, kernelError(&k, err)
+		k := &kernel{Kernel: new(p.Kernels[i]), module: module, origin: i}
+		if err := k.fitSubgroups(d.target, p.Target); err != nil {
+			return nil, kernelError(k.Kernel, err)
 		}
-		e.kernels = append(e.kernels, &kernel{Kernel: &k, module: module, origin: i})
+		e.kernels = append(e.kernels, k)
 	}
 	err = d.do(context.Background(), func() error {
 		d.executables[e] = true

@@ -1,7 +1,6 @@
 package driver
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -56,20 +55,6 @@ func checkKernel(t *target.Target, k *program.Kernel) error {
 		if err != nil {
 			return err
 		}
-	}
-	return nil
-}
-
-// checkSubgroups returns an error unless the device t can give a kernel the subgroups that it needs.
-func checkSubgroups(t, compiledFor *target.Target, k *program.Kernel) error {
-	const advice = "compile it for this device or for vulkan1.1"
-	lo, hi := cmp.Or(t.MinSubgroupSize, t.SubgroupSize), cmp.Or(t.MaxSubgroupSize, t.SubgroupSize)
-	switch {
-	case k.SubgroupSize == 0:
-	case k.SubgroupSize < lo || k.SubgroupSize > hi:
-		return unsupported("it was compiled for %s, and the subgroup size is not %d on %s; %s", compiledFor.Name, k.SubgroupSize, t.Name, advice)
-	case lo == hi && t.MinSubgroupSize != 0 && !k.FullSubgroups && (compiledFor.MinSubgroupSize != lo || compiledFor.MaxSubgroupSize != hi):
-		return unsupported("%s fixes the size of subgroups only where they fill the rows of a workgroup; %s", t.Name, advice)
 	}
 	return nil
 }
