@@ -103,6 +103,10 @@ func printsNewerType(steps []Step) bool {
 
 // encode returns the module and the plan, given what storeGlobals returned.
 func (p *Program) encode(globals []storedGlobal, data [][]byte) (Files, error) {
+	// A driver would refuse a bad module too, but perhaps only on a user's machine.
+	if _, err := p.KernelModules(); err != nil {
+		return Files{}, fmt.Errorf("the program is invalid: %w", err)
+	}
 	words := p.SPIRV
 	if len(words) == 0 {
 		words = spvbin.Empty(spec.ExecutionModelGLCompute) // Vulkan wants an entry point in every module

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -86,8 +87,10 @@ func TestVersion2StaysReadable(t *testing.T) {
 func sampleWithSubgroups(least, most int) *Program {
 	t := target.Portable()
 	t.SubgroupSize, t.MinSubgroupSize, t.MaxSubgroupSize = 32, least, most
+	module := spvbin.Empty(spec.ExecutionModelGLCompute)
+	module[slices.Index(module, 6<<16|uint32(spec.OpExecutionMode))+3] = 64
 	return &Program{
-		Entry: "main", Target: t, SPIRV: spvbin.Empty(spec.ExecutionModelGLCompute),
+		Entry: "main", Target: t, SPIRV: module,
 		Kernels: []Kernel{{Name: "empty", WorkgroupSize: [3]int{64, 1, 1}, SubgroupSize: 32, FullSubgroups: true}},
 		Plan:    Plan{Steps: []Step{{Op: OpReturn}}},
 	}
@@ -245,4 +248,13 @@ func TestNewerElementTypesStayReadable(t *testing.T) {
 
 	p.Args[2].DType = array.C64
 	assert.ErrorContains(t, p.Validate(), "passed as a tensor")
+}
+
+func TestAnInvalidModuleIsNotWritten(t *testing.T) {
+	p, dir := sample(), t.TempDir()
+	p.SPIRV = p.SPIRV[:len(p.SPIRV)-1]
+	assert.ErrorContains(t, p.Save(filepath.Join(dir, "out.spv")), "bad SPIR-V")
+	written, err := os.ReadDir(dir)
+	require.NoError(t, err)
+	assert.Empty(t, written)
 }

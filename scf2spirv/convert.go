@@ -80,6 +80,7 @@ type converter struct {
 	texelViews       int
 	sharedArrays     int
 	hasBarrier       bool
+	usesSubgroups    bool
 	usesMatrices     bool
 	usesF32, usesF64 bool
 }
@@ -127,6 +128,9 @@ func (c *converter) run() *Kernel {
 		useVulkanModel(k.Module)
 	}
 
+	if size := c.target.SubgroupSize; size != 0 && (c.usesSubgroups || c.usesMatrices) {
+		k.SubgroupSize, k.FullSubgroups = size, k.WorkgroupSize[0]%size == 0
+	}
 	spirv.NewEntryPoint(top, spec.ExecutionModelGLCompute, c.function, c.inputs...)
 	spirv.NewExecutionMode(top, c.function, spec.ExecutionModeLocalSize, k.WorkgroupSize[:]...)
 	if c.usesF32 && c.keepsSpecials(ir.F32) {

@@ -55,6 +55,7 @@ func (c *converter) gpuOp(op *ir.Op) bool {
 		c.define(op, c.word(int64(c.kernel.WorkgroupSize[gpu.Axis(op)])))
 	case gpu.LaneID, gpu.SubgroupID, gpu.SubgroupSize, gpu.NumSubgroups:
 		c.require(op, c.target.SubgroupBasic, "subgroups")
+		c.usesSubgroups = true
 		c.define(op, c.builtIn(subgroupBuiltIns[op.Def], ir.I32))
 	case gpu.Barrier:
 		c.hasBarrier = true
@@ -91,6 +92,7 @@ func (c *converter) builtIn(which spec.BuiltIn, t *ir.Type) *ir.Value {
 }
 
 func (c *converter) inSubgroup(inst spec.Op, args ...*ir.Value) *ir.Value {
+	c.usesSubgroups = true
 	result := c.emit(inst, args[0].Type(), args...)
 	result.Op().SetAttr("execution_scope", spirv.Enum(spec.ScopeSubgroup))
 	return result

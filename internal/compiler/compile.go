@@ -71,16 +71,5 @@ func compile(module *ir.Op, opts Options, passes []pass.Pass) (p *program.Progra
 	if opts.Lines {
 		entry.SetAttr(plan.LinesAttr, ir.UnitAttr{})
 	}
-	if p, err = plan.Build(module, entry, opts.Target); err != nil {
-		return nil, err
-	}
-	// A driver would refuse a bad module too, but perhaps only on a user's machine.
-	modules, err := p.KernelModules()
-	if err != nil {
-		return nil, fmt.Errorf("internal error: the compiled program is invalid: %w", err)
-	}
-	for i, words := range modules {
-		p.Kernels[i].RequireSubgroups(opts.Target.SubgroupSize, words)
-	}
-	return p, nil
+	return plan.Build(module, entry, opts.Target)
 }
