@@ -14,6 +14,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -101,14 +102,10 @@ func run(ctx context.Context, o options, prompt string, out, report io.Writer) (
 		fresh, text = []int{token}, words.decode(token)
 	}
 	_, err = fmt.Fprintln(out, text)
-	// The first token comes with the prompt, and for the second the driver compiles kernels.
-	if len(times) > 2 {
-		var total time.Duration
-		for _, t := range times[2:] {
-			total += t
-		}
-		_, _ = fmt.Fprintf(report, "%s: loaded in %.2f s, first token in %.2f s, then %.1f tokens/s\n",
-			device.Target().Name, loading.Seconds(), times[0].Seconds(), float64(len(times)-2)/total.Seconds())
+	if len(times) > 1 {
+		median := slices.Sorted(slices.Values(times[1:]))[(len(times)-1)/2]
+		_, _ = fmt.Fprintf(report, "%s: loaded in %.2f s, first token in %.2f s, then %.1f tokens/s (median)\n",
+			device.Target().Name, loading.Seconds(), times[0].Seconds(), 1/median.Seconds())
 	}
 	return err
 }

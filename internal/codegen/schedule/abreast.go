@@ -52,7 +52,7 @@ func (s *Schedule) packsAbreast(k *kernel.Kernel, o *pattern) (packed, late bool
 		}
 	}
 	small := elements*growth <= MaxCopy/16
-	if s.Pack && o.packable && (growth <= maxGrowth || small) && (!o.parameter || s.Tile[s.Across[0]] == parameterTile) {
+	if s.Pack && o.packable && (growth <= maxGrowth || small) && (!o.shared || s.Tile[s.Across[0]] == sharedTile) {
 		return true, false
 	}
 	late = s.Repack && o.repackable && (growth <= 2 || small)
@@ -80,9 +80,9 @@ func (s *Schedule) Sides(k *kernel.Kernel, stage *kernel.Stage) (passing, kept [
 // abreast adapts a starting point of the search.
 func (m *model) abreast(s *Schedule) (starts []*Schedule) {
 	s.Abreast, s.Interleave = true, false
-	if len(s.Across) == 1 && !s.Rows(m.k) && slices.Contains(m.tileSizes[s.Across[0]], parameterTile) &&
-		slices.ContainsFunc(m.patterns, func(o pattern) bool { return o.parameter && o.Uses(s.Across[0]) }) {
-		s.Tile[s.Across[0]] = parameterTile
+	if len(s.Across) == 1 && !s.Rows(m.k) && slices.Contains(m.tileSizes[s.Across[0]], sharedTile) &&
+		slices.ContainsFunc(m.patterns, func(o pattern) bool { return o.shared && o.Uses(s.Across[0]) }) {
+		s.Tile[s.Across[0]] = sharedTile
 	}
 	if starts = append(starts, s); len(s.Across) == 1 && slices.ContainsFunc(m.patterns, func(o pattern) bool {
 		return o.repackable && !o.packable && o.Uses(s.Across[0]) && !s.Rows(m.k)

@@ -292,6 +292,9 @@ func (m *model) cost(s *Schedule) float64 {
 	if budget := m.target.LoopBudget; budget > 0 && sh.steps*(sh.trips+1)*m.passes(&sh) > float64(budget) {
 		time *= 4
 	}
+	if m.strays() {
+		time *= 16
+	}
 	if excess > 1 {
 		return hopeless * excess
 	}

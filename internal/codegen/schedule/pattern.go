@@ -6,7 +6,6 @@ import (
 
 	"github.com/spvgen/spvgen/internal/codegen/kernel"
 	"github.com/spvgen/spvgen/internal/core/linear"
-	"github.com/spvgen/spvgen/internal/core/weights"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -23,12 +22,12 @@ type pattern struct {
 	// streamed is set if the buffer is too large for the cache, and each element is used at one point.
 	streamed                    bool
 	packable, repackable, texel bool
-	// parameter is set if a packable operand is bound when the program is loaded.
-	parameter bool
+	// shared is set for a packable operand that is a [sharedMatrix].
+	shared bool
 }
 
 func (o pattern) equal(p pattern) bool {
-	return o.whole == p.whole && o.packable == p.packable && o.parameter == p.parameter && o.repackable == p.repackable && o.texel == p.texel && o.Write == p.Write && o.width == p.width &&
+	return o.whole == p.whole && o.packable == p.packable && o.shared == p.shared && o.repackable == p.repackable && o.texel == p.texel && o.Write == p.Write && o.width == p.width &&
 		slices.Equal(o.traded, p.traded) && o.Offset.Equal(p.Offset) && slices.EqualFunc(o.Strides, p.Strides, linear.Expr.Equal)
 }
 
@@ -54,7 +53,7 @@ func (l level) stride() int64 {
 func (p *planner) pattern(stage *kernel.Stage, a *kernel.Access, o *kernel.Operand) pattern {
 	elem, written := a.Root.Type().Elem(), p.k.Writes(a.Root)
 	result := pattern{Access: a, width: LoadWidth(elem), packable: packable(p.k, a, p.target), whole: stage.Inner && (!a.Write || !stage.Reduces)}
-	result.repackable, result.parameter = repackable(p.k, a, p.target), result.packable && weights.IsParameter(a.Root)
+	result.repackable, result.shared = repackable(p.k, a, p.target), result.packable && sharedMatrix(p.k, a)
 	if o != nil && !written && Vectorizable(o.Value.Type()) {
 		result.traded = o.Loops
 	}
