@@ -52,11 +52,18 @@ func (s *Schedule) packsAbreast(k *kernel.Kernel, o *pattern) (packed, late bool
 		}
 	}
 	small := elements*growth <= MaxCopy/16
-	if s.Pack && o.packable && (growth <= maxGrowth || small) && (!o.shared || s.Tile[s.Across[0]] == sharedTile) {
+	if s.Pack && o.packable && (growth <= maxGrowth || small) && (!o.shared || s.suitsPanels(k, o)) {
 		return true, false
 	}
 	late = s.Repack && o.repackable && (growth <= 2 || small)
 	return late, late
+}
+
+// suitsPanels reports whether the tile can read an operand that is packed in panels of one vector. It must not reach past the last.
+// Several streams of memory are slower than one, which only pays if several rows use what they bring.
+func (s *Schedule) suitsPanels(k *kernel.Kernel, o *pattern) bool {
+	size, reused := k.Loops[s.Across[0]].Size.C, slices.ContainsFunc(k.Outer(), func(loop int) bool { return !o.Uses(loop) })
+	return s.Tile[s.Across[0]] == 1 || reused && s.padded(size) == ceilDiv(size, s.Lanes)*s.Lanes
 }
 
 // Sides parts the outer loops of a reduction into those that the lanes' own operand moves with, and the others. The values of
@@ -80,10 +87,6 @@ func (s *Schedule) Sides(k *kernel.Kernel, stage *kernel.Stage) (passing, kept [
 // abreast adapts a starting point of the search.
 func (m *model) abreast(s *Schedule) (starts []*Schedule) {
 	s.Abreast, s.Interleave = true, false
-	if len(s.Across) == 1 && !s.Rows(m.k) && slices.Contains(m.tileSizes[s.Across[0]], sharedTile) &&
-		slices.ContainsFunc(m.patterns, func(o pattern) bool { return o.shared && o.Uses(s.Across[0]) }) {
-		s.Tile[s.Across[0]] = sharedTile
-	}
 	if starts = append(starts, s); len(s.Across) == 1 && slices.ContainsFunc(m.patterns, func(o pattern) bool {
 		return o.repackable && !o.packable && o.Uses(s.Across[0]) && !s.Rows(m.k)
 	}) {

@@ -32,18 +32,16 @@ func packable(k *kernel.Kernel, a *kernel.Access, t *target.Target) bool {
 
 // sharedMatrix reports whether an operand of a product is a named parameter. Functions that read one in different ways, such as for
 // one token and for many, must agree on its layout for the device to hold it once. So the layout follows from the target alone:
-// where the lanes are abreast it is packed, with a tile of sharedTile along their loop, and elsewhere it stays as it is.
+// where the lanes are abreast it is packed in panels of one vector, of which a tile may take several, and elsewhere it stays as it is.
 func sharedMatrix(k *kernel.Kernel, a *kernel.Access) bool {
 	return k.Kind() == linalg.KindContraction && !k.IsChain() && weights.IsParameter(a.Root)
 }
 
-const sharedTile = 4
-
-// strays reports whether the latest schedule wants a shared matrix in another layout than that, though its rows fill such a tile.
+// strays reports whether the latest schedule wants a shared matrix in another layout than that, though its rows fill a vector.
 func (m *model) strays() bool {
 	for i := range m.patterns {
 		o, t := &m.patterns[i], &m.latest.transfers[i]
-		fills := func(loop int) bool { return o.Uses(loop) && m.size[loop] >= float64(sharedTile*m.target.SubgroupSize) }
+		fills := func(loop int) bool { return o.Uses(loop) && m.size[loop] >= float64(m.target.SubgroupSize) }
 		if o.shared && (!t.Packed || t.Late) && slices.ContainsFunc(m.outer, fills) {
 			return true
 		}

@@ -31,9 +31,12 @@ func (e *emitter) packAbreast(b *ir.Builder, a *kernel.Access) *packing {
 		}
 	}
 	width := e.s.Tile[along] * e.s.Lanes
+	if e.plan.Of(a).Thin {
+		width = e.s.Lanes
+	}
 	prepend(along, 1, linear.Const(width))
 	whole(e.k.Inner())
-	prepend(along, width, e.tilesAbreast(b))
+	prepend(along, width, linear.CeilDiv(b, e.k.Loops[along].Size, linear.Const(width)))
 	whole(e.k.Outer())
 	if p.size = stride; !e.plan.Of(a).Late {
 		p.root = weights.Gather(b, a.Root, layout)
