@@ -23,6 +23,7 @@ import (
 
 // compileFlags are the flags of every command that compiles.
 type compileFlags struct {
+	modelFlags
 	entry     string
 	level     uint8
 	demoteF64 bool
@@ -33,6 +34,7 @@ type compileFlags struct {
 }
 
 func (f *compileFlags) register(cmd *cobra.Command) {
+	f.modelFlags.register(cmd)
 	cmd.Flags().StringVar(&f.entry, "entry", "", "the `function` to compile (default main, or else the only public one)")
 	cmd.Flags().Uint8VarP(&f.level, "opt-level", "O", 1, "at `level` 0 there is no fusion or tiling")
 	cmd.Flags().BoolVar(&f.demoteF64, "demote-f64", false, "compute f64 as f32 where the device lacks it")
@@ -59,10 +61,11 @@ func (f *compileFlags) options(t *target.Target) (compiler.Options, error) {
 
 // files returns the paths that the flags and a --target have the compiler read.
 func (f *compileFlags) files(targetName string) []string {
+	files := slices.Concat([]string{f.tuning}, f.scripts, f.modelFlags.files())
 	if slices.ContainsFunc(target.Presets(), func(t *target.Target) bool { return t.Name == targetName }) {
-		return append([]string{f.tuning}, f.scripts...)
+		return files
 	}
-	return append([]string{f.tuning, targetName}, f.scripts...)
+	return append(files, targetName)
 }
 
 // compile uses up the module.
@@ -92,18 +95,18 @@ func compileCommand() *cobra.Command {
 			return cmp.Or(watcher.Check(), shader.check(cmd), out.checkGiven())
 		}),
 		RunE: action(func(_ *cobra.Command, args []string) error {
-			if err := out.check(append(flags.files(targetName), args[0]), !shader.on); err != nil {
+			if err := out.check(append(flags.files(targetName), sourceFiles(args[0])...), !shader.on); err != nil {
 				return err
 			}
 			t, err := target.Load(targetName)
 			if err != nil {
 				return err
 			}
-			name, source, err := readInput(args[0])
+			src, _, err := flags.read(args[0], nil)
 			if err != nil {
 				return err
 			}
-			module, err := watcher.Parse(name, source)
+			module, err := watcher.Read(src.parse)
 			if err != nil {
 				return err
 			}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spvgen/spvgen/internal/device/standalone"
 	"github.com/spvgen/spvgen/internal/tools/explain"
-	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/target"
 )
 
@@ -18,7 +17,7 @@ func explainCommand() *cobra.Command {
 		Short: "Show how a function is compiled, as one web page",
 		Args:  cobra.MatchAll(oneFile, func(cmd *cobra.Command, _ []string) error { return shader.check(cmd) }),
 		RunE: action(func(_ *cobra.Command, args []string) error {
-			if err := checkOutputs(append(flags.files(targetName), args[0]), output); err != nil {
+			if err := checkOutputs(append(flags.files(targetName), sourceFiles(args[0])...), output); err != nil {
 				return err
 			}
 			t, err := target.Load(targetName)
@@ -29,11 +28,11 @@ func explainCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			name, source, err := readInput(args[0])
+			src, _, err := flags.read(args[0], nil)
 			if err != nil {
 				return err
 			}
-			module, err := ir.Parse(name, source)
+			module, err := src.parse()
 			if err != nil {
 				return err
 			}
@@ -41,7 +40,7 @@ func explainCommand() *cobra.Command {
 			if shader.apply(module, &options) {
 				choices = &shader.Options
 			}
-			page, err := explain.Page(module, explain.Source{Name: name, Text: source}, options, choices)
+			page, err := explain.Page(module, explain.Source{Name: src.name, Text: src.text}, options, choices)
 			if err != nil {
 				return err
 			}

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"archive/zip"
 	"errors"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -28,7 +30,7 @@ func TestScripts(t *testing.T) {
 	require.NoError(t, err)
 	testscript.Run(t, testscript.Params{
 		Dir:  "testdata",
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "utf16": saveAsUTF16, "zip": zipFiles},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "utf16": saveAsUTF16, "zip": zipFiles, "model": unpackModel},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("EXAMPLES", examples)
 			env.Setenv("HOME", env.WorkDir)
@@ -38,6 +40,15 @@ func TestScripts(t *testing.T) {
 			return nil
 		},
 	})
+}
+
+// unpackModel is the script command "model NAME", which makes a folder of that name with one of package onnx's test models.
+func unpackModel(ts *testscript.TestScript, _ bool, args []string) {
+	archive, err := zip.OpenReader("../../onnx/testdata/cases.zip")
+	ts.Check(err)
+	folder, err := fs.Sub(archive, args[0])
+	ts.Check(err)
+	ts.Check(errors.Join(os.CopyFS(ts.MkAbs(args[0]), folder), archive.Close()))
 }
 
 // exits is the script command "exits CODE PROGRAM ARGUMENT...".

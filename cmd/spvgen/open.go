@@ -65,7 +65,7 @@ func (f *sessionFlags) open(s *session) (err error) {
 // prepareAnywhere lets auto go on to a software driver with a shader or a compiled program that the executor cannot compile.
 func (f *sessionFlags) prepareAnywhere(s *session) error {
 	err := f.prepare(s)
-	if !s.preferred || s.source != nil {
+	if !s.preferred || s.text != nil {
 		return err
 	}
 	if err == nil && s.executable.Interpreted(context.Background()) == nil || err != nil && !errors.Is(err, errors.ErrUnsupported) {

@@ -19,7 +19,7 @@ import (
 // output is a result or a memref argument. It has its array once the call is over.
 type output struct {
 	outputs.Output
-	// aliases are the names of a shader's binding.
+	// aliases are the names of a shader's binding, or of a model's output.
 	aliases []string
 	// main is set for a result, and for a binding that a shader can write.
 	main bool

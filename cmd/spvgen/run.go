@@ -24,7 +24,7 @@ func runCommand() *cobra.Command {
 	var flags runFlags
 	cmd := &cobra.Command{
 		Use:     "run FILE",
-		Short:   "Run a function from MLIR or from a compiled .spv, or any compute shader",
+		Short:   "Run a function from MLIR, ONNX or a compiled .spv, or any compute shader",
 		Args:    oneFile,
 		PreRunE: func(cmd *cobra.Command, _ []string) error { return flags.expect.check(cmd) },
 		RunE: action(func(cmd *cobra.Command, args []string) error {
@@ -128,6 +128,9 @@ func (s *session) outputs() (list outputList) {
 		o := &output{Output: outputs.Output{Name: name}, main: i < len(s.program.Results)}
 		if s.shader != nil {
 			s.describeArgument(o, i)
+		}
+		if s.model != nil {
+			o.aliases = []string{s.model.Outputs()[i].Name}
 		}
 		list = append(list, o)
 	}

@@ -41,25 +41,24 @@ func (f *sessionFlags) register(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.device, "device", "auto", "the `device`: auto, swiftshader, lavapipe, opengl, go, an index, or part of a name")
 	cmd.Flags().StringArrayVar(&f.inputs, "input", nil,
 		"the `value` of the next argument: @a.npy, @all.npz, @all.npz:NAME, @a.png, @a.bin, 2x2xf32=1,2,3,4, f32=0.5, or 8x8xf32 for random (default all random); "+
-			"for a shader, NAME= may come first")
+			"for a shader or an ONNX model, NAME= may come first")
 }
 
 // files returns every path that a session on the file at path reads.
 func (f *sessionFlags) files(path string) []string {
-	files := append(f.compileFlags.files(f.target), path)
+	files := append(f.compileFlags.files(f.target), sourceFiles(path)...)
 	if strings.HasSuffix(path, ".spv") {
 		files = append(files, program.PlanPath(path), program.DataPath(path))
 	}
 	for _, input := range f.inputs {
-		files = append(files, splitValue(input, f.foreign.grid.given).path())
+		files = append(files, splitValue(input, f.foreign.grid.given || isModel(path)).path())
 	}
 	return files
 }
 
 // session is a program that is loaded on a device, and its arguments.
 type session struct {
-	name   string
-	source []byte         // nil for a program that was already compiled
+	source                // its text is nil for a program that was already compiled
 	module *ir.Op         // as it was before compiling, if keepModule is set
 	shader *shader.Shader // set for a shader from another compiler
 
@@ -79,19 +78,24 @@ type session struct {
 
 // withSession loads the program in a file, and calls work.
 func (f *sessionFlags) withSession(path string, work func(*session) error) (err error) {
-	s := &session{name: path}
+	s := &session{source: source{name: path}}
 	switch s.shader, err = f.foreign.load(path); {
 	case err != nil, s.shader != nil:
 	case strings.HasSuffix(path, ".spv"):
 		s.program, err = f.loadCompiled(path)
 	default:
-		s.name, s.source, err = readInput(path)
+		s.source, s.args, err = f.read(path, f.inputs)
 	}
 	if err != nil {
 		return err
 	}
-	if len(f.scripts) > 0 && s.source == nil {
+	if len(f.scripts) > 0 && s.text == nil {
 		return fmt.Errorf("--transform needs a source, and %s is compiled already", path)
+	}
+	if s.model == nil {
+		if err = f.checkUnused(path); err != nil {
+			return err
+		}
 	}
 	if err = f.open(s); err != nil {
 		return err
@@ -126,7 +130,7 @@ func (f *sessionFlags) prepare(s *session) (err error) {
 	}
 	if s.program == nil {
 		start := time.Now()
-		module, err := ir.Parse(s.name, s.source)
+		module, err := s.parse()
 		if err != nil {
 			return err
 		}
@@ -145,6 +149,9 @@ func (f *sessionFlags) prepare(s *session) (err error) {
 		s.args, err = s.program.RandomArgs(randomDynamicSize)
 		return err
 	}
+	if s.model != nil {
+		return s.program.CheckArgs(s.args)
+	}
 	inputs, err := readInputs(f.inputs, s.program)
 	s.args = arraysOf(inputs)
 	return err
@@ -153,10 +160,10 @@ func (f *sessionFlags) prepare(s *session) (err error) {
 // withSourceLine gives a failure at run time the line and the caret that the compiler's errors have.
 func (s *session) withSourceLine(err error) error {
 	failed, ok := errors.AsType[*driver.Error](err)
-	if !ok || s.source == nil {
+	if !ok || s.text == nil || s.model != nil {
 		return err
 	}
-	if module, parseErr := ir.Parse(s.name, s.source); parseErr == nil {
+	if module, parseErr := s.parse(); parseErr == nil {
 		for op := range module.Walk() {
 			if op.Loc.String() == failed.Loc {
 				return op.Loc.Errorf("%s", failed.Text)

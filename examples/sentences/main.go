@@ -1,7 +1,7 @@
-// Sentences prints how close in meaning its arguments are, by a sentence encoder that runs on Vulkan.
+// Sentences prints how close in meaning its arguments are, by a sentence encoder.
 //
-//	spvgen-export sentence-transformers/all-MiniLM-L6-v2 --dynamic -o minilm
-//	go run ./examples/sentences -model minilm "A cat sleeps." "The kitten naps." "Rates went up."
+//	hf download Xenova/all-MiniLM-L6-v2 onnx/model.onnx vocab.txt --local-dir minilm
+//	go run ./examples/sentences -model minilm/onnx/model.onnx "A cat sleeps." "The kitten naps." "Rates went up."
 package main
 
 import (
@@ -18,28 +18,50 @@ import (
 	"github.com/spvgen/spvgen"
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver"
+	"github.com/spvgen/spvgen/onnx"
 )
 
 func main() {
-	folder := flag.String("model", "minilm", "the folder that spvgen-export wrote, with --dynamic")
+	path := flag.String("model", "minilm/onnx/model.onnx", "an ONNX file, or the folder that spvgen-export wrote with --dynamic")
+	vocab := flag.String("vocab", "", "the tokens, one on each line (default vocab.txt, beside the model or one folder up)")
 	device := flag.String("device", "auto", "the device")
 	flag.Parse()
 	log.SetFlags(0)
-	if err := run(*folder, *device, flag.Args()); err != nil {
+	if err := run(*path, *vocab, *device, flag.Args()); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(folder, deviceName string, sentences []string) (err error) {
+// sourceAt returns the model at a path, and its folder.
+func sourceAt(path string) (spvgen.Source, string, error) {
+	if filepath.Ext(path) == ".onnx" {
+		return onnx.File(path), filepath.Dir(path), nil
+	}
+	name := filepath.Join(path, "model.mlir")
+	text, err := os.ReadFile(name)
+	return spvgen.MLIR(name, text), path, err
+}
+
+func readWords(path, folder string) ([]byte, error) {
+	if path != "" {
+		return os.ReadFile(path)
+	}
+	words, err := os.ReadFile(filepath.Join(folder, "vocab.txt"))
+	if errors.Is(err, os.ErrNotExist) {
+		return os.ReadFile(filepath.Join(folder, "..", "vocab.txt"))
+	}
+	return words, err
+}
+
+func run(path, vocab, deviceName string, sentences []string) (err error) {
 	if len(sentences) < 2 {
 		return errors.New("give at least two sentences")
 	}
-	words, err := os.ReadFile(filepath.Join(folder, "vocab.txt"))
+	source, folder, err := sourceAt(path)
 	if err != nil {
 		return err
 	}
-	source := filepath.Join(folder, "model.mlir")
-	text, err := os.ReadFile(source)
+	words, err := readWords(vocab, folder)
 	if err != nil {
 		return err
 	}
@@ -48,7 +70,7 @@ func run(folder, deviceName string, sentences []string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, device.Close()) }()
-	model, err := spvgen.Load(device, spvgen.MLIR(source, text), spvgen.Options{})
+	model, err := spvgen.Load(device, source, spvgen.Options{})
 	if err != nil {
 		return err
 	}

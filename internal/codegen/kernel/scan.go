@@ -84,7 +84,8 @@ func (s *Stage) scanCombiner() *Combiner {
 //	total += x[rest];   y[rest] = total
 func splitScan(s *Stage, views *view.Cache, parts, points int64) {
 	loop := slices.Index(s.Iterators, linalg.Reduction)
-	if !s.canCut(loop) {
+	// The totals have no trail, so only an input can give them the range of the loop.
+	if !s.canCut(loop) || !slices.ContainsFunc(s.Maps[:len(s.Inputs)], func(m *ir.AffineMap) bool { return m.UsesDim(loop) }) {
 		return
 	}
 	sp, terms := newSplitter(s, s.scanCombiner(), views, loop)

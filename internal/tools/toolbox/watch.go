@@ -34,9 +34,14 @@ func (w *Watcher) Check() error {
 
 // Parse starts the clock, and parses a source.
 func (w *Watcher) Parse(name string, source []byte) (*ir.Op, error) {
+	return w.Read(func() (*ir.Op, error) { return ir.Parse(name, source) })
+}
+
+// Read is Parse for any kind of source.
+func (w *Watcher) Read(parse func() (*ir.Op, error)) (*ir.Op, error) {
 	w.mark = time.Now()
 	defer w.Charge("Parser")
-	return ir.Parse(name, source)
+	return parse()
 }
 
 func (w *Watcher) print(op *ir.Op) string {
