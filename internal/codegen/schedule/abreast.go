@@ -59,13 +59,6 @@ func (s *Schedule) packsAbreast(k *kernel.Kernel, o *pattern) (packed, late bool
 	return late, late
 }
 
-// suitsPanels reports whether the tile can read an operand that is packed in panels of one vector. It must not reach past the last.
-// Several streams of memory are slower than one, which only pays if several rows use what they bring.
-func (s *Schedule) suitsPanels(k *kernel.Kernel, o *pattern) bool {
-	size, reused := k.Loops[s.Across[0]].Size.C, slices.ContainsFunc(k.Outer(), func(loop int) bool { return !o.Uses(loop) })
-	return s.Tile[s.Across[0]] == 1 || reused && s.padded(size) == ceilDiv(size, s.Lanes)*s.Lanes
-}
-
 // Sides parts the outer loops of a reduction into those that the lanes' own operand moves with, and the others. The values of
 // the side with the smaller tile are kept in registers, while those of the other pass.
 func (s *Schedule) Sides(k *kernel.Kernel, stage *kernel.Stage) (passing, kept []int) {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spvgen/spvgen/internal/codegen/kernel"
 	"github.com/spvgen/spvgen/internal/core/weights"
-	"github.com/spvgen/spvgen/linalg"
 	"github.com/spvgen/spvgen/target"
 )
 
@@ -27,26 +26,7 @@ func packable(k *kernel.Kernel, a *kernel.Access, t *target.Target) bool {
 	others := slices.ContainsFunc(k.Accesses(), func(b *kernel.Access) bool { return b != a && b.Root == a.Root })
 	return a.Whole && a.InBounds && a.Offset.IsConst() && LoadWidth(elem) > 1 && !others && bytes*maxGrowth <= float64(t.MaxBindingBytes) &&
 		slices.ContainsFunc(k.Inner(), a.Uses) && slices.ContainsFunc(k.Outer(), a.Uses) && weights.IsConstant(a.Root) &&
-		(t.Abreast || !sharedMatrix(k, a))
-}
-
-// sharedMatrix reports whether an operand of a product is a named parameter. Functions that read one in different ways, such as for
-// one token and for many, must agree on its layout for the device to hold it once. So the layout follows from the target alone:
-// where the lanes are abreast it is packed in panels of one vector, of which a tile may take several, and elsewhere it stays as it is.
-func sharedMatrix(k *kernel.Kernel, a *kernel.Access) bool {
-	return k.Kind() == linalg.KindContraction && !k.IsChain() && weights.IsParameter(a.Root)
-}
-
-// strays reports whether the latest schedule wants a shared matrix in another layout than that, though its rows fill a vector.
-func (m *model) strays() bool {
-	for i := range m.patterns {
-		o, t := &m.patterns[i], &m.latest.transfers[i]
-		fills := func(loop int) bool { return o.Uses(loop) && m.size[loop] >= float64(m.target.SubgroupSize) }
-		if o.shared && (!t.Packed || t.Late) && slices.ContainsFunc(m.outer, fills) {
-			return true
-		}
-	}
-	return false
+		(t.CPU || !sharedMatrix(k, a))
 }
 
 func (p *planner) packable() bool {

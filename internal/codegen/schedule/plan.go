@@ -27,8 +27,8 @@ type Transfer struct {
 	// Packed is set if they come from a copy of a constant, rearranged for this schedule.
 	// Late is set if the operand is no constant, so that a launch makes the copy.
 	Packed, Late bool
-	// Thin is set if the copy for lanes abreast has panels of one vector, whatever the tile.
-	Thin bool
+	// Fixed is set if the copy has the layout that all functions share, whatever the tile.
+	Fixed bool
 	// Shared is set if each lane loads and decodes a part of the operand, and hands it round by shuffles.
 	Shared bool
 	footprint
@@ -138,8 +138,10 @@ func (p *planner) plan(s *Schedule) *Plan {
 			Shared: s.Share >= 0 && !rows && slices.Contains(o.traded, s.Share) && !overlap(s.Across, o.traded)}
 		if s.Abreast {
 			t.Packed, t.Late = s.packsAbreast(p.k, o)
-			t.Thin = o.shared && t.Packed && !t.Late
+		} else if o.shared {
+			t.Packed = t.Packed && s.suitsBlocks(p.k, o)
 		}
+		t.Fixed = o.shared && t.Packed && !t.Late
 		t.footprint = p.footprint(o, s, t)
 		switch {
 		case s.Abreast:

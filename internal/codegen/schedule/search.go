@@ -96,6 +96,7 @@ func (m *model) families() (starts []*Schedule) {
 				s.Tile[loop] = l.Size.C
 			}
 		}
+		m.suitShared(s)
 		if m.target.Abreast {
 			if starts = append(starts, m.abreast(s)...); !s.Rows(m.k) {
 				return

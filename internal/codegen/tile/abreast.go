@@ -31,7 +31,7 @@ func (e *emitter) packAbreast(b *ir.Builder, a *kernel.Access) *packing {
 		}
 	}
 	width := e.s.Tile[along] * e.s.Lanes
-	if e.plan.Of(a).Thin {
+	if e.plan.Of(a).Fixed {
 		width = e.s.Lanes
 	}
 	prepend(along, 1, linear.Const(width))

@@ -41,16 +41,22 @@ func (e *emitter) pack(b *ir.Builder, a *kernel.Access) *packing {
 		}
 		stride, units[loop] = stride*size, units[loop]*size
 	}
+	together := func(loop int) int64 {
+		if e.plan.Of(a).Fixed {
+			return e.s.SharedBlock(e.k, a, loop)
+		}
+		return e.s.Consecutive(e.k, loop)
+	}
 	// places adds what is left of the blocks, as far as the room goes.
 	places := func(room int64) {
 		for _, loop := range slices.Backward(loops) {
-			left := e.s.Consecutive(e.k, loop) / units[loop]
+			left := together(loop) / units[loop]
 			prepend(loop, linear.GCD(left, room/stride))
 		}
 	}
 	if loop := e.laneLoop(a); loop >= 0 {
 		places(schedule.LoadWidth(a.Root.Type().Elem()))
-		within, block := units[loop], e.s.Consecutive(e.k, loop)
+		within, block := units[loop], together(loop)
 		units[loop] = block
 		prepend(loop, e.s.Lanes)
 		units[loop] = within
