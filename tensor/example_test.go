@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"log"
 	"path/filepath"
+	"slices"
 
 	"github.com/spvgen/spvgen"
+	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver"
 	"github.com/spvgen/spvgen/tensor"
+	"github.com/spvgen/spvgen/weights"
 )
 
 // show computes and prints an expression that has no inputs.
@@ -102,4 +105,76 @@ func ExampleError() {
 		fmt.Println(filepath.Base(misuse.File), misuse.Op, misuse.Shapes, misuse.Reason)
 	}
 	// Output: example_test.go MatMul [[2 3] [4 5]] the sizes 3 and 4 do not match
+}
+
+func ExampleWeight() {
+	check := func(err error) {
+		if err != nil {
+			log.Fatal(err)
+		}
+	}
+	device, err := driver.Open("go")
+	check(err)
+	const path, name = "../weights/testdata/formats.gguf", "Q4_K"
+
+	file, err := weights.Open(path)
+	check(err)
+	stored, err := file.Tensor(name)
+	check(err)
+	layer := func(rows int) *tensor.Function {
+		x := tensor.Input[float32](rows, stored.Shape[1])
+		return tensor.Func(x).Returns(x.MatMul(tensor.Weight(stored).Transpose()))
+	}
+	options := spvgen.Options{Parameters: device.NewParameters(file)}
+	prefill, err := spvgen.Load(device, layer(tensor.Dynamic), options) // uploads the matrix
+	check(err)
+	decode, err := spvgen.Load(device, layer(1), options) // finds it there
+	check(err)
+	file.Close()
+
+	for _, function := range []*driver.Executable{prefill, decode} {
+		results, err := function.Call(context.Background(), array.Of(slices.Repeat([]float32{1}, 512), 1, 512))
+		check(err)
+		fmt.Printf("%.1f\n", results[0].Float(0))
+	}
+	check(device.Close())
+	// Output:
+	// 98.6
+	// 98.6
+}
+
+func ExampleState() {
+	cache, used := tensor.State[float32]("cache", 4096, 64), tensor.State[int32]("used")
+	row := tensor.Input[float32](1, 64)
+	filled, count := cache.Update(0, used, row), used.AddScalar(1)
+	seen := filled.SliceBetween(0, tensor.Scalar[int32](0), count)
+	step := tensor.Func(row).Returns(tensor.Attention(row, seen, seen, tensor.AttentionOptions{})).Sets(cache, filled).Sets(used, count)
+
+	device, err := driver.Open("go")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = device.Close() }()
+	exe, err := spvgen.Load(device, step, spvgen.Options{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, value := range []float32{6, 3, 0} {
+		results, err := exe.Call(context.Background(), array.Of(slices.Repeat([]float32{value}, 64), 1, 64))
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Printf("%.2f\n", results[0].Float(0))
+	}
+	// Output:
+	// 6.00
+	// 6.00
+	// 3.00
+}
+
+func ExampleLoop() {
+	a, b := tensor.Scalar[int32](0), tensor.Scalar[int32](1)
+	tensor.Loop(tensor.Scalar[int32](10), func(i tensor.Expr[int32]) { a, b = b, a.Add(b) }, &a, &b)
+	show(a)
+	// Output: 55
 }

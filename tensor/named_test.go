@@ -93,19 +93,23 @@ func (c *counting) Parameter(name string) (array.DType, []int, io.ReaderAt, erro
 }
 
 func TestFunctionsShareOneCopyOfAParameter(t *testing.T) {
-	const rows, columns = 300, 96
-	g := randomGrid(t, 1, rows, columns)
+	const rows, columns = 317, 96
+	g, bytes := randomGrid(t, 1, rows, columns), make([]int8, rows*columns)
+	for i, v := range g.data {
+		bytes[i] = int8(100 * v)
+		g.data[i] = float32(bytes[i])
+	}
 	linear := func(tokens int) *tensor.Function {
-		x := in(tokens, columns)
-		return tensor.Func(x).Returns(tensor.Einsum("mk,nk->mn", x, tensor.Parameter[float32]("layer.0/w", rows, columns)))
+		x, w := in(tokens, columns), tensor.Parameter[int8]("layer.0/w", rows, columns)
+		return tensor.Func(x).Returns(tensor.Einsum("mk,nk->mn", x, tensor.Cast[float32](w)))
 	}
 	devices.Each(t, func(t *testing.T, device *driver.Device) {
-		source := &counting{Arrays: driver.Arrays{"layer.0/w": array.Of(g.data, g.shape...)}}
+		source := &counting{Arrays: driver.Arrays{"layer.0/w": array.Of(bytes, g.shape...)}}
 		parameters := device.NewParameters(source)
 		one, many := bound(t, parameters, linear(1)), bound(t, parameters, linear(8))
 		assert.Equal(t, 1, source.asked)
 		for exe, x := range map[*driver.Executable]grid{one: randomGrid(t, 2, 1, columns), many: randomGrid(t, 3, 8, columns)} {
-			spvgentest.Near(t, results(t, exe, array.Of(x.data, x.shape...))[0], product(x, g), array.Tolerance{Abs: 1e-4})
+			spvgentest.Near(t, results(t, exe, array.Of(x.data, x.shape...))[0], product(x, g), array.Tolerance{Abs: 1e-2})
 			exe.Close()
 		}
 		bound(t, parameters, linear(1))

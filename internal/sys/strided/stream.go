@@ -5,40 +5,47 @@ import (
 	"slices"
 )
 
-// pieceBytes is how much a [Stream] rearranges at a time.
-const pieceBytes = 1 << 20
+const (
+	// pieceBytes is how much a [Stream] rearranges at a time.
+	pieceBytes = 1 << 20
+	// Each piece of a transpose takes elements from all over its source. A source up to wholeBytes is then read whole.
+	// A larger one is read again for each of a few pieces, in as many windows.
+	wholeBytes, passes = 8 * pieceBytes, 8
+)
 
 // Stream applies layouts a piece at a time, so that an array is not in memory twice. It keeps its scratch space for the next.
 type Stream struct{ window, piece []byte }
 
 // Copy gives write, in order, the bytes of what l picks. from has count elements of the given size.
 func (s *Stream) Copy(l Layout, from io.ReaderAt, count int64, size int, write func(offset int64, data []byte) error) error {
-	width := int64(size)
+	l, width := l.Merged(), int64(size)
+	most, window, scattered := pieceBytes/width, wholeBytes/width, false
+	_ = l.pieces(most, func(first Layout) error {
+		lo, hi := first.reach()
+		scattered = hi-lo > 2*most
+		return io.EOF
+	})
+	if scattered {
+		most = max(window, (count+passes-1)/passes)
+		window = most
+	}
 	var written, start, end int64 // the window has the elements from start to end
-	return l.Merged().pieces(pieceBytes/width, func(p Layout) error {
+	return l.pieces(most, func(p Layout) error {
+		s.piece = resized(s.piece, p.Count()*width)
+		clear(s.piece)
 		lo, hi := p.reach()
-		if lo, hi = min(max(lo, 0), count), min(max(hi, 0), count); lo < start || hi > end {
-			// Each piece of a transpose reaches over nearly all of it.
-			if start, end = lo, hi; hi-lo > 4*pieceBytes/width {
-				start, end = 0, count
+		for lo, hi = max(lo, 0), min(hi, count); lo < hi; lo = end {
+			if lo < start || min(hi, lo+window) > end {
+				start, end = lo, min(hi, lo+window)
+				s.window = resized(s.window, (end-start)*width)
+				if n, err := from.ReadAt(s.window, start*width); n < len(s.window) {
+					return err
+				}
 			}
-			s.window = resized(s.window, (end-start)*width)
-			if n, err := from.ReadAt(s.window, start*width); n < len(s.window) {
-				return err
-			}
+			Layout{p.Offset - start, p.Sizes, p.Strides}.Gather(s.piece, s.window, size)
 		}
-		p.Offset -= start
-		var data []byte
-		if bytes := p.Count() * width; p.Consecutive(end - start) {
-			data = s.window[p.Offset*width:][:bytes]
-		} else {
-			s.piece = resized(s.piece, bytes)
-			data = s.piece
-			clear(data)
-			p.Gather(data, s.window[:(end-start)*width], size)
-		}
-		written += int64(len(data))
-		return write(written-int64(len(data)), data)
+		written += int64(len(s.piece))
+		return write(written-int64(len(s.piece)), s.piece)
 	})
 }
 

@@ -32,10 +32,13 @@ func (l Layout) Consecutive(count int64) bool {
 	return l.Strides[1] == 1 && l.Sizes[1] == l.Count() && l.Offset >= 0 && l.Offset+l.Sizes[1] <= count
 }
 
-// Gather puts in to, which holds zeros, the elements that l picks of from. Each has 1, 2, 4 or 8 bytes.
+// Gather puts in to the elements that l picks of from, and leaves the places of those outside it as they are.
+// An element has 1, 2, 4 or 8 bytes, unless l is [Layout.Consecutive].
 func (l Layout) Gather(to, from []byte, size int) {
 	switch l = l.Merged(); {
 	case len(to) == 0:
+	case l.Consecutive(int64(len(from) / size)):
+		copy(to, from[l.Offset*int64(size):])
 	case size == 1:
 		gather(l, to, from)
 	case size == 2:

@@ -10,7 +10,7 @@ import (
 )
 
 func TestAStreamPicksWhatTheLayoutSays(t *testing.T) {
-	const rows, columns, size = 1030, 1100, 4
+	const rows, columns, size = 1030, 1100, 8
 	from := make([]byte, rows*columns*size)
 	_, _ = rand.NewChaCha8([32]byte{}).Read(from)
 	var s Stream
@@ -36,7 +36,7 @@ func TestAStreamPicksWhatTheLayoutSays(t *testing.T) {
 		var got []byte
 		require.NoError(t, s.Copy(l, bytes.NewReader(from), rows*columns, size, func(offset int64, data []byte) error {
 			assert.EqualValues(t, len(got), offset)
-			assert.LessOrEqual(t, len(data), pieceBytes)
+			assert.LessOrEqual(t, len(data), wholeBytes)
 			got = append(got, data...)
 			return nil
 		}))
