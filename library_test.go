@@ -77,7 +77,7 @@ func TestTheManualQuotesCodeThatIsRun(t *testing.T) {
 		code.WriteString(unindent(readFile(t, path)))
 	}
 	var manual string
-	for _, page := range []string{"library", "modules", "testing-shaders", "editing-shaders"} {
+	for _, page := range []string{"library", "weights", "modules", "testing-shaders", "editing-shaders"} {
 		manual += readFile(t, "docs/"+page+".md")
 	}
 	blocks := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(manual, -1)

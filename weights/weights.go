@@ -20,7 +20,7 @@ import (
 	"github.com/spvgen/spvgen/internal/sys/infile"
 )
 
-// maxHeaderBytes bounds what comes before a file's tensors, and maxEntries its tensors and its keys. docs/limits.md states them.
+// maxHeaderBytes bounds what comes before a file's tensors, and maxEntries its tensors and its keys. docs/weights.md states them.
 const maxHeaderBytes, maxEntries = 100 << 20, 1 << 18
 
 // File is an open file of weights. Any number of goroutines may use it.
