@@ -9,6 +9,7 @@ import (
 
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver/internal/hal"
+	"github.com/spvgen/spvgen/internal/sys/pages"
 	"github.com/spvgen/spvgen/program"
 )
 
@@ -230,9 +231,15 @@ func (e *Executable) global(index int) (span, error) {
 			data = make([]byte, g.Size)
 		}
 		if !a.lend(data, false) {
-			if err := a.buffer.Write(0, data); err != nil {
-				a.buffer.Release()
-				return span{}, err
+			// In parts, so that little of a mapped file is in memory beside its copy.
+			const partBytes = 16 << 20
+			for at := 0; at < len(data); at += partBytes {
+				part := data[at:min(len(data), at+partBytes)]
+				if err := a.buffer.Write(int64(at), part); err != nil {
+					a.buffer.Release()
+					return span{}, err
+				}
+				pages.Done(part)
 			}
 		}
 		e.globals[index] = a

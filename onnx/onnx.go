@@ -13,6 +13,7 @@ import (
 
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/internal/sys/infile"
+	"github.com/spvgen/spvgen/internal/sys/pages"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/onnx/internal/file"
 	"github.com/spvgen/spvgen/onnx/internal/ops"
@@ -67,6 +68,7 @@ func parse(name string, data []byte, folder *file.Folder) (*Model, error) {
 		folder.Close()
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
+	pages.Done(data) // reading a weight's name has brought in the pages round it
 	m := &Model{name: name, model: model, folder: folder}
 	for _, v := range ops.Arguments(model.Graph) {
 		m.inputs = append(m.inputs, ops.Input{Value: v})

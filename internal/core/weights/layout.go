@@ -1,6 +1,7 @@
 package weights
 
 import (
+	"github.com/spvgen/spvgen/internal/sys/pages"
 	"github.com/spvgen/spvgen/internal/sys/strided"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -18,5 +19,6 @@ func (l Layout) Apply(from *ir.DenseAttr) *ir.DenseAttr {
 	}
 	to.Data = make([]byte, count*size)
 	strided.Layout(l).Gather(to.Data, from.Data, int(size))
+	pages.Done(from.Data)
 	return to
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/spvgen/spvgen/internal/sys/infile"
+	"github.com/spvgen/spvgen/internal/sys/pages"
 )
 
 // Folder holds the files of one model open.
@@ -24,15 +25,16 @@ func (f *Folder) Map(path string) ([]byte, error) {
 	if content, ok := f.contents[path]; ok {
 		return content, nil
 	}
-	content, release, err := infile.Map(path)
+	mapped, err := infile.Open(path)
 	if err != nil {
 		return nil, err
 	}
 	if f.contents == nil {
 		f.contents = map[string][]byte{}
 	}
-	f.Paths, f.contents[path], f.releases = append(f.Paths, path), content, append(f.releases, release)
-	return content, nil
+	f.Paths, f.contents[path] = append(f.Paths, path), mapped.Content
+	f.releases = append(f.releases, pages.Track(mapped.Content, mapped.Forget), mapped.Release)
+	return mapped.Content, nil
 }
 
 // Close releases the files.
