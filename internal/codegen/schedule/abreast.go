@@ -115,7 +115,7 @@ func (m *model) fullest(start *Schedule) *Schedule {
 }
 
 // What a processor's caches hold of one operand, in bytes.
-const firstCache, secondCache = 24 << 10, 512 << 10
+const firstCache, secondCache = 24 << 10, 640 << 10
 
 // laneStride returns how many elements lie between those of neighbouring lanes. It is far apart if that is not a constant.
 func (m *model) laneStride(o *pattern, t *Transfer) int64 {
@@ -250,7 +250,13 @@ func (m *model) trafficAbreast(o *pattern, t *Transfer) float64 {
 		// A line that a tile takes only a part of is gone before the next comes for the rest.
 		lines += pieces * restart / 2
 	}
-	if s.Steps > 1 && !o.Uses(s.Serial) {
+	if t.Packed && (s.Steps == 1 || !o.Uses(s.Serial)) {
+		for _, loop := range m.outer {
+			if !o.Uses(loop) {
+				reuses *= math.Ceil(m.size[loop] / float64(s.Tile[loop]))
+			}
+		}
+	} else if s.Steps > 1 && !o.Uses(s.Serial) {
 		reuses = min(float64(s.Steps), math.Ceil(m.size[s.Serial]/float64(s.extent(m.k, s.Serial))))
 	}
 	near, far, panel := m.prices.Line, m.prices.Jump, lines*line*trips*crowding
@@ -273,7 +279,7 @@ func (m *model) trafficAbreast(o *pattern, t *Transfer) float64 {
 func (t tally) overlapped(wait float64) tally {
 	const port = 1.25
 	slowest := max(t.time, port*t.loads, t.traffic, wait)
-	return tally{time: slowest + (t.time+t.traffic+wait)/10, code: t.code}
+	return tally{time: slowest + (t.time+2*t.traffic+wait)/10, code: t.code}
 }
 
 // tripAbreast returns the real time of a trip. In a reduction each sum waits for its last update, and those without a register pass through memory.
