@@ -66,7 +66,8 @@ func makeResumable(l launch.Launch, t *target.Target, budget int64) {
 	for op := range l.Walk() {
 		if op.Is(memref.Alloca) {
 			together = together || launch.IsShared(op.Result(0).Type())
-			overhead += 2 * (r.slotsOf(op.Result(0)) + 1)
+			// It is cleared or restored, and saved. The loop that is skipped takes a trip too.
+			overhead += 2*(r.slotsOf(op.Result(0))+1) + 1
 		}
 	}
 	switch {

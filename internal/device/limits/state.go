@@ -95,6 +95,12 @@ func (r *resumer) relaunch(entry *ir.Op) {
 	base := m.Add(m.Mul(invocationNumber(m, r.Launch), m.Const(words)), m.Const(header))
 	saved := loadWords(m, state, arith.Choose(m.Builder, arith.Compare(m.Builder, arith.EQ, fresh, one), one, base), ir.Index)
 	store(m, arith.Binary(m.Builder, arith.XOrI, saved, m.Const(finished)), r.at)
+	// An array is saved whole, also before the kernel has written all of it.
+	starts := launch.If(m.Builder, r.position(m, arith.EQ, 0))
+	r.eachSlot(starts, base, func(m launch.Math, array, index, _ *ir.Value) {
+		memref.NewStore(m.Builder, arith.Zero(m.Builder, array.Type().Elem()), array, index)
+	})
+	r.share(starts)
 	resumes := arith.Binary(m.Builder, arith.AndI, r.position(m, arith.NE, 0), r.position(m, arith.NE, finished))
 	m = launch.If(m.Builder, resumes)
 	r.eachSlot(m, base, func(m launch.Math, array, index, word *ir.Value) {
