@@ -6,7 +6,10 @@
 package spvgen
 
 import (
+	"cmp"
 	"fmt"
+	"io"
+	"os"
 
 	"github.com/spvgen/spvgen/driver"
 	"github.com/spvgen/spvgen/internal/compiler"
@@ -33,6 +36,8 @@ type Options struct {
 	Tuning []byte
 	// Transforms hold a transform script to apply in place of the source's own, or named sequences that it declares.
 	Transforms []Source
+	// Log gets what a script prints, and a remark wherever a mapping or a script is not followed. The default is standard error.
+	Log io.Writer
 	// Parameters, if it is set, loads the program in [Load], which binds its named parameters and state.
 	Parameters *driver.Parameters
 }
@@ -110,9 +115,12 @@ func (o Options) settings() (compiler.Options, error) {
 		}
 		scripts = append(scripts, script)
 	}
+	log := cmp.Or[io.Writer](o.Log, os.Stderr)
 	tuned, err := tune.Schedules(o.Tuning)
 	return compiler.Options{
 		Scripts:   scripts,
+		Print:     log,
+		Remark:    func(at ir.Loc, message string) { _, _ = fmt.Fprintf(log, "%v: remark: %s\n", at, message) },
 		Tuned:     tuned,
 		Entry:     o.Entry,
 		Target:    o.Target,

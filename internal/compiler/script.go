@@ -25,6 +25,9 @@ func applyScript(c *pass.Context, module *ir.Op) error {
 		return c.Scripts[0].Loc.Errorf("neither this script nor the program has a @%s", transform.Main)
 	}
 	if entries == nil {
+		if unused := transform.Outermost(module); len(unused) > 0 && c.Remark != nil {
+			c.Remark(unused[0].Loc, "the script is not applied: it has no @"+transform.Main)
+		}
 		transform.Erase(module)
 		return nil
 	}

@@ -155,6 +155,9 @@ func TestMappingsAreFollowed(t *testing.T) {
 			} on #thread<x>`), "6x1x1 70x1x1", ""},
 		{"blocks without a mapping", "scf.forall (%b) in (6) {\n" + row + "}", "6x1x1 70x1x1", ""},
 		{"too many threads", "scf.forall (%i, %j) in (6, 70) {\n$bump(%i, %j)\n} on #thread<y>, #thread<x>", "1x1x1 70x1x1", "allows only [70 1 1]"},
+		{"threads for dynamic tiles", inBlocks("%tiles = arith.ceildivsi %n, %c3 : index\nscf.forall (%t) in (%tiles) {\n$bump(%b, %t)\n} on #thread<x>"), "6x1x1 16x1x1", ""},
+		{"another dialect", "scf.forall (%b) in (6) {\n" + row + "} on #memory_space<private>", "6x1x1 70x1x1", "names no block"},
+		{"work of the host", inBlocks("vector.print str \"\"\n" + row), "1x1x1 70x1x1", "only the host can run"},
 		{"one axis twice", "scf.forall (%b) in (6) {\n" + row + "} on #thread<x>", "1x1x1 6x1x1", "the mapping is not followed"},
 		{"blocks in blocks", inBlocks("scf.forall (%t) in (70) {\n$bump(%b, %t)\n} on #block<x>"), "6x1x1 1x1x1", "the mapping is not followed"},
 	} {
@@ -314,12 +317,76 @@ func TestTilesThatMeetStayInOrder(t *testing.T) {
 	}
 }
 
-func TestWhatIsNotProvedIsRemarkedOn(t *testing.T) {
-	for row, remarks := range map[string]int{"%i": 0, "%c0": 1} {
-		c := compile(t, scripted(mapped("scf.for %i = %c0 to %c3 step %c1 {\nscf.for %j = %c0 to %c69 step %c1 {\n$bump("+row+", %j)\n}\n} {outer}"),
-			outer+"transform.loop.unroll_and_jam %l {factor = 2} : !op"))
-		assert.Len(t, c.remarks, remarks)
+// reordered returns a program that calls a function with a body on two buffers of 8 by 8, %a and %b, which are
+// the same if second is "%x". The body may use $copy(from; to).
+func reordered(second, body string) string {
+	body = regexp.MustCompile(`\$copy\((.*?); (.*?)\)`).ReplaceAllString(body, "%next = arith.addi %i, %c1 : index\n"+
+		"%g = memref.get_global @g : !m\n%v = memref.load $1 : !m\nmemref.store %v, $2 : !m\n")
+	return strings.NewReplacer("!m", "memref<8x8xi32>", "RANGE", "= %c0 to %c7 step %c1").Replace(`memref.global "private" @g : !m = dense<0>
+func.func private @work(%a: !m, %b: !m) {
+%c0 = arith.constant 0 : index
+%c1 = arith.constant 1 : index
+%c7 = arith.constant 7 : index
+` + body + `
+return
+}
+func.func @main(%x: !m, %y: !m) {
+func.call @work(%x, ` + second + `) : (!m, !m) -> ()
+return
+}`)
+}
+
+func TestAccessesThatMayMeetKeepTheirOrder(t *testing.T) {
+	const (
+		jam      = outer + "transform.loop.unroll_and_jam %l {factor = 2} : !op"
+		pipeline = "%l = find(\"scf.for\")\n%p = transform.loop.pipeline %l $1"
+		pair     = "%l = find(\"scf.for\", \"scf.forall\")\n%x, %y = transform.split_handle %l $2\n"
+		back     = pair + "%z = transform.loop.fuse_sibling %y into %x : (!op, !op) -> !op"
+		forward  = pair + "%z = transform.loop.fuse_sibling %x into %y : (!op, !op) -> !op"
+		skewed   = "scf.for %i RANGE {\nscf.for %j RANGE {\n%k = arith.addi %j, %c1 : index\n$copy(%a[%i, %k]; %b[%next, %j])}\n} {outer}"
+	)
+	loop := func(operands string) string { return "scf.for %i RANGE {\n$copy(" + operands + ")}\n" }
+	fill, chain := loop("%a[%i, %c1]; %a[%i, %c0]"), loop("%a[%i, %c0]; %b[%next, %c0]")
+	foralls := strings.NewReplacer("scf.for %i RANGE", "scf.forall (%i) in (7)").Replace
+	for _, c := range []struct{ name, second, body, steps, remark, fault string }{
+		{"jam", "%y", skewed, jam, "", ""},
+		{"jam of one buffer", "%y", strings.ReplaceAll(skewed, "%b", "%a"), jam, "not jammed", ""},
+		{"jam of aliases", "%x", skewed, jam, "not jammed", ""},
+		{"pipeline", "%y", chain, pipeline, "", ""},
+		{"pipeline of aliases", "%x", chain, pipeline, "", "failed to pipeline"},
+		{"a consumer into its producer", "%y", fill + loop("%a[%i, %c0]; %b[%i, %c0]"), back, "", ""},
+		{"foralls", "%y", foralls(fill + loop("%a[%i, %c0]; %b[%i, %c0]")), back, "", ""},
+		{"through a global", "%y", loop("%a[%i, %c0]; %g[%i, %c0]") + loop("%g[%i, %c0]; %b[%i, %c0]"), back, "", ""},
+		{"two readers", "%y", loop("%a[%i, %c0]; %g[%c0, %c0]") + loop("%a[%next, %c0]; %b[%c0, %c0]"), back, "", ""},
+		{"reading ahead", "%y", fill + loop("%a[%next, %c0]; %b[%i, %c0]"), forward, "", "cannot fuse the loops"},
+		{"foralls that read ahead", "%y", foralls(fill + loop("%a[%next, %c0]; %b[%i, %c0]")), forward, "", "cannot fuse the loops"},
+		{"siblings on aliases", "%x", fill + loop("%b[%next, %c0]; %b[%i, %c7]"), forward, "", "cannot fuse the loops"},
+		{"a copy between", "%y", fill + "memref.copy %a, %b : !m to !m\n" + loop("%b[%i, %c0]; %b[%i, %c1]"), forward, "", "cannot move the target past"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			text := scripted(reordered(c.second, c.body), c.steps)
+			if c.fault != "" {
+				_, err := e2e.Compile(t, text, compiler.Options{})
+				assert.ErrorContains(t, err, c.fault)
+				return
+			}
+			remarks := compile(t, text).remarks
+			assert.Equal(t, c.remark != "", len(remarks) > 0)
+			assert.Contains(t, strings.Join(remarks, "\n"), c.remark)
+		})
 	}
+}
+
+func TestTheLibraryLogsRemarks(t *testing.T) {
+	text := scripted(mapped("scf.forall (%b, %t) in (6, 70) {\n$bump(%b, %t)\n} on #block<x>, #block<x>"), `transform.print {name = "all"}`)
+	var log strings.Builder
+	_, err := spvgen.Compile(spvgen.MLIR("a.mlir", []byte(text)), spvgen.Options{Log: &log})
+	require.NoError(t, err)
+	assert.Contains(t, log.String(), "IR printer: all")
+	assert.Contains(t, log.String(), "a.mlir:7:1: remark: the mapping is not followed")
+	_, err = spvgen.Compile(spvgen.MLIR("a.mlir", []byte(strings.Replace(text, "@__transform_main", "@misspelt", 1))), spvgen.Options{Log: &log})
+	require.NoError(t, err)
+	assert.Contains(t, log.String(), "remark: the script is not applied")
 }
 
 func TestMappingOpsRefuse(t *testing.T) {
@@ -338,4 +405,16 @@ func TestMappingOpsRefuse(t *testing.T) {
 		_, _, err := interpret(scripted(payload, steps))
 		assert.ErrorContains(t, err, fault)
 	}
+}
+
+func TestALongMatmulOfRaggedStagedTilesCanResume(t *testing.T) {
+	p, err := e2e.Compile(t, scripted(layer("?", "?", "?"), `%g = transform.bufferization.one_shot_bufferize %f $1
+	  %mm = find("linalg.matmul")
+	  %b, %blocks = transform.structured.tile_using_forall %mm tile_sizes [16, 32] (mapping = [#gpu.block<y>, #gpu.block<x>]) $2
+	  %s, %k = transform.structured.tile_using_for %b tile_sizes [0, 0, 8] $2
+	  %p = transform.structured.promote %s {operands_to_promote = [0, 1], memory_space = #gpu.address_space<workgroup>} $1
+	  %t, %threads = transform.structured.tile_using_forall %p num_threads [4, 8] (mapping = [#gpu.thread<y>, #gpu.thread<x>]) $2`),
+		compiler.Options{Target: target.Lavapipe()})
+	require.NoError(t, err)
+	assert.True(t, slices.ContainsFunc(p.Kernels, func(k program.Kernel) bool { return k.SharedBytes > 0 && strings.Contains(k.Name, "resumable") }))
 }

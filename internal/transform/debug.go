@@ -56,7 +56,8 @@ var _ = Define(Def{
 	Each:  func(c *Call, _ *ir.Op) error { return ir.Verify(c.top) },
 })
 
-func (c *Call) remark(at ir.Loc, message string) {
+// Remark tells the user something about a place in the payload or the script.
+func (c *Call) Remark(at ir.Loc, message string) {
 	if c.Context.Remark != nil {
 		c.Context.Remark(at, message)
 	}
@@ -66,10 +67,10 @@ var _ = Define(Def{
 	OpDef: ir.OpDef{Name: "transform.debug.emit_remark_at", Operands: "at:any", Syntax: "{at}, {attr message} {attrs} : {type at}"},
 	Apply: func(c *Call) error {
 		for _, op := range c.Ops(c.Op.Arg(0)) {
-			c.remark(op.Loc, c.Op.StringAttr("message"))
+			c.Remark(op.Loc, c.Op.StringAttr("message"))
 		}
 		for _, v := range c.Values(c.Op.Arg(0)) {
-			c.remark(ownerOf(v).Loc, c.Op.StringAttr("message"))
+			c.Remark(ownerOf(v).Loc, c.Op.StringAttr("message"))
 		}
 		return nil
 	},
@@ -92,15 +93,8 @@ var _ = Define(Def{
 			anchors = c.Ops(c.Op.Arg(1))
 		}
 		for _, op := range anchors {
-			c.remark(op.Loc, message)
+			c.Remark(op.Loc, message)
 		}
 		return nil
 	},
 })
-
-// Doubt says, when compiling, that the op takes the script's word for something that it could not prove of a payload op.
-func (c *Call) Doubt(payload *ir.Op, claim string) {
-	if c.Compiling() {
-		c.remark(payload.Loc, fmt.Sprintf("'%s' at %v is right only if %s, which is not proved", c.Op.Name(), c.Op.Loc, claim))
-	}
-}

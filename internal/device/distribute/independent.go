@@ -20,8 +20,8 @@ type box struct {
 	writes         bool
 }
 
-// independent reports whether each trip of an scf.for over tiles keeps to its own slab of every buffer that the loop writes.
-func independent(loop *ir.Op) bool {
+// Independent reports whether each trip of an scf.for over tiles keeps to its own slab of every buffer that the loop writes.
+func Independent(loop *ir.Op) bool {
 	step, _ := loop.Arg(2).ConstantInt()
 	if loop.NumResults() > 0 || loop.Arg(0).Type() != ir.Index || loop.Attr("unsignedCmp") != nil || step < 1 || step > linear.MaxSize {
 		return false

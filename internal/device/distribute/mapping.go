@@ -100,8 +100,8 @@ func isOverThreads(op *ir.Op) bool { return loopOf(op).overThreads() }
 
 func holds(root *ir.Op, test func(op *ir.Op) bool) bool { return len(outermost(root, test)) > 0 }
 
-// bounds returns the bounds and steps of a forall as values.
-func bounds(b *ir.Builder, op *ir.Op) (lo, hi, step []*ir.Value) {
+// Bounds returns the bounds and steps of a forall as values.
+func Bounds(b *ir.Builder, op *ir.Op) (lo, hi, step []*ir.Value) {
 	emit := func(list []shaped.Mixed) (values []*ir.Value) {
 		for _, m := range list {
 			values = append(values, m.Emit(b))
@@ -114,7 +114,7 @@ func bounds(b *ir.Builder, op *ir.Op) (lo, hi, step []*ir.Value) {
 
 // trips returns the number of trips of each dimension.
 func (l loop) trips(m launch.Math) (counts []*ir.Value) {
-	lo, hi, step := bounds(m.Builder, l.Op)
+	lo, hi, step := Bounds(m.Builder, l.Op)
 	for d := range lo {
 		counts = append(counts, m.Trips(lo[d], hi[d], step[d]))
 	}
@@ -207,7 +207,7 @@ func (n nest) spread(slots []slot, claims [][]claim) {
 	taken := make([]bool, len(slots))
 	for i, l := range n {
 		m := launch.Math{Builder: ir.Before(l.Op)}
-		lo, _, step := bounds(m.Builder, l.Op)
+		lo, _, step := Bounds(m.Builder, l.Op)
 		for _, c := range claims[i] {
 			var number *ir.Value
 			m, number = slots[c.slot].take(m, c.count)

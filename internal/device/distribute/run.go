@@ -37,6 +37,11 @@ func isDirected(op *ir.Op) bool {
 // scf.parallel. A mapping that cannot be followed is dropped, with a remark.
 func Run(c *pass.Context, root *ir.Op) error {
 	r := runner{c}
+	for op := range root.Walk() {
+		if list, ok := op.Attr("mapping").(*ir.ListAttr); ok && op.Is(scf.Forall) && len(list.Elems) > 0 && loopOf(op).level == "" {
+			r.unmap(op, fmt.Sprintf("%v names no block, warp, thread or lane", list.Elems[0]))
+		}
+	}
 	gatherTiles(root)
 	for _, op := range outermost(root, func(op *ir.Op) bool { return op.Is(scf.Forall, scf.Parallel, gpu.Launch) }) {
 		// A GPU has too few tiles of this size to give each to one invocation.
@@ -86,8 +91,12 @@ func (r runner) drop(op *ir.Op, err error) {
 			op = inner
 		}
 	}
+	r.unmap(op, fault.Message)
+}
+
+func (r runner) unmap(op *ir.Op, why string) {
 	op.SetAttr("mapping", nil)
-	r.remark(op, "the mapping is not followed: "+fault.Message)
+	r.remark(op, "the mapping is not followed: "+why)
 }
 
 func (r runner) remark(op *ir.Op, message string) {
@@ -97,6 +106,9 @@ func (r runner) remark(op *ir.Op, message string) {
 }
 
 func (r runner) blocks(op *ir.Op) error {
+	if found := outermost(op, needsHost); len(found) > 0 {
+		return op.Errorf("holds a '%s', which only the host can run", found[0].Name())
+	}
 	var grid []int64
 	if around := op.Enclosing(gpu.Launch); around != nil {
 		if grid = constants(launch.Launch{Op: around}.Grid()); grid == nil {
@@ -162,7 +174,7 @@ func (r runner) threads(op *ir.Op) error {
 		r.asBlocks(around)
 	}
 	if op.Enclosing(gpu.Launch) == nil && (!fitsKernel(op) || op.Enclosing(gpu.Func) != nil) {
-		return op.Errorf("cannot be made a launch")
+		return op.Errorf("cannot be made a launch: it is in a gpu.func, or holds work of the host, a choice among buffers or an allocation with no bound")
 	}
 	l := enclose(op)
 	w := r.workgroup()
@@ -184,7 +196,8 @@ func (r runner) threads(op *ir.Op) error {
 
 // needs returns the size of a workgroup in which each trip of the loops has its own invocations.
 func (w Workgroup) needs(loops []*ir.Op) []int64 {
-	const unbounded = 16
+	// No workgroup is as large as roomy, so a looser bound on a dynamic count says nothing.
+	const unbounded, roomy = 16, 1024
 	size, total := []int64{1, 1, 1}, int64(1)
 	for _, op := range loops {
 		n, _ := nestAt(op, isOverThreads)
@@ -197,7 +210,7 @@ func (w Workgroup) needs(loops []*ir.Op) []int64 {
 			size[0] = max(size[0], width)
 			for _, c := range l.claims(launch.Math{Builder: ir.Before(l.Op)}) {
 				count := most(c.count)
-				if count == linear.MaxSize {
+				if count > roomy && c.count.Constant() == nil {
 					count = unbounded
 				}
 				switch {
@@ -239,7 +252,7 @@ func toParallel(op *ir.Op) {
 	if len(body.Args()) == 0 {
 		b.MoveBody(body)
 	} else {
-		lo, hi, step := bounds(b, op)
+		lo, hi, step := Bounds(b, op)
 		loop := scf.NewParallel(b, lo, hi, step, func(b *ir.Builder, ivs []*ir.Value) { b.MoveBody(body, ivs...) })
 		if loop.SetAttr(pass.ScriptedAttr, op.Attr(pass.ScriptedAttr)); loop.Enclosing(gpu.Launch) == nil {
 			makePrivate(loop)

@@ -246,7 +246,13 @@ func shareOut(guard *ir.Op) {
 	}
 	ir.Before(guard).MoveBody(body)
 	guard.Erase()
-	m, counts := launch.Math{Builder: ir.Before(points)}, points.Group("upperBound")
+	m, counts := launch.Math{Builder: ir.Before(points)}, slices.Clone(points.Group("upperBound"))
+	// Once it is folded to a minimum, the size of a ragged tile has no lower bound, and a product of two has none at all.
+	for d, n := range counts {
+		if n.Constant() == nil {
+			counts[d] = m.Max(n, m.Const(0))
+		}
+	}
 	m, number := slot{m.Linear(l.ThreadIDs(), l.Threads()), m.Mul(l.Threads()...)}.take(m, m.Mul(counts...))
 	m.MoveBody(points.Body(0), m.Delinearize(number, counts)...)
 	points.Erase()

@@ -70,11 +70,13 @@ func isGoodGrid(n []*ir.Op) bool {
 	return width(tile) <= largeTile && (trips > fewTiles || !holds(tile, finer))
 }
 
+func needsHost(op *ir.Op) bool { return op.Is(funcs.Call, vector.Print, gpu.Launch) }
+
 // fitsKernel reports whether a loop needs nothing that only the host can do.
 func fitsKernel(loop *ir.Op) bool {
 	for op := range loop.Walk() {
 		carries := op.Def.Dialect() != "memref" && slices.ContainsFunc(ir.TypesOf(op.Results()), (*ir.Type).IsMemRef)
-		if carries || op.Is(funcs.Call, vector.Print, gpu.Launch) || isOverBlocks(op) {
+		if carries || needsHost(op) || isOverBlocks(op) {
 			return false
 		}
 		if isAllocation(op) && slices.ContainsFunc(sizesOf(op), func(size linear.Expr) bool {
@@ -88,7 +90,7 @@ func fitsKernel(loop *ir.Op) bool {
 
 // independentNest returns op and the loops in it, each alone in the one before, whose trips may all run at once.
 func independentNest(op *ir.Op) (n []*ir.Op) {
-	for loop := op; loop.Is(scf.Forall) && loopOf(loop).level == "" || loop.Is(scf.For) && independent(loop); {
+	for loop := op; loop.Is(scf.Forall) && loopOf(loop).level == "" || loop.Is(scf.For) && Independent(loop); {
 		n = append(n, loop)
 		inner := outermost(loop, func(op *ir.Op) bool { return op.Effects() != ir.Pure && !op.Is(cf.Assert) })
 		if len(inner) != 1 || !isScripted(inner[0]) || inner[0].Parent() != loop ||
@@ -103,7 +105,7 @@ func independentNest(op *ir.Op) (n []*ir.Op) {
 // ranges returns the bounds and steps of an scf.for or scf.forall.
 func ranges(b *ir.Builder, op *ir.Op) (lo, hi, step []*ir.Value) {
 	if op.Is(scf.Forall) {
-		return bounds(b, op)
+		return Bounds(b, op)
 	}
 	return op.Args()[:1], op.Args()[1:2], op.Args()[2:3]
 }
@@ -132,7 +134,7 @@ func width(parent *ir.Op) int64 {
 		var points int64
 		if op.Is(linalg.Generic) {
 			points = pointsOf(op, linalg.Parallel)
-		} else if points = width(op); op.Is(scf.Forall) || independent(op) {
+		} else if points = width(op); op.Is(scf.Forall) || Independent(op) {
 			points = min(points*tripsOf(op), math.MaxInt32)
 		}
 		most = max(most, points)
@@ -204,7 +206,7 @@ func collapse(n []*ir.Op) {
 // inOrder replaces a forall by a nest of scf.for, and returns the innermost, or the op around it if it has no loops.
 func inOrder(op *ir.Op) *ir.Op {
 	m := launch.Math{Builder: ir.Before(op)}
-	lo, hi, step := bounds(m.Builder, op)
+	lo, hi, step := Bounds(m.Builder, op)
 	ivs := make([]*ir.Value, len(lo))
 	for d := range lo {
 		m, ivs[d] = launch.For(m.Builder, lo[d], hi[d], step[d])

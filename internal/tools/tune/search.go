@@ -73,6 +73,7 @@ type search struct {
 // Run returns the best schedules that it finds within the budget.
 func Run(ctx context.Context, job Job) (*File, error) {
 	deadline := time.Now().Add(job.Budget)
+	job.Options.Remark, job.Options.Print = nil, nil // each trial would repeat them
 	s := &search{Job: job}
 	err := s.findSubjects()
 	if err != nil {

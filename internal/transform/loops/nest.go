@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/device/distribute"
 	"github.com/spvgen/spvgen/internal/dialect/affine"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
-	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/internal/transform/cleanup"
 	"github.com/spvgen/spvgen/ir"
@@ -146,14 +146,7 @@ func parallelBounds(b *ir.Builder, op *ir.Op) (lo, hi, step []*ir.Value) {
 	if op.Is(scf.Parallel) {
 		return op.Group("lowerBound"), op.Group("upperBound"), op.Group("step")
 	}
-	emit := func(list []shaped.Mixed) (values []*ir.Value) {
-		for _, m := range list {
-			values = append(values, m.Emit(b))
-		}
-		return values
-	}
-	l, h, s := scf.ForallBounds(op)
-	return emit(l), emit(h), emit(s)
+	return distribute.Bounds(b, op)
 }
 
 func checkParallel(c *transform.Call, target *ir.Op, def *ir.OpDef) error {
@@ -168,23 +161,29 @@ func toNestedFors(def *ir.OpDef) func(c *transform.Call, target *ir.Op) error {
 		if err := checkParallel(c, target, def); err != nil {
 			return err
 		}
-		b := ir.Before(target)
-		lo, hi, step := parallelBounds(b, target)
-		if n := c.Op.NumResults(); n != len(lo) && (n != 1 || def != scf.Parallel) {
-			return c.Fail(target, "expects as many results (%d) as the payload has induction variables (%d)", n, len(lo))
+		n, rank := c.Op.NumResults(), len(target.Body(0).Args())
+		if n != rank && (n != 1 || def != scf.Parallel) {
+			return c.Fail(target, "expects as many results (%d) as the payload has induction variables (%d)", n, rank)
 		}
-		var ivs []*ir.Value
-		for d := range lo {
-			loop := scf.NewFor(b, lo[d], hi[d], step[d], nil, func(*ir.Builder, *ir.Value, []*ir.Value) []*ir.Value { return nil })
-			if d < c.Op.NumResults() {
-				c.AddOps(d, loop)
-			}
-			b, ivs = ir.Before(loop.Body(0).Last()), append(ivs, loop.Body(0).Arg(0))
+		for d, loop := range nestedFors(target)[:n] {
+			c.AddOps(d, loop)
 		}
-		b.MoveBody(target.Body(0), ivs...)
-		target.Erase()
 		return nil
 	}
+}
+
+// nestedFors replaces an scf.forall or scf.parallel without results by an scf.for for each dimension.
+func nestedFors(op *ir.Op) (nest []*ir.Op) {
+	b := ir.Before(op)
+	lo, hi, step := parallelBounds(b, op)
+	var ivs []*ir.Value
+	for d := range lo {
+		loop := scf.NewFor(b, lo[d], hi[d], step[d], nil, func(*ir.Builder, *ir.Value, []*ir.Value) []*ir.Value { return nil })
+		b, ivs, nest = ir.Before(loop.Body(0).Last()), append(ivs, loop.Body(0).Arg(0)), append(nest, loop)
+	}
+	b.MoveBody(op.Body(0), ivs...)
+	op.Erase()
+	return nest
 }
 
 func forallToParallel(c *transform.Call, target *ir.Op) error {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/rewrite"
-	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
@@ -65,16 +64,7 @@ func pipeline(c *transform.Call, target *ir.Op) error {
 
 // earlyOps returns the ops of a body that can run some trips early, and the values that are read among them.
 func earlyOps(l counted) (early []*ir.Op, reads []*ir.Value) {
-	var written []*ir.Value
-	for op := range l.Walk() {
-		if op.Has(ir.NoEffects|ir.ReadOnly) || op.Effects() != ir.Writes {
-			continue
-		}
-		buffers := slices.DeleteFunc(op.Args(), func(v *ir.Value) bool { return !v.Type().IsMemRef() })
-		if written = append(written, buffers...); len(buffers) == 0 {
-			return nil, nil
-		}
-	}
+	conflicts := conflictsWith(l.Op)
 	ready := map[*ir.Value]bool{l.iv(): true}
 	for op := range l.Body(0).Ops() {
 		if op.NumResults() != 1 || len(op.Regions()) > 0 || slices.ContainsFunc(op.Args(), func(v *ir.Value) bool { return v.Block() == l.Body(0) && !ready[v] }) {
@@ -82,8 +72,7 @@ func earlyOps(l counted) (early []*ir.Op, reads []*ir.Value) {
 		}
 		if op.Effects() == ir.Pure {
 			early, ready[op.Result(0)] = append(early, op), true
-		} else if op.Is(memref.Load, vector.Load, vector.TransferRead) && (op.Arg(0).Type().IsTensor() ||
-			!slices.ContainsFunc(written, func(v *ir.Value) bool { return view.MayOverlap(view.Root(v), view.Root(op.Arg(0))) })) {
+		} else if op.Is(memref.Load, vector.Load, vector.TransferRead) && !conflicts(op) {
 			early, reads = append(early, op), append(reads, op.Result(0))
 		}
 	}

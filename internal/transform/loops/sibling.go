@@ -3,7 +3,6 @@ package loops
 import (
 	"slices"
 
-	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/transform"
@@ -28,10 +27,29 @@ var _ = transform.Define(transform.Def{
 		case !canMove(target, source):
 			return c.Fail(target, "cannot move the target to the source, as a value would be used before it is defined")
 		}
-		if sharesMemory(target, source) {
-			c.Doubt(target, "the two loops, and the ops between them, do not depend on each other")
+		first, second := target, source
+		if c.Compiling() {
+			earlier, later := target, source
+			if source.Before(target) {
+				earlier, later = source, target
+			}
+			conflicts := conflictsWith(target)
+			for op := earlier.Next(); op != later; op = op.Next() {
+				if conflicts(op) {
+					return c.Fail(target, "cannot move the target past an op that may use the same memory").Note(op.Loc, "this is the op")
+				}
+			}
+			if conflicts(source) {
+				first, second = earlier, later
+				if !tripsCommute(later, func(b *ir.Builder) {
+					x, y := b.Clone(first, ir.Mapping{}), b.Clone(second, ir.Mapping{})
+					fuse(x, y, y)
+				}) {
+					return c.Fail(target, "cannot fuse the loops: a trip may touch memory that another trip writes")
+				}
+			}
 		}
-		c.AddOps(0, fuse(target, source))
+		c.AddOps(0, fuse(first, second, source))
 		return nil
 	},
 })
@@ -65,44 +83,25 @@ func canMove(op, to *ir.Op) bool {
 	return true
 }
 
-// sharesMemory reports whether op may have a buffer in common with another op of its block, or one between the two, and one of them writes.
-func sharesMemory(op, to *ir.Op) bool {
-	buffers := func(op *ir.Op) []*ir.Value {
-		return slices.DeleteFunc(append(op.Args(), op.Captures()...), func(v *ir.Value) bool { return !v.Type().IsMemRef() })
-	}
-	step := map[bool]func(*ir.Op) *ir.Op{true: (*ir.Op).Next, false: (*ir.Op).Prev}[op.Before(to)]
-	for other := op; other != to; {
-		if other = step(other); min(op.Effects(), other.Effects()) == ir.Pure || max(op.Effects(), other.Effects()) != ir.Writes {
-			continue
-		}
-		for _, v := range buffers(op) {
-			if slices.ContainsFunc(buffers(other), func(w *ir.Value) bool { return view.MayOverlap(view.Root(v), view.Root(w)) }) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// fuse replaces two loops by one in the place of the second, which runs the first one's body first.
-func fuse(first, second *ir.Op) *ir.Op {
-	for _, v := range append(first.Args(), first.Captures()...) {
-		if v.Constant() != nil && v.Block() == second.Block() && second.Before(v.Op()) {
-			v.Op().MoveBefore(second)
+// fuse replaces two loops by one that runs the first one's body first. It takes the place of at, which is either.
+func fuse(first, second, at *ir.Op) *ir.Op {
+	for _, v := range slices.Concat(first.Args(), first.Captures(), second.Args(), second.Captures()) {
+		if v.Constant() != nil && v.Block() == at.Block() && at.Before(v.Op()) {
+			v.Op().MoveBefore(at)
 		}
 	}
 	inits := slices.Concat(first.Args()[len(controls(first)):], second.Args()[len(controls(second)):])
 	n := first.NumResults()
 	var fused *ir.Op
 	if first.Is(scf.For) {
-		fused = scf.NewFor(ir.Before(second), second.Arg(0), second.Arg(1), second.Arg(2), inits,
+		fused = scf.NewFor(ir.Before(at), second.Arg(0), second.Arg(1), second.Arg(2), inits,
 			func(b *ir.Builder, iv *ir.Value, carried []*ir.Value) []*ir.Value {
 				yields := b.MoveBody(first.Body(0), append([]*ir.Value{iv}, carried[:n]...)...)
 				return append(yields, b.MoveBody(second.Body(0), append([]*ir.Value{iv}, carried[n:]...)...)...)
 			}).SetAttr("unsignedCmp", second.Attr("unsignedCmp"))
 	} else {
 		lo, hi, step := scf.ForallBounds(second)
-		fused = scf.NewForall(ir.Before(second), hi, step, inits, func(b, inserts *ir.Builder, ivs, shared []*ir.Value) {
+		fused = scf.NewForall(ir.Before(at), hi, step, inits, func(b, inserts *ir.Builder, ivs, shared []*ir.Value) {
 			for i, loop := range []*ir.Op{first, second} {
 				for insert := range loop.Body(0).Last().Body(0).Ops() {
 					inserts.Insert(insert)

@@ -4,11 +4,9 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
-	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/affine"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
-	lower "github.com/spvgen/spvgen/internal/front/lower/affine"
 	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -44,10 +42,12 @@ func defineUnroll(name string, jam bool) *ir.OpDef {
 			if jam && !canJam(l) {
 				return c.Fail(target, "needs inner loops with the same bounds in every trip, and no use of a carried value before they end")
 			}
-			if jam && len(innerLoops(l.Body(0))) > 0 && !tripsCommute(target) {
-				c.Doubt(target, "the trips of this loop may be interleaved")
+			jams := jam && len(innerLoops(l.Body(0))) > 0
+			if jams && c.Compiling() && conflictsWith(target)(target) && !tripsCommute(target, func(b *ir.Builder) { b.Clone(target, ir.Mapping{}) }) {
+				c.Remark(target.Loc, "the loop is unrolled but not jammed: a trip may touch memory that another writes")
+				jams = false
 			}
-			unroll(l, factor, jam)
+			unroll(l, factor, jams)
 			return nil
 		},
 	})
@@ -55,21 +55,6 @@ func defineUnroll(name string, jam bool) *ir.OpDef {
 
 func innerLoops(b *ir.Block) []*ir.Op {
 	return slices.DeleteFunc(slices.Collect(b.Ops()), func(op *ir.Op) bool { return !op.Is(scf.For, affine.For) })
-}
-
-// tripsCommute reports whether no trip of a loop is found to touch memory that another writes.
-func tripsCommute(loop *ir.Op) bool {
-	if loop.Effects() != ir.Writes {
-		return true
-	}
-	b := ir.Before(loop)
-	scratch := scf.NewIf(b, arith.Const(b, ir.BoolAttr(true)), func(b *ir.Builder) []*ir.Value {
-		b.Clone(loop, ir.Mapping{})
-		return nil
-	}, nil)
-	defer scratch.Erase()
-	lower.Lower(scratch)
-	return lower.Independent(scratch.Body(0).Last().Prev(), view.NewCache())
 }
 
 func canJam(l counted) bool {
