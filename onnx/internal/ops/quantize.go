@@ -202,11 +202,17 @@ func quantizedBinary(o calc.Op) op {
 
 func (n *node) quantizeDynamically(x tensor) quantity {
 	x = x.To(array.F32)
-	lo := x.Reduce(calc.Min, x.Others()...).Only().Map(func(e scalar) scalar { return e.Min(0) })
-	scale := x.Reduce(calc.Max, x.Others()...).Only().Zip(lo, func(hi, lo scalar) scalar {
-		return hi.Max(0).Equal(lo).Select(1, hi.Max(0).Sub(lo).Div(255))
+	// Rows come first, and both extremes side by side, so that the kernel which makes x can find them.
+	lo, hi := x, x
+	if last := x.Rank() - 1; last > 0 {
+		lo, hi = lo.Reduce(calc.Min, last), hi.Reduce(calc.Max, last)
+	}
+	lo, hi = lo.Reduce(calc.Min, x.Others()...).Only(), hi.Reduce(calc.Max, x.Others()...).Only()
+	scale := lo.Zip(hi, func(lo, hi scalar) scalar {
+		width := hi.Max(0).Sub(lo.Min(0))
+		return width.Equal(0).Select(1, width.Div(255))
 	})
-	offset := lo.Zip(scale, func(lo, scale scalar) scalar { return lo.Neg().Div(scale).Clamp(0, 255).Math(math.RoundEven) })
+	offset := lo.Zip(scale, func(lo, scale scalar) scalar { return lo.Min(0).Neg().Div(scale).Clamp(0, 255).Math(math.RoundEven) })
 	return quantity{n.narrow(quantity{x, scale, offset}.levels(array.U8, 8, array.F32), array.U8, 8), scale, n.narrow(offset, array.U8, 8)}
 }
 
