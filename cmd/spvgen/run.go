@@ -105,6 +105,9 @@ func (f *runFlags) call(ctx context.Context, s *session) (got, reference []outpu
 		if s.module == nil {
 			return nil, nil, errors.New("--check needs the MLIR source, not a .spv file")
 		}
+		if err := s.fillParameters(); err != nil {
+			return nil, nil, err
+		}
 		err = f.timed(ctx, s, "the reference interpreter", func(ctx context.Context) (err error) {
 			reference, err = outputs.Interpret(ctx, s.module, s.program, s.args)
 			return err

@@ -16,6 +16,7 @@ import (
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/spirv/shader"
 	"github.com/spvgen/spvgen/target"
+	"github.com/spvgen/spvgen/weights"
 )
 
 // randomDynamicSize is the size of a dynamic dimension when no input is given.
@@ -28,6 +29,8 @@ type sessionFlags struct {
 	device  string
 	inputs  []string
 	timeout timeoutFlag
+	// parameters is the path of a file of weights.
+	parameters string
 	// Only run has these.
 	target   string
 	sanitize bool
@@ -39,6 +42,7 @@ type sessionFlags struct {
 func (f *sessionFlags) register(cmd *cobra.Command) {
 	f.compileFlags.register(cmd)
 	cmd.Flags().StringVar(&f.device, "device", "auto", "the `device`: auto, swiftshader, lavapipe, opengl, go, an index, or part of a name")
+	cmd.Flags().StringVar(&f.parameters, "parameters", "", "take the program's named parameters from this safetensors or GGUF `file`")
 	cmd.Flags().StringArrayVar(&f.inputs, "input", nil,
 		"the `value` of the next argument: @a.npy, @all.npz, @all.npz:NAME, @a.png, @a.bin, 2x2xf32=1,2,3,4, f32=0.5, or 8x8xf32 for random (default all random); "+
 			"for a shader or an ONNX model, NAME= may come first")
@@ -49,6 +53,9 @@ func (f *sessionFlags) files(path string) []string {
 	files := append(f.compileFlags.files(f.target), sourceFiles(path)...)
 	if strings.HasSuffix(path, ".spv") {
 		files = append(files, program.PlanPath(path), program.DataPath(path))
+	}
+	if f.parameters != "" {
+		files = append(files, f.parameters)
 	}
 	for _, input := range f.inputs {
 		files = append(files, splitValue(input, f.foreign.grid.given || isModel(path)).path())
@@ -61,6 +68,8 @@ type session struct {
 	source                // its text is nil for a program that was already compiled
 	module *ir.Op         // as it was before compiling, if keepModule is set
 	shader *shader.Shader // set for a shader from another compiler
+	// parameters is the file of --parameters, or nil.
+	parameters driver.ParameterSource
 
 	device      *driver.Device
 	preferred   bool           // the built-in executor to any software driver
@@ -96,6 +105,14 @@ func (f *sessionFlags) withSession(path string, work func(*session) error) (err 
 		if err = f.checkUnused(path); err != nil {
 			return err
 		}
+	}
+	if f.parameters != "" {
+		file, err := weights.Open(f.parameters)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		s.parameters = file
 	}
 	if err = f.open(s); err != nil {
 		return err
@@ -142,7 +159,7 @@ func (f *sessionFlags) prepare(s *session) (err error) {
 		}
 		s.compileTime = time.Since(start)
 	}
-	if s.executable, err = s.device.Load(s.program); err != nil {
+	if s.executable, err = s.load(); err != nil {
 		return err
 	}
 	if len(f.inputs) == 0 {

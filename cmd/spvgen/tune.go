@@ -75,7 +75,7 @@ func (f *tuneFlags) tune(cmd *cobra.Command, s *session, output string) error {
 	search := tuneProgress{bar: progress.Start(), flags: f, start: time.Now(), speedup: 1}
 	file, err := tune.Run(cmd.Context(), tune.Job{
 		Module: s.module, Device: s.device, Args: s.args, Budget: f.budget, Report: search.report,
-		Options: options,
+		Options: options, Parameters: s.parameters,
 	})
 	search.bar.Clear()
 	if err != nil {

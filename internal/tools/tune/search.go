@@ -27,6 +27,8 @@ type Job struct {
 	Options compiler.Options
 	Device  *driver.Device
 	Args    []*array.Array
+	// Parameters is nil if the function has none.
+	Parameters driver.ParameterSource
 	// Budget bounds when the last trial starts.
 	Budget time.Duration
 	// Report is called after each trial.
@@ -218,7 +220,7 @@ func (s *search) build(ctx context.Context) (_ *candidate, _ []outputs.Output, e
 	if c.program, err = compiler.Compile(s.Module.Clone(ir.Mapping{}), options); err != nil {
 		return nil, nil, err
 	}
-	if c.executable, err = s.Device.Load(c.program); err != nil {
+	if c.executable, err = s.Device.NewParameters(s.Parameters).Load(c.program); err != nil {
 		return nil, nil, err
 	}
 	args := outputs.CloneAll(s.Args)
