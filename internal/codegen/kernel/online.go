@@ -6,6 +6,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/math"
+	"github.com/spvgen/spvgen/internal/floats"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -291,6 +292,8 @@ func (t *tracer) weigh(s *Stage, op *ir.Op, args []fact) fact {
 		return fact{role: shifted, moves: true}
 	case op.Is(math.Exp) && args[0].role == shifted:
 		return fact{role: weight, moves: true}
+	case at >= 0 && !roundsAtAnyScale(op, args[at]):
+		return fact{role: unknown}
 	case op.Is(arith.ExtF, arith.TruncF) && at == 0:
 		return args[0]
 	case op.Is(arith.MulF) && at >= 0, op.Is(arith.DivF) && at == 0:
@@ -316,6 +319,21 @@ func (t *tracer) weigh(s *Stage, op *ir.Op, args []fact) fact {
 	t.waiting[result] = Step{s, op.Arg(at), result}
 	f.Steps = append(slices.Clip(f.Steps), t.waiting[result])
 	return f
+}
+
+// roundsAtAnyScale reports whether op does as well with the weight of one pass, which may be up to 1 where the program's is tiny.
+// It must round finely and without bias, and must not overflow.
+func roundsAtAnyScale(op *ir.Op, w fact) bool {
+	if op.NumResults() != 1 || op.Is(arith.TruncF) && arith.Rounding(op) != floats.NearestEven {
+		return false
+	}
+	switch op.Result(0).Type() {
+	case ir.F64, ir.F32, ir.BF16:
+		return true
+	case ir.F16:
+		return !w.multiplied && !op.Is(arith.DivF)
+	}
+	return false
 }
 
 // isSmall reports whether v is an f16, or was one.

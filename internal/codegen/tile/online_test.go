@@ -388,3 +388,29 @@ func TestAttentionBindsOnlyItsOperands(t *testing.T) {
 		require.Len(t, slices.DeleteFunc(p.Kernels[0].Bindings, func(b program.Binding) bool { return !b.Write }), 1)
 	}
 }
+
+// One pass would round other numbers than the program does, which only a fine and even rounding can bear.
+func TestCoarselyRoundedWeightsAreStored(t *testing.T) {
+	for name, c := range map[string]struct{ factor, mode, narrow string }{
+		"f8":       {"1.0", "", "f8E4M3FN"},
+		"f4":       {"1.0", "", "f4E2M1FN"},
+		"biased":   {"1.0", "toward_zero", "bf16"},
+		"overflow": {"70000.0", "", "f16"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			weight := fmt.Sprintf(`%%n = arith.divf %%p, %%sum : f32
+				%%factor = arith.constant %[1]s : f32
+				%%scaled = arith.mulf %%n, %%factor : f32
+				%%narrow = arith.truncf %%scaled %[2]s : f32 to %[3]s
+				%%wide = arith.extf %%narrow : %[3]s to f32
+				%%w = arith.divf %%wide, %%factor : f32`, c.factor, c.mode, c.narrow)
+			source, options := attentionWith(20, "?", power, weight), compiler.Options{Target: preset(t, "amd")}
+			require.NotContains(t, kernelNames(t, source, options), "attention")
+			// Equal scores make each weight the same on any device, so none can round to the other side.
+			args := attentionArgs(t, 20, 21)
+			clear(args[0].Data)
+			clear(args[3].Data)
+			check(t, sanitizer(t, options.Target), options, source, args)
+		})
+	}
+}
