@@ -2,6 +2,7 @@ package driver
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/spvgen/spvgen/driver/internal/hal"
@@ -25,8 +26,9 @@ func (p *Pending) Wait() error {
 // Submit is like CallInto, but returns once the call has started. ctx governs all of the call. Tensor arguments on
 // the host have been copied by then; results and memrefs on the host must be left alone until the call is over.
 //
-// While the device works, [Device.Upload] and [Buffer.Write] go ahead for buffers that the call does not use. Anything
-// else on the device waits for the call, so operations take effect in their order. On OpenGL, Submit itself waits.
+// While the device works, [Device.Upload] and [Buffer.Write] go ahead for buffers that the call does not use,
+// other than imported ones. Anything else on the device waits for the call, so operations take effect in their order.
+// On OpenGL, Submit itself waits.
 func (e *Executable) Submit(ctx context.Context, results []Value, args ...Value) (*Pending, error) {
 	d := e.device
 	if err := d.begin(ctx); err != nil {
@@ -94,11 +96,25 @@ func (d *Device) submitAndServe(ctx context.Context, batch hal.Batch) (end func(
 		case err := <-over:
 			return end, err
 		case task := <-d.errands:
-			if task.to != nil && slices.ContainsFunc(d.busy, func(v Value) bool { return v == Value(task.to) || overlap(task.to, v) }) {
-				close(task.done)
-			} else {
-				task.done <- task.work()
-			}
+			d.serve(task)
 		}
 	}
+}
+
+// serve does an errand, or tells it to wait for a turn.
+func (d *Device) serve(task errand) {
+	defer close(task.done)
+	if task.to != nil && !d.mayWriteEarly(task.to) {
+		return
+	}
+	// An early write may stage all of its data, where one in its turn needs little memory.
+	if err := task.work(); !errors.Is(err, ErrOutOfMemory) {
+		task.done <- err
+	}
+}
+
+// mayWriteEarly reports whether a buffer may be written beside the submitted call. The data may then arrive only after
+// that, so it must not be the application's, which could use it as soon as the write has returned.
+func (d *Device) mayWriteEarly(b *Buffer) bool {
+	return d.buffers[b] && b.data.outside == nil && !slices.Contains(d.busy, Value(b))
 }

@@ -22,6 +22,8 @@ type gpu struct {
 	pace         hal.Pace
 	submissions  []int
 	beforeSubmit func() error
+	// full is set while no buffer can be made.
+	full bool
 }
 
 type gpuBatch struct {
@@ -40,6 +42,13 @@ func newGPU(t *testing.T, pace hal.Pace) (*gpu, *driver.Device) {
 }
 
 func (g *gpu) Pace() hal.Pace { return g.pace }
+
+func (g *gpu) NewBuffer(size int64, shared bool) (hal.Buffer, error) {
+	if g.full {
+		return nil, hal.ErrOutOfMemory
+	}
+	return g.Backend.NewBuffer(size, shared)
+}
 
 func (g *gpu) Overlap() func() error { return g.Backend.(hal.Overlapper).Overlap() }
 
