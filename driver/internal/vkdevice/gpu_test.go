@@ -139,3 +139,47 @@ func TestLibrariesOnMacOS(t *testing.T) {
 	assert.Equal(t, "/sdk/lib/libvulkan.1.dylib", names[0])
 	assert.Subset(t, names, []string{"libvulkan.1.dylib", "/usr/local/lib/libvulkan.1.dylib", "/opt/homebrew/lib/libMoltenVK.dylib"})
 }
+
+// Each workgroup counts itself and prints once, and the last to do so can tell that it is.
+func TestSlicesCountAndPrintAsTheWholeGrid(t *testing.T) {
+	const source = `
+func.func @main(%count: memref<2xi32>) {
+  %c0 = arith.constant 0 : index
+  %c1 = arith.constant 1 : index
+  %c5 = arith.constant 5 : index
+  %c7 = arith.constant 7 : index
+  gpu.launch blocks(%bx, %by, %bz) in (%gx = %c7, %gy = %c5, %gz = %c1) threads(%tx, %ty, %tz) in (%sx = %c1, %sy = %c1, %sz = %c1) {
+    %one = arith.constant 1 : i32
+    %before = memref.atomic_rmw addi %one, %count[%c0] : (i32, memref<2xi32>) -> i32
+    %now = arith.addi %before, %one : i32
+    %groups = arith.muli %gx, %gy : index
+    %all = arith.index_cast %groups : index to i32
+    %last = arith.cmpi eq, %now, %all : i32
+    scf.if %last {
+      memref.store %all, %count[%c1] : memref<2xi32>
+    }
+    %x = arith.index_cast %bx : index to i32
+    %y = arith.index_cast %by : index to i32
+    gpu.printf "%d,%d\n", %x, %y : i32, i32
+    gpu.terminator
+  }
+  return
+}`
+	p, err := compiler.CompileText("test.mlir", []byte(source), compiler.Options{})
+	require.NoError(t, err)
+	exe, err := open(t, "swiftshader", vkdevice.Options{Validate: true, ActAsGPU: true, Pace: hal.Pace{PerSecond: 100, Lanes: 3}}).Load(p)
+	require.NoError(t, err)
+	var want []string
+	for i := range 35 {
+		want = append(want, fmt.Sprintf("%d,%d", i%7, i/7))
+	}
+	for range 3 {
+		var out strings.Builder
+		exe.SetOutput(&out)
+		count := array.Of([]int32{0, 0}, 2)
+		_, err := exe.Call(t.Context(), count)
+		require.NoError(t, err)
+		assert.Equal(t, array.Of([]int32{35, 35}, 2), count)
+		assert.ElementsMatch(t, want, strings.Fields(out.String()))
+	}
+}
