@@ -14,6 +14,7 @@ import (
 	"github.com/spvgen/spvgen/driver/internal/executor/native/low"
 	"github.com/spvgen/spvgen/driver/internal/executor/translate"
 	"github.com/spvgen/spvgen/driver/internal/hal"
+	"github.com/spvgen/spvgen/driver/internal/patch"
 	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/target"
@@ -57,7 +58,12 @@ type pipeline struct {
 	written []int
 }
 
-func (b *backend) NewPipeline(kernel *program.Kernel, words []uint32) (hal.Pipeline, error) {
+func (b *backend) NewPipeline(kernel *program.Kernel, words []uint32) (_ hal.Pipeline, err error) {
+	if b.strict == nil { // it then divides exactly, whatever it stands in for
+		if words, err = patch.Floats(words, b.target, &target.Target{Features: target.Features{ExactDivision: true}}); err != nil {
+			return nil, err
+		}
+	}
 	module, unfit, err := spvbin.DecodeWords(words)
 	if err = cmp.Or(err, unfit); err != nil {
 		return nil, err
