@@ -6,7 +6,6 @@ import (
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/math"
-	"github.com/spvgen/spvgen/internal/floats"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -324,7 +323,8 @@ func (t *tracer) weigh(s *Stage, op *ir.Op, args []fact) fact {
 // roundsAtAnyScale reports whether op does as well with the weight of one pass, which may be up to 1 where the program's is tiny.
 // It must round finely and without bias, and must not overflow.
 func roundsAtAnyScale(op *ir.Op, w fact) bool {
-	if op.NumResults() != 1 || op.Is(arith.TruncF) && arith.Rounding(op) != floats.NearestEven {
+	const nearestEven = 0
+	if op.NumResults() != 1 || op.Is(arith.TruncF) && arith.Rounding(op) != nearestEven {
 		return false
 	}
 	switch op.Result(0).Type() {
