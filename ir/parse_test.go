@@ -70,7 +70,8 @@ func TestNestingIsBounded(t *testing.T) {
 
 // samples returns small programs, in both forms.
 func samples(t testing.TB) (texts []string) {
-	for _, pattern := range []string{"testdata/*.mlir", "../internal/dialect/all/testdata/*.mlir", "../shaders/testdata/conformance/[ctm]*/*.mlir"} {
+	for _, pattern := range []string{"testdata/*.mlir", "../internal/dialect/all/testdata/*.mlir", "../shaders/testdata/conformance/[cm]*/*.mlir",
+		"../shaders/testdata/conformance/t[ey]*/*.mlir"} {
 		paths, err := filepath.Glob(pattern)
 		require.NoError(t, err)
 		for _, path := range paths {

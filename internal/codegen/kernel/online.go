@@ -291,7 +291,7 @@ func (t *tracer) weigh(s *Stage, op *ir.Op, args []fact) fact {
 		return fact{role: shifted, moves: true}
 	case op.Is(math.Exp) && args[0].role == shifted:
 		return fact{role: weight, moves: true}
-	case at >= 0 && !roundsAtAnyScale(op, args[at]):
+	case at >= 0 && !t.roundsAtAnyScale(op, args[at]):
 		return fact{role: unknown}
 	case op.Is(arith.ExtF, arith.TruncF) && at == 0:
 		return args[0]
@@ -321,17 +321,24 @@ func (t *tracer) weigh(s *Stage, op *ir.Op, args []fact) fact {
 }
 
 // roundsAtAnyScale reports whether op does as well with the weight of one pass, which may be up to 1 where the program's is tiny.
-// It must round finely and without bias, and must not overflow.
-func roundsAtAnyScale(op *ir.Op, w fact) bool {
+// It must round without bias, must not overflow, and must be no coarser than the results, where its error would show.
+func (t *tracer) roundsAtAnyScale(op *ir.Op, w fact) bool {
 	const nearestEven = 0
 	if op.NumResults() != 1 || op.Is(arith.TruncF) && arith.Rounding(op) != nearestEven {
 		return false
 	}
+	shows := func(in ...*ir.Type) bool {
+		return slices.ContainsFunc(t.k.Accesses(), func(a *Access) bool {
+			return a.Write && slices.Contains(in, a.Root.Type().Elem()) && !t.k.Temporary(a.Root)
+		})
+	}
 	switch op.Result(0).Type() {
-	case ir.F64, ir.F32, ir.BF16:
+	case ir.F64, ir.F32:
 		return true
+	case ir.BF16:
+		return !shows(ir.F16, ir.F32, ir.F64)
 	case ir.F16:
-		return !w.multiplied && !op.Is(arith.DivF)
+		return !w.multiplied && !op.Is(arith.DivF) && !shows(ir.F32, ir.F64)
 	}
 	return false
 }

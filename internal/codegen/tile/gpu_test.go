@@ -173,12 +173,7 @@ func (c gpuCase) run(t *testing.T, device *driver.Device, as *target.Target, mov
 	validate(t, p, slices.ContainsFunc(chosen, func(s *schedule.Schedule) bool { return s.Block.Cooperative() }))
 	want, err := outputs.Reference(t.Context(), "test.mlir", []byte(source), p, args)
 	require.NoError(t, err)
-	tolerance := outputs.ReorderedSums
-	if c.file == "gpu/attention" && c.types == "f16.f16" {
-		// The weights are rounded before they are divided, not after.
-		tolerance = func(*array.Array) array.Tolerance { return array.Tolerance{Abs: 5e-4} }
-	}
-	require.NoError(t, outputs.Compare(outputs.Of(p, args, call(t, device, p, args)), want, tolerance))
+	require.NoError(t, outputs.Compare(outputs.Of(p, args, call(t, device, p, args)), want, outputs.ReorderedSums))
 	return chosen
 }
 

@@ -392,10 +392,11 @@ func TestAttentionBindsOnlyItsOperands(t *testing.T) {
 // One pass would round other numbers than the program does, which only a fine and even rounding can bear.
 func TestCoarselyRoundedWeightsAreStored(t *testing.T) {
 	for name, c := range map[string]struct{ factor, mode, narrow string }{
-		"f8":       {"1.0", "", "f8E4M3FN"},
-		"f4":       {"1.0", "", "f4E2M1FN"},
-		"biased":   {"1.0", "toward_zero", "bf16"},
-		"overflow": {"70000.0", "", "f16"},
+		"f8":           {"1.0", "", "f8E4M3FN"},
+		"f4":           {"1.0", "", "f4E2M1FN"},
+		"biased":       {"1.0", "toward_zero", "bf16"},
+		"finer result": {"1.0", "", "bf16"},
+		"overflow":     {"70000.0", "", "f16"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			weight := fmt.Sprintf(`%%n = arith.divf %%p, %%sum : f32
