@@ -231,12 +231,13 @@ func DataPath(spvPath string) string { return strings.TrimSuffix(spvPath, ".spv"
 // changed in place, and the Data of a global is valid only while the program's Globals are reachable.
 func Load(spvPath string) (*Program, error) {
 	release := func() {}
-	p, err := load(func(name string) (content []byte, err error) {
+	p, err := load(func(name string) ([]byte, error) {
 		if name != DataPath(spvPath) {
 			return infile.Read(name, infile.MaxSmall)
 		}
-		content, release, err = infile.Map(name)
-		return content, err
+		mapped, err := infile.Map(name)
+		release = mapped.Release
+		return mapped.Content, err
 	}, spvPath)
 	if err == nil && len(p.Globals) > 0 {
 		runtime.AddCleanup(&p.Globals[0], func(release func()) { release() }, release)

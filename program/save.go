@@ -107,12 +107,12 @@ func checkData(spvPath string, old planHeader, data [][]byte) error {
 	if !infile.HasContent(path) {
 		return nil
 	}
-	content, release, err := infile.Map(path)
+	mapped, err := infile.Map(path)
 	if err != nil {
 		return err
 	}
-	defer release()
-	if sum := checksum(content); sum != old.DataCRC && sum != checksum(data...) {
+	defer mapped.Release()
+	if sum := checksum(mapped.Content); sum != old.DataCRC && sum != checksum(data...) {
 		return notOurs(path, "the data of a plan beside it")
 	}
 	return nil

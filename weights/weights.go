@@ -53,7 +53,7 @@ type Tensor struct {
 
 // Open reads and checks the header of a safetensors or GGUF file, which it tells apart by content.
 func Open(path string) (*File, error) {
-	mapped, err := infile.Open(path)
+	mapped, err := infile.Map(path)
 	if err != nil {
 		return nil, err
 	}

@@ -22,9 +22,9 @@ func readInput(path string) (name string, data []byte, err error) {
 		data, err = infile.ReadOpen(os.Stdin, infile.MaxMapped)
 		return "<stdin>", data, err
 	}
-	data, _, err = infile.Map(path) // locations refer to it until the process ends
-	fitHeap(len(data))
-	return path, data, err
+	mapped, err := infile.Map(path) // locations refer to it until the process ends
+	fitHeap(len(mapped.Content))
+	return path, mapped.Content, err
 }
 
 // checkOutputs refuses, before any work is done, a path that cannot be written or that is one of the inputs.

@@ -8,22 +8,16 @@ import (
 // mapBytes is the size from which mapping a file is cheaper than reading it.
 const mapBytes = 4 << 20
 
-// Map is Read for a file that may hold weights. A large one is mapped where the system allows it, and then takes no
-// memory of the process's own. Release ends the use of the content; the end of the process does so too.
-func Map(path string) (content []byte, release func(), err error) {
-	m, err := Open(path)
-	return m.Content, m.Release, err
-}
-
-// Mapped is what [Map] returns, for a reader that also gives back the pages that it has done with.
+// Mapped is the content of a file. Release ends its use; the end of the process does so too.
 type Mapped struct {
 	Content []byte
 	Release func()
 	mapped  bool
 }
 
-// Open is [Map].
-func Open(path string) (Mapped, error) {
+// Map is Read for a file that may hold weights. A large one is mapped where the system allows it, and then takes no
+// memory of the process's own.
+func Map(path string) (Mapped, error) {
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Size() >= mapBytes && info.Size() <= min(MaxMapped, math.MaxInt) {
 		if content, release := mapFile(path); content != nil {
 			return Mapped{content, release, true}, nil

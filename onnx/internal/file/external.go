@@ -25,7 +25,7 @@ func (f *Folder) Map(path string) ([]byte, error) {
 	if content, ok := f.contents[path]; ok {
 		return content, nil
 	}
-	mapped, err := infile.Open(path)
+	mapped, err := infile.Map(path)
 	if err != nil {
 		return nil, err
 	}
