@@ -101,11 +101,13 @@ func TestRefusals(t *testing.T) {
 		`give the value of the input "axes"`:                         model(x, input("axes", int64s, 1), node("ReduceSum", "y", "x axes")),
 		"its type, string, is not supported":                         model(input("y", 8, 1)),
 		"takes 4000000000 bytes, and has 4":                          model(message(5, message(1, 1_000_000_000, 2, float, 8, "y", 9, "1234"))),
-		"opset 99 is newer":                                          append(model(x, node("Relu", "y", "x")), message(8, message(2, 99))...),
-		"the function calls itself":                                  append(model(x, node("F", "y", "x")), function("F", "F")...),
-		"functions expand over the limit":                            bomb,
-		"graphs are nested over the limit":                           model(deep),
-		"git lfs pull":                                               []byte("version https://git-lfs.github.com/spec/v1\n"),
+		"as many new keys as queries": model(input("q", float, 1, 2, 4), input("k", float, 1, 3, 4), node("MultiHeadAttention", "y", "q k k",
+			7, "com.microsoft", 5, message(1, "num_heads", 3, 1, 20, 2), 5, message(1, "unidirectional", 3, 1, 20, 2))),
+		"opset 99 is newer":                append(model(x, node("Relu", "y", "x")), message(8, message(2, 99))...),
+		"the function calls itself":        append(model(x, node("F", "y", "x")), function("F", "F")...),
+		"functions expand over the limit":  bomb,
+		"graphs are nested over the limit": model(deep),
+		"git lfs pull":                     []byte("version https://git-lfs.github.com/spec/v1\n"),
 	} {
 		m, err := onnx.Parse("m.onnx", data)
 		if err == nil {

@@ -176,6 +176,11 @@ func (x Scalar) Mul(y Operand) Scalar { return x.Apply(Mul, y) }
 // Div returns x / y.
 func (x Scalar) Div(y Operand) Scalar { return x.Apply(Div, y) }
 
+// MulAdd returns x * y + z for floats, rounded once.
+func (x Scalar) MulAdd(y, z Operand) Scalar {
+	return x.P.scalar(x.Type, x.P.b.Value(mathop.Fma, elemType(x.Type), x.v, x.Like(y).v, x.Like(z).v))
+}
+
 // Max returns the greater of x and y, or NaN if either is.
 func (x Scalar) Max(y Operand) Scalar { return x.Apply(Max, y) }
 

@@ -45,6 +45,8 @@ func multiHeadAttention(n *node) tensor {
 		s.past, k, v = n.in(6).Ranked(4).Shape[2], calc.Concat(2, n.in(6), k), calc.Concat(2, n.in(7).Ranked(4), v)
 	}
 	if n.flag("unidirectional", false) {
+		// ONNX Runtime's mask for other lengths is no causal one.
+		n.Require(k.Shape[2].Equal(s.past.Add(q.Shape[2])), "it is unidirectional, and so needs as many new keys as queries")
 		s.right = 0
 	}
 	n.float("mask_filter_value", 0) // it bears only on the padding mask, which is refused

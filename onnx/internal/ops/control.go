@@ -39,19 +39,16 @@ func loop(n *node) tensor {
 	if most := n.opt(0); most != nil {
 		trips = most.Size()
 	}
-	cond := n.opt(1)
-	if cond != nil {
+	if cond := n.opt(1); cond != nil {
 		trips = cond.To(array.Bool).Size().Select(trips, zero)
 	}
-	calc.Check(cond != nil || n.opt(0) != nil, "it never ends")
 	last, stacked := n.Loop(trips, state, func(trip size.Size, state []tensor) calc.Trip {
 		results := body(slices.Concat([]tensor{n.FromSizes(array.I64, shape{trip}), n.Number(array.Bool, 1)}, state)...)
 		calc.Check(len(results) > len(state), "its body gives too few results")
-		next := calc.Trip{More: one, State: results[1:][:len(state)], Rows: results[1+len(state):]}
-		if cond != nil {
-			next.More = results[0].To(array.Bool).Size()
-		}
-		return next
+		// The body can end a loop that was given no condition. The standard says otherwise, but models are made for ONNX Runtime.
+		more := results[0].To(array.Bool).Size()
+		calc.Check(trips != calc.Forever || !more.Is(1), "it never ends")
+		return calc.Trip{More: more, State: results[1:][:len(state)], Rows: results[1+len(state):]}
 	})
 	return n.setAll(append(last, stacked...))
 }

@@ -114,6 +114,21 @@ func labelsOf(text string, rest int) (labels []int) {
 	return labels
 }
 
+// withoutStretched drops each axis of size 1 whose letter has another size elsewhere, which broadcasts it as numpy does.
+func withoutStretched(terms []term) (kept []term) {
+	long := map[int]bool{}
+	for _, t := range terms {
+		for axis, label := range t.labels {
+			long[label] = long[label] || !t.x.Shape[axis].Is(1)
+		}
+	}
+	for _, t := range terms {
+		stretched := slices.DeleteFunc(t.x.Others(), func(axis int) bool { return !t.x.Shape[axis].Is(1) || !long[t.labels[axis]] })
+		kept = append(kept, term{t.x.Squeeze(stretched...), calc.Pick(t.labels, t.x.Others(stretched...))})
+	}
+	return kept
+}
+
 func einsum(n *node) tensor {
 	equation := strings.ReplaceAll(single(n, "equation", n.attr("equation", file.KindString).Strings, ""), " ", "")
 	inputs, output, explicit := strings.Cut(equation, "->")
@@ -137,6 +152,7 @@ func einsum(n *node) tensor {
 	for i, label := range out {
 		calc.Check(uses[label] > 0 && !slices.Contains(out[:i], label), "%q must be in an input, and once in the result", rune(label))
 	}
+	terms = withoutStretched(terms)
 	for len(terms) > 2 {
 		kept := slices.DeleteFunc(calc.Span(-batch, 'z'+1), func(label int) bool {
 			has := func(t term) bool { return slices.Contains(t.labels, label) }

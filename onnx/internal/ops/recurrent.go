@@ -14,13 +14,14 @@ var recurrentOps = table{
 	"RNN":  func(n *node) tensor { return recur(n, n.in(1), n.in(2), plainCell) },
 	"GRU":  func(n *node) tensor { return recur(n, n.in(1), n.in(2), gruCell) },
 	"LSTM": func(n *node) tensor { return recur(n, n.in(1), n.in(2), lstmCell) },
-	// Its weights stay quantized, and its activations floats.
 	microsoft + "DynamicQuantizeLSTM": func(n *node) tensor {
 		weights := func(i, scale int) tensor {
 			spread := func(x tensor) tensor { return x.Flat().Unflatten(0, n.in(i).Ranked(3).Shape[0]).Unsqueeze(1) }
 			return quantity{n.in(i), spread(n.floats(scale, 1)), spread(n.in(scale + 1))}.real().Move(2, 1)
 		}
-		return recur(n, weights(1, 8), weights(2, 10), lstmCell)
+		c := lstmCell
+		c.quantizes = true
+		return recur(n, weights(1, 8), weights(2, 10), c)
 	},
 }
 
@@ -30,14 +31,14 @@ type cell struct {
 	activations   []string
 	// step returns the next states, given the product of the input with its weights.
 	step func(l *layer, input tensor, state []tensor) []tensor
+	// quantizes is set if the input, and the hidden state at each step, are rounded to 256 levels for their products.
+	quantizes bool
 }
 
 var (
-	plainCell = cell{1, 1, []string{"Tanh"}, func(l *layer, input tensor, state []tensor) []tensor {
-		return []tensor{l.activate(0, input.Apply(calc.Add, l.recurrence(state[0], 0, 1)))}
-	}}
-	gruCell  = cell{3, 1, []string{"Sigmoid", "Tanh"}, gruStep}
-	lstmCell = cell{4, 2, []string{"Sigmoid", "Tanh", "Tanh"}, lstmStep}
+	plainCell = cell{gates: 1, states: 1, activations: []string{"Tanh"}, step: plainStep}
+	gruCell   = cell{gates: 3, states: 1, activations: []string{"Sigmoid", "Tanh"}, step: gruStep}
+	lstmCell  = cell{gates: 4, states: 2, activations: []string{"Sigmoid", "Tanh", "Tanh"}, step: lstmStep}
 
 	activations = map[string]func(scalar) scalar{"sigmoid": sigmoid, "tanh": tanh, "relu": relu, "softsign": softsign, "softplus": softplus}
 )
@@ -49,6 +50,15 @@ type layer struct {
 	hidden        size.Size
 	weights, bias tensor
 	activations   []string
+	quantizes     bool
+}
+
+// project multiplies x by weights that have a row for each result.
+func (l *layer) project(x, weights tensor) tensor {
+	if l.quantizes {
+		x = l.quantizeDynamically(x).real()
+	}
+	return matMul(x, weights.Move(1, 0))
 }
 
 // gates returns some of those that lie along the last axis of x.
@@ -57,7 +67,7 @@ func (l *layer) gates(x tensor, first, count int) tensor {
 }
 
 func (l *layer) recurrence(h tensor, first, count int) tensor {
-	return matMul(h, l.weights.Slice(0, l.hidden.Times(first), l.hidden.Times(count)).Move(1, 0)).Apply(calc.Add, l.gates(l.bias, first, count))
+	return l.project(h, l.weights.Slice(0, l.hidden.Times(first), l.hidden.Times(count))).Apply(calc.Add, l.gates(l.bias, first, count))
 }
 
 func (l *layer) activate(which int, x tensor) tensor {
@@ -70,6 +80,10 @@ func (l *layer) activate(which int, x tensor) tensor {
 		}
 		return f(e)
 	})
+}
+
+func plainStep(l *layer, input tensor, state []tensor) []tensor {
+	return []tensor{l.activate(0, input.Apply(calc.Add, l.recurrence(state[0], 0, 1)))}
 }
 
 func gruStep(l *layer, input tensor, state []tensor) []tensor {
@@ -131,12 +145,12 @@ func recur(n *node, w, r tensor, c cell) tensor {
 	outputs := make([][]tensor, 1+c.states)
 	for d := range count {
 		own := func(x tensor) tensor { return x.Row(0, size.Of(d)) }
-		l := &layer{n, d, hidden, own(r), own(bias).Slice(0, width, width), names[d*len(c.activations):]}
+		l := &layer{n, d, hidden, own(r), own(bias).Slice(0, width, width), names[d*len(c.activations):], c.quantizes}
 		var state []tensor
 		for i := range c.states {
 			state = append(state, own(optional(5+i, swapped, directions, x.Shape[1], hidden)))
 		}
-		inputs := matMul(x, own(w).Move(1, 0)).Apply(calc.Add, own(bias).Slice(0, zero, width))
+		inputs := l.project(x, own(w)).Apply(calc.Add, own(bias).Slice(0, zero, width))
 		for i, y := range l.run(c, inputs, state, direction == "reverse" || d == 1) {
 			outputs[i] = append(outputs[i], y.Unsqueeze(y.Rank()-2))
 		}
@@ -151,9 +165,14 @@ func recur(n *node, w, r tensor, c cell) tensor {
 	return y
 }
 
-// run returns the hidden state of every step, and then the last states. A step past the length of its sequence changes nothing.
+// run returns the hidden state of every step, and then the last states. A step past the length of its sequence changes nothing,
+// and an empty sequence ends in zeros.
 func (l *layer) run(c cell, inputs tensor, state []tensor, backward bool) []tensor {
 	steps, lengths := inputs.Shape[0], l.opt(4)
+	longerThan := func(t size.Size) tensor {
+		return lengths.As(inputs.Shape[1]).Map(func(length scalar) scalar { return length.To(array.I32).Greater(t) }).Unsqueeze(1)
+	}
+	orZero := func(live, h scalar) scalar { return live.Select(h, 0) }
 	last, rows := l.Loop(steps, state, func(t size.Size, state []tensor) calc.Trip {
 		if backward {
 			t = steps.Plus(-1).Sub(t)
@@ -161,14 +180,19 @@ func (l *layer) run(c cell, inputs tensor, state []tensor, backward bool) []tens
 		next := c.step(l, inputs.Row(0, t), state)
 		row := next[0]
 		if lengths != nil {
-			live := lengths.As(inputs.Shape[1]).Map(func(length scalar) scalar { return length.To(array.I32).Greater(t) }).Unsqueeze(1)
-			row = live.Zip(row, func(live, h scalar) scalar { return live.Select(h, 0) })
+			live := longerThan(t)
+			row = live.Zip(row, orZero)
 			for i := range next {
 				next[i] = calc.Map(func(e []scalar) scalar { return e[0].Select(e[1], e[2]) }, live, next[i], state[i])
 			}
 		}
 		return calc.Trip{More: one, State: next, Rows: []tensor{row}}
 	})
+	if lengths != nil {
+		for i, x := range last {
+			last[i] = longerThan(zero).Zip(x, orZero)
+		}
+	}
 	if backward {
 		rows[0] = rows[0].Flip(0)
 	}

@@ -100,7 +100,14 @@ func rangeOp(n *node) tensor {
 	var count size.Size
 	if start.Type.IsFloat() {
 		count = calc.Map(func(e []scalar) scalar {
-			return e[1].To(wide).Sub(e[0].To(wide)).Div(e[2].To(wide)).Math(math.Ceil).To(array.I64)
+			gap, step := e[1].To(wide).Sub(e[0].To(wide)), e[2].To(wide)
+			steps := gap.Div(step).Math(math.Ceil)
+			if wide == array.F64 {
+				return steps.To(array.I64)
+			}
+			// ONNX divides in f64. So a quotient that was rounded down to a whole number leaves room for one more.
+			short := steps.Neg().MulAdd(step, gap).Div(step).Greater(0)
+			return steps.To(array.I64).Add(short.To(array.I64))
 		}, start, limit, delta).Size()
 	} else {
 		gap, step := limit.Size().Sub(start.Size()), delta.Size()
