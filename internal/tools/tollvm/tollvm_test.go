@@ -113,12 +113,17 @@ func TestConformance(t *testing.T) {
 	run := func(pattern string, options compiler.Options) {
 		conformance.Each(t, pattern, func(t *testing.T, c conformance.Case) {
 			t.Parallel()
-			hasBarriers := strings.Contains(t.Name(), "transform/gpu_matmul")
-			if hasBarriers || c.Directive("expect-error") != "" || c.Directive("needs") == "f64" && !options.Target.Float64 {
+			if c.Directive("expect-error") != "" || c.Directive("needs") == "f64" && !options.Target.Float64 {
 				return
 			}
 			p, err := compiler.CompileText(c.Path, c.Text, options)
 			require.NoError(t, err)
+			// These ask for barriers, so they have them even at -O0.
+			if strings.Contains(t.Name(), "transform/gpu_matmul") || strings.Contains(t.Name(), "types/dynamic_shared_memory") {
+				_, err := convert(t, p.SPIRV)
+				require.ErrorContains(t, err, "'spirv.ControlBarrier' cannot be converted")
+				return
+			}
 			args := c.Inputs(t)
 			c.Check(t, args, runPlan(t, host, p, args))
 		})
