@@ -3,6 +3,7 @@
 package devices
 
 import (
+	"slices"
 	"sync"
 	"testing"
 
@@ -22,9 +23,12 @@ var (
 	opened = map[string]*driver.Device{}
 )
 
-// Get returns a device that the tests of the process share. They must not close it.
+// Get returns a Vulkan device that the tests of the process share, or the executor. They must not close it.
 func Get(t testing.TB, name string) *driver.Device {
 	t.Helper()
+	if name == soft.Name {
+		return Soft(t, soft.Options{})
+	}
 	mu.Lock()
 	defer mu.Unlock()
 	if opened[name] == nil {
@@ -45,8 +49,7 @@ func Soft(t testing.TB, options soft.Options) *driver.Device {
 // Each runs a subtest on each device.
 func Each(t *testing.T, test func(t *testing.T, device *driver.Device)) {
 	t.Helper()
-	for _, name := range Names {
+	for _, name := range slices.Concat(Names, []string{soft.Name}) {
 		t.Run(name, func(t *testing.T) { test(t, Get(t, name)) })
 	}
-	t.Run(soft.Name, func(t *testing.T) { test(t, Soft(t, soft.Options{})) })
 }
