@@ -35,7 +35,10 @@ def files(paragraph: str) -> dict[str, bytes]:
         graph.initializer.append(onnx.numpy_helper.from_array(inputs.pop(value.name), value.name))
         graph.input.remove(value)
     written = {f"{graph.name}/model.onnx": model.SerializeToString()}
-    results = onnxruntime.InferenceSession(model.SerializeToString()).run(None, inputs)
+    # With more threads, a quantized LSTM scales each thread's share of the batch apart.
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    results = onnxruntime.InferenceSession(model.SerializeToString(), options).run(None, inputs)
     for kind, arrays in (("input", list(inputs.values())), ("expected", results)):
         for i, array in enumerate(arrays):
             np.save(buffer := io.BytesIO(), array)
