@@ -91,7 +91,7 @@ func updated(v *ir.Value) *ir.Value {
 	if loop == nil {
 		return nil
 	}
-	init, arg := carried(loop, i)
+	init, arg := scf.Carried(loop, i)
 	if loop.Is(scf.For) && !keepsShape(loop, i, arg) {
 		return nil
 	}
@@ -121,12 +121,6 @@ func carrier(v *ir.Value) (loop *ir.Op, i int) {
 		}
 	}
 	return nil, 0
-}
-
-// carried returns the operand from which result i of a loop starts, and the argument that stands for it in the body.
-func carried(loop *ir.Op, i int) (init int, arg *ir.Value) {
-	args := loop.Body(0).Args()
-	return loop.NumArgs() - loop.NumResults() + i, args[len(args)-loop.NumResults()+i]
 }
 
 // Folded returns m as a number if it is a constant.

@@ -60,7 +60,7 @@ func Origin(v *ir.Value, outermost *ir.Op) (origin *ir.Value, loops []*ir.Op) {
 		if loop == nil || !outermost.Contains(loop) {
 			break
 		}
-		init, _ := carried(loop, i)
+		init, _ := scf.Carried(loop, i)
 		v, loops = loop.Arg(init), slices.Insert(loops, 0, loop)
 	}
 	return v, loops
@@ -127,14 +127,14 @@ func FuseCarried(slice, outermost *ir.Op) (fused []*ir.Op) {
 		return nil
 	}
 	_, i := carrier(arg)
-	init, _ := carried(loops[len(loops)-1], i)
+	init, _ := scf.Carried(loops[len(loops)-1], i)
 	for _, inner := range slices.Backward(loops[1:]) {
 		outer, j := carrier(inner.Arg(init))
 		if !outer.Is(scf.For) || outer.Body(0).Last().Arg(j) != inner.Result(i) || inner.Result(i).OnlyUse() == nil || len(elementUses(inner.Arg(init))) != 1 {
 			return nil
 		}
 		i = j
-		init, _ = carried(outer, i)
+		init, _ = scf.Carried(outer, i)
 	}
 	dests := slices.Clone(t.Dests(ir.Before(v.Op())))
 	loops[0].SetArg(init, dests[v.Index()])

@@ -70,7 +70,7 @@ func relaunch(op, kernel *ir.Op, args func(launch.Launch) []*ir.Value) launch.La
 	grid, threads := gpu.Sizes(op)
 	known := gpu.DeclaredSize(kernel)
 	for axis := range 3 {
-		grid[axis], threads[axis] = asIndex(b, grid[axis]), asIndex(b, threads[axis])
+		grid[axis], threads[axis] = arith.AsIndex(b, grid[axis]), arith.AsIndex(b, threads[axis])
 		if known != nil && threads[axis].Constant() == nil {
 			threads[axis] = arith.Idx(b, known[axis])
 		}
@@ -111,7 +111,7 @@ func allocateDynamicShared(l launch.Launch, size *ir.Value) {
 				bytes = b.Value(memref.Cast, t, memref.NewAlloca(b, t.WithShape(max(ir.I32.IntValue(uint64(count.C)), 0))))
 			} else {
 				host := l.Host().Builder
-				bytes = memref.NewAlloca(b, t, arith.Binary(host, arith.MaxSI, asIndex(host, size), arith.Idx(host, 0)))
+				bytes = memref.NewAlloca(b, t, arith.Binary(host, arith.MaxSI, arith.AsIndex(host, size), arith.Idx(host, 0)))
 			}
 		}
 		op.ReplaceWith(bytes)
@@ -140,16 +140,6 @@ func askSlots(l launch.Launch, kernel *ir.Op, args []*ir.Value) {
 		}
 		launch.AskSlot(l.End().Builder, arg, slot)
 	}
-}
-
-func asIndex(b *ir.Builder, v *ir.Value) *ir.Value {
-	if n, ok := v.ConstantInt(); ok {
-		return arith.Idx(b, n)
-	}
-	if v.Type() == ir.Index {
-		return v
-	}
-	return b.Value(arith.IndexCast, ir.Index, v)
 }
 
 // useLaunchArgs makes the body of l read positions from its arguments and sizes from the host, so

@@ -39,9 +39,7 @@ import (
 type source struct{ name, text string }
 
 func sources(t *testing.T) (all []source) {
-	files, err := filepath.Glob("testdata/*.mlir")
-	require.NoError(t, err)
-	for _, file := range files {
+	for _, file := range spvtest.Programs(t) {
 		text, err := os.ReadFile(file)
 		require.NoError(t, err)
 		all = append(all, source{strings.TrimSuffix(filepath.Base(file), ".mlir"), string(text)})

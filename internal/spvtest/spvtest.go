@@ -71,3 +71,12 @@ func Words(t testing.TB, data []byte) []uint32 {
 	require.NoError(t, err)
 	return words
 }
+
+// Programs returns the paths of the MLIR files in the package's testdata, of which there must be some.
+func Programs(t testing.TB) []string {
+	t.Helper()
+	paths, err := filepath.Glob("testdata/*.mlir")
+	require.NoError(t, err)
+	require.NotEmpty(t, paths)
+	return paths
+}

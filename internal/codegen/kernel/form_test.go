@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/spvtest"
 	"github.com/spvgen/spvgen/internal/spvtest/e2e"
 	"github.com/spvgen/spvgen/target"
 )
@@ -23,10 +24,7 @@ func countKernels(t *testing.T, path string) (source string, kernels int) {
 }
 
 func TestGrouping(t *testing.T) {
-	paths, err := filepath.Glob("testdata/*.mlir")
-	require.NoError(t, err)
-	require.NotEmpty(t, paths)
-	for _, path := range paths {
+	for _, path := range spvtest.Programs(t) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			source, got := countKernels(t, path)
 			var want int

@@ -15,6 +15,7 @@ import (
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver/soft"
 	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/spvtest"
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/internal/spvtest/e2e"
 	"github.com/spvgen/spvgen/target"
@@ -31,8 +32,7 @@ func abreastTarget(t *testing.T, lanes int) *target.Target {
 }
 
 func TestAnyScheduleAbreastGivesTheRightAnswer(t *testing.T) {
-	paths, err := filepath.Glob("testdata/*.mlir")
-	require.NoError(t, err)
+	paths := spvtest.Programs(t)
 	rounds, err := strconv.Atoi(cmp.Or(os.Getenv("TILE_ROUNDS"), "4"))
 	require.NoError(t, err)
 	for number, path := range paths {

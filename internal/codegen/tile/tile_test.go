@@ -16,6 +16,7 @@ import (
 	"github.com/spvgen/spvgen/driver/soft"
 	"github.com/spvgen/spvgen/internal/codegen/schedule"
 	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/spvtest"
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/internal/spvtest/e2e"
 	"github.com/spvgen/spvgen/internal/tools/outputs"
@@ -58,9 +59,7 @@ func load(t *testing.T, path string, sizes map[string]int, dynamic bool) (string
 // The heuristics pick few of the possible schedules, and the tuner may pick any: so walk the space at random.
 // Drivers are slow to compile, so all rounds but the first run on the sanitizing executor, as each target in turn.
 func TestAnyScheduleGivesTheRightAnswer(t *testing.T) {
-	paths, err := filepath.Glob("testdata/*.mlir")
-	require.NoError(t, err)
-	require.NotEmpty(t, paths)
+	paths := spvtest.Programs(t)
 	rounds := 9
 	if text := os.Getenv("TILE_ROUNDS"); text != "" {
 		_, err := fmt.Sscan(text, &rounds)

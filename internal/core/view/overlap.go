@@ -174,3 +174,15 @@ func Repeats(t *ir.Type) bool {
 	}
 	return false
 }
+
+// Injective reports whether different indices of a view name different elements.
+func Injective(v *ir.Value) bool {
+	for op := v.Op(); v.Type().Layout() != nil; op = v.Op() {
+		steps := op.Is(memref.SubView) && !slices.ContainsFunc(ir.Ints(op.Attr("static_strides")), func(n int64) bool { return n <= 0 })
+		if !steps && !op.Is(memref.Cast, memref.CollapseShape, memref.ExpandShape, memref.Transpose) {
+			return false
+		}
+		v = op.Arg(0)
+	}
+	return true
+}

@@ -38,7 +38,7 @@ func Independent(loop *ir.Op) bool {
 		}
 		checked[written.base] = true
 		meeting := slices.DeleteFunc(slices.Clone(boxes), func(other box) bool { return !view.MayOverlap(written.base, other.base) })
-		if !isInjective(written.base) || slices.ContainsFunc(meeting, func(b box) bool { return b.base != written.base || b.offsets == nil }) {
+		if !view.Injective(written.base) || slices.ContainsFunc(meeting, func(b box) bool { return b.base != written.base || b.offsets == nil }) {
 			return false
 		}
 		apart := false
@@ -94,18 +94,6 @@ func (b *box) leave(loop *ir.Op) bool {
 		if op.Is(memref.SubView) && !slices.ContainsFunc(ir.Ints(op.Attr("static_strides")), func(n int64) bool { return n != 1 }) {
 			b.offsets, b.sizes = linear.Mixed(op, "offsets"), linear.Mixed(op, "sizes")
 		}
-	}
-	return true
-}
-
-// isInjective reports whether different indices of a view name different elements.
-func isInjective(v *ir.Value) bool {
-	for op := v.Op(); v.Type().Layout() != nil; op = v.Op() {
-		steps := op.Is(memref.SubView) && !slices.ContainsFunc(ir.Ints(op.Attr("static_strides")), func(n int64) bool { return n <= 0 })
-		if !steps && !op.Is(memref.Cast, memref.CollapseShape, memref.ExpandShape, memref.Transpose) {
-			return false
-		}
-		v = op.Arg(0)
 	}
 	return true
 }

@@ -43,10 +43,7 @@ func load(t *testing.T, name string) sample {
 }
 
 func eachSample(t *testing.T, test func(t *testing.T, s sample)) {
-	paths, err := filepath.Glob("testdata/*.mlir")
-	require.NoError(t, err)
-	require.NotEmpty(t, paths)
-	for _, path := range paths {
+	for _, path := range spvtest.Programs(t) {
 		s := load(t, strings.TrimSuffix(filepath.Base(path), ".mlir"))
 		t.Run(s.name, func(t *testing.T) { test(t, s) })
 	}

@@ -63,3 +63,14 @@ func compare(b *ir.Builder, def *ir.OpDef, predicate int64, x, y *ir.Value) *ir.
 func Choose(b *ir.Builder, cond, x, y *ir.Value) *ir.Value {
 	return b.Value(Select, x.Type(), cond, x, y)
 }
+
+// AsIndex returns an integer as an index, which is a constant if the integer is.
+func AsIndex(b *ir.Builder, v *ir.Value) *ir.Value {
+	if n, ok := v.ConstantInt(); ok {
+		return Idx(b, n)
+	}
+	if v.Type() == ir.Index {
+		return v
+	}
+	return b.Value(IndexCast, ir.Index, v)
+}

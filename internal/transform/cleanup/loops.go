@@ -32,14 +32,10 @@ func carriedSizePatterns() []rewrite.Pattern {
 		if !loop.Is(scf.For, scf.Forall) || !keepsShape(loop, i) {
 			return false
 		}
-		op.SetArg(0, loop.Arg(loop.NumArgs()-loop.NumResults()+i))
+		init, _ := scf.Carried(loop, i)
+		op.SetArg(0, loop.Arg(init))
 		return true
 	})}
-}
-
-func carriedArg(loop *ir.Op, i int) *ir.Value {
-	args := loop.Body(0).Args()
-	return args[len(args)-loop.NumResults()+i]
 }
 
 // keepsShape reports whether a loop only updates the tensor that it carries in place i.
@@ -47,7 +43,8 @@ func keepsShape(loop *ir.Op, i int) bool {
 	if loop.Is(scf.Forall) {
 		return true
 	}
-	for v := loop.Body(0).Last().Arg(i); v != carriedArg(loop, i); {
+	_, arg := scf.Carried(loop, i)
+	for v := loop.Body(0).Last().Arg(i); v != arg; {
 		op := v.Op()
 		switch s, structured := linalg.AsStructured(op); {
 		case structured:
@@ -59,7 +56,8 @@ func keepsShape(loop *ir.Op, i int) bool {
 		case op.Is(vector.Mask):
 			v = op.Body(0).Last().Arg(v.Index())
 		case op.Is(scf.For, scf.Forall) && keepsShape(op, v.Index()):
-			v = op.Arg(op.NumArgs() - op.NumResults() + v.Index())
+			init, _ := scf.Carried(op, v.Index())
+			v = op.Arg(init)
 		default:
 			return false
 		}
@@ -70,8 +68,8 @@ func keepsShape(loop *ir.Op, i int) bool {
 // sharpenCarried has a loop carry a tensor in the type that it had before a cast.
 func sharpenCarried(_ *ir.Builder, op *ir.Op) (changed bool) {
 	for i, result := range op.Results() {
-		operand := op.NumArgs() - op.NumResults() + i
-		init, arg := sharper(op.Arg(operand)), carriedArg(op, i)
+		operand, arg := scf.Carried(op, i)
+		init := sharper(op.Arg(operand))
 		if init == op.Arg(operand) || !init.Type().IsTensor() || !keepsShape(op, i) {
 			continue
 		}

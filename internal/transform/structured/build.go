@@ -10,6 +10,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
+	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -80,7 +81,7 @@ func roundUp(b *ir.Builder, size, multiple shaped.Mixed) shaped.Mixed {
 func consecutive(lengths ...int) (groups [][]int) {
 	next := 0
 	for _, n := range lengths {
-		groups, next = append(groups, count(next + n)[next:]), next+n
+		groups, next = append(groups, transform.UpTo(next + n)[next:]), next+n
 	}
 	return groups
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
+	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -20,7 +21,7 @@ type axis struct{ step, tap int }
 func axesOf(op *linalg.Structured) (axes []axis) {
 	for _, e := range op.Maps[0].Results {
 		weights, constant, _ := e.Linear(op.Loops())
-		loops := slices.DeleteFunc(count(len(weights)), func(loop int) bool { return weights[loop] == 0 })
+		loops := slices.DeleteFunc(transform.UpTo(len(weights)), func(loop int) bool { return weights[loop] == 0 })
 		if len(loops) != 2 || constant != 0 || slices.Min(weights) < 0 || op.Iterators[loops[0]] == op.Iterators[loops[1]] {
 			continue
 		}
@@ -40,7 +41,7 @@ var _ = reforming(rewriter{name: "decompose"}, func(s *step, op *linalg.Structur
 	}
 	// The other loops stay as they are, and the operands lose the dimensions of these two.
 	b, gone := s.b, []int{axes[i].step, axes[i].tap}
-	kept := slices.DeleteFunc(count(op.Loops()), func(loop int) bool { return slices.Contains(gone, loop) })
+	kept := slices.DeleteFunc(transform.UpTo(op.Loops()), func(loop int) bool { return slices.Contains(gone, loop) })
 	loops := slices.Repeat([]*ir.AffineExpr{ir.Const(0)}, op.Loops())
 	for at, loop := range kept {
 		loops[loop] = ir.Dim(at)
@@ -48,7 +49,7 @@ var _ = reforming(rewriter{name: "decompose"}, func(s *step, op *linalg.Structur
 	operands, maps := op.Operands(), slices.Clone(op.Maps)
 	var box shaped.Slice
 	for j, v := range operands {
-		subscripts, dims := substituted(maps[j], len(kept), loops).Results, count(len(maps[j].Results))
+		subscripts, dims := substituted(maps[j], len(kept), loops).Results, transform.UpTo(len(maps[j].Results))
 		dims = slices.DeleteFunc(dims, func(dim int) bool {
 			return subscripts[dim].String() == "0" && slices.ContainsFunc(gone, maps[j].Results[dim].UsesDim)
 		})
@@ -143,7 +144,7 @@ func (s *step) img2col() error {
 	}
 	// The columns have the image's batch first, and the depth on the side where it has its channels.
 	n, positionsAt := len(groups), slices.IndexFunc(groups, func(group []int) bool { return group[0] == steps[0] })
-	kept := slices.DeleteFunc(count(n-1), func(at int) bool { return at == positionsAt || !op.Maps[0].UsesDim(groups[at][0]) })
+	kept := slices.DeleteFunc(transform.UpTo(n-1), func(at int) bool { return at == positionsAt || !op.Maps[0].UsesDim(groups[at][0]) })
 	if kept = append(kept, positionsAt, n-1); positionsAt == n-2 && len(others) > 0 {
 		slices.Reverse(kept[len(kept)-2:])
 	}

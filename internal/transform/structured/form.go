@@ -149,7 +149,7 @@ var _ = reforming(rewriter{
 	if name := op.Op.Name(); name != "linalg.matmul" && name != "linalg.batch_matmul" || op.Op.NumResults() == 0 || op.Inputs[side].Type().Rank() < 2 {
 		return nil, errors.New("needs a linalg.matmul or batch_matmul on tensors")
 	}
-	order := count(op.Inputs[side].Type().Rank())
+	order := transform.UpTo(op.Inputs[side].Type().Rank())
 	slices.Reverse(order[len(order)-2:])
 	op.Op.SetArg(int(side), newTranspose(s.b, op.Inputs[side], nil, order).Result(0))
 	op.Maps[side] = ir.Map(op.Loops(), 0, permuted(op.Maps[side].Results, order)...)

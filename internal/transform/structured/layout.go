@@ -5,6 +5,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
+	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -86,5 +87,5 @@ func paddingOf(b *ir.Builder, pack *ir.Op) *ir.Value {
 // oneTile reports whether packed is known to be one tile that has all dimensions in their order, so that packing only pads.
 func (l layout) oneTile(packed *ir.Type) bool {
 	rank := len(l.outer)
-	return packed.IsStatic() && slices.Equal(l.inner, count(rank)) && !slices.ContainsFunc(packed.Shape()[:rank], func(n int64) bool { return n != 1 })
+	return packed.IsStatic() && slices.Equal(l.inner, transform.UpTo(rank)) && !slices.ContainsFunc(packed.Shape()[:rank], func(n int64) bool { return n != 1 })
 }

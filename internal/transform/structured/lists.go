@@ -3,27 +3,20 @@ package structured
 import (
 	"fmt"
 	"slices"
+
+	"github.com/spvgen/spvgen/internal/transform"
 )
 
 // permutation returns list, followed by the rest of the numbers below n, if that has each of them once.
 func permutation(name string, list []int64, n int) ([]int, error) {
-	order := count(max(n, len(list)))
+	order := transform.UpTo(max(n, len(list)))
 	for i, d := range list {
 		order[i] = int(d)
 	}
-	if !slices.Equal(slices.Sorted(slices.Values(order)), count(n)) {
+	if !slices.Equal(slices.Sorted(slices.Values(order)), transform.UpTo(n)) {
 		return nil, fmt.Errorf("needs a permutation of %d dimensions for %s, not %v", n, name, list)
 	}
 	return order, nil
-}
-
-// count returns 0, 1, ..., n-1.
-func count(n int) []int {
-	all := make([]int, n)
-	for i := range all {
-		all[i] = i
-	}
-	return all
 }
 
 // permuted returns list[order[0]], list[order[1]], ...

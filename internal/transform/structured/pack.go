@@ -8,6 +8,7 @@ import (
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
+	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -35,14 +36,14 @@ var _ = define(rewriter{
 
 // pack replaces op by a generic on packed operands. Each loop that has a size counts tiles, and a new one at the end runs inside those.
 func pack(b *ir.Builder, op *linalg.Structured, sizes []shaped.Mixed) (*ir.Op, error) {
-	cut := slices.DeleteFunc(count(op.Loops()), func(loop int) bool { return sizes[loop].Static == 0 })
+	cut := slices.DeleteFunc(transform.UpTo(op.Loops()), func(loop int) bool { return sizes[loop].Static == 0 })
 	for _, loop := range cut {
 		if i := slices.IndexFunc(op.Maps, func(m *ir.AffineMap) bool { return inSum(m, loop) }); i >= 0 {
 			return nil, fmt.Errorf("cannot pack loop %d, which is part of a longer subscript in %v", loop, op.Maps[i])
 		}
 	}
 	// The points inside the tiles come last.
-	if err := op.CanInterchange(append(slices.DeleteFunc(count(op.Loops()), func(loop int) bool { return slices.Contains(cut, loop) }), cut...)); err != nil {
+	if err := op.CanInterchange(append(slices.DeleteFunc(transform.UpTo(op.Loops()), func(loop int) bool { return slices.Contains(cut, loop) }), cut...)); err != nil {
 		return nil, fmt.Errorf("cannot pack the op: %w", err)
 	}
 	if err := op.Prepare(cut); err != nil {
@@ -64,7 +65,7 @@ func pack(b *ir.Builder, op *linalg.Structured, sizes []shaped.Mixed) (*ir.Op, e
 	n := op.Loops()
 	operands, maps, layouts := op.Operands(), slices.Clone(op.Maps), make([]layout, len(op.Maps))
 	for i, m := range op.Maps {
-		l, subscripts, partial := layout{outer: count(len(m.Results))}, slices.Clone(m.Results), false
+		l, subscripts, partial := layout{outer: transform.UpTo(len(m.Results))}, slices.Clone(m.Results), false
 		for j, loop := range cut {
 			for _, dim := range bareDims(m, loop) {
 				l.inner, l.tiles, subscripts = append(l.inner, dim), append(l.tiles, sizes[loop]), append(subscripts, ir.Dim(n+j))
@@ -134,7 +135,7 @@ func (s *step) packGreedily() error {
 		return err
 	}
 	inner, _ := permutation("", s.list("matmul_inner_dims_order"), 3)
-	order := append(slices.DeleteFunc(count(op.Loops()), func(loop int) bool { return slices.Contains(mnk, loop) }), permuted(mnk, inverse(inner))...)
+	order := append(slices.DeleteFunc(transform.UpTo(op.Loops()), func(loop int) bool { return slices.Contains(mnk, loop) }), permuted(mnk, inverse(inner))...)
 	sizes := make([]shaped.Mixed, op.Loops())
 	for i, loop := range mnk {
 		if sizes[loop] = given[i]; entry(s.list("matmul_padded_sizes_next_multiple_of"), i) != 0 {

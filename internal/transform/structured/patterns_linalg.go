@@ -57,7 +57,7 @@ func eraseInput(_ *ir.Builder, generic *ir.Op) bool {
 			}
 		}
 		others := slices.Delete(slices.Clone(op.Maps), i, i+1)
-		needed := slices.ContainsFunc(count(op.Loops()), func(loop int) bool {
+		needed := slices.ContainsFunc(transform.UpTo(op.Loops()), func(loop int) bool {
 			return !slices.ContainsFunc(others, func(m *ir.AffineMap) bool { return bareDims(m, loop) != nil })
 		})
 		if !op.Reads(i) && !needed && len(others) > 0 {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/dialect/bufferization"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
+	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -71,7 +72,7 @@ func (s *step) splitReduction() error {
 
 	rank := empty.Type().Rank()
 	its := slices.Insert(make([]linalg.Iterator, rank-1), at, linalg.Reduction)
-	maps := []*ir.AffineMap{ir.IdentityMap(rank), ir.Projection(rank, slices.Delete(count(rank), at, at+1)...)}
+	maps := []*ir.AffineMap{ir.IdentityMap(rank), ir.Projection(rank, slices.Delete(transform.UpTo(rank), at, at+1)...)}
 	merge := linalg.NewGeneric(s.b, split.Results(), op.Outputs, maps, its, func(b *ir.Builder, args []*ir.Value) []*ir.Value {
 		return []*ir.Value{combine(b, op, 0, args[0], args[1])}
 	})

@@ -9,6 +9,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
+	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/internal/transform/vectors"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -94,9 +95,9 @@ func (l lanes) write(b *ir.Builder, value, base *ir.Value, at []shaped.Mixed, di
 
 // readAll and writeAll transfer a whole array.
 func (l lanes) readAll(b *ir.Builder, base, padding *ir.Value) *ir.Value {
-	return l.read(b, base, make([]shaped.Mixed, len(l.shape)), count(len(l.shape)), padding)
+	return l.read(b, base, make([]shaped.Mixed, len(l.shape)), transform.UpTo(len(l.shape)), padding)
 }
 
 func (l lanes) writeAll(b *ir.Builder, value, base *ir.Value) *ir.Value {
-	return l.write(b, value, base, make([]shaped.Mixed, len(l.shape)), count(len(l.shape)))
+	return l.write(b, value, base, make([]shaped.Mixed, len(l.shape)), transform.UpTo(len(l.shape)))
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
+	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/internal/transform/cleanup"
 	"github.com/spvgen/spvgen/internal/transform/vectors"
 	"github.com/spvgen/spvgen/ir"
@@ -84,7 +85,7 @@ func suitsVectors(op *linalg.Structured, lookUps bool) bool {
 		return true
 	}
 	return !keepsOrder(op) && !slices.ContainsFunc(op.Maps, func(m *ir.AffineMap) bool {
-		return slices.ContainsFunc(count(op.Loops()), func(loop int) bool { return inSum(m, loop) || len(bareDims(m, loop)) > 1 })
+		return slices.ContainsFunc(transform.UpTo(op.Loops()), func(loop int) bool { return inSum(m, loop) || len(bareDims(m, loop)) > 1 })
 	})
 }
 
@@ -133,7 +134,7 @@ func vectorizePad(b *ir.Builder, op *ir.Op, shape []int64) (*ir.Value, error) {
 	source := in.readAll(b, op.Arg(0), padding)
 	if low, _ := tensor.Padding(op); !allAre(low, 0) {
 		dest = out.writeAll(b, b.Value(vector.Broadcast, source.Type(), padding), dest)
-		return in.write(b, source, dest, low, count(len(low))), nil
+		return in.write(b, source, dest, low, transform.UpTo(len(low))), nil
 	}
 	return out.writeAll(b, source, dest), nil
 }
@@ -159,7 +160,7 @@ func packedLanes(b *ir.Builder, op *ir.Op, packed, plain *ir.Value, shape []int6
 	if tiled, err = fit(b, sizes, shape); err != nil {
 		return tiled, flat, err
 	}
-	if rank := plain.Type().Rank(); !tiled.only(count(len(sizes))[rank:]).full() {
+	if rank := plain.Type().Rank(); !tiled.only(transform.UpTo(len(sizes))[rank:]).full() {
 		return tiled, flat, errors.New("its inner tiles do not fill their vectors")
 	}
 	order, groups := l.stripMined()

@@ -13,6 +13,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
+	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -96,7 +97,7 @@ func (v *vectorizer) plan() (err error) {
 func keepsOrder(op *linalg.Structured) bool {
 	for i, m := range op.Maps[len(op.Inputs):] {
 		combiner, _ := op.Combiner(i)
-		reduced := slices.ContainsFunc(count(op.Loops()), func(loop int) bool { return bareDims(m, loop) == nil })
+		reduced := slices.ContainsFunc(transform.UpTo(op.Loops()), func(loop int) bool { return bareDims(m, loop) == nil })
 		if reduced && vector.KindOf(combiner, op.Outputs[i].Type().Elem()) == "" {
 			return true
 		}
@@ -107,7 +108,7 @@ func keepsOrder(op *linalg.Structured) bool {
 // slides reports whether a subscript of m has loop and another one.
 func slides(m *ir.AffineMap, loop int) bool {
 	return slices.ContainsFunc(m.Results, func(e *ir.AffineExpr) bool {
-		return e.UsesDim(loop) && slices.ContainsFunc(count(m.Dims), func(other int) bool { return other != loop && e.UsesDim(other) })
+		return e.UsesDim(loop) && slices.ContainsFunc(transform.UpTo(m.Dims), func(other int) bool { return other != loop && e.UsesDim(other) })
 	})
 }
 

@@ -55,12 +55,12 @@ func contractionOf(op *ir.Op, mask *ir.Value) reduction {
 
 func reductionOf(op *ir.Op, mask *ir.Value) reduction {
 	shape := op.Arg(0).Type().Shape()
-	kept := slices.DeleteFunc(upTo(len(shape)), func(d int) bool { return slices.Contains(ir.Ints(op.Attr("reduction_dims")), int64(d)) })
-	return reduction{vector.Kind(op), shape, op.Args()[:1], [][]int{upTo(len(shape))}, kept, op.Arg(1), mask}
+	kept := slices.DeleteFunc(transform.UpTo(len(shape)), func(d int) bool { return slices.Contains(ir.Ints(op.Attr("reduction_dims")), int64(d)) })
+	return reduction{vector.Kind(op), shape, op.Args()[:1], [][]int{transform.UpTo(len(shape))}, kept, op.Arg(1), mask}
 }
 
 func (r reduction) reduced() []int {
-	return slices.DeleteFunc(upTo(len(r.sizes)), func(loop int) bool { return slices.Contains(r.kept, loop) })
+	return slices.DeleteFunc(transform.UpTo(len(r.sizes)), func(loop int) bool { return slices.Contains(r.kept, loop) })
 }
 
 // lower returns the result, by one vector.reduction for each element if dots is set, and else by one step on the whole
@@ -69,7 +69,7 @@ func (r reduction) lower(b *ir.Builder, dots, outer bool) *ir.Value {
 	reduced, t := r.reduced(), r.acc.Type()
 	// Elements of f16 are summed in f32, which steps in the type of acc would lose.
 	wide := sum.Type(vector.Combiner(r.kind, t.Elem()), t.Elem())
-	if dots = len(reduced) > 0 && (dots || len(r.kept) == 0); count(pick(r.sizes, map[bool][]int{true: r.kept, false: reduced}[dots])) > maxPieces {
+	if dots = len(reduced) > 0 && (dots || len(r.kept) == 0); count(transform.Pick(r.sizes, map[bool][]int{true: r.kept, false: reduced}[dots])) > maxPieces {
 		return nil
 	}
 	r.factors = slices.Clone(r.factors)
@@ -106,7 +106,7 @@ func (r reduction) arranged(b *ir.Builder, order []int) (factors []*ir.Value, ma
 		factors = append(factors, arrange(b, v, r.loops[i], order, r.sizes))
 	}
 	if r.mask != nil {
-		mask = arrange(b, r.mask, upTo(len(r.sizes)), order, r.sizes)
+		mask = arrange(b, r.mask, transform.UpTo(len(r.sizes)), order, r.sizes)
 	}
 	return factors, mask
 }
@@ -121,7 +121,7 @@ func product(b *ir.Builder, factors []*ir.Value, at []int64) *ir.Value {
 
 func (r reduction) bySteps(b *ir.Builder, acc *ir.Value) *ir.Value {
 	factors, mask := r.arranged(b, append(r.reduced(), r.kept...))
-	for _, at := range points(pick(r.sizes, r.reduced())) {
+	for _, at := range points(transform.Pick(r.sizes, r.reduced())) {
 		term := product(b, factors, at)
 		if acc.Type().IsVector() {
 			term = convert(b, vector.Broadcast, term, acc.Type().Shape()...)
@@ -140,7 +140,7 @@ func (r reduction) bySteps(b *ir.Builder, acc *ir.Value) *ir.Value {
 
 func (r reduction) byDots(b *ir.Builder, acc *ir.Value) *ir.Value {
 	factors, mask := r.arranged(b, append(slices.Clone(r.kept), r.reduced()...))
-	length := count(pick(r.sizes, r.reduced()))
+	length := count(transform.Pick(r.sizes, r.reduced()))
 	return assemble(b, acc.Type(), len(r.kept), func(at []int64) *ir.Value {
 		terms, start := convert(b, vector.ShapeCast, product(b, factors, at), length), acc
 		if acc.Type().IsVector() {
@@ -173,7 +173,7 @@ func (r reduction) byOuterProducts(b *ir.Builder, acc *ir.Value) *ir.Value {
 	for j, i := range []int{rows, 1 - rows} {
 		factors = append(factors, arrange(b, r.factors[i], r.loops[i], append(r.reduced(), r.kept[min(j, len(r.kept)):min(j+1, len(r.kept))]...), r.sizes))
 	}
-	for _, at := range points(pick(r.sizes, r.reduced())) {
+	for _, at := range points(transform.Pick(r.sizes, r.reduced())) {
 		acc = b.Value(vector.OuterProduct, acc.Type(), extract(b, factors[0], at...), extract(b, factors[1], at...), acc)
 		acc.Op().SetAttr("kind", kindAttr(r.kind))
 	}

@@ -79,7 +79,7 @@ func (t transfer) emit(b *ir.Builder) []*ir.Value {
 
 // only returns t for some dimensions of its vector. The value that it stores and its mask are left to the caller.
 func (t transfer) only(dims []int) transfer {
-	t.Shape, t.Dims, t.InBounds = pick(t.Shape, dims), pick(t.Dims, dims), pick(t.InBounds, dims)
+	t.Shape, t.Dims, t.InBounds = transform.Pick(t.Shape, dims), transform.Pick(t.Dims, dims), transform.Pick(t.InBounds, dims)
 	return t
 }
 
@@ -131,12 +131,12 @@ func UnmaskTransfers() []rewrite.Pattern {
 func TransferPermutations() []rewrite.Pattern {
 	return onTransfers("transfer-in-order", func(b *ir.Builder, t transfer) bool {
 		order := t.MaskDims()
-		if slices.Equal(order, upTo(len(t.Dims))) || len(order) == 0 && t.mask != nil {
+		if slices.Equal(order, transform.UpTo(len(t.Dims))) || len(order) == 0 && t.mask != nil {
 			return false
 		}
 		plain := t.only(order)
 		if t.reads() {
-			t.op.ReplaceWith(arrange(b, plain.emit(b)[0], order, upTo(len(t.Dims)), t.Shape))
+			t.op.ReplaceWith(arrange(b, plain.emit(b)[0], order, transform.UpTo(len(t.Dims)), t.Shape))
 		} else {
 			plain.value = transpose(b, t.value, order)
 			t.op.ReplaceWith(plain.emit(b)...)
@@ -147,7 +147,7 @@ func TransferPermutations() []rewrite.Pattern {
 
 // isMinor reports whether the vector runs along the last dimensions of the base, in their order.
 func (t transfer) isMinor() bool {
-	return slices.Equal(t.Dims, upTo(len(t.at))[max(len(t.at)-len(t.Dims), 0):])
+	return slices.Equal(t.Dims, transform.UpTo(len(t.at))[max(len(t.at)-len(t.Dims), 0):])
 }
 
 // toAccess makes a vector.load or store, or a masked one.
@@ -177,7 +177,7 @@ func (t transfer) byRows(b *ir.Builder, unroll bool) bool {
 	if unroll && rows > maxPieces || t.mask != nil && (len(t.MaskDims()) < 2 || d != vector.Repeated && t.MaskDims()[0] != 0) {
 		return false
 	}
-	rest := t.only(upTo(len(t.Dims))[1:])
+	rest := t.only(transform.UpTo(len(t.Dims))[1:])
 	step := func(b *ir.Builder, i *ir.Value, carried []*ir.Value) []*ir.Value {
 		one := rest
 		move := func(b *ir.Builder) []*ir.Value {

@@ -108,15 +108,8 @@ func transpose(b *ir.Builder, v *ir.Value, order []int) *ir.Value {
 	for _, d := range order {
 		permutation = append(permutation, int64(d))
 	}
-	t := v.Type().WithShape(pick(v.Type().Shape(), order)...)
+	t := v.Type().WithShape(transform.Pick(v.Type().Shape(), order)...)
 	return b.New(vector.Transpose, []*ir.Type{t}, v).SetAttr("permutation", ir.Array(ir.I64, permutation...)).Result(0)
-}
-
-func pick[T any](list []T, positions []int) (picked []T) {
-	for _, i := range positions {
-		picked = append(picked, list[i])
-	}
-	return picked
 }
 
 // arrange takes a vector whose dimensions run along the loops have, and returns one for the loops want, repeated along those it lacks.
@@ -127,13 +120,5 @@ func arrange(b *ir.Builder, v *ir.Value, have, want []int, sizes []int64) *ir.Va
 	for _, loop := range want {
 		order = append(order, slices.Index(have, loop))
 	}
-	return transpose(b, convert(b, vector.Broadcast, v, pick(sizes, have)...), order)
-}
-
-func upTo(n int) []int {
-	list := make([]int, n)
-	for i := range list {
-		list[i] = i
-	}
-	return list
+	return transpose(b, convert(b, vector.Broadcast, v, transform.Pick(sizes, have)...), order)
 }

@@ -1,8 +1,6 @@
 package affine
 
 import (
-	"slices"
-
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/cf"
@@ -69,7 +67,7 @@ func sharedAccesses(loop *ir.Op) (accesses []access, known bool) {
 			if !addressable(a.root) || a.root.DefinedIn(loop) && !a.root.Op().Is(memref.GetGlobal) {
 				return nil, false
 			}
-			if !a.buffer.DefinedIn(loop) && injective(a.buffer) {
+			if !a.buffer.DefinedIn(loop) && view.Injective(a.buffer) {
 				for _, e := range a.at {
 					a.subscripts = append(a.subscripts, newSubscript(loop, e))
 				}
@@ -87,18 +85,6 @@ func addressable(root *ir.Value) bool {
 	op := root.Op()
 	owns := op == nil || op.Is(memref.Alloc, memref.Alloca, memref.GetGlobal) || op.Def.Dialect() == "scf"
 	return owns && !root.Type().IsUnranked()
-}
-
-// injective reports whether different indices of a view name different elements.
-func injective(v *ir.Value) bool {
-	for op := v.Op(); v.Type().Layout() != nil; op = v.Op() {
-		steps := op.Is(memref.SubView) && !slices.ContainsFunc(ir.Ints(op.Attr("static_strides")), func(n int64) bool { return n <= 0 })
-		if !steps && !op.Is(memref.Cast, memref.CollapseShape, memref.ExpandShape, memref.Transpose) {
-			return false
-		}
-		v = op.Arg(0)
-	}
-	return true
 }
 
 // conflict reports whether x in one trip and y in another may touch the same element.

@@ -11,15 +11,13 @@ import (
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver/soft"
 	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/spvtest"
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/internal/spvtest/e2e"
 )
 
 func TestPrograms(t *testing.T) {
-	paths, err := filepath.Glob("testdata/*.mlir")
-	require.NoError(t, err)
-	require.NotEmpty(t, paths)
-	for _, path := range paths {
+	for _, path := range spvtest.Programs(t) {
 		source, err := os.ReadFile(path)
 		require.NoError(t, err)
 		t.Run(filepath.Base(path), func(t *testing.T) { e2e.Check(t, string(source)) })

@@ -90,7 +90,7 @@ func children(op *ir.Op) (ops []*ir.Op) {
 func repeatForEachGang(op *ir.Op, counts []*ir.Value) {
 	b, gangs, ops := ir.Before(op), linear.Const(1), children(op)
 	for _, n := range counts {
-		gangs = linear.Mul(b, gangs, linear.Of(index(b, n)))
+		gangs = linear.Mul(b, gangs, linear.Of(arith.AsIndex(b, n)))
 	}
 	zero := arith.Idx(b, 0)
 	scf.NewFor(ir.AtStart(op.Body(0), op.Loc), zero, gangs.Emit(b), arith.Idx(b, 1), nil, func(b *ir.Builder, gang *ir.Value, _ []*ir.Value) []*ir.Value {
@@ -221,7 +221,7 @@ func emitNest(op *ir.Op) (nest []*ir.Op) {
 type counter struct{ lo, hi, step, first, stride *ir.Value }
 
 func counterOf(b *ir.Builder, loop *ir.Op, d int) counter {
-	lo, hi, step := index(b, loop.Group("lo")[d]), index(b, loop.Group("hi")[d]), index(b, loop.Group("step")[d])
+	lo, hi, step := arith.AsIndex(b, loop.Group("lo")[d]), arith.AsIndex(b, loop.Group("hi")[d]), arith.AsIndex(b, loop.Group("step")[d])
 	var beyond int64
 	if acc.Inclusive(loop, d) {
 		beyond = 1

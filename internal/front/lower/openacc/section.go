@@ -38,21 +38,10 @@ func (s section) definedIn(op *ir.Op) bool {
 	})
 }
 
-// index returns an integer as an index.
-func index(b *ir.Builder, v *ir.Value) *ir.Value {
-	if n, ok := v.ConstantInt(); ok {
-		return arith.Idx(b, n)
-	}
-	if v.Type() == ir.Index {
-		return v
-	}
-	return b.Value(arith.IndexCast, ir.Index, v)
-}
-
 // part returns one operand of an acc.bounds, or fallback.
 func part(b *ir.Builder, bounds *ir.Op, name string, fallback linear.Expr) linear.Expr {
 	if given := bounds.Group(name); len(given) > 0 {
-		return linear.Of(index(b, given[0]))
+		return linear.Of(arith.AsIndex(b, given[0]))
 	}
 	return fallback
 }
