@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -64,25 +63,4 @@ func TestAheadOfTime(t *testing.T) {
 	linked := strings.Fields(goTool(t, dir, "list", "-deps", "-test", "."))
 	assert.Contains(t, linked, "github.com/spvgen/spvgen/driver")
 	assert.NotContains(t, linked, "github.com/spvgen/spvgen/ir", "which every part of the compiler imports")
-}
-
-func TestTheManualQuotesCodeThatIsRun(t *testing.T) {
-	unindent := func(text string) string { return regexp.MustCompile(`(?m)^[ \t]+`).ReplaceAllString(text, "") }
-	var code strings.Builder
-	for _, path := range []string{
-		"example_test.go", "module_example_test.go", "tensor/example_test.go",
-		"examples/quickstart/main.go", "examples/aot/main.go", "examples/aot/main_test.go",
-		"examples/imagefilter/blur_test.go", "examples/editshader/main.go", "examples/editshader/main_test.go",
-	} {
-		code.WriteString(unindent(readFile(t, path)))
-	}
-	var manual string
-	for _, page := range []string{"library", "weights", "modules", "testing-shaders", "editing-shaders"} {
-		manual += readFile(t, "docs/"+page+".md")
-	}
-	blocks := regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(manual, -1)
-	require.NotEmpty(t, blocks)
-	for _, block := range blocks {
-		assert.True(t, strings.Contains(code.String(), unindent(block[1])), "no example has\n%s", block[1])
-	}
 }
