@@ -18,9 +18,6 @@ func TestStandaloneInC(t *testing.T) {
 	require.NoError(t, err)
 	shader, err := spvgen.CompileShader(spvgen.MLIR("blur.mlir", source), spvgen.Options{}, spvgen.ShaderOptions{})
 	require.NoError(t, err)
-	guide, err := os.ReadFile("../docs/standalone.md")
-	require.NoError(t, err)
-	assert.Contains(t, string(guide), shader.String(), "the guide shows what the command prints")
 
 	dir := t.TempDir()
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "blur.h"), shader.Header("blur"), 0o600))

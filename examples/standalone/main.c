@@ -1,4 +1,4 @@
-// Runs the shader of blur.mlir in plain Vulkan, and compares it with a loop in C. docs/standalone.md walks through it.
+// Runs the shader of blur.mlir in plain Vulkan, and compares it with a loop in C. docs/guides/generate-a-shader.md walks through it.
 //
 //   spvgen compile --standalone blur.mlir --header blur.h
 //   cc main.c -o blur -lvulkan && ./blur 480 640
