@@ -3,76 +3,12 @@ package main
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
 	"github.com/spvgen/spvgen/tensor"
 	"github.com/spvgen/spvgen/weights"
 )
-
-const embeddingName, slowingName = "token_embd.weight", "rope_freqs.weight"
-
-// config has the sizes of a model. Its heads come in groups that share their keys and values.
-type config struct {
-	layers, width, heads, groups, depth, context int
-	epsilon                                      float64
-	// speeds has the angle by which each pair of a head turns from one position to the next.
-	speeds []float64
-}
-
-// setting returns the value of a key, or a default if the file has none of that type.
-func setting[T any](metadata map[string]any, key string, otherwise T) T {
-	if value, ok := metadata[key].(T); ok {
-		return value
-	}
-	return otherwise
-}
-
-func readConfig(file *weights.File) (c config, err error) {
-	m := file.Metadata
-	if architecture := setting(m, "general.architecture", ""); architecture != "llama" {
-		return c, fmt.Errorf("the architecture is %q, and this example knows only GGUF's \"llama\"", architecture)
-	}
-	size := func(key string, otherwise int) int {
-		n := int(setting(m, "llama."+key, uint32(otherwise)))
-		if n < 1 || n > 1<<24 {
-			err = cmp.Or(err, fmt.Errorf("llama.%s is missing or out of range", key))
-			return 1
-		}
-		return n
-	}
-	c = config{layers: size("block_count", 0), width: size("embedding_length", 0), heads: size("attention.head_count", 0), context: size("context_length", 0)}
-	c.groups, c.depth = size("attention.head_count_kv", c.heads), size("attention.key_length", c.width/c.heads)
-	c.epsilon = float64(setting[float32](m, "llama.attention.layer_norm_rms_epsilon", 1e-5))
-	scaling := setting(m, "llama.rope.scaling.type", "linear")
-	switch turned := size("rope.dimension_count", c.depth); {
-	case err != nil:
-		return c, err
-	case c.layers > len(file.Names()) || c.depth > c.width:
-		return c, fmt.Errorf("the file cannot hold %d layers with heads of %d", c.layers, c.depth)
-	case turned != c.depth || scaling != "linear" && scaling != "none":
-		return c, fmt.Errorf("this example lacks the rotation of %d of %d dimensions with the scaling %q", turned, c.depth, scaling)
-	}
-	base, factor := setting[float32](m, "llama.rope.freq_base", 1e4), float32(1)
-	if scaling == "linear" {
-		factor = cmp.Or(setting(m, "llama.rope.scaling.factor", setting[float32](m, "llama.rope.scale_linear", 0)), 1)
-	}
-	for i := range c.depth / 2 {
-		c.speeds = append(c.speeds, math.Pow(float64(base), -2*float64(i)/float64(c.depth))/float64(factor))
-	}
-	// Llama 3.1 slows some pairs further.
-	if t, err := file.Tensor(slowingName); err == nil {
-		slowing, err := t.Array()
-		if err != nil || slowing.Len() != len(c.speeds) {
-			return c, cmp.Or(err, fmt.Errorf("%s has the shape %v", t.Name, t.Shape))
-		}
-		for i := range c.speeds {
-			c.speeds[i] /= slowing.Float(i)
-		}
-	}
-	return c, nil
-}
 
 type floats = tensor.Expr[float32]
 
@@ -84,19 +20,23 @@ type builder struct {
 	err    error
 }
 
-func (b *builder) weight(name string) floats {
+// weight checks the shape itself, since an axis of size 1 would be broadcast.
+func (b *builder) weight(name string, shape ...int) floats {
 	t, err := b.file.Tensor(name + ".weight")
+	if err == nil && !slices.Equal(t.Shape, shape) {
+		err = fmt.Errorf("%s has the shape %v, not %v", t.Name, t.Shape, shape)
+	}
 	b.err = cmp.Or(b.err, err)
 	b.unused = slices.DeleteFunc(b.unused, func(other string) bool { return other == name+".weight" })
 	return tensor.Weight(t)
 }
 
-func (b *builder) project(x floats, name string) floats {
-	return tensor.Einsum("mk,nk->mn", x, b.weight(name))
+func (b *builder) project(x floats, name string, from, to int) floats {
+	return tensor.Einsum("mk,nk->mn", x, b.weight(name, to, from))
 }
 
 func (b *builder) normalize(x floats, name string) floats {
-	return x.RMSNorm(b.epsilon).Mul(b.weight(name))
+	return x.RMSNorm(b.epsilon).Mul(b.weight(name, b.width))
 }
 
 // forward builds the function for so many new tokens, which may be tensor.Dynamic. It takes their embeddings, a 2×2 rotation for each pair
@@ -122,19 +62,20 @@ func forward(file *weights.File, c config, tokens int) (*tensor.Function, error)
 	for i := range c.layers {
 		layer := fmt.Sprintf("blk.%d.", i)
 		h := b.normalize(x, layer+"attn_norm")
-		query, key, value := b.project(h, layer+"attn_q"), b.project(h, layer+"attn_k"), b.project(h, layer+"attn_v")
+		query := b.project(h, layer+"attn_q", c.width, c.heads*c.depth)
+		key, value := b.project(h, layer+"attn_k", c.width, c.groups*c.depth), b.project(h, layer+"attn_v", c.width, c.groups*c.depth)
 		mixed := tensor.Attention(rotate(query).Transpose(1, 0, 2), remember(rotate(key)), remember(heads(value)), tensor.AttentionOptions{Causal: true})
-		x = x.Add(b.project(mixed.Transpose(1, 0, 2).Reshape(tensor.Keep, -1), layer+"attn_output"))
+		x = x.Add(b.project(mixed.Transpose(1, 0, 2).Reshape(tensor.Keep, -1), layer+"attn_output", c.heads*c.depth, c.width))
 
 		h = b.normalize(x, layer+"ffn_norm")
-		gate, up := b.project(h, layer+"ffn_gate"), b.project(h, layer+"ffn_up")
-		x = x.Add(b.project(gate.Mul(gate.Sigmoid()).Mul(up), layer+"ffn_down"))
+		gate, up := b.project(h, layer+"ffn_gate", c.width, c.hidden), b.project(h, layer+"ffn_up", c.width, c.hidden)
+		x = x.Add(b.project(gate.Mul(gate.Sigmoid()).Mul(up), layer+"ffn_down", c.hidden, c.width))
 	}
 	output := "output"
 	if _, err := file.Tensor("output.weight"); err != nil {
 		output = "token_embd"
 	}
-	logits := b.project(b.normalize(x.Slice(0, -1, tensor.End), "output_norm"), output)
+	logits := b.project(b.normalize(x.Slice(0, -1, tensor.End), "output_norm"), output, c.width, c.embedding.Shape[0])
 
 	// To pass over a bias or an expert would give plausible nonsense.
 	if left := slices.DeleteFunc(b.unused, func(name string) bool { return name == embeddingName || name == slowingName }); len(left) > 0 {

@@ -57,12 +57,9 @@ func run(ctx context.Context, o options, prompt string, out, report io.Writer) (
 		return err
 	}
 	defer file.Close()
-	config, err := readConfig(file)
-	if err != nil {
-		return fmt.Errorf("%s: %w", o.model, err)
-	}
+	config, configErr := readConfig(file)
 	words, err := newTokenizer(file.Metadata)
-	if err != nil {
+	if err := cmp.Or(configErr, err); err != nil {
 		return fmt.Errorf("%s: %w", o.model, err)
 	}
 	fresh, err := words.encode(prompt)
@@ -95,7 +92,10 @@ func run(ctx context.Context, o options, prompt string, out, report io.Writer) (
 		if err != nil {
 			return err
 		}
-		token := choose(logits[:min(len(logits), len(words.pieces))], o.temperature, random)
+		if math.IsNaN(float64(slices.Max(logits))) {
+			return fmt.Errorf("%s: the model gives NaN, so its weights or its settings are damaged", o.model)
+		}
+		token := choose(logits[:len(words.pieces)], o.temperature, random)
 		if times = append(times, time.Since(start)); words.ends[token] {
 			break
 		}

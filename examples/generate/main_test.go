@@ -41,6 +41,10 @@ func TestWhatItLacksIsRefused(t *testing.T) {
 		"block_count is missing":              {"block_count", "block_xxxxx"},
 		`no tensor "blk.1.ffn_up.weight"`:     {"blk.1.ffn_up", "blk.1.ffn_xx"},
 		"no use for the model's rope_xxxxx":   {"rope_freqs", "rope_xxxxx"},
+		"freq_base has the type uint32":       {"freq_base\x06", "freq_base\x04"},
+		"the model gives NaN":                 {"freq_base\x06\x00\x00\x00\x00\x00\xfa\x43", "freq_base\x06\x00\x00\x00\x00\x00\xfa\xc3"},
+		"has the shape [1], not [32]":         {"output_norm.weight\x01\x00\x00\x00\x20", "output_norm.weight\x01\x00\x00\x00\x01"},
+		"has the shape [44 32], for 300":      {"embd.weight\x02\x00\x00\x00\x20\x00\x00\x00\x00\x00\x00\x00\x2c\x01", "embd.weight\x02\x00\x00\x00\x20\x00\x00\x00\x00\x00\x00\x00\x2c\x00"},
 		`lacks the tokenizer "" with the pre`: {"ggml.model", "ggml.xxxxx"},
 	} {
 		path := filepath.Join(t.TempDir(), "changed.gguf")

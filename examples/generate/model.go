@@ -20,7 +20,6 @@ const batch = 128
 // model is a language model on a device, with what it has read so far. Closing the device releases it.
 type model struct {
 	config
-	embedding *weights.Tensor
 	// prefill takes any number of tokens, and decode is faster for one. They share the weights.
 	prefill, decode, grow *driver.Executable
 
@@ -49,9 +48,6 @@ func load(ctx context.Context, device *driver.Device, file *weights.File, c conf
 
 	m, parameters := &model{config: c, room: batch}, device.NewParameters(file)
 	var err error
-	if m.embedding, err = file.Tensor(embeddingName); err != nil {
-		return nil, err
-	}
 	if m.prefill, err = parameters.Load(programs[0]); err != nil {
 		return nil, err
 	}
@@ -69,11 +65,7 @@ func load(ctx context.Context, device *driver.Device, file *weights.File, c conf
 		}
 		m.caches = append(m.caches, buffer)
 	}
-	output, err := file.Tensor("output.weight")
-	if err != nil {
-		output = m.embedding
-	}
-	m.logits, err = array.New(array.F32, 1, output.Shape[0])
+	m.logits, err = array.New(array.F32, 1, c.embedding.Shape[0])
 	return m, err
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -33,24 +34,25 @@ type tokenizer struct {
 
 func newTokenizer(metadata map[string]any) (*tokenizer, error) {
 	const key = "tokenizer.ggml."
+	m := &keys{values: metadata}
 	t := &tokenizer{
-		pieces: setting[[]string](metadata, key+"tokens", nil), types: setting[[]int32](metadata, key+"token_type", nil),
+		pieces: setting[[]string](m, key+"tokens", nil), types: setting[[]int32](m, key+"token_type", nil),
 		ids: map[string]int{}, ends: map[int]bool{}, merges: map[string]int{},
 	}
-	kind, pre, addStart := setting(metadata, key+"model", ""), setting(metadata, key+"pre", ""), true
+	kind, pre, addStart := setting(m, key+"model", ""), setting(m, key+"pre", ""), true
 	switch {
 	case kind == "llama":
-		t.scores, t.spacePrefix = setting[[]float32](metadata, key+"scores", nil), setting(metadata, key+"add_space_prefix", true)
+		t.scores, t.spacePrefix = setting[[]float32](m, key+"scores", nil), setting(m, key+"add_space_prefix", true)
 	case kind == "gpt2" && splittings[pre] != nil:
 		t.words, addStart = splittings[pre], splittings[pre] == llama3
-		for rank, pair := range slices.Backward(setting[[]string](metadata, key+"merges", nil)) {
+		for rank, pair := range slices.Backward(setting[[]string](m, key+"merges", nil)) {
 			t.merges[pair] = rank
 		}
 	default:
 		return nil, fmt.Errorf("this example lacks the tokenizer %q with the pre-tokenizer %q", kind, pre)
 	}
 	if len(t.pieces) == 0 || len(t.types) != len(t.pieces) || len(t.scores) != len(t.pieces) && len(t.merges) == 0 {
-		return nil, errors.New("the tokenizer's lists are missing, or differ in length")
+		return nil, cmp.Or(m.err, errors.New("the tokenizer's lists are missing, or differ in length"))
 	}
 	var special []string
 	for id, piece := range t.pieces {
@@ -60,15 +62,15 @@ func newTokenizer(metadata map[string]any) (*tokenizer, error) {
 			t.ends[id] = slices.Contains([]string{"<|endoftext|>", "<|end_of_text|>", "<|im_end|>", "<|eot_id|>", "<|eom_id|>"}, piece)
 		}
 	}
-	t.ends[int(setting[uint32](metadata, key+"eos_token_id", 2))] = true
-	if setting(metadata, key+"add_bos_token", addStart) {
-		t.start = []int{int(setting[uint32](metadata, key+"bos_token_id", 1))}
+	t.ends[int(setting[uint32](m, key+"eos_token_id", 2))] = true
+	if setting(m, key+"add_bos_token", addStart) {
+		t.start = []int{int(setting[uint32](m, key+"bos_token_id", 1))}
 	}
 	var err error
 	if len(special) > 0 {
 		t.special, err = regexp.CompilePOSIX(strings.Join(special, "|")) // which takes the longest match
 	}
-	return t, err
+	return t, cmp.Or(m.err, err)
 }
 
 func (t *tokenizer) encode(text string) ([]int, error) {
