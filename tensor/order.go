@@ -73,3 +73,11 @@ func (x Expr[T]) order(op string, before relation, axis, k int) (Expr[T], Expr[i
 func (c *call) result(x *node, i int, dtype array.DType, shape []int) *node {
 	return c.node(dtype, shape, func(_ *ir.Builder, in []*ir.Value) *ir.Value { return in[0].Op().Result(i) }, x)
 }
+
+// withBody gives a tm_tensor op its region, and returns its first result.
+func withBody(op *ir.Op, args []*ir.Type, element body) *ir.Value {
+	block := op.AddRegion().AddBlock(args...)
+	b := ir.AtEnd(block, op.Loc)
+	b.New(tmtensor.Yield, nil, element(b, block.Args()))
+	return op.Result(0)
+}

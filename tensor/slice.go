@@ -9,7 +9,6 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	tensorop "github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
-	"github.com/spvgen/spvgen/linalg"
 )
 
 // End stands in [Expr.Slice] for the size of the axis.
@@ -177,47 +176,4 @@ func Concat[T array.Element](axis int, parts ...Expr[T]) Expr[T] {
 			return op.SetAttr("dim", ir.IntAttr(ir.I64, int64(axis))).Result(0)
 		}, c.operands...)
 	}, anys(parts)...)
-}
-
-// Gather picks elements along one axis of x, as numpy's take does: in the result, the axes of indices replace
-// that axis. Gather(table, 0, tokens) looks up embeddings. An index that is negative or too large fails the call.
-func Gather[T, I array.Element](x Expr[T], axis int, indices Expr[I]) Expr[T] {
-	return apply[T]("Gather", func(c *call) *node {
-		c.needIntegers(indices.n)
-		return c.gather(x.n, c.axis(axis, x.n.rank()), indices.n)
-	}, x, indices)
-}
-
-func (c *call) needIntegers(indices *node) {
-	if indices.dtype.IsFloat() || indices.dtype == array.Bool {
-		c.fail("the indices must be integers, not %s", indices.dtype.NumpyName())
-	}
-}
-
-func (c *call) gather(x *node, axis int, indices *node) *node {
-	shape := slices.Concat(x.shape[:axis], indices.shape, x.shape[axis+1:])
-	after := axis + indices.rank()
-	frame := c.node(x.dtype, shape, func(b *ir.Builder, in []*ir.Value) *ir.Value {
-		whole := tensorop.Sizes(b, in[0])
-		sizes := slices.Concat(whole[:axis], tensorop.Sizes(b, in[1]), whole[axis+1:])
-		return empty(b, tensorType(x.dtype, shape), func(axis int) *ir.Value { return sizes[axis].Value })
-	}, x, indices)
-	// A narrow index is widened first, so that a negative one cannot pass for a large one.
-	wide := array.I32
-	if indices.dtype.Size() == 8 {
-		wide = array.I64
-	}
-	n := c.nest(len(shape))
-	n.read(indices, span(axis, after)...)
-	n.frame, n.tables = frame, []*node{x}
-	return n.yield(x.dtype, span(0, len(shape)), nil, func(b *ir.Builder, e []*ir.Value) *ir.Value {
-		index, table := convert(b, e[0], indices.dtype, wide), e[1]
-		size := b.Value(arith.IndexCast, index.Type(), tensorop.Size(b, table, axis))
-		c.assert(b, arith.Compare(b, arith.ULT, index, size), "an index is out of range")
-		var at []*ir.Value
-		for _, loop := range slices.Concat(span(0, axis), span(after, len(shape))) {
-			at = append(at, linalg.NewIndex(b, loop))
-		}
-		return tensorop.NewExtract(b, table, slices.Insert(at, axis, b.Value(arith.IndexCast, ir.Index, index))...)
-	})
 }

@@ -7,9 +7,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	tensorop "github.com/spvgen/spvgen/internal/dialect/tensor"
-	"github.com/spvgen/spvgen/internal/dialect/tmtensor"
 	"github.com/spvgen/spvgen/ir"
-	"github.com/spvgen/spvgen/linalg"
 )
 
 // Size returns the size of an axis, as a scalar.
@@ -81,103 +79,4 @@ func (c *call) needScalar(x *node) *node {
 		c.fail("a position or a count must be a scalar, not of shape %s", formatShape(x.shape))
 	}
 	return x
-}
-
-// hostIndex returns the element of a scalar tensor of i32, as an index.
-func hostIndex(b *ir.Builder, v *ir.Value) *ir.Value {
-	return b.Value(arith.IndexCast, ir.Index, hostScalars{}.of(b, v))
-}
-
-// hostScalars has the elements of scalar tensors. Their integer arithmetic is done again on the host, which would else wait for the device.
-type hostScalars map[*ir.Value]*ir.Value
-
-func (known hostScalars) of(b *ir.Builder, v *ir.Value) *ir.Value {
-	if known[v] != nil {
-		return known[v]
-	}
-	switch s, isGeneric := linalg.AsStructured(v.DefinedBy(linalg.Generic)); {
-	case v.DefinedBy(tensorop.FromElements) != nil:
-		known[v] = v.Op().Arg(0)
-	case isGeneric && suitsHost(s):
-		args := make([]*ir.Value, s.Op.NumArgs())
-		for i, in := range s.Inputs {
-			args[i] = known.of(b, in)
-		}
-		known[v] = s.Inline(b, args, nil)[0]
-	case v.Op() == nil:
-		// At the start of its block, nothing is under way on the device yet.
-		start := ir.AtStart(v.Block(), b.Loc)
-		known[v] = tensorop.NewExtract(start, v)
-	default:
-		known[v] = tensorop.NewExtract(b, v)
-	}
-	return known[v]
-}
-
-func suitsHost(s *linalg.Structured) bool {
-	for op := range s.Body().Ops() {
-		if !op.Is(arith.AddI, arith.SubI, arith.MulI, arith.MinSI, arith.MaxSI, arith.AndI, linalg.Yield) {
-			return false
-		}
-	}
-	return len(s.Iterators) == 0 && !slices.ContainsFunc(s.Inputs, func(v *ir.Value) bool { return v.Type().Rank() > 0 })
-}
-
-// Scatter is the reverse of [Gather]. It returns x with updates[i] in place of x[indices[i]], where the indexing is along an axis.
-// The indices have one axis. Of updates with the same index the last wins, and an index that is negative or too large fails the call.
-func Scatter[T, I array.Element](x Expr[T], axis int, indices Expr[I], updates Expr[T]) Expr[T] {
-	return apply[T]("Scatter", func(c *call) *node { return c.scatter(x.n, axis, indices.n, updates.n, nil) }, x, indices, updates)
-}
-
-// ScatterAdd is [Scatter], but adds the updates, in their order.
-func ScatterAdd[T, I array.Element](x Expr[T], axis int, indices Expr[I], updates Expr[T]) Expr[T] {
-	return apply[T]("ScatterAdd", func(c *call) *node {
-		return c.scatter(x.n, axis, indices.n, updates.n, c.choose(add, x.n.dtype))
-	}, x, indices, updates)
-}
-
-func (c *call) scatter(x *node, axis int, indices, updates *node, combine *ir.OpDef) *node {
-	c.needIntegers(indices)
-	if indices.rank() != 1 {
-		c.fail("the indices must have one axis")
-	}
-	axis = c.axis(axis, x.rank())
-	c.agree(c.agreeBesides(axis, x, updates)[axis], indices.shape[0])
-	x = c.needSize(x, axis, 1)
-
-	// The op takes a column of indices, and for each a slice of x that has the size 1 along the axis.
-	wide := array.I64
-	if indices.dtype.Size() < 4 || indices.dtype == array.I32 {
-		wide = array.I32
-	}
-	n := c.nest(x.rank() + 1)
-	loops := span(1, x.rank()+1)
-	n.sizes[axis+1], loops[axis] = 1, 0
-	n.read(updates, loops...)
-	rows := n.yield(x.dtype, span(0, x.rank()+1), nil, first)
-
-	return c.node(x.dtype, x.shape, func(b *ir.Builder, in []*ir.Value) *ir.Value {
-		for _, other := range without(x, axis) {
-			if x.shape[other] == Dynamic || updates.shape[other] == Dynamic {
-				same := arith.Compare(b, arith.EQ, tensorop.Size(b, in[0], other), tensorop.Size(b, in[1], other+1))
-				c.assert(b, same, "the updates have another size along axis %d", other)
-			}
-		}
-		op := b.NewGrouped(tmtensor.Scatter, []*ir.Type{in[0].Type()}, in[1:], in[:1])
-		op.SetAttr("dimension_map", ir.Array(ir.I64, int64(axis))).SetAttr("unique_indices", ir.IntAttr(ir.I1, 0))
-		return withBody(op, []*ir.Type{elemType(x.dtype), elemType(x.dtype)}, func(b *ir.Builder, e []*ir.Value) *ir.Value {
-			if combine == nil {
-				return e[0]
-			}
-			return arith.Binary(b, combine, e[1], e[0])
-		})
-	}, x, rows, c.expandDims(c.cast(indices, wide), 1))
-}
-
-// withBody gives a tm_tensor op its region, and returns its first result.
-func withBody(op *ir.Op, args []*ir.Type, element body) *ir.Value {
-	block := op.AddRegion().AddBlock(args...)
-	b := ir.AtEnd(block, op.Loc)
-	b.New(tmtensor.Yield, nil, element(b, block.Args()))
-	return op.Result(0)
 }

@@ -12,51 +12,6 @@ import (
 	"github.com/spvgen/spvgen/spirv/spec"
 )
 
-// Launch says how to run a compute shader.
-type Launch struct {
-	// Entry names the entry point. If empty it is main, or else the only compute entry point.
-	Entry string
-	// Grid is the number of workgroups on each axis. Zeros at its end are axes left out, and count as 1.
-	Grid [3]int
-	// Inputs has an array for each binding, in order of set and binding; its bytes are the buffer's,
-	// except that the fields of a structured array go to the members of their names.
-	// Those that Bind or Values give are passed over, and in a module with several entry points, those that this
-	// one does not use. If nothing is given, seeded random ones are made, with an element for each invocation.
-	//
-	// An image has the shape [layers,] [depth,] [height,] width [, channels]. Each element of an array of descriptors
-	// takes an input, as each level of an image does, and a sampler takes none. Inputs after the last are reached by [Address].
-	Inputs []*array.Array
-	// Bind gives bindings by name, or as "SET:BINDING". For a Pipeline they may be buffers on its device.
-	// An element is named like "lights[1]", a level like "sky.level2", and input 3, if it has no binding, "&3".
-	Bind map[string]driver.Value
-	// Push gives push constants, by name or by position. A value is a number, or numbers
-	// separated by commas for a vector, matrix or array.
-	Push map[string]string
-	// Values gives members of uniform blocks and push constants, by paths such as "scale", "params.scale" and
-	// "lights[1].color". A value is a number or a bool; a slice, array or struct of them; or text as for Push.
-	Values map[string]any
-	// Spec overrides specialization constants, by name or by id.
-	Spec map[string]string
-	// Formats gives images and texel buffers a format, such as "rgba8_srgb", where neither the shader nor the input's type says it.
-	Formats map[string]string
-	// Samplers gives samplers their settings, such as "linear,repeat". The default is "nearest,clamp".
-	Samplers map[string]string
-	// Levels gives sampled images more mip levels than one.
-	Levels map[string]int
-	// Counts gives arrays of descriptors a length, where the shader leaves it open.
-	Counts map[string]int
-	// Zeros fills every binding, member and push constant that is not given.
-	Zeros bool
-}
-
-func (l *Launch) grid() [3]int {
-	grid := l.Grid
-	for axis := len(grid) - 1; axis >= 0 && grid[axis] == 0; axis-- {
-		grid[axis] = 1
-	}
-	return grid
-}
-
 // dispatch is a launch that has been checked against a kernel, and completed.
 type dispatch struct {
 	grid   [3]int
@@ -256,60 +211,4 @@ func (k *kernel) checkInput(slot int, h header) error {
 		}
 	}
 	return nil
-}
-
-const (
-	// maxMadeBytes bounds an input that the user did not ask for.
-	maxMadeBytes = 1 << 28
-	// An array of zeros has leastZeros elements, if they fit in leastZeroBytes, since an invocation often takes several.
-	leastZeros     = 1024
-	leastZeroBytes = 1 << 20
-	// An image of zeros has at least leastZeroSide texels on each axis.
-	leastZeroSide = 16
-)
-
-// newInput makes zeros or random data for a slot, with an element for each invocation.
-func (k *kernel) newInput(slot int, d *dispatch, zeros bool) (*array.Array, error) {
-	dtype, shape := k.newType(slot, d, zeros)
-	size := int64(dtype.Size())
-	for _, n := range shape {
-		size = product(size, int64(n))
-	}
-	if size = product(size, int64(k.slots[slot][0].resource.count)); size > maxMadeBytes {
-		return nil, fmt.Errorf("%s would take %d bytes of made-up data; give the input", k.slots[slot][0].label(), size)
-	}
-	if zeros {
-		return array.New(dtype, shape...)
-	}
-	return array.Random(uint64(slot), dtype, shape...)
-}
-
-func (k *kernel) newType(slot int, d *dispatch, zeros bool) (array.DType, []int) {
-	first := &k.slots[slot][0]
-	if first.resource.kind().IsImage() {
-		return k.newImageType(slot, d, leastZeroSide*count(zeros))
-	}
-	invocations := int64(1)
-	for axis, n := range d.grid {
-		invocations = product(product(invocations, int64(n)), int64(k.entry.WorkgroupSize[axis]))
-	}
-	elements := func(stride int64) int64 {
-		if zeros {
-			return product(max(invocations, min(leastZeros, leastZeroBytes/stride)), stride)
-		}
-		return product(invocations, stride)
-	}
-	if first.Image != nil {
-		format := first.defaultFormat()
-		return format.DType, []int{int(elements(1)), format.Channels}
-	}
-	dtype, size := array.F32, int64(0)
-	for _, b := range slices.Backward(k.slots[slot]) {
-		last, own := k.module.Def(b.data.Args[len(b.data.Args)-1]), b.Size
-		if last.Op == spec.OpTypeRuntimeArray {
-			own += elements(b.Members[len(b.Members)-1].Stride)
-		}
-		dtype, size = k.module.dtype(last), max(size, own)
-	}
-	return dtype, []int{(int(size) + dtype.Size() - 1) / dtype.Size()}
 }

@@ -15,12 +15,6 @@ import (
 // address is 64 bits as two words, since a device may have no wider integers.
 type address struct{ low, high uint32 }
 
-func (r *rewriter) word() uint32 { return r.scalarType(spec.OpTypeInt, 32, 0) }
-
-func (r *rewriter) number(n int64) uint32 { return r.constant(r.word(), 32, uint64(uint32(n))) }
-
-func (r *rewriter) wordVector(n uint32) uint32 { return r.scalarType(spec.OpTypeVector, r.word(), n) }
-
 func (r *rewriter) lowersPointers() bool { return !r.target.Sanitized && r.hasAddresses() }
 
 // replacePointerTypes decides on the types that give way to others, and returns the declarations that must then come first.

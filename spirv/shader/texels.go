@@ -173,33 +173,3 @@ func fromFloats(f *texel.Format, a *array.Array) (*array.Array, error) {
 	}
 	return made, nil
 }
-
-// newImageType returns the type of a made-up input for an image: that which follows from the level before it,
-// or else one with a texel for each invocation, and at least least on each axis.
-func (k *kernel) newImageType(slot int, d *dispatch, least int) (array.DType, []int) {
-	b := &k.slots[slot][0]
-	m, format := b.Image, b.defaultFormat()
-	shape := make([]int, m.rank())
-	for axis := range shape {
-		extent := int(min(product(int64(d.grid[axis]), int64(k.entry.WorkgroupSize[axis])), maxMadeBytes))
-		shape[m.rank()-1-axis] = max(extent, least, 1<<min(b.resource.levels-1, 30)*count(axis == 0))
-	}
-	if m.Dim == "cube" {
-		side, cubes := max(shape[1], shape[2]), 1
-		if m.Arrayed {
-			cubes = (shape[0] + 5) / 6
-		}
-		shape = []int{6 * cubes, side, side}
-	}
-	dtype, shape := format.DType, append(shape, format.Channels)
-	if b.level == 0 {
-		return dtype, shape
-	}
-	if before := headerOf(d.inputs[slot-1]); len(before.shape) >= m.rank() {
-		dtype, shape = before.dtype, before.shape
-	}
-	for axis := m.rank() - m.axes(); axis < m.rank(); axis++ {
-		shape[axis] = max(shape[axis]/2, 1)
-	}
-	return dtype, shape
-}
