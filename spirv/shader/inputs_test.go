@@ -42,7 +42,7 @@ func TestMembersByName(t *testing.T) {
 	devices.Each(t, func(t *testing.T, device *driver.Device) {
 		got := run(t, device, s, shader.Launch{Inputs: arrays(t, "6xf32=9"), Values: map[string]any{
 			"scene.gain": 0.5, "lights": []light{{}, {[3]float32{1, 2, 3}, true}}, "Scene.lights[1].color.g": 7,
-			"turn": "1 2 3, 4 5 6", "0:0.weights": []float64{10, 20}, "p.gain": -3,
+			"turn": "1 2 3, 4 5 6", "0:0.weights": []any{10, array.BFloat16Of(20)}, "p.gain": -3,
 		}})
 		assert.Equal(t, arrays(t, "6xf32=0.5,7,1,4,20,-3")[0], got[1])
 	})

@@ -2,7 +2,6 @@ package shader
 
 import (
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"maps"
@@ -256,6 +255,8 @@ func spell(texts []string, v reflect.Value, depth int) (_ []string, err error) {
 		return nil, errors.New("the value is nil, or holds itself")
 	case v.Type() == reflect.TypeFor[float16.Float16]():
 		return spell(texts, reflect.ValueOf(float16.Frombits(uint16(v.Uint())).Float32()), depth)
+	case v.Type() == reflect.TypeFor[array.BFloat16]():
+		return spell(texts, reflect.ValueOf(array.BFloat16(v.Uint()).Float32()), depth)
 	case v.CanInt():
 		return append(texts, strconv.FormatInt(v.Int(), 10)), nil
 	case v.CanUint():
@@ -291,13 +292,6 @@ func (k *kernel) pushWords(list settings, zeros bool) ([]uint32, error) {
 	if k.push == nil {
 		return nil, nil
 	}
-	data := make([]byte, (k.push.Size+3)/4*4)
-	if err := k.module.fill(data, k.push, list[k.push], zeros, "push constant"); err != nil {
-		return nil, err
-	}
-	words := make([]uint32, len(data)/4)
-	for i := range words {
-		words[i] = binary.LittleEndian.Uint32(data[4*i:])
-	}
-	return words, nil
+	words := make([]uint32, (k.push.Size+3)/4)
+	return words, k.module.fill(array.Of(words).Data, k.push, list[k.push], zeros, "push constant")
 }
