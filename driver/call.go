@@ -9,7 +9,7 @@ import (
 	"github.com/spvgen/spvgen/program"
 )
 
-// Call is a call of a function with its arguments bound, for measuring it. It does not return results.
+// Call is a call of a function with its arguments bound. [Executable.Bind] makes one for measuring, which does not return results.
 type Call struct {
 	exe     *Executable
 	args    []argument

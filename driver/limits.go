@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -44,19 +45,14 @@ func checkKernel(t *target.Target, k *program.Kernel) error {
 		count[program.StorageBuffer]++
 		pushBytes = 0
 	}
-	for _, err := range []error{
+	return cmp.Or(
 		within(t, "invocations in a workgroup", invocations, "maxComputeWorkGroupInvocations", t.MaxWorkgroupInvocations),
 		within(t, "bytes of shared memory", k.SharedBytes, "maxComputeSharedMemorySize", t.MaxSharedBytes),
 		within(t, "bytes of push constants", pushBytes, "maxPushConstantsSize", t.MaxPushConstantBytes),
 		within(t, "storage buffers", count[program.StorageBuffer]+count[program.AddressTable], "maxPerStageDescriptorStorageBuffers", t.MaxStorageBuffers),
 		within(t, "uniform texel buffers and sampled images", sampled, "maxPerStageDescriptorSampledImages", t.MaxUniformTexelBuffers),
 		within(t, "storage texel buffers and images", storage, "maxPerStageDescriptorStorageImages", t.MaxStorageTexelBuffers),
-	} {
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	)
 }
 
 // checkGrid checks the workgroup counts of a launch.

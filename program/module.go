@@ -35,8 +35,7 @@ func (p *Program) KernelModules() ([][]uint32, error) {
 		}
 		modules[i] = slices.Clone(m.Words[:spvbin.HeaderWords])
 		for _, n := range kept {
-			words := m.Words[m.Insts[n].Offset:]
-			modules[i] = append(modules[i], words[:words[0]>>16]...)
+			modules[i] = append(modules[i], m.WordsOf(&m.Insts[n])...)
 		}
 	}
 	return modules, nil
@@ -177,7 +176,7 @@ func (m *moduleIndex) checkBinding(k *Kernel, variable uint32, binding int) erro
 		return fmt.Errorf("is of kind %s in the module, and not in the plan", kind)
 	}
 	last := int(max(length, 1) - 1)
-	complete := last == 0 || kind == samplerKind && k.Sampler(binding, last) != nil
+	complete := last == 0 || kind == samplerKind && k.sampler(binding, last) != nil
 	for _, b := range k.Bindings {
 		if b.Binding != binding {
 			continue
@@ -228,7 +227,7 @@ func (k *Kernel) bindingKind(binding int) BindingKind {
 			return b.Kind
 		}
 	}
-	if k.Sampler(binding, 0) != nil {
+	if k.sampler(binding, 0) != nil {
 		return samplerKind
 	}
 	return ""

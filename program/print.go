@@ -15,10 +15,10 @@ const (
 	PrintStart = 2
 	// PrintCapacity bounds the cursor. A record that would end past it is lost.
 	PrintCapacity = 1 << 20
-	// PrintHeader is the size of a record without its scalars, and MaxPrintRecord the most that one may have.
-	PrintHeader, MaxPrintRecord = 4, 1024
+	// PrintHeader is the size of a record without its scalars, and maxPrintRecord the most that one may have.
+	PrintHeader, maxPrintRecord = 4, 1024
 	// PrintWords is the size of the buffer, which has room for a lost record.
-	PrintWords = PrintStart + PrintCapacity + MaxPrintRecord
+	PrintWords = PrintStart + PrintCapacity + maxPrintRecord
 )
 
 // Format is a printf in a kernel.
@@ -40,8 +40,8 @@ func (f Format) Words() (int, error) {
 		if err != nil {
 			return 0, err
 		}
-		if words += size / min(dtype.Size(), 4); words > MaxPrintRecord {
-			return 0, fmt.Errorf("the values to print take more than %d words", MaxPrintRecord-PrintHeader)
+		if words += size / min(dtype.Size(), 4); words > maxPrintRecord {
+			return 0, fmt.Errorf("the values to print take more than %d words", maxPrintRecord-PrintHeader)
 		}
 	}
 	return words, nil

@@ -122,8 +122,8 @@ var (
 	Comparisons = []string{"never", "less", "equal", "less_equal", "greater", "not_equal", "greater_equal", "always"}
 )
 
-// Sampler returns the sampler of a descriptor, or nil.
-func (k *Kernel) Sampler(binding, element int) *Sampler {
+// sampler returns the sampler of a descriptor, or nil.
+func (k *Kernel) sampler(binding, element int) *Sampler {
 	if i := slices.IndexFunc(k.Samplers, func(s Sampler) bool { return s.Binding == binding && s.Element == element }); i >= 0 {
 		return &k.Samplers[i]
 	}
@@ -174,7 +174,7 @@ func (k *Kernel) validateBinding(i int) error {
 		return fmt.Errorf("it has the unknown format %q", b.Format)
 	case b.Kind.IsImage() != (b.Image != nil):
 		return errors.New("images, and only they, have a shape")
-	case b.Kind == CombinedImage && k.Sampler(b.Binding, b.Element) == nil:
+	case b.Kind == CombinedImage && k.sampler(b.Binding, b.Element) == nil:
 		return errors.New("it has no sampler")
 	case b.Element != 0 || b.Level != 0:
 		if i == 0 || !b.follows(&k.Bindings[i-1]) {

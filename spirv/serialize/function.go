@@ -195,7 +195,7 @@ func (f *function) instruction(op *ir.Op, info *spvop.Info) {
 		if len(words) > 3 {
 			f.write(spec.OpStore, words[1], words[3])
 		}
-	case spvbin.InEitherScope(info.Op) && info.Op != spec.OpUndef && (info.Set == nil || spvop.IsDebug(info.Set)):
+	case spvbin.InEitherScope(info.Op) && info.Op != spec.OpUndef && (info.Set == nil || spvbin.IsDebugSet(info.Set.Name)):
 		f.write(info.Op, words...)
 	default:
 		f.endVariables()

@@ -150,7 +150,7 @@ func (e *encoder) appendInst(words []uint32, op spec.Op, operands ...uint32) []u
 	if len(words)+len(operands) >= cap(words) {
 		words = slices.Grow(words, len(words)+len(operands)+1) // append grows a long slice in steps that are too small
 	}
-	return append(append(words, uint32(len(operands)+1)<<16|uint32(op)), operands...)
+	return spvbin.AppendInst(words, op, operands...)
 }
 
 // emit appends a module-level instruction to its section.

@@ -8,11 +8,7 @@ import (
 )
 
 func (r *rewriter) emit(op spec.Op, operands ...uint32) {
-	r.words = appendInst(r.words, op, operands...)
-}
-
-func appendInst(words []uint32, op spec.Op, operands ...uint32) []uint32 {
-	return append(append(words, uint32(len(operands)+1)<<16|uint32(op)), operands...)
+	r.words = spvbin.AppendInst(r.words, op, operands...)
 }
 
 func (r *rewriter) newID() uint32 {
@@ -28,11 +24,11 @@ func (r *rewriter) value(op spec.Op, t uint32, operands ...uint32) uint32 {
 }
 
 func (r *rewriter) declare(op spec.Op, operands ...uint32) {
-	r.declarations = appendInst(r.declarations, op, operands...)
+	r.declarations = spvbin.AppendInst(r.declarations, op, operands...)
 }
 
 func (r *rewriter) annotate(op spec.Op, operands ...uint32) {
-	r.annotations = appendInst(r.annotations, op, operands...)
+	r.annotations = spvbin.AppendInst(r.annotations, op, operands...)
 }
 
 // scalarType finds or declares a type that has at most two operands, and no decoration.

@@ -44,7 +44,7 @@ func (r *rewriter) replacePointerTypes() (first []uint32) {
 			signatures[key] = in.Result
 		}
 	}
-	return appendInst(appendInst(nil, spec.OpTypeInt, word, 32, 0), spec.OpTypeVector, pair, word, 2)
+	return spvbin.AppendInst(spvbin.AppendInst(nil, spec.OpTypeInt, word, 32, 0), spec.OpTypeVector, pair, word, 2)
 }
 
 func (r *rewriter) lowered(id uint32) uint32 { return cmp.Or(r.replaced[id], id) }

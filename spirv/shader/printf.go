@@ -36,9 +36,9 @@ func (r *rewriter) newPrinter(binding int) *printer {
 		return nil
 	}
 	const storage = uint32(spec.StorageClassStorageBuffer)
-	p, word := &printer{buffer: r.newID(), word: r.newID()}, r.scalarType(spec.OpTypeInt, 32, 0)
+	p, word := &printer{buffer: r.newID(), word: r.newID()}, r.word()
 	words, block, pointer := r.newID(), r.newID(), r.newID()
-	r.declare(spec.OpTypeArray, words, word, r.constant(word, 32, program.PrintWords))
+	r.declare(spec.OpTypeArray, words, word, r.number(program.PrintWords))
 	r.declare(spec.OpTypeStruct, block, words)
 	r.declare(spec.OpTypePointer, pointer, storage, block)
 	r.declare(spec.OpTypePointer, p.word, storage, word)
@@ -57,7 +57,7 @@ func (r *rewriter) newPrinter(binding int) *printer {
 		}
 	}
 	const input = uint32(spec.StorageClassInput)
-	p.id, p.idType, p.idIsNew, pointer = r.newID(), r.scalarType(spec.OpTypeVector, word, 3), true, r.newID()
+	p.id, p.idType, p.idIsNew, pointer = r.newID(), r.wordVector(3), true, r.newID()
 	r.declare(spec.OpTypePointer, pointer, input, p.idType)
 	r.declare(spec.OpVariable, pointer, p.id, input)
 	r.annotate(spec.OpDecorate, p.id, uint32(spec.DecorationBuiltIn), uint32(spec.BuiltInGlobalInvocationId))
@@ -66,7 +66,7 @@ func (r *rewriter) newPrinter(binding int) *printer {
 
 // printf has no branch, so the block that it stands in stays whole.
 func (r *rewriter) printf(in *spvbin.Inst) error {
-	p, word := r.printer, r.scalarType(spec.OpTypeInt, 32, 0)
+	p, word := r.printer, r.word()
 	if len(in.Args) < 3 || r.Def(in.Args[2]).Op != spec.OpString {
 		return in.Errorf("the format of a print must be an OpString")
 	}
@@ -74,7 +74,7 @@ func (r *rewriter) printf(in *spvbin.Inst) error {
 	format := program.Format{Text: strings.TrimSuffix(text.Text(text.Operands[0]), "\n") + "\n"}
 	number := func(n int) uint32 { return r.constant(word, 32, uint64(n)) }
 	id := r.value(spec.OpLoad, p.idType, p.id)
-	if unsigned := r.scalarType(spec.OpTypeVector, word, 3); p.idType != unsigned {
+	if unsigned := r.wordVector(3); p.idType != unsigned {
 		id = r.value(spec.OpBitcast, unsigned, id)
 	}
 	record := []uint32{number(len(p.formats) + 1)}
@@ -130,15 +130,15 @@ func (r *rewriter) printed(v *spvbin.Inst) (spelled string, words []uint32) {
 }
 
 func (r *rewriter) printedScalar(t *spvbin.Inst, id uint32) (spelled string, words []uint32) {
-	word := r.scalarType(spec.OpTypeInt, 32, 0)
+	word := r.word()
 	halves := func() []uint32 {
-		pair := r.value(spec.OpBitcast, r.scalarType(spec.OpTypeVector, word, 2), id)
+		pair := r.value(spec.OpBitcast, r.wordVector(2), id)
 		return []uint32{r.value(spec.OpCompositeExtract, word, pair, 0), r.value(spec.OpCompositeExtract, word, pair, 1)}
 	}
 	switch {
 	case t.Op == spec.OpTypeBool:
-		return "i1", []uint32{r.value(spec.OpSelect, word, id, r.constant(word, 32, 1), r.constant(word, 32, 0))}
-	case t.Op == spec.OpTypePointer && spec.StorageClass(t.Args[0]) == spec.StorageClassPhysicalStorageBuffer:
+		return "i1", []uint32{r.value(spec.OpSelect, word, id, r.number(1), r.number(0))}
+	case isPhysical(t):
 		return "ui64", halves()
 	case t.Op != spec.OpTypeInt && t.Op != spec.OpTypeFloat:
 		return "", nil

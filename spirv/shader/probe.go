@@ -58,12 +58,12 @@ func (u *usage) needsProbe() bool {
 // lavapipe masks only their accesses, so they could spend the budget looping on zeros. Only they get 0 from an atomic on a word that holds 1.
 func (r *rewriter) callIfLive(main *spvbin.Inst, next uint32) {
 	const workgroup = uint32(spec.StorageClassWorkgroup)
-	word, boolean, pointer, call := r.scalarType(spec.OpTypeInt, 32, 0), r.scalarType(spec.OpTypeBool), r.newID(), r.newID()
+	word, boolean, pointer, call := r.word(), r.scalarType(spec.OpTypeBool), r.newID(), r.newID()
 	r.declare(spec.OpTypePointer, pointer, workgroup, word)
 	r.declare(spec.OpVariable, pointer, r.probe.word, workgroup)
-	one := r.constant(word, 32, 1)
+	one := r.number(1)
 	exchange := func() uint32 {
-		return r.value(spec.OpAtomicExchange, word, r.probe.word, r.constant(word, 32, uint64(spec.ScopeWorkgroup)), r.constant(word, 32, 0), one)
+		return r.value(spec.OpAtomicExchange, word, r.probe.word, r.number(int64(spec.ScopeWorkgroup)), r.number(0), one)
 	}
 	r.emit(spec.OpLabel, r.newID())
 	exchange()
@@ -80,8 +80,7 @@ func (r *rewriter) callIfLive(main *spvbin.Inst, next uint32) {
 func (r *rewriter) emitProbe() {
 	const storage = uint32(spec.StorageClassStorageBuffer)
 	p, main := r.probe, r.Def(r.entry.inst.Args[1])
-	word, boolean := r.scalarType(spec.OpTypeInt, 32, 0), r.scalarType(spec.OpTypeBool)
-	number := func(n uint64) uint32 { return r.constant(word, 32, n) }
+	word, boolean, number := r.word(), r.scalarType(spec.OpTypeBool), r.number
 	blockPointer, wordPointer := r.newID(), r.newID()
 	r.declare(spec.OpTypeStruct, p.block, word)
 	r.declare(spec.OpTypePointer, blockPointer, storage, p.block)

@@ -50,7 +50,7 @@ func (m *module) arrange(b *Binding, a *array.Array) (*array.Array, error) {
 	return a, nil
 }
 
-func (p part) isArray() bool { return p.t.Op == spec.OpTypeArray || p.t.Op == spec.OpTypeRuntimeArray }
+func (p part) isArray() bool { return isArray(p.t) }
 
 // isWords reports whether p is a dense array of scalars, which a shader takes apart itself.
 func (p part) isWords() bool {

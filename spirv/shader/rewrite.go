@@ -208,7 +208,7 @@ func (r *rewriter) drops(in *spvbin.Inst) bool {
 // copy emits an instruction with a few of its words changed.
 func (r *rewriter) copy(in *spvbin.Inst) {
 	start := len(r.words)
-	r.words = append(r.words, r.Words[in.Offset:][:r.Words[in.Offset]>>16]...)
+	r.words = append(r.words, r.WordsOf(in)...)
 	args := r.words[len(r.words)-len(in.Args):]
 	if copy(args, in.Args); in.Type != 0 {
 		r.words[start+1] = r.lowered(in.Type)

@@ -152,7 +152,7 @@ func (s *Shader) addVariable(in *spvbin.Inst) {
 	case isBound && in.Block == nil:
 		set, _ := m.decoration(in.Result, spec.DecorationDescriptorSet)
 		count := int64(1)
-		for t.Op == spec.OpTypeArray || t.Op == spec.OpTypeRuntimeArray {
+		for isArray(t) {
 			count, t = product(count, m.length(t)), m.Def(t.Args[0])
 		}
 		s.Bindings = append(s.Bindings, Binding{

@@ -343,7 +343,7 @@ func (u *usage) checkMembers(t *spvbin.Inst, explicit bool) error {
 	for i, id := range t.Args {
 		at, member := place{t.Result, i}, u.Def(id)
 		inner := member
-		for inner.Op == spec.OpTypeArray || inner.Op == spec.OpTypeRuntimeArray {
+		for isArray(inner) {
 			inner = u.Def(inner.Args[0])
 		}
 		offset, hasOffset := u.decorationAt(at, spec.DecorationOffset)

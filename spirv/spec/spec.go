@@ -154,8 +154,8 @@ func (k Kind) IsID() bool { return kinds[k].category == categoryID }
 // IsEnum reports whether the operand is an enumerant or a mask of them.
 func (k Kind) IsEnum() bool { return kinds[k].category >= categoryValueEnum }
 
-// IsMask reports whether the operand is a set of bits.
-func (k Kind) IsMask() bool { return kinds[k].category == categoryBitEnum }
+// isMask reports whether the operand is a set of bits.
+func (k Kind) isMask() bool { return kinds[k].category == categoryBitEnum }
 
 // Parts returns the two halves of a pair, and nil for other kinds.
 func (k Kind) Parts() []Operand { return kinds[k].parts }
@@ -183,9 +183,9 @@ func (k Kind) Enumerant(value uint32) *Enumerant {
 // Split appends to list the enumerants that make up a value: the one, or those of each bit of a
 // mask, lowest first. It reports whether the grammar has them all.
 func (k Kind) Split(list []*Enumerant, value uint32) ([]*Enumerant, bool) {
-	for rest := value; rest != 0 || !k.IsMask(); {
+	for rest := value; rest != 0 || !k.isMask(); {
 		part := rest
-		if k.IsMask() {
+		if k.isMask() {
 			part &= -part
 		}
 		e := k.Enumerant(part)
@@ -219,7 +219,7 @@ func (k Kind) Format(value uint32) string {
 
 // Parse is the inverse of Format for values that the grammar has. It takes aliases too.
 func (k Kind) Parse(text string) (value uint32, ok bool) {
-	if !k.IsMask() {
+	if !k.isMask() {
 		return k.lookup(text)
 	}
 	for name := range strings.SplitSeq(text, "|") {

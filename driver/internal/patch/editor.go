@@ -13,9 +13,7 @@ import (
 // stream is a run of instructions.
 type stream []uint32
 
-func (s *stream) emit(op spec.Op, operands ...uint32) {
-	*s = append(append(*s, uint32(len(operands)+1)<<16|uint32(op)), operands...)
-}
+func (s *stream) emit(op spec.Op, operands ...uint32) { *s = spvbin.AppendInst(*s, op, operands...) }
 
 // editor collects changes to a module.
 type editor struct {
@@ -60,15 +58,11 @@ func (e *editor) finish() []uint32 {
 		if s := e.replaced[in.Index]; s != nil {
 			words = append(words, *s...)
 		} else {
-			words = append(words, e.wordsOf(in)...)
+			words = append(words, e.WordsOf(in)...)
 		}
 	}
 	advance(spvbin.Functions + 1)
 	return words
-}
-
-func (e *editor) wordsOf(in *spvbin.Inst) []uint32 {
-	return e.Words[in.Offset:][:e.Words[in.Offset]>>16]
 }
 
 func (e *editor) section(s spvbin.Section) *stream {

@@ -8,8 +8,8 @@ import (
 	"github.com/spvgen/spvgen/spirv/spec"
 )
 
-// ErrAccess says that a kernel does more with a buffer than load, store and update the elements of one array.
-var ErrAccess = errors.New("the kernel's accesses to it cannot be split")
+// errAccess says that a kernel does more with a buffer than load, store and update the elements of one array.
+var errAccess = errors.New("the kernel's accesses to it cannot be split")
 
 // Split returns a module in which each binding that is a key of further holds only the first bytes of its buffer.
 // The bindings that are listed for it hold the rest, as many bytes each.
@@ -65,11 +65,11 @@ func (s *splitter) findArrays(further map[int][]int, bytes int64) error {
 		a := &array{windows: []uint32{in.Args[0]}, further: further[int(in.Args[2])]}
 		block := s.Pointee(s.Def(in.Args[0]).Type)
 		if len(block.Args) != 1 || s.Def(block.Args[0]).Op != spec.OpTypeRuntimeArray || offsets[block.Result] != 0 {
-			return ErrAccess
+			return errAccess
 		}
 		stride := strides[block.Args[0]]
 		if stride == 0 || bytes%stride != 0 || bytes/stride*int64(len(a.further)) >= 1<<31 {
-			return ErrAccess
+			return errAccess
 		}
 		for range a.further {
 			variable := s.Def(in.Args[0])
@@ -109,7 +109,7 @@ func (s *splitter) rewriteCode(in *spvbin.Inst) error {
 	switch {
 	case len(uses) == 0, in.Op == spec.OpAccessChain && s.arrays[uses[0]] != nil && len(in.Args) == 3:
 	case len(uses) > 1 || uses[0] != in.Args[0]:
-		return ErrAccess
+		return errAccess
 	case in.Op == spec.OpArrayLength:
 		a, code := s.arrays[uses[0]], s.replace(in)
 		last := s.value(code, in.Op, in.Type, a.windows[len(a.further)], 0)
@@ -117,7 +117,7 @@ func (s *splitter) rewriteCode(in *spvbin.Inst) error {
 	case s.chain(uses[0]) != nil && (in.Op == spec.OpLoad || in.Op == spec.OpStore || strings.HasPrefix(in.Op.Inst().Name, "Atomic")):
 		return s.call(in)
 	default:
-		return ErrAccess
+		return errAccess
 	}
 	return nil
 }

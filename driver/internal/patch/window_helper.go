@@ -23,7 +23,7 @@ func (s *splitter) call(in *spvbin.Inst) error {
 	chain := s.chain(in.Args[0])
 	a := access{Inst: in, chain: chain, operands: slices.Clone(in.Args), indexType: s.Def(chain.Args[2]).Type}
 	if s.Def(a.indexType).Args[0] != 32 {
-		return ErrAccess
+		return errAccess
 	}
 	result, id := in.Type, in.Result
 	if result == 0 {

@@ -56,7 +56,6 @@ const (
 	DescriptorTypeSampler                               = 0
 	BufferUsageShaderDeviceAddressBit                   = 1 << 17
 	MemoryAllocateDeviceAddressBit                      = 1 << 1
-	ExternalMemoryHandleTypeHostAllocationBitExt        = 1 << 7
 	ImageType1d                                         = 0
 	ImageType2d                                         = 1
 	ImageType3d                                         = 2
@@ -894,14 +893,6 @@ type Extent3D struct {
 	Depth  uint32
 }
 
-const TypeExternalMemoryBufferCreateInfo = 1000072000
-
-type ExternalMemoryBufferCreateInfo struct {
-	SType       uint32
-	PNext       unsafe.Pointer
-	HandleTypes uint32
-}
-
 const TypeFenceCreateInfo = 8
 
 type FenceCreateInfo struct {
@@ -1023,15 +1014,6 @@ type ImageViewCreateInfo struct {
 	Format           uint32
 	Components       ComponentMapping
 	SubresourceRange ImageSubresourceRange
-}
-
-const TypeImportMemoryHostPointerInfoEXT = 1000178000
-
-type ImportMemoryHostPointerInfoEXT struct {
-	SType        uint32
-	PNext        unsafe.Pointer
-	HandleType   uint32
-	PHostPointer unsafe.Pointer
 }
 
 const TypeInstanceCreateInfo = 1
@@ -1168,14 +1150,6 @@ type PhysicalDeviceDriverProperties struct {
 	DriverName         [256]byte
 	DriverInfo         [256]byte
 	ConformanceVersion ConformanceVersion
-}
-
-const TypePhysicalDeviceExternalMemoryHostPropertiesEXT = 1000178002
-
-type PhysicalDeviceExternalMemoryHostPropertiesEXT struct {
-	SType                           uint32
-	PNext                           unsafe.Pointer
-	MinImportedHostPointerAlignment uint64
 }
 
 type PhysicalDeviceFeatures struct {
@@ -1445,15 +1419,6 @@ type PhysicalDeviceRobustness2FeaturesEXT struct {
 	RobustBufferAccess2 Bool
 	RobustImageAccess2  Bool
 	NullDescriptor      Bool
-}
-
-const TypePhysicalDeviceRobustness2PropertiesEXT = 1000286001
-
-type PhysicalDeviceRobustness2PropertiesEXT struct {
-	SType                                  uint32
-	PNext                                  unsafe.Pointer
-	RobustStorageBufferAccessSizeAlignment uint64
-	RobustUniformBufferAccessSizeAlignment uint64
 }
 
 const TypePhysicalDeviceScalarBlockLayoutFeatures = 1000221000

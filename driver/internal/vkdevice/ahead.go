@@ -101,14 +101,9 @@ func (b *backend) launchEmpty(s source) error {
 	}
 	defer dummy.Release()
 	p := made.(*pipeline)
-	batch, err := b.Record([]hal.Command{{
+	return b.runOnce(hal.Command{
 		Pipeline:      p,
 		Ranges:        slices.Repeat([]hal.Range{{Buffer: dummy, Size: someBytes}}, len(p.ranges)),
 		PushConstants: make([]uint32, b.Target().MaxPushConstantBytes/4),
-	}}, false)
-	if err != nil {
-		return err
-	}
-	defer batch.Release()
-	return batch.Submit(context.Background())
+	})
 }

@@ -40,6 +40,16 @@ func (b *backend) Record(commands []hal.Command, timed bool) (hal.Batch, error) 
 	return r, nil
 }
 
+// runOnce runs some commands, and waits for them.
+func (b *backend) runOnce(commands ...hal.Command) error {
+	batch, err := b.Record(commands, false)
+	if err != nil {
+		return err
+	}
+	defer batch.Release()
+	return batch.Submit(context.Background())
+}
+
 func (r *batch) record(commands []hal.Command) error {
 	for i := range commands {
 		if err := checkTransfer(&commands[i]); err != nil {

@@ -2,7 +2,6 @@ package vkdevice
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"slices"
 
@@ -119,12 +118,7 @@ func (buf *buffer) stage(offset int64, data []byte, transfer func(own, staged ha
 }
 
 func (b *backend) copyNow(to, from hal.Range) error {
-	batch, err := b.Record([]hal.Command{{Kind: hal.Copy, Ranges: []hal.Range{to, from}}}, false)
-	if err != nil {
-		return err
-	}
-	defer batch.Release()
-	return batch.Submit(context.Background())
+	return b.runOnce(hal.Command{Kind: hal.Copy, Ranges: []hal.Range{to, from}})
 }
 
 func (buf *buffer) Release() {

@@ -1,7 +1,6 @@
 package vkdevice
 
 import (
-	"context"
 	"slices"
 
 	"github.com/spvgen/spvgen/driver/internal/hal"
@@ -17,12 +16,7 @@ func (b *backend) Overlap() (end func() error) {
 			return nil
 		}
 		defer releaseSources(copies)
-		batch, err := b.Record(copies, false)
-		if err != nil {
-			return err
-		}
-		defer batch.Release()
-		return batch.Submit(context.Background())
+		return b.runOnce(copies...)
 	}
 }
 

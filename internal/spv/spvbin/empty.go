@@ -9,9 +9,7 @@ const EmptyEntry = "empty"
 func Empty(model spec.ExecutionModel) []uint32 {
 	const main, void, signature, label, bound = 1, 2, 3, 4, 5
 	words := []uint32{spec.Magic, uint32(spec.V1_0), 0, bound, 0}
-	emit := func(op spec.Op, operands ...uint32) {
-		words = append(append(words, uint32(len(operands)+1)<<16|uint32(op)), operands...)
-	}
+	emit := func(op spec.Op, operands ...uint32) { words = AppendInst(words, op, operands...) }
 	emit(spec.OpCapability, uint32(spec.CapabilityShader))
 	emit(spec.OpMemoryModel, uint32(spec.AddressingModelLogical), uint32(spec.MemoryModelGLSL450))
 	emit(spec.OpEntryPoint, AppendString([]uint32{uint32(model), main}, EmptyEntry)...)

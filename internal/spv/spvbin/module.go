@@ -133,6 +133,9 @@ func (m *Module) Def(id uint32) *Inst {
 	return &m.Insts[at-1]
 }
 
+// WordsOf returns all the words of an instruction.
+func (m *Module) WordsOf(in *Inst) []uint32 { return m.Words[in.Offset:][:m.Words[in.Offset]>>16] }
+
 // Outline yields the instructions at module level, with each OpFunction standing for its function.
 func (m *Module) Outline() iter.Seq[*Inst] {
 	return func(yield func(*Inst) bool) {
@@ -200,6 +203,11 @@ func Bytes(words []uint32) []byte {
 		binary.LittleEndian.PutUint32(data[4*i:], w)
 	}
 	return data
+}
+
+// AppendInst appends an instruction.
+func AppendInst(words []uint32, op spec.Op, operands ...uint32) []uint32 {
+	return append(append(words, uint32(len(operands)+1)<<16|uint32(op)), operands...)
 }
 
 // AppendString appends a string literal: its bytes and at least one zero, filling whole words.

@@ -25,8 +25,8 @@ func upstreamNames(kind spec.Kind) []string {
 	return nil
 }
 
-// EnumText spells an enumerant or a mask as upstream does.
-func EnumText(kind spec.Kind, value uint32) string {
+// enumText spells an enumerant or a mask as upstream does.
+func enumText(kind spec.Kind, value uint32) string {
 	text := kind.Format(value)
 	for i, name := range upstreamNames(kind) {
 		text = strings.Replace(text, kind.Enumerants()[i].Name, name, 1)
@@ -34,7 +34,7 @@ func EnumText(kind spec.Kind, value uint32) string {
 	return text
 }
 
-// ParseEnum is the inverse of EnumText.
+// ParseEnum is the inverse of enumText.
 func ParseEnum(kind spec.Kind, text string) (uint32, bool) {
 	if names := upstreamNames(kind); names != nil {
 		parts := strings.Split(text, "|")
@@ -50,7 +50,7 @@ func ParseEnum(kind spec.Kind, text string) (uint32, bool) {
 
 // EnumAttr returns an enumerant as an attribute, such as #spirv.scope<Workgroup>.
 func EnumAttr(kind spec.Kind, value uint32) ir.DialectAttr {
-	return ir.DialectAttr{Name: EnumName(kind), Body: EnumText(kind, value)}
+	return ir.DialectAttr{Name: EnumName(kind), Body: enumText(kind, value)}
 }
 
 // EnumName returns the name of the attributes of an enumeration.

@@ -164,11 +164,6 @@ func setPrefix(set string) string {
 	return strings.ReplaceAll(strings.TrimRight(set, ".0123456789"), ".", "")
 }
 
-// IsDebug reports whether the instructions of a set only describe the program.
-func IsDebug(set *spec.ExtSet) bool {
-	return spvbin.NonSemantic(set.Name) || strings.Contains(set.Name, "DebugInfo")
-}
-
 // Snake turns "NonWritable" and "FPRoundingMode" into "non_writable" and "fp_rounding_mode".
 func Snake(name string) string {
 	isUpper := func(i int) bool { return i < len(name) && name[i] >= 'A' && name[i] <= 'Z' }

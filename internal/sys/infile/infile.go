@@ -22,8 +22,8 @@ const (
 	MaxSmall = 1 << 30
 )
 
-// CheckSize returns an error if a file of the given size is over a limit.
-func CheckSize(name string, size, limit int64) error {
+// checkSize returns an error if a file of the given size is over a limit.
+func checkSize(name string, size, limit int64) error {
 	if size > limit {
 		return fmt.Errorf("%s is over the limit of %d GiB for such a file", name, limit>>30)
 	}
@@ -48,7 +48,7 @@ func ReadOpen(f *os.File, limit int64) ([]byte, error) {
 	}
 	var data []byte
 	if info.Mode().IsRegular() {
-		if err := CheckSize(f.Name(), info.Size(), limit); err != nil {
+		if err := checkSize(f.Name(), info.Size(), limit); err != nil {
 			return nil, err
 		}
 		content := bytes.NewBuffer(make([]byte, 0, info.Size()+bytes.MinRead))
@@ -61,7 +61,7 @@ func ReadOpen(f *os.File, limit int64) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return data, CheckSize(f.Name(), int64(len(data)), limit)
+	return data, checkSize(f.Name(), int64(len(data)), limit)
 }
 
 // HasContent reports whether path is a regular file that is not empty.

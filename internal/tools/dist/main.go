@@ -135,7 +135,7 @@ func (b build) licences() (m member, err error) {
 
 // readDocuments returns the README with the files that it refers to.
 func readDocuments() (members []member, err error) {
-	for _, pattern := range []string{"LICENSE", "NOTICE", "README.md", "CHANGELOG.md", "docs/*.*", "examples/*.mlir"} {
+	for _, pattern := range []string{"LICENSE", "NOTICE", "README.md", "CHANGELOG.md", "docs/*.*", "docs/guides/*.md", "examples/*.mlir"} {
 		paths, _ := filepath.Glob(pattern) // it fails only for a bad pattern
 		if len(paths) == 0 {
 			return nil, fmt.Errorf("there is no %s; run this in the root of the module", pattern)

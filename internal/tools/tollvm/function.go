@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/dialect/llvm"
+	"github.com/spvgen/spvgen/internal/spv/spvbin"
 	"github.com/spvgen/spvgen/internal/spv/spvop"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/spirv"
@@ -204,7 +205,7 @@ func (f *function) statement(op *ir.Op) *ir.Value {
 		return p.address
 	}
 	if info := op.Def.Info.(*spvop.Info); info.Op == spec.OpLine || info.Op == spec.OpNoLine || info.Op == spec.OpNop ||
-		info.Set != nil && spvop.IsDebug(info.Set) && info.Grammar.Name != "DebugPrintf" {
+		info.Set != nil && spvbin.IsDebugSet(info.Set.Name) && info.Grammar.Name != "DebugPrintf" {
 		return nil
 	}
 	return f.instruction(op)

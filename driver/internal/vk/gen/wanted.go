@@ -41,8 +41,7 @@ var chained = []string{
 	"PhysicalDeviceDescriptorIndexingFeatures", "PhysicalDeviceScalarBlockLayoutFeatures", "PhysicalDeviceImageRobustnessFeatures",
 	"PhysicalDeviceShaderIntegerDotProductFeatures", "PhysicalDeviceZeroInitializeWorkgroupMemoryFeatures",
 	"PhysicalDeviceSubgroupSizeControlFeatures", "PipelineShaderStageRequiredSubgroupSizeCreateInfo",
-	"PhysicalDeviceRobustness2FeaturesEXT", "PhysicalDeviceRobustness2PropertiesEXT", "PhysicalDeviceMaintenance4Properties",
-	"ImportMemoryHostPointerInfoEXT", "ExternalMemoryBufferCreateInfo", "PhysicalDeviceExternalMemoryHostPropertiesEXT",
+	"PhysicalDeviceRobustness2FeaturesEXT", "PhysicalDeviceMaintenance4Properties",
 }
 
 // opaque are the structs that are only ever passed as null pointers.
@@ -72,7 +71,7 @@ var constants = []string{
 	"BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT", "BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT",
 	"DESCRIPTOR_TYPE_STORAGE_BUFFER", "DESCRIPTOR_TYPE_UNIFORM_TEXEL_BUFFER", "DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER",
 	"DESCRIPTOR_TYPE_STORAGE_IMAGE", "DESCRIPTOR_TYPE_SAMPLED_IMAGE", "DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER", "DESCRIPTOR_TYPE_SAMPLER",
-	"BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT", "MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT", "EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT",
+	"BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT", "MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT",
 	"IMAGE_TYPE_1D", "IMAGE_TYPE_2D", "IMAGE_TYPE_3D", "IMAGE_VIEW_TYPE_1D", "IMAGE_VIEW_TYPE_2D", "IMAGE_VIEW_TYPE_3D", "IMAGE_VIEW_TYPE_CUBE",
 	"IMAGE_VIEW_TYPE_1D_ARRAY", "IMAGE_VIEW_TYPE_2D_ARRAY", "IMAGE_VIEW_TYPE_CUBE_ARRAY", "IMAGE_CREATE_CUBE_COMPATIBLE_BIT",
 	"IMAGE_USAGE_TRANSFER_SRC_BIT", "IMAGE_USAGE_TRANSFER_DST_BIT", "IMAGE_USAGE_SAMPLED_BIT", "IMAGE_USAGE_STORAGE_BIT",
