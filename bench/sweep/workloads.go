@@ -84,7 +84,6 @@ type variant struct {
 // variantNames are the columns of the table.
 var variantNames = []string{"prime", "tall", "flat", "4x", "transposed", "generic", "memref", "dynamic"}
 
-// variants returns the base form first.
 func (w workload) sizes(inOrder []int) map[rune]int {
 	byLetter := map[rune]int{}
 	for i, letter := range w.letters {
@@ -93,6 +92,7 @@ func (w workload) sizes(inOrder []int) map[rune]int {
 	return byLetter
 }
 
+// variants returns the base form first.
 func (w workload) variants() []variant {
 	base := w.sizes(w.base)
 	all := []variant{

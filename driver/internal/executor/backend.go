@@ -41,6 +41,9 @@ func (b *backend) Target() *target.Target { return b.target }
 
 func (b *backend) Wait() error { return nil }
 
+// Overlap implements hal.Overlapper. Buffers share nothing, so a write arrives at once.
+func (b *backend) Overlap() (end func() error) { return func() error { return nil } }
+
 func (b *backend) Close() error { return nil }
 
 // Address implements hal.Addresser.
