@@ -134,6 +134,14 @@ func List[T Attr](elems ...T) *ListAttr {
 	return lists.intern(text, func() *ListAttr { return &ListAttr{spelled{text}, list} })
 }
 
+// Elems returns the elements of a list, and nil for anything else. The slice must not be changed.
+func Elems(a Attr) []Attr {
+	if list, ok := a.(*ListAttr); ok {
+		return list.Elems
+	}
+	return nil
+}
+
 // DictAttr is {name = a, ...}. Make one with [Dict].
 type DictAttr struct {
 	spelled

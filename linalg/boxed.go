@@ -105,7 +105,7 @@ func (x boxed) Tile(b *ir.Builder, dests []*ir.Value, tile []*Span) Piece {
 	if value == nil {
 		value = op.Result(0)
 	}
-	return Piece{op, []Part{{Value: CastTo(b, value, value.Type().WithShape(box.Shape()...)), Box: box}}}
+	return Piece{op, []Part{{Value: shaped.CastTo(b, value, value.Type().WithShape(box.Shape()...)), Box: box}}}
 }
 
 // cloneOn returns a copy of the op with another source and destination.
@@ -142,7 +142,7 @@ func (x boxed) padTile(b *ir.Builder, box shaped.Slice, tile []*Span) *ir.Op {
 		all := linear.EmitMixed(b, first, before)
 		from.Offsets[dim], from.Sizes[dim], low[dim], high[dim] = all[0], length, all[1], Sub(b, room, length)
 	}
-	op := NewPad(b, NewSlice(b, x.op.Arg(0), from, from.Shape()), low, high, box.Shape(), func(b *ir.Builder, at []*ir.Value) *ir.Value {
+	op := tensor.NewPad(b, NewSlice(b, x.op.Arg(0), from, from.Shape()), low, high, box.Shape(), func(b *ir.Builder, at []*ir.Value) *ir.Value {
 		at = slices.Clone(at)
 		for dim, arg := range x.op.Body(0).Args() {
 			if !arg.Unused() {
@@ -203,7 +203,7 @@ func (x boxed) unpackTile(b *ir.Builder, dest *ir.Value, box shaped.Slice, tile 
 	if aligned {
 		return x.cloneOn(b, source, NewSlice(b, dest, box, box.Shape())), nil
 	}
-	op := x.cloneOn(b, source, NewEmpty(b, dest.Type().Elem(), covering))
+	op := x.cloneOn(b, source, tensor.EmptyOf(b, dest.Type().Elem(), covering))
 	return op, NewSlice(b, op.Result(0), within, within.Shape())
 }
 
@@ -224,6 +224,6 @@ func (x boxed) softmaxTile(b *ir.Builder, dest *ir.Value, box shaped.Slice, tile
 	}
 	rows, within := shaped.Box(slices.Clone(box.Offsets), slices.Clone(box.Sizes)), shaped.Box(nil, box.Sizes)
 	rows.Offsets[along], rows.Sizes[along], within.Offsets[along] = shaped.Static(0), Size(b, x.op.Arg(0), along), box.Offsets[along]
-	op := x.cloneOn(b, NewSlice(b, x.op.Arg(0), rows, rows.Shape()), NewEmpty(b, dest.Type().Elem(), rows.Sizes))
+	op := x.cloneOn(b, NewSlice(b, x.op.Arg(0), rows, rows.Shape()), tensor.EmptyOf(b, dest.Type().Elem(), rows.Sizes))
 	return op, NewSlice(b, op.Result(0), within, within.Shape())
 }

@@ -17,36 +17,6 @@ func NewSlice(b *ir.Builder, v *ir.Value, box shaped.Slice, shape []int64) *ir.V
 	return box.New(b, tensor.ExtractSlice, []*ir.Type{v.Type().WithShape(shape...)}, v).Result(0)
 }
 
-// NewEmpty returns a tensor.empty of the given sizes.
-func NewEmpty(b *ir.Builder, elem *ir.Type, sizes []shaped.Mixed) *ir.Value {
-	shape, dynamic := shaped.Split(sizes)
-	return tensor.NewEmpty(b, ir.TensorType(elem, shape...), dynamic...)
-}
-
-// CastTo returns the tensor v with a type that states other sizes.
-func CastTo(b *ir.Builder, v *ir.Value, t *ir.Type) *ir.Value {
-	if v.Type() == t {
-		return v
-	}
-	return b.Value(tensor.Cast, t, v)
-}
-
-// NewPad creates a tensor.pad. Its type has the sizes of shape, and those that its operands tell.
-func NewPad(b *ir.Builder, source *ir.Value, low, high []shaped.Mixed, shape []int64, body func(b *ir.Builder, at []*ir.Value) *ir.Value) *ir.Op {
-	known := make([]int64, len(shape))
-	for dim, n := range source.Type().Shape() {
-		known[dim] = max(shape[dim], shaped.Add(n, shaped.Add(low[dim].Static, high[dim].Static)))
-	}
-	staticLow, lows := shaped.Split(low)
-	staticHigh, highs := shaped.Split(high)
-	op := b.NewGrouped(tensor.Pad, []*ir.Type{source.Type().WithShape(known...)}, []*ir.Value{source}, lows, highs)
-	op.SetAttr("static_low", ir.Array(ir.I64, staticLow...)).SetAttr("static_high", ir.Array(ir.I64, staticHigh...))
-	block := op.AddRegion().AddBlock(shaped.IndexTypes(len(shape))...)
-	inner := ir.AtEnd(block, op.Loc)
-	inner.New(tensor.Yield, nil, body(inner, block.Args()))
-	return op
-}
-
 // Sub returns x - y, in the form by which [Size] knows the size of a pad.
 func Sub(b *ir.Builder, x, y shaped.Mixed) shaped.Mixed {
 	if resolve(x) == resolve(y) {

@@ -3,117 +3,119 @@ package linalg
 import (
 	"slices"
 
-	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/core/view"
-	"github.com/spvgen/spvgen/internal/dialect/memref"
-	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/ir"
 )
 
-// Independent reports whether, in an op on memrefs, each point of the parallel loops has output elements
-// of its own, which no other point reads and which the reduction loops do not move.
-func (s *Structured) Independent() bool {
-	for loop, it := range s.Iterators {
-		if it == Reduction && s.movesOutput(loop) {
-			return false
-		}
-	}
-	return s.pointsApart()
+// Hazard is the reason why one op must run after another.
+type Hazard uint8
+
+// The hazards.
+const (
+	ReadAfterWrite Hazard = iota
+	WriteAfterRead
+	WriteAfterWrite
+)
+
+func (h Hazard) String() string { return [...]string{"RAW", "WAR", "WAW"}[h] }
+
+// Dependence says that the structured op To must run after From.
+type Dependence struct {
+	Hazard   Hazard
+	From, To *ir.Op
+	// FromOperand and ToOperand are the operands that may share elements.
+	// Positions past an op's operands count the values that its body captures.
+	FromOperand, ToOperand int
 }
 
-// Scans is [Structured.Independent] for an op with one reduction loop that also writes, in some outputs that it does not read,
-// an element at every point. A prefix sum is one.
-func (s *Structured) Scans() bool {
-	loop, trails := slices.Index(s.Iterators, Reduction), 0
-	if loop < 0 || slices.Contains(s.Iterators[loop+1:], Reduction) {
-		return false
-	}
-	for i := len(s.Inputs); i < len(s.Maps); i++ {
-		if !s.Maps[i].UsesDim(loop) {
+// Dependences lists, in program order, what the structured ops of each function under root depend on.
+// On tensors that follows values through slices and reshapes. On memrefs it is every earlier op that may touch the
+// same elements, if either writes them. The arguments of a function are taken not to overlap.
+func Dependences(root *ir.Op) (all []Dependence, err error) {
+	defer pass.Recover("linalg-print-dependences", &err)
+	// Comparing views emits index arithmetic, so that is done on a copy.
+	scratch := root.Clone(ir.Mapping{})
+	originals, ops := map[*ir.Op]*ir.Op{}, slices.Collect(root.Walk())
+	copies := slices.Collect(scratch.Walk())
+	views := view.NewCache()
+	var earlier []*Structured
+	for i, op := range copies {
+		originals[op] = ops[i]
+		if op.Has(ir.Isolated) {
+			earlier = nil
+		}
+		s, ok := AsStructured(op)
+		if !ok {
 			continue
 		}
-		if _, projected := s.Maps[i].Projected(); !projected || s.Reads(i) {
-			return false
+		all = append(all, s.flows()...)
+		for _, e := range earlier {
+			all = append(all, conflicts(e, s, views)...)
 		}
-		trails++
+		if op.NumResults() == 0 {
+			earlier = append(earlier, s)
+		}
 	}
-	return trails > 0 && trails < len(s.Outputs) && s.pointsApart()
+	for i, d := range all {
+		all[i].From, all[i].To = originals[d.From], originals[d.To]
+	}
+	return all, nil
 }
 
-func (s *Structured) pointsApart() bool {
-	for loop, it := range s.Iterators {
-		if it == Parallel && !s.Separates(loop) {
-			return false
-		}
+// access says how the op uses one of its [ir.Op.Inputs].
+func (s *Structured) access(i int) (reads, writes bool) {
+	if i >= s.Op.NumArgs() {
+		return true, s.hasEffects()
 	}
-	views := view.NewCache()
-	// A dynamic size may turn out to be a constant. Zero, or less, gives the rows before it one address.
-	for _, v := range s.Operands() {
-		if v.Type().IsMemRef() && !v.Type().IsStatic() && slices.ContainsFunc(views.Of(v).Sizes, func(size linear.Expr) bool { return size.IsConst() && size.C <= 0 }) {
-			return false
-		}
-	}
-	return !s.readsOwnOutput(views)
+	return s.Reads(i), i >= len(s.Inputs)
 }
 
-// Separates reports whether loop is parallel and its trips write different elements of every output.
-func (s *Structured) Separates(loop int) bool {
-	lacks := func(m *ir.AffineMap) bool {
-		return !slices.ContainsFunc(m.Results, func(e *ir.AffineExpr) bool {
-			d, ok := e.AsDim()
-			return ok && d == loop
-		})
+// flows returns the dependences of s on the ops that made its tensors.
+func (s *Structured) flows() (found []Dependence) {
+	for i, v := range s.Op.Inputs() {
+		for v.Type().IsTensor() && view.IsView(v) {
+			v = v.Op().Arg(0)
+		}
+		p, ok := AsStructured(v.Op())
+		if !ok {
+			continue
+		}
+		if reads, writes := s.access(i); reads {
+			found = append(found, Dependence{ReadAfterWrite, p.Op, s.Op, len(p.Inputs) + v.Index(), i})
+		} else if writes {
+			found = append(found, Dependence{WriteAfterWrite, p.Op, s.Op, len(p.Inputs) + v.Index(), i})
+		}
 	}
-	return s.Iterators[loop] == Parallel && !slices.ContainsFunc(s.Maps[len(s.Inputs):], lacks)
+	return found
 }
 
-func (s *Structured) movesOutput(loop int) bool {
-	return slices.ContainsFunc(s.Maps[len(s.Inputs):], func(m *ir.AffineMap) bool { return m.UsesDim(loop) })
-}
-
-// readsOwnOutput reports whether a point may see what another one writes. MLIR leaves the result of that open
-// if the loops are called parallel, but its own lowering runs them in order, and programs rely on it.
-func (s *Structured) readsOwnOutput(views *view.Cache) bool {
-	elementwise := true
-	for loop := range s.Iterators {
-		elementwise = elementwise && s.Separates(loop)
-	}
-	touched := s.touched()
-	for op := range s.Op.Walk() {
-		if op.Is(memref.GetGlobal) {
-			touched = append(touched, op.Result(0))
-		}
-		if op.Is(memref.Store, vector.Store) {
-			if root := view.Root(op.Arg(1)); !root.DefinedIn(s.Op) || !root.Op().Is(memref.Alloc, memref.Alloca) {
-				return true
-			}
-		}
-	}
-	for o, out := range s.Outputs {
-		o += len(s.Inputs)
-		if out.Type().Layout() != nil && view.Repeats(views.Of(out).Type()) {
-			return true
-		}
-		for i, v := range touched {
-			if i == o || !v.Type().IsMemRef() || i < len(s.Inputs) && !s.Reads(i) || !view.MayOverlap(v, out) {
+// conflicts returns the dependences of second on first through memrefs.
+func conflicts(first, second *Structured, views *view.Cache) (found []Dependence) {
+	later := second.Op.Inputs()
+	for i, x := range first.Op.Inputs() {
+		for j, y := range later {
+			if !mayShare(x, y, views) {
 				continue
 			}
-			inPlace := elementwise && i < len(s.Inputs) && s.Maps[i] == s.Maps[o] && samePlaces(v, out, s.Maps[o], views)
-			if !inPlace && !views.Of(v).Disjoint(views.Of(out)) {
-				return true
+			read, wrote := first.access(i)
+			reads, writes := second.access(j)
+			for hazard, holds := range [...]bool{wrote && reads, read && writes, wrote && writes} {
+				if holds {
+					found = append(found, Dependence{Hazard(hazard), first.Op, second.Op, i, j})
+				}
 			}
 		}
 	}
-	return false
+	return found
 }
 
-// samePlaces reports whether two operands with the map m have each element at the same address, should they be in one buffer.
-func samePlaces(x, y *ir.Value, m *ir.AffineMap, views *view.Cache) bool {
-	// Through such a map they have the same sizes, however those are computed.
-	_, sameShape := m.Projected()
-	if sameShape && x.Type().Layout() == nil && y.Type().Layout() == nil {
-		return true
+func mayShare(x, y *ir.Value, views *view.Cache) bool {
+	if !x.Type().IsMemRef() || !y.Type().IsMemRef() {
+		return false
 	}
-	v, w := views.Of(x), views.Of(y)
-	return v.Offset.Equal(w.Offset) && slices.EqualFunc(v.Strides, w.Strides, linear.Expr.Equal)
+	if view.Root(x) != view.Root(y) {
+		return view.MayOverlap(x, y)
+	}
+	return x == y || !views.Of(x).Disjoint(views.Of(y))
 }

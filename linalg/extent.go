@@ -88,21 +88,22 @@ func updated(v *ir.Value) *ir.Value {
 		return op.Body(0).First().Arg(1)
 	}
 	loop, i := carrier(v)
-	if loop == nil {
+	if loop == nil || !KeepsShape(loop, i) {
 		return nil
 	}
-	init, arg := scf.Carried(loop, i)
-	if loop.Is(scf.For) && !keepsShape(loop, i, arg) {
-		return nil
-	}
+	init, _ := scf.Carried(loop, i)
 	return loop.Arg(init)
 }
 
-// keepsShape reports whether an scf.for yields a later version of arg.
-func keepsShape(loop *ir.Op, i int, arg *ir.Value) bool {
+// KeepsShape reports whether an scf.for or scf.forall only updates the array that it carries in place i.
+func KeepsShape(loop *ir.Op, i int) bool {
+	if loop.Is(scf.Forall) {
+		return true
+	}
 	if !loop.Body(0).Last().Is(scf.Yield) {
 		return false // it is being built
 	}
+	_, arg := scf.Carried(loop, i)
 	v := loop.Body(0).Last().Arg(i)
 	for v != nil && v.Op() != nil && v.Block() == loop.Body(0) {
 		v = updated(v)

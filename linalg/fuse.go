@@ -5,6 +5,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
+	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -34,12 +35,7 @@ func forgetUnreadInit(b *ir.Builder, op *ir.Op) (changed bool) {
 		if out.DefinedBy(Generic) == nil || s.Reads(operand) || !s.coversOutput(operand) {
 			continue
 		}
-		var dynamic []*ir.Value
-		for d, n := range out.Type().Shape() {
-			if n == ir.Dynamic {
-				dynamic = append(dynamic, tensor.Size(b, out, d))
-			}
-		}
+		_, dynamic := shaped.Split(tensor.Sizes(b, out))
 		op.SetArg(operand, tensor.NewEmpty(b, out.Type(), dynamic...))
 		changed = true
 	}

@@ -220,3 +220,23 @@ func parseResults(p *ir.Parser, op *ir.Op) {
 		op.AddResults(p.ResultTypes()...)
 	}
 }
+
+// RemoveInput removes an input that the body of a generic does not read.
+func (s *Structured) RemoveInput(i int) {
+	s.Body().RemoveArg(i)
+	s.Inputs, s.Maps = slices.Delete(slices.Clone(s.Inputs), i, i+1), slices.Delete(slices.Clone(s.Maps), i, i+1)
+	s.Generalize()
+}
+
+// Generalize makes the op a generic with the operands, maps and iterators that s now has.
+// It works in place, as a named op holds its body already.
+func (s *Structured) Generalize() {
+	if s.Op.Def != Generic {
+		for _, name := range s.Op.Def.Props {
+			s.Op.SetAttr(name, nil)
+		}
+	}
+	s.Op.Def = Generic
+	s.Op.SetAttr(memoizedMaps, nil).SetGroups(s.Inputs, s.Outputs)
+	setLoops(s.Op, s.Maps, s.Iterators)
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -39,11 +40,7 @@ func broadcastMaps(dims []int, _, out int) (inMap, outMap *ir.AffineMap) {
 }
 
 func transposeMaps(permutation []int, _, _ int) (inMap, outMap *ir.AffineMap) {
-	inverse := make([]int, len(permutation))
-	for i, d := range permutation {
-		inverse[d] = i
-	}
-	return ir.Projection(len(inverse), inverse...), ir.IdentityMap(len(inverse))
+	return ir.Projection(len(permutation), perm.Inverse(permutation)...), ir.IdentityMap(len(permutation))
 }
 
 // mapWithout returns the map that selects all dimensions but the dropped ones.

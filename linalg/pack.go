@@ -92,12 +92,12 @@ func checkPacking(op *ir.Op, plain, packed *ir.Type, partial bool) error {
 		size, outer := plain.Shape()[i], packed.Shape()[d.Outer]
 		switch {
 		case d.Tile.Static == ir.Dynamic:
-		case d.Tile.Static <= 0 || d.Inner >= 0 && !compatible(packed.Shape()[d.Inner], d.Tile.Static):
+		case d.Tile.Static <= 0 || d.Inner >= 0 && !shaped.Agree(packed.Shape()[d.Inner], d.Tile.Static):
 			return fmt.Errorf("cannot have tiles of %d in %v", d.Tile.Static, packed)
 		case size == ir.Dynamic:
 		case !partial && size%d.Tile.Static != 0:
 			return fmt.Errorf("needs a padding_value, as tiles of %d do not divide %d", d.Tile.Static, size)
-		case !compatible(outer, (size+d.Tile.Static-1)/d.Tile.Static):
+		case !shaped.Agree(outer, (size+d.Tile.Static-1)/d.Tile.Static):
 			return fmt.Errorf("needs %d in dimension %d of %v", (size+d.Tile.Static-1)/d.Tile.Static, d.Outer, packed)
 		}
 	}

@@ -109,7 +109,7 @@ func produce(t Tileable, v *ir.Value, slice *ir.Op, dests []*ir.Value) Piece {
 	if want.Rank() < len(box.Sizes) {
 		part = NewSlice(b, part, shaped.Box(nil, box.Sizes), want.Shape())
 	}
-	slice.ReplaceWith(CastTo(b, part, want))
+	slice.ReplaceWith(shaped.CastTo(b, part, want))
 	return piece
 }
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/view"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -129,3 +130,5 @@ func following(p *Structured, operand int, cut []int) (member, bool) {
 	}
 	return m, projected
 }
+
+func isAllocation(op *ir.Op) bool { return op.Is(memref.Alloc, memref.Alloca, memref.GetGlobal) }

@@ -1,12 +1,9 @@
 package linalg
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/spvgen/spvgen/internal/core/view"
-	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
@@ -139,21 +136,6 @@ func (s *Structured) loopOf(result, dim int) int {
 	return loop
 }
 
-// Reorderable says why the points of the op must run as they do and on the same memory, if they must.
-func (s *Structured) Reorderable() error {
-	switch {
-	case s.hasEffects():
-		return errors.New("its body has effects")
-	case s.Op.NumResults() > 0:
-		return nil
-	case s.readsOwnOutput(view.NewCache()):
-		return errors.New("its output may overlap itself or another operand")
-	case view.GivenAliases(s.Op)[s.Op.Enclosing(funcs.Func)]:
-		return errors.New("its function is called with buffers that may overlap")
-	}
-	return nil
-}
-
 // Prepare implements [Tileable]. It may make the op a generic.
 func (s *Structured) Prepare(loops []int) error {
 	if len(loops) == 0 {
@@ -214,25 +196,3 @@ func (s *Structured) LookUp(loops []int) error {
 	}
 	return nil
 }
-
-// RemoveInput removes an input that the body of a generic does not read.
-func (s *Structured) RemoveInput(i int) {
-	s.Body().RemoveArg(i)
-	s.Inputs, s.Maps = slices.Delete(slices.Clone(s.Inputs), i, i+1), slices.Delete(slices.Clone(s.Maps), i, i+1)
-	s.Store()
-}
-
-// Store makes the op a generic with the operands, maps and iterators that s now has.
-func (s *Structured) Store() {
-	if s.Op.Def != Generic {
-		for _, name := range s.Op.Def.Props {
-			s.Op.SetAttr(name, nil)
-		}
-	}
-	s.Op.Def = Generic
-	s.Op.SetAttr(memoizedMaps, nil).SetGroups(s.Inputs, s.Outputs)
-	setLoops(s.Op, s.Maps, s.Iterators)
-}
-
-// Generalize makes the op a generic. It works in place, as a named op holds its body already.
-func (s *Structured) Generalize() { s.Store() }

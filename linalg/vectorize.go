@@ -261,7 +261,7 @@ func (v *vectorizer) read(b *ir.Builder, operand int, from *ir.Value) *ir.Value 
 func (v *vectorizer) write(b *ir.Builder, operand int, value, dest *ir.Value) (written *ir.Value) {
 	element := func(value *ir.Value, lane int64) {
 		if at := v.subscripts(b, operand, lane); dest.Type().IsTensor() {
-			dest = b.Value(tensor.Insert, dest.Type(), append([]*ir.Value{value, dest}, at...)...)
+			dest = tensor.NewInsert(b, value, dest, at...)
 			written = dest
 		} else {
 			memref.NewStore(b, value, dest, at...)

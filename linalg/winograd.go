@@ -131,7 +131,7 @@ func expandWinograd(b *ir.Builder, op *ir.Op) *ir.Op {
 	ways, _ := waysOf(op)
 	from, to, elem := Sizes(b, source), Sizes(b, dest), dest.Type().Elem()
 	zeros := func(v *ir.Value) *ir.Value { return NewNamed(b, "fill", []*ir.Value{arith.Zero(b, elem)}, v).Result(0) }
-	between := func(sizes ...shaped.Mixed) *ir.Value { return zeros(NewEmpty(b, elem, sizes)) }
+	between := func(sizes ...shaped.Mixed) *ir.Value { return zeros(tensor.EmptyOf(b, elem, sizes)) }
 	d := ir.Dim
 	switch winogradStep(op) {
 	case "filter":
@@ -144,10 +144,10 @@ func expandWinograd(b *ir.Builder, op *ir.Op) *ir.Op {
 	sizes, groups := []shaped.Mixed{from[4], from[2], shaped.Static(ways[0].M), from[3], shaped.Static(ways[1].M), from[5]}, [][]int{{0}, {1, 2}, {3, 4}, {5}}
 	shape, _ := shaped.Split(sizes)
 	joined := dest.Type().WithShape(shaped.Collapsed(shape, groups)...)
-	tiled := shaped.NewExpand(b, tensor.ExpandShape, joined.WithShape(shape...), CastTo(b, dest, joined), groups, sizes)
+	tiled := shaped.NewExpand(b, tensor.ExpandShape, joined.WithShape(shape...), shaped.CastTo(b, dest, joined), groups, sizes)
 	half := transformAxis(b, ways[0].output, source, between(sizes[2], from[1], from[2], from[3], from[4], from[5]), 0, d(6), d(1), d(2), d(3), d(4), d(5))
 	whole := transformAxis(b, ways[1].output, half.Result(0), tiled, 4, d(2), d(6), d(1), d(3), d(0), d(5))
-	return CastTo(b, shaped.NewCollapse(b, tensor.CollapseShape, joined, whole.Result(0), groups), dest.Type()).Op()
+	return shaped.CastTo(b, shaped.NewCollapse(b, tensor.CollapseShape, joined, whole.Result(0), groups), dest.Type()).Op()
 }
 
 // transformAxis adds matrix[one dimension of sums, k] * source[subscripts] to sums. The loops are the dimensions of sums, and then k.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/core/pass"
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/device/limits"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
@@ -89,13 +90,13 @@ func toLaunch(l loop, t *target.Target) {
 	}
 	grid, threads := []*ir.Value{one, one, one}, []*ir.Value{one, one, one}
 	for axis, size := range workgroupSize(l, t) {
-		grid[axis], threads[axis] = host.Mul(pick(trips, axes[axis])...), host.Const(size)
+		grid[axis], threads[axis] = host.Mul(perm.Pick(trips, axes[axis])...), host.Const(size)
 	}
 	kernel := launch.New(host.Builder, grid, threads)
 	kernel.SetAttr(launch.NameAttr, l.Attr(launch.NameAttr))
 	m := kernel.End()
 	for axis, dims := range axes {
-		for i, n := range m.Delinearize(kernel.BlockIDs()[axis], pick(trips, dims)) {
+		for i, n := range m.Delinearize(kernel.BlockIDs()[axis], perm.Pick(trips, dims)) {
 			numbers[dims[i]] = n
 		}
 	}
@@ -107,14 +108,6 @@ func toLaunch(l loop, t *target.Target) {
 			distribute(loop{op}, kernel, nil)
 		}
 	}
-}
-
-func pick(values []*ir.Value, positions []int) []*ir.Value {
-	picked := make([]*ir.Value, len(positions))
-	for i, position := range positions {
-		picked[i] = values[position]
-	}
-	return picked
 }
 
 // workgroupSize returns the largest extent that is mapped to each axis of threads, as far as t allows.

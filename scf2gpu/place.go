@@ -44,47 +44,16 @@ func isIntegerChoice(op *ir.Op) bool {
 	return true
 }
 
-// slot is one scalar that control flow on the host carries: the operands that feed it and the values
-// that receive it.
-type slot struct {
-	sources []operand
-	values  []*ir.Value
-}
-
-type operand struct {
-	op    *ir.Op
-	index int
-}
-
-func (o operand) value() *ir.Value { return o.op.Arg(o.index) }
-
-// slotsOf returns the slots of an scf.for, if or while.
-func slotsOf(op *ir.Op) []slot {
-	var slots []slot
-	first := op.Body(0)
-	for i, result := range op.Results() {
-		switch op.Def {
-		case scf.For:
-			slots = append(slots, slot{[]operand{{op, 3 + i}, {first.Last(), i}}, []*ir.Value{first.Arg(1 + i), result}})
-		case scf.If:
-			slots = append(slots, slot{[]operand{{first.Last(), i}, {op.Body(1).Last(), i}}, []*ir.Value{result}})
-		default:
-			slots = append(slots, slot{[]operand{{first.Last(), 1 + i}}, []*ir.Value{op.Body(1).Arg(i), result}})
-		}
-	}
-	if op.Is(scf.While) {
-		for i, arg := range first.Args() {
-			slots = append(slots, slot{[]operand{{op, i}, {op.Body(1).Last(), i}}, []*ir.Value{arg}})
-		}
-	}
-	return slices.DeleteFunc(slots, func(s slot) bool { return isMemRef(s.values[0]) })
+// slotsOf returns the scalars that control flow on the host carries.
+func slotsOf(op *ir.Op) []scf.Slot {
+	return slices.DeleteFunc(scf.Slots(op), func(s scf.Slot) bool { return isMemRef(s.Values[0]) })
 }
 
 // placement says where the ops and scalars outside the launches of a function are.
 type placement struct {
 	// ops are the ops outside launches and outside control flow that is all on the device, in order.
 	ops   []*ir.Op
-	slots []slot
+	slots []scf.Slot
 	// controls holds the control flow that the host runs, and onDevice the ops that a kernel runs.
 	controls, onDevice map[*ir.Op]bool
 	// needed holds the scalars that decide the host's control flow and sizes, and remote those on the device.
@@ -119,14 +88,6 @@ func (p *placement) collect(block *ir.Block) {
 	}
 }
 
-// inputs returns the values that op reads, in its regions too.
-func inputs(op *ir.Op) []*ir.Value {
-	if len(op.Regions()) == 0 {
-		return op.Args()
-	}
-	return append(op.Args(), op.Captures()...)
-}
-
 // isEither reports whether both the host and the device can run op.
 func (p *placement) isEither(op *ir.Op) bool {
 	return hostop.IsScalar(op) || op.Is(cf.Assert) || op.Is(scf.If) && !p.controls[op] && isIntegerChoice(op)
@@ -159,18 +120,18 @@ func (p *placement) spreadNeeds() bool {
 		case p.isHostOnly(op):
 			needs = op.Args()
 		case p.isEither(op) && p.isNeeded(op):
-			needs = inputs(op)
+			needs = op.Inputs()
 		}
 		for _, v := range needs {
 			p.needed[v] = true
 		}
 	}
 	for _, s := range p.slots {
-		if slices.ContainsFunc(s.values, func(v *ir.Value) bool { return p.needed[v] }) {
-			for _, source := range s.sources {
-				p.needed[source.value()] = true
+		if slices.ContainsFunc(s.Values, func(v *ir.Value) bool { return p.needed[v] }) {
+			for _, source := range s.Feeds {
+				p.needed[source.Value()] = true
 			}
-			p.needed[s.values[0]] = true
+			p.needed[s.Values[0]] = true
 		}
 	}
 	return len(p.needed) > before
@@ -184,7 +145,7 @@ func (p *placement) spreadRemote() bool {
 		switch {
 		case p.onDevice[op] || p.isHostOnly(op):
 			continue
-		case p.isEither(op) && (p.isNeeded(op) || !slices.ContainsFunc(inputs(op), isRemote)):
+		case p.isEither(op) && (p.isNeeded(op) || !slices.ContainsFunc(op.Inputs(), isRemote)):
 			continue
 		case op.Is(memref.Load) && p.isReadBack(op.Result(0)) && !slices.ContainsFunc(op.Args(), isRemote):
 			continue
@@ -195,8 +156,8 @@ func (p *placement) spreadRemote() bool {
 		}
 	}
 	for _, s := range p.slots {
-		if !p.needed[s.values[0]] && slices.ContainsFunc(s.sources, func(o operand) bool { return p.remote[o.value()] }) {
-			for _, v := range s.values {
+		if !p.needed[s.Values[0]] && slices.ContainsFunc(s.Feeds, func(o scf.Operand) bool { return p.remote[o.Value()] }) {
+			for _, v := range s.Values {
 				p.remote[v] = true
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/device/launch"
+	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/ir"
@@ -68,7 +69,7 @@ func copyReturnedViews(fn *ir.Op, t *target.Target) {
 		memref.NewStore(m.Builder, memref.NewLoad(m.Builder, from, address.Emit(m.Builder)), to, id)
 		tile(l, t)
 		ret.SetArg(i, dense)
-		fn.SetAttr("function_type", ir.FuncType(ir.TypesOf(fn.Body(0).Args()), ir.TypesOf(ret.Args())))
+		funcs.UpdateType(fn)
 	}
 }
 

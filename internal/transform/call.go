@@ -61,8 +61,8 @@ func (c *Call) AddValues(result int, values ...*ir.Value) {
 	c.results[result].add(&handle{values: values})
 }
 
-// AddParams appends attributes to a result.
-func (c *Call) AddParams(result int, params ...ir.Attr) {
+// addParams appends attributes to a result.
+func (c *Call) addParams(result int, params ...ir.Attr) {
 	c.results[result].add(&handle{params: params})
 }
 
@@ -73,13 +73,9 @@ func (c *Call) AddInts(result int, ints ...int64) {
 		t = ir.I64
 	}
 	for _, n := range ints {
-		c.AddParams(result, ir.IntAttr(t, n))
+		c.addParams(result, ir.IntAttr(t, n))
 	}
 }
-
-// Replaced makes the handles to old, once that is erased, stand for successor.
-// An op whose results were replaced by those of an op of the same name is followed without this.
-func (c *Call) Replaced(old, successor *ir.Op) { c.successors[old] = successor }
 
 // Alive reports whether a payload op is still part of the program.
 func (c *Call) Alive(op *ir.Op) bool { return c.alive(op) }

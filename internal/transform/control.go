@@ -108,14 +108,14 @@ func alternatives(c *Call) error {
 		failed, _ := errors.AsType[*Failure](err)
 		all = all.Note(failed.Cause.Loc, "alternative #%d: %s", i, failed.Cause.Message)
 		for j, scope := range scopes[0].ops {
-			Restore(scope, saved[j])
+			restore(scope, saved[j])
 		}
 	}
 	return all
 }
 
-// Restore gives op the attributes and the regions of another op of its kind, which is used up.
-func Restore(op, from *ir.Op) {
+// restore gives op the attributes and the regions of another op of its kind, which is used up.
+func restore(op, from *ir.Op) {
 	for _, a := range op.Attrs() {
 		op.SetAttr(a.Name, nil)
 	}
@@ -189,16 +189,16 @@ func parsePairs(p *ir.Parser, op *ir.Op) {
 }
 
 func printPairs(p *ir.Printer, op *ir.Op) {
-	for i, matcher := range listOf(op, "matchers") {
+	for i, matcher := range ir.Elems(op.Attr("matchers")) {
 		if i > 0 {
 			p.Printf(", ")
 		}
-		p.Printf("%v -> %v", matcher, listOf(op, "actions")[i])
+		p.Printf("%v -> %v", matcher, ir.Elems(op.Attr("actions"))[i])
 	}
 }
 
 func checkPairs(op *ir.Op) error {
-	matchers, actions := listOf(op, "matchers"), listOf(op, "actions")
+	matchers, actions := ir.Elems(op.Attr("matchers")), ir.Elems(op.Attr("actions"))
 	if len(matchers) != len(actions) || len(matchers) == 0 {
 		return errors.New("needs an action for each matcher")
 	}
@@ -219,7 +219,7 @@ func checkPairs(op *ir.Op) error {
 
 func foreachMatch(c *Call) error {
 	var sequences []*ir.Op
-	for _, name := range slices.Concat(listOf(c.Op, "matchers"), listOf(c.Op, "actions")) {
+	for _, name := range slices.Concat(ir.Elems(c.Op.Attr("matchers")), ir.Elems(c.Op.Attr("actions"))) {
 		callee, err := c.callee(name)
 		if err != nil {
 			return err

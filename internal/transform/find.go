@@ -3,8 +3,6 @@ package transform
 import (
 	"slices"
 
-	"github.com/spvgen/spvgen/internal/dialect/affine"
-	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -49,7 +47,7 @@ var _ = Define(Def{
 var interfaces = []string{"LinalgOp", "TilingInterface", "LoopLikeInterface"}
 
 func matches(match, op *ir.Op) bool {
-	if match.Attr("ops") != nil && !slices.Contains(listOf(match, "ops"), ir.Attr(ir.StringAttr(op.Name()))) {
+	if match.Attr("ops") != nil && !slices.Contains(ir.Elems(match.Attr("ops")), ir.Attr(ir.StringAttr(op.Name()))) {
 		return false
 	}
 	if match.Attr("interface") != nil && !implements(op, interfaces[match.IntAttr("interface")]) {
@@ -66,7 +64,7 @@ func matches(match, op *ir.Op) bool {
 		return false
 	}
 	// One type stands for that of every operand.
-	types := listOf(match, "filter_operand_types")
+	types := ir.Elems(match.Attr("filter_operand_types"))
 	if len(types) == 1 {
 		types = slices.Repeat(types, op.NumArgs())
 	}
@@ -83,5 +81,5 @@ func implements(op *ir.Op, family string) bool {
 		_, tileable := linalg.AsTileable(op)
 		return tileable
 	}
-	return op.Is(scf.For, scf.Forall, scf.Parallel, scf.While, affine.For, affine.Parallel)
+	return IsLoop(op)
 }

@@ -86,12 +86,8 @@ func (in *interpreter) currentValue(v *ir.Value) *ir.Value {
 	return nil
 }
 
-// current returns op, or the op that has taken its place, or nil. Unless a transform has named the successor,
-// it is the op of the same name whose results, perhaps cast or reshaped, have replaced those of op.
+// current returns op, or the op that has taken its place, or nil. That is the op of the same name whose results, perhaps cast or reshaped, have replaced those of op.
 func (in *interpreter) current(op *ir.Op) *ir.Op {
-	for !in.alive(op) && in.successors[op] != nil {
-		op = in.successors[op]
-	}
 	if in.alive(op) {
 		return op
 	}

@@ -15,9 +15,8 @@ type interpreter struct {
 	// top holds all payload that has not been erased.
 	top, root *ir.Op
 	// frames has the handles of each sequence that is running.
-	frames     []map[*ir.Value]*handle
-	successors map[*ir.Op]*ir.Op
-	steps      int
+	frames []map[*ir.Value]*handle
+	steps  int
 }
 
 // Entries returns where a script starts: at the named sequence, or failing that, at each transform.sequence
@@ -68,7 +67,7 @@ func find(name string, modules ...*ir.Op) *ir.Op {
 
 // Run applies to root the script that starts at entries; see [Entries].
 func Run(c *pass.Context, root *ir.Op, entries ...*ir.Op) error {
-	in := &interpreter{Context: c, top: root, root: root, successors: map[*ir.Op]*ir.Op{}}
+	in := &interpreter{Context: c, top: root, root: root}
 	for in.top.Parent() != nil {
 		in.top = in.top.Parent()
 	}

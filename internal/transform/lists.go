@@ -108,7 +108,7 @@ var _ = Define(Def{
 var _ = Define(Def{
 	OpDef: ir.OpDef{Name: "transform.param.constant", Results: "param:params", Syntax: "{attr value} {attrs} -> {type param}"},
 	Apply: func(c *Call) error {
-		c.AddParams(0, c.Op.Attr("value"))
+		c.addParams(0, c.Op.Attr("value"))
 		return nil
 	},
 })

@@ -22,7 +22,7 @@ var _ = Define(Def{
 		Check: func(op *ir.Op) error { return checkLists(op, "op_names") }},
 	Apply: func(c *Call) error {
 		op, err := c.single()
-		if err == nil && !slices.Contains(listOf(c.Op, "op_names"), ir.Attr(ir.StringAttr(op.Name()))) {
+		if err == nil && !slices.Contains(ir.Elems(c.Op.Attr("op_names")), ir.Attr(ir.StringAttr(op.Name()))) {
 			return c.Fail(op, "has the wrong operation name")
 		}
 		return err

@@ -123,7 +123,7 @@ var _ = Define(Def{
 			if c.Op.Attr("elemental") != nil {
 				t = t.Elem()
 			}
-			c.AddParams(0, t)
+			c.addParams(0, t)
 		}
 		return nil
 	},

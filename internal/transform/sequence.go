@@ -54,7 +54,7 @@ func checkNamedSequence(op *ir.Op) error {
 
 // marked reports whether an argument of a named sequence has an attribute.
 func marked(sequence *ir.Op, arg int, name string) bool {
-	dicts := listOf(sequence, "arg_attrs")
+	dicts := ir.Elems(sequence.Attr("arg_attrs"))
 	if arg >= len(dicts) {
 		return false
 	}

@@ -162,14 +162,6 @@ func printArrow(p *ir.Printer, op *ir.Op) {
 	}
 }
 
-// listOf returns the elements of a list attribute, or nil.
-func listOf(op *ir.Op, name string) []ir.Attr {
-	if list, ok := op.Attr(name).(*ir.ListAttr); ok {
-		return list.Elems
-	}
-	return nil
-}
-
 func checkLists(op *ir.Op, names ...string) error {
 	for _, name := range names {
 		if a := op.Attr(name); a != nil && !is[*ir.ListAttr](a) {

@@ -33,7 +33,7 @@ func passesAliases(call *ir.Op) bool {
 		if !v.Type().IsMemRef() {
 			continue
 		}
-		if namesGlobal(funcs.Callee(call), base(v)) || slices.ContainsFunc(passed, func(other *ir.Value) bool { return MayOverlap(v, other) }) {
+		if namesGlobal(funcs.Callee(call), Base(v)) || slices.ContainsFunc(passed, func(other *ir.Value) bool { return MayOverlap(v, other) }) {
 			return true
 		}
 		passed = append(passed, v)

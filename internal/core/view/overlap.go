@@ -21,7 +21,7 @@ const maxPairs = 1 << 12
 // It follows the two together through selects, branches and loops, so it knows that buffers which a loop swaps stay apart.
 func MayOverlap(x, y *ir.Value) bool {
 	if x.Type().Elem() != y.Type().Elem() {
-		return base(x) == base(y)
+		return Base(x) == Base(y)
 	}
 	s := overlapSearch{}
 	return s.meet(x, y)
@@ -31,7 +31,7 @@ func MayOverlap(x, y *ir.Value) bool {
 type overlapSearch map[[2]*ir.Value]bool
 
 func (s overlapSearch) meet(x, y *ir.Value) bool {
-	if x, y = base(x), base(y); x == y {
+	if x, y = Base(x), Base(y); x == y {
 		return true
 	}
 	if !isChosen(x) && !isChosen(y) {
@@ -63,8 +63,8 @@ func (s overlapSearch) meet(x, y *ir.Value) bool {
 	return xs == nil || slices.ContainsFunc(xs, func(x *ir.Value) bool { return s.meet(x, y) })
 }
 
-// base is [Root], but also looks through the views that count as roots.
-func base(v *ir.Value) *ir.Value {
+// Base is [Root], but also looks through the views that count as roots, and those of tensors.
+func Base(v *ir.Value) *ir.Value {
 	for IsView(v) {
 		v = v.Op().Arg(0)
 	}
@@ -82,25 +82,14 @@ func isChosen(v *ir.Value) bool {
 }
 
 // Choices returns the values that v may be, in an order that depends only on where it is defined, or nil if they are unknown.
-func Choices(v *ir.Value) []*ir.Value {
-	op, i := cmp.Or(v.Op(), v.Block().Parent()), v.Index()
-	passed := func(region, operand int) *ir.Value { return op.Body(region).Last().Arg(operand) }
-	switch {
-	case op.Is(arith.Select):
-		return op.Args()[1:]
-	case op.Is(scf.If):
-		return []*ir.Value{passed(0, i), passed(1, i)}
-	case op.Is(scf.For):
-		if v.Op() == nil {
-			i-- // the induction variable comes first
-		}
-		return []*ir.Value{op.Arg(3 + i), passed(0, i)}
-	case op.Is(scf.While) && v.Block() == op.Body(0):
-		return []*ir.Value{op.Arg(i), passed(1, i)}
-	case op.Is(scf.While):
-		return []*ir.Value{passed(0, 1+i)}
+func Choices(v *ir.Value) (values []*ir.Value) {
+	if v.Op().Is(arith.Select) {
+		return v.Op().Args()[1:]
 	}
-	return nil
+	for _, feed := range scf.SlotOf(v).Feeds {
+		values = append(values, feed.Value())
+	}
+	return values
 }
 
 // chosenTogether reports whether x and y always take the same position among their choices.

@@ -162,7 +162,7 @@ func Privates(op *ir.Op) (entries []*ir.Op) {
 
 // Gangs returns the numbers of gangs, in up to three dimensions, that an acc.parallel asks for.
 func Gangs(op *ir.Op) []*ir.Value {
-	if i := applying(elems(op.Attr(gangsClause.devices))); op.Is(Parallel) && i >= 0 && len(op.Group("gangs")) > 0 {
+	if i := applying(ir.Elems(op.Attr(gangsClause.devices))); op.Is(Parallel) && i >= 0 && len(op.Group("gangs")) > 0 {
 		return gangsClause.lists(op)[i]
 	}
 	return nil
@@ -178,8 +178,8 @@ func NeedsPresent(op *ir.Op) bool {
 	return false
 }
 
-// Routine is acc.routine @name func(@f) seq. Calls are inlined, so it says nothing that is needed, unless it has a bind clause.
-var Routine = ir.Define(ir.OpDef{
+// Calls are inlined, so acc.routine @name func(@f) seq says nothing that is needed, unless it has a bind clause.
+var _ = ir.Define(ir.OpDef{
 	Name: "acc.routine", Props: []string{"sym_name", "func_name", "gang", "worker", "vector", "seq", "nohost", "implicit"},
 	Parse: func(p *ir.Parser, op *ir.Op) {
 		op.SetAttr("sym_name", ir.StringAttr(p.SymbolName()))

@@ -24,7 +24,7 @@ var (
 	dataClause   = clause{word: "dataOperands", group: "data"}
 	asyncClause  = clause{word: "async", group: "async", alone: "asyncOnly", devices: "asyncOperandsDeviceType"}
 	waitClause   = clause{word: "wait", group: "wait", alone: "waitOnly", devices: "waitOperandsDeviceType", segments: "waitOperandsSegments"}
-	boundsClause = clause{word: "bounds", group: "bounds", implied: BoundsType}
+	boundsClause = clause{word: "bounds", group: "bounds", implied: boundsType}
 )
 
 // The attributes for what may precede an operand in a list: devnum: in wait, and num=, dim= or static= in gang.
@@ -152,7 +152,7 @@ func fitting(clauses []clause) func(op *ir.Op) bool {
 	return func(op *ir.Op) bool {
 		return !slices.ContainsFunc(clauses, func(c clause) bool {
 			alone := op.Attr(c.alone)
-			return len(elems(alone)) > 0 && (alone != ir.List(anyDevice) || len(op.Group(c.group)) > 0)
+			return len(ir.Elems(alone)) > 0 && (alone != ir.List(anyDevice) || len(op.Group(c.group)) > 0)
 		})
 	}
 }
@@ -182,7 +182,7 @@ func printClauses(p *ir.Printer, op *ir.Op, clauses []clause) {
 
 func (c clause) textByDevice(p *ir.Printer, op *ir.Op) string {
 	var parts []string
-	kinds := elems(op.Attr(gangArgs))
+	kinds := ir.Elems(op.Attr(gangArgs))
 	for i, values := range c.lists(op) {
 		var items []string
 		for _, v := range values {
@@ -193,13 +193,13 @@ func (c clause) textByDevice(p *ir.Printer, op *ir.Op) string {
 			items = append(items, item)
 		}
 		text := strings.Join(items, ", ")
-		if devnums := elems(op.Attr(hasDevnum)); c.word == "wait" && i < len(devnums) && devnums[i] == ir.BoolAttr(true) {
+		if devnums := ir.Elems(op.Attr(hasDevnum)); c.word == "wait" && i < len(devnums) && devnums[i] == ir.BoolAttr(true) {
 			text = "devnum: " + text
 		}
 		if c.segments != "" {
 			text = "{" + text + "}"
 		}
-		if device := elems(op.Attr(c.devices))[i]; device != anyDevice {
+		if device := ir.Elems(op.Attr(c.devices))[i]; device != anyDevice {
 			text += " [" + device.String() + "]"
 		}
 		parts = append(parts, text)
@@ -219,7 +219,7 @@ func (c clause) lists(op *ir.Op) (lists [][]*ir.Value) {
 		}
 		lists, values = append(lists, values[:n]), values[n:]
 	}
-	if len(values) > 0 || len(lists) != len(elems(op.Attr(c.devices))) {
+	if len(values) > 0 || len(lists) != len(ir.Elems(op.Attr(c.devices))) {
 		return nil
 	}
 	return lists
@@ -231,7 +231,7 @@ func checkClauses(op *ir.Op, clauses []clause) error {
 			continue
 		}
 		n := len(op.Group(c.group))
-		if n > 0 && c.lists(op) == nil || c.word == "gang" && len(elems(op.Attr(gangArgs))) != n {
+		if n > 0 && c.lists(op) == nil || c.word == "gang" && len(ir.Elems(op.Attr(gangArgs))) != n {
 			return fmt.Errorf("has attributes that do not match the operands of its %s clause", c.word)
 		}
 	}
@@ -247,13 +247,6 @@ func applying(devices []ir.Attr) int {
 		return i
 	}
 	return slices.Index(devices, anyDevice)
-}
-
-func elems(a ir.Attr) []ir.Attr {
-	if list, ok := a.(*ir.ListAttr); ok {
-		return list.Elems
-	}
-	return nil
 }
 
 func body(a ir.Attr) string {

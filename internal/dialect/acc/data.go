@@ -9,8 +9,8 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-// BoundsType is the type of [Bounds].
-var BoundsType = ir.DialectType("!acc.data_bounds_ty", nil)
+// boundsType is the type of [Bounds].
+var boundsType = ir.DialectType("!acc.data_bounds_ty", nil)
 
 var boundsParts = plain("lowerbound upperbound extent stride startIdx")
 
@@ -22,7 +22,7 @@ var Bounds = ir.Define(ir.OpDef{
 		o := operands{}
 		parseClauses(p, op, boundsParts, o)
 		o.setOn(op)
-		op.AddResults(BoundsType)
+		op.AddResults(boundsType)
 		p.Attrs(op)
 	},
 	Print: func(p *ir.Printer, op *ir.Op) {
@@ -194,8 +194,8 @@ func exit(name string, copies bool) *ir.OpDef {
 
 func checkData(op *ir.Op) error {
 	for _, v := range op.Group("bounds") {
-		if v.Type() != BoundsType {
-			return fmt.Errorf("needs %v as its bounds, not %v", BoundsType, v.Type())
+		if v.Type() != boundsType {
+			return fmt.Errorf("needs %v as its bounds, not %v", boundsType, v.Type())
 		}
 	}
 	return checkClauses(op, exitClauses)

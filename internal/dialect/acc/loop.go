@@ -82,7 +82,7 @@ func checkLoop(op *ir.Op) error {
 	if a := op.Attr("inclusiveUpperbound"); a != nil && len(ir.Ints(a)) != len(indices) {
 		return errors.New("needs an entry of inclusiveUpperbound for each index")
 	}
-	if len(ir.Ints(op.Attr("collapse"))) != len(elems(op.Attr("collapseDeviceType"))) {
+	if len(ir.Ints(op.Attr("collapse"))) != len(ir.Elems(op.Attr("collapseDeviceType"))) {
 		return errors.New("needs an entry of collapseDeviceType for each of collapse")
 	}
 	for _, step := range op.Group("step") {
@@ -92,7 +92,7 @@ func checkLoop(op *ir.Op) error {
 	}
 	var devices []ir.Attr
 	for _, name := range modeAttrs {
-		for _, device := range elems(op.Attr(name)) {
+		for _, device := range ir.Elems(op.Attr(name)) {
 			if slices.Contains(devices, device) {
 				return errors.New("can have only one of seq, auto and independent")
 			}
@@ -124,7 +124,7 @@ func ModeOf(loop *ir.Op) Mode {
 	var devices []ir.Attr
 	var modes []Mode
 	for mode, name := range modeAttrs {
-		for _, device := range elems(loop.Attr(name)) {
+		for _, device := range ir.Elems(loop.Attr(name)) {
 			devices, modes = append(devices, device), append(modes, Mode(mode))
 		}
 	}
@@ -136,7 +136,7 @@ func ModeOf(loop *ir.Op) Mode {
 
 // Collapsed returns the number of loops of a nest to which its clauses apply.
 func Collapsed(loop *ir.Op) int {
-	if i := applying(elems(loop.Attr("collapseDeviceType"))); i >= 0 {
+	if i := applying(ir.Elems(loop.Attr("collapseDeviceType"))); i >= 0 {
 		return int(max(ir.Ints(loop.Attr("collapse"))[i], 1))
 	}
 	return max(len(loop.Body(0).Args()), 1)
@@ -150,6 +150,6 @@ func Inclusive(loop *ir.Op, d int) bool {
 
 // SharedByGangs reports whether the gangs of an acc.parallel divide the trips of op among them. They all run any other op.
 func SharedByGangs(op *ir.Op) bool {
-	gang := func(name string) bool { return applying(elems(op.Attr(name))) >= 0 }
+	gang := func(name string) bool { return applying(ir.Elems(op.Attr(name))) >= 0 }
 	return op.Is(Loop) && (ModeOf(op) == Independent || gang("gang") || gang("gangOperandsDeviceType"))
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
+// fastMath is that of package arith, which imports this one.
 const fastMath = " {?}fastmath{body fastmath arith.fastmath}{/}"
 
 // The ops from one complex number to another.

@@ -19,7 +19,7 @@ var Func = ir.Define(ir.OpDef{
 			visibilities := []string{"public", "private", "nested"}
 			op.SetAttr("sym_visibility", ir.StringAttr(visibilities[p.OneOf(visibilities...)]))
 		}
-		params := ParseSignature(p, op)
+		params := parseSignature(p, op)
 		p.KeywordAttrs(op)
 		if p.Peek("{") && !p.Peek("{-#") {
 			p.Region(op, params)
@@ -31,7 +31,7 @@ var Func = ir.Define(ir.OpDef{
 		if visibility := op.StringAttr("sym_visibility"); visibility != "" {
 			p.Printf(" %s", visibility)
 		}
-		PrintSignature(p, op)
+		printSignature(p, op)
 		p.KeywordAttrs(op, append([]string{"sym_visibility"}, SignatureAttrs...)...)
 		if op.Body(0) != nil {
 			p.Region(op.Region(0), ir.HideArgs)

@@ -7,15 +7,15 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-// SignatureAttrs names the attributes that [ParseSignature] sets.
+// SignatureAttrs names the attributes that parseSignature sets.
 var SignatureAttrs = []string{"sym_name", "function_type", "arg_attrs", "res_attrs"}
 
 // Type returns the type of an op that is a function.
 func Type(fn *ir.Op) *ir.Type { return fn.Attr("function_type").(*ir.Type) }
 
-// ParseSignature reads "@name(%a: t {attrs}) -> results" into op's attributes.
+// parseSignature reads "@name(%a: t {attrs}) -> results" into op's attributes.
 // It returns the arguments, or nil if only their types are given.
-func ParseSignature(p *ir.Parser, op *ir.Op) []ir.Param {
+func parseSignature(p *ir.Parser, op *ir.Op) []ir.Param {
 	op.SetAttr("sym_name", ir.StringAttr(p.SymbolName()))
 	params := []ir.Param{}
 	var ins, outs typeList
@@ -65,8 +65,8 @@ func (l *typeList) attr() ir.Attr {
 	return ir.List(l.dicts...)
 }
 
-// PrintSignature writes what [ParseSignature] reads, after a space.
-func PrintSignature(p *ir.Printer, op *ir.Op) {
+// printSignature writes what parseSignature reads, after a space.
+func printSignature(p *ir.Printer, op *ir.Op) {
 	t := Type(op)
 	var args []*ir.Value
 	if body := op.Body(0); body != nil {
@@ -126,4 +126,10 @@ func dictPerType(a ir.Attr, ts []*ir.Type) bool {
 		_, ok := e.(*ir.DictAttr)
 		return !ok
 	})
+}
+
+// UpdateType makes the type of fn that of its body, which is one block.
+func UpdateType(fn *ir.Op) {
+	body := fn.Body(0)
+	fn.SetAttr("function_type", ir.FuncType(ir.TypesOf(body.Args()), ir.TypesOf(body.Last().Args())))
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -22,8 +23,7 @@ var Dealloc = asyncOp("gpu.dealloc", []string{"memref:memref"}, nil)
 // Memcpy is gpu.memcpy, which copies src to dst.
 var Memcpy = asyncOp("gpu.memcpy", []string{"dst:memref", "src:memref"}, func(op *ir.Op) error {
 	dst, src := op.Group("dst")[0].Type(), op.Group("src")[0].Type()
-	compatible := func(m, n int64) bool { return m == n || m == ir.Dynamic || n == ir.Dynamic }
-	if dst.Elem() != src.Elem() || !dst.IsUnranked() && !src.IsUnranked() && !slices.EqualFunc(dst.Shape(), src.Shape(), compatible) {
+	if !shaped.Compatible(dst, src) {
 		return fmt.Errorf("cannot copy %v to %v", src, dst)
 	}
 	return nil
@@ -77,8 +77,7 @@ var Alloc = ir.Define(ir.OpDef{
 	},
 	Check: func(op *ir.Op) error {
 		t := op.Result(0).Type()
-		dynamic := slices.DeleteFunc(slices.Clone(t.Shape()), func(n int64) bool { return n != ir.Dynamic })
-		if t.IsUnranked() || len(dynamic) != len(op.Group("dynamicSizes")) {
+		if t.IsUnranked() || shaped.CountDynamic(t.Shape()) != len(op.Group("dynamicSizes")) {
 			return fmt.Errorf("needs a ranked memref and one operand for each of its dynamic sizes")
 		}
 		return checkTokens(op)

@@ -7,16 +7,16 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-// UsualLanes is the subgroup size of a kernel where neither it nor the device settles on another.
-const UsualLanes = 32
+// usualLanes is the subgroup size of a kernel where neither it nor the device settles on another.
+const usualLanes = 32
 
 // Lanes returns the subgroup size that a kernel sees on a device with subgroups of the given size, which is 0 if unknown.
 // That is the device's, unless a shuffle or a cluster is wider. A width that is not constant is taken to
-// come from gpu.subgroup_size if the kernel asks for that, and otherwise to be at most [UsualLanes].
+// come from gpu.subgroup_size if the kernel asks for that, and otherwise to be at most usualLanes.
 func Lanes(kernel *ir.Op, size int) int64 {
 	lanes, dynamic, asks := int64(size), false, false
 	if size == 0 {
-		lanes = UsualLanes
+		lanes = usualLanes
 	}
 	for pending, i := []*ir.Op{kernel}, 0; i < len(pending); i++ {
 		for op := range pending[i].Walk() {
@@ -30,7 +30,7 @@ func Lanes(kernel *ir.Op, size int) int64 {
 		}
 	}
 	if dynamic && !asks {
-		lanes = max(lanes, UsualLanes)
+		lanes = max(lanes, usualLanes)
 	}
 	return 1 << min(bits.Len64(uint64(lanes-1)), 30)
 }

@@ -11,7 +11,7 @@ import (
 const warpExecute = "gpu.warp_execute_on_lane_0"
 
 // WarpExecute is gpu.warp_execute_on_lane_0. One lane of warp_size runs its body, which takes and yields whole vectors.
-// Outside, each lane has its share of those; see [Shares].
+// Outside, each lane has its share of those; see shareCounts.
 var WarpExecute = ir.Define(ir.OpDef{
 	Name:     warpExecute,
 	Operands: "laneid:index args:any...",
@@ -54,7 +54,7 @@ var WarpExecute = ir.Define(ir.OpDef{
 		}
 		shares := slices.Concat(op.Args()[1:], op.Results())
 		for i, whole := range slices.Concat(body.Args(), body.Last().Args()) {
-			if t := shares[i].Type(); t != whole.Type() && Shares(whole.Type(), t, op.IntAttr("warp_size")) == nil {
+			if t := shares[i].Type(); t != whole.Type() && shareCounts(whole.Type(), t, op.IntAttr("warp_size")) == nil {
 				return fmt.Errorf("cannot deal %v out to %d lanes as %v", whole.Type(), op.IntAttr("warp_size"), t)
 			}
 		}
@@ -62,9 +62,9 @@ var WarpExecute = ir.Define(ir.OpDef{
 	},
 })
 
-// Shares returns into how many shares each dimension of a whole vector is cut, or nil unless that makes one for each of lanes.
+// shareCounts returns into how many shares each dimension of a whole vector is cut, or nil unless that makes one for each of lanes.
 // The lanes take them in row-major order.
-func Shares(whole, share *ir.Type, lanes int64) (counts []int64) {
+func shareCounts(whole, share *ir.Type, lanes int64) (counts []int64) {
 	if !whole.IsVector() || !share.IsVector() || whole.Elem() != share.Elem() || whole.Rank() != share.Rank() {
 		return nil
 	}

@@ -9,29 +9,21 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-// The binary ops.
-var (
-	Add       = binary("add", arith.AddI)
-	Sub       = binary("sub", arith.SubI)
-	Mul       = binary("mul", arith.MulI)
-	DivS      = binary("divs", arith.DivSI)
-	DivU      = binary("divu", arith.DivUI)
-	CeilDivS  = binary("ceildivs", arith.CeilDivSI)
-	CeilDivU  = binary("ceildivu", arith.CeilDivUI)
-	FloorDivS = binary("floordivs", arith.FloorDivSI)
-	RemS      = binary("rems", arith.RemSI)
-	RemU      = binary("remu", arith.RemUI)
-	MaxS      = binary("maxs", arith.MaxSI)
-	MaxU      = binary("maxu", arith.MaxUI)
-	MinS      = binary("mins", arith.MinSI)
-	MinU      = binary("minu", arith.MinUI)
-	Shl       = binary("shl", arith.ShLI)
-	ShrS      = binary("shrs", arith.ShRSI)
-	ShrU      = binary("shru", arith.ShRUI)
-	And       = binary("and", arith.AndI)
-	Or        = binary("or", arith.OrI)
-	XOr       = binary("xor", arith.XOrI)
-)
+func init() {
+	for name, twin := range map[string]*ir.OpDef{
+		"add": arith.AddI, "sub": arith.SubI, "mul": arith.MulI, "divs": arith.DivSI,
+		"divu": arith.DivUI, "ceildivs": arith.CeilDivSI, "ceildivu": arith.CeilDivUI, "floordivs": arith.FloorDivSI,
+		"rems": arith.RemSI, "remu": arith.RemUI, "maxs": arith.MaxSI, "maxu": arith.MaxUI,
+		"mins": arith.MinSI, "minu": arith.MinUI, "shl": arith.ShLI, "shrs": arith.ShRSI,
+		"shru": arith.ShRUI, "and": arith.AndI, "or": arith.OrI, "xor": arith.XOrI,
+	} {
+		binary(name, twin)
+	}
+	cast("casts", arith.IndexCast)
+	cast("castu", arith.IndexCastUI)
+	constant("constant", ir.Index, "{attrs} {int value index}")
+	constant("bool.constant", ir.I1, "{attrs} {attr value}")
+}
 
 // Twin returns the arith op that does what def does, with the same operands and results, or nil.
 // The twin of Cmp also needs its [Predicate], and that of a constant its value.
@@ -43,8 +35,8 @@ func Twin(def *ir.OpDef) *ir.OpDef {
 	return twin
 }
 
-func binary(name string, twin *ir.OpDef) *ir.OpDef {
-	return ir.Define(ir.OpDef{
+func binary(name string, twin *ir.OpDef) {
+	ir.Define(ir.OpDef{
 		Name:     "index." + name,
 		Operands: "lhs:index rhs:index",
 		Results:  "result:index",
@@ -55,14 +47,8 @@ func binary(name string, twin *ir.OpDef) *ir.OpDef {
 	})
 }
 
-// CastS converts to or from index with sign extension, and CastU with zero extension.
-var (
-	CastS = cast("casts", arith.IndexCast)
-	CastU = cast("castu", arith.IndexCastUI)
-)
-
-func cast(name string, twin *ir.OpDef) *ir.OpDef {
-	return ir.Define(ir.OpDef{
+func cast(name string, twin *ir.OpDef) {
+	ir.Define(ir.OpDef{
 		Name:     "index." + name,
 		Operands: "input:int",
 		Results:  "output:int",
@@ -74,14 +60,8 @@ func cast(name string, twin *ir.OpDef) *ir.OpDef {
 	})
 }
 
-// Constant is an index, and BoolConstant a boolean.
-var (
-	Constant     = constant("constant", ir.Index, "{attrs} {int value index}")
-	BoolConstant = constant("bool.constant", ir.I1, "{attrs} {attr value}")
-)
-
-func constant(name string, t *ir.Type, syntax string) *ir.OpDef {
-	return ir.Define(ir.OpDef{
+func constant(name string, t *ir.Type, syntax string) {
+	ir.Define(ir.OpDef{
 		Name:    "index." + name,
 		Results: "result:" + t.String(),
 		Traits:  arith.Constant.Traits,

@@ -165,9 +165,3 @@ var Condition = ir.Define(ir.OpDef{
 	Traits:   ir.NoEffects | ir.Terminator,
 	Syntax:   "({condition}) {attrs} {?}{args} : {type args}{/}",
 })
-
-// Carried returns the operand from which result i of a For or Forall starts, and the argument that stands for it in the body.
-func Carried(loop *ir.Op, i int) (init int, arg *ir.Value) {
-	args := loop.Body(0).Args()
-	return loop.NumArgs() - loop.NumResults() + i, args[len(args)-loop.NumResults()+i]
-}

@@ -185,3 +185,22 @@ func SizeOf(b *ir.Builder, v *ir.Value, dim int) *ir.Value {
 	}
 	return Size(b, ir.LookupOp("memref.dim"), v, dim)
 }
+
+// CastTo returns the tensor or memref v with a type that states other sizes.
+func CastTo(b *ir.Builder, v *ir.Value, t *ir.Type) *ir.Value {
+	switch {
+	case v.Type() == t:
+		return v
+	case t.IsTensor():
+		return b.Value(ir.LookupOp("tensor.cast"), t, v)
+	}
+	return b.Value(ir.LookupOp("memref.cast"), t, v)
+}
+
+// Written returns the tensor or memref that holds the one output of op: its result, or else its last operand.
+func Written(op *ir.Op) *ir.Value {
+	if op.NumResults() > 0 {
+		return op.Result(0)
+	}
+	return op.Arg(op.NumArgs() - 1)
+}

@@ -67,11 +67,6 @@ func checkInsert(op *ir.Op) error {
 	return shaped.SliceOf(op).Check(op.Arg(1).Type(), op.Arg(0).Type())
 }
 
-// NewInsertSlice returns whole with part in its slice s.
-func NewInsertSlice(b *ir.Builder, part, whole *ir.Value, s shaped.Slice) *ir.Value {
-	return s.New(b, InsertSlice, []*ir.Type{whole.Type()}, part, whole).Result(0)
-}
-
 // Pad adds elements, which its body computes from their indices, at both ends of each dimension.
 var Pad = ir.Define(ir.OpDef{
 	Name:     "tensor.pad",

@@ -172,19 +172,3 @@ var Reshape = ir.Define(ir.OpDef{
 	Syntax:   "{source}({shape}) {attrs} : {functype}",
 	Check:    shaped.CheckReshapeBy,
 })
-
-// NewEmpty returns a tensor of type t whose elements are not defined.
-func NewEmpty(b *ir.Builder, t *ir.Type, dynamic ...*ir.Value) *ir.Value {
-	return b.Value(Empty, t, dynamic...)
-}
-
-// NewExtract reads an element of t.
-func NewExtract(b *ir.Builder, t *ir.Value, at ...*ir.Value) *ir.Value {
-	return b.Value(Extract, t.Type().Elem(), append([]*ir.Value{t}, at...)...)
-}
-
-// Size returns a size of t, which is a constant if it is static.
-func Size(b *ir.Builder, t *ir.Value, dim int) *ir.Value { return shaped.Size(b, Dim, t, dim) }
-
-// Sizes returns all sizes of t.
-func Sizes(b *ir.Builder, t *ir.Value) []shaped.Mixed { return shaped.Sizes(b, Dim, t) }

@@ -103,7 +103,7 @@ func defineYield(dialect string) *ir.OpDef {
 }
 
 // Flag returns the value of a boolean attribute.
-func Flag(op *ir.Op, name string) bool { return op.Attr(name) == boolAttr(true) }
+func Flag(op *ir.Op, name string) bool { return op.Attr(name) == ir.BoolAttr(true) }
 
 // Dimension returns the dimension along which a scan, sort or topk works.
 func Dimension(op *ir.Op) int { return int(op.IntAttr("dimension")) }
@@ -121,17 +121,10 @@ func IndexedDims(op *ir.Op) []int64 {
 	return dims
 }
 
-func boolAttr(value bool) ir.Attr {
-	if value {
-		return ir.IntAttr(ir.I1, 1)
-	}
-	return ir.IntAttr(ir.I1, 0)
-}
-
 func boolField(name string) map[string]ir.Field {
 	return map[string]ir.Field{name: {
 		Attrs: []string{name},
-		Parse: func(p *ir.Parser, op *ir.Op) { op.SetAttr(name, boolAttr(p.OneOf("false", "true") == 1)) },
+		Parse: func(p *ir.Parser, op *ir.Op) { op.SetAttr(name, ir.BoolAttr(p.OneOf("false", "true") == 1)) },
 		Print: func(p *ir.Printer, op *ir.Op) { p.Printf("%s", strconv.FormatBool(Flag(op, name))) },
 	}}
 }

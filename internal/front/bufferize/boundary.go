@@ -8,6 +8,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/bufferization"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -71,7 +72,7 @@ func copiedInto(buffer *ir.Value) *ir.Value {
 
 // changesAfter reports whether anything may write the memory of buffer once op has run.
 func (c *converter) changesAfter(buffer *ir.Value, op *ir.Op) bool {
-	buffer = baseOf(buffer)
+	buffer = view.Base(buffer)
 	switch def := buffer.Op(); {
 	case def.Is(memref.GetGlobal):
 		return !c.globals.isConstant(def)
@@ -129,7 +130,7 @@ func (c *converter) toBuffer(b *ir.Builder, op *ir.Op) {
 		result.ReplaceUses(b.Value(memref.Cast, result.Type(), p.buffer))
 		return
 	}
-	result.ReplaceUses(castTo(b, p.buffer, result.Type()))
+	result.ReplaceUses(shaped.CastTo(b, p.buffer, result.Type()))
 }
 
 func (c *converter) materialize(b *ir.Builder, op *ir.Op) {
@@ -142,6 +143,6 @@ func (c *converter) materialize(b *ir.Builder, op *ir.Op) {
 	}
 	// A tensor has no identity, so the result is just the source.
 	t := source.buffer.Type()
-	shaped := t.WithShape(op.Result(0).Type().Shape()...).WithLayout(t.Layout())
-	c.place(op.Result(0), source.viewedAs(castTo(b, source.buffer, shaped)).written())
+	typed := t.WithShape(op.Result(0).Type().Shape()...).WithLayout(t.Layout())
+	c.place(op.Result(0), source.viewedAs(shaped.CastTo(b, source.buffer, typed)).written())
 }

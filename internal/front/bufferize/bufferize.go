@@ -12,10 +12,12 @@ import (
 
 	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
+	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/bufferization"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/ir"
@@ -244,7 +246,7 @@ func (c *converter) returns(op *ir.Op) {
 			panic(op.Errorf("cannot return %v: the rank must be known at compile time", v.Type()))
 		}
 		if p.undefined && !isEmpty(b, p.buffer) {
-			panic(baseOf(v).Op().Errorf("is returned before anything has written it, so its contents are undefined"))
+			panic(view.Base(v).Op().Errorf("is returned before anything has written it, so its contents are undefined"))
 		}
 		op.SetArg(i, c.exclusiveRoot(b, p, taken, func(m *memory) bool { return m.writable }))
 	}
@@ -257,7 +259,7 @@ func (c *converter) call(op *ir.Op) {
 		if c.isTensor(v) {
 			buffer := c.root(b, c.tensors[v]).buffer
 			if v.Type().IsUnranked() {
-				buffer = castTo(b, buffer, bufferType(v.Type()))
+				buffer = shaped.CastTo(b, buffer, bufferType(v.Type()))
 			}
 			op.SetArg(i, buffer)
 		}

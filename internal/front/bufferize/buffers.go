@@ -4,6 +4,7 @@ import (
 	"github.com/spvgen/spvgen/internal/core/build"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -36,13 +37,7 @@ func size(b *ir.Builder, buffer *ir.Value, dim int) *ir.Value {
 		case op.Is(memref.Cast) && !op.Arg(0).Type().IsUnranked():
 			return size(b, op.Arg(0), dim)
 		case op.Is(memref.Alloc):
-			before := 0
-			for _, n := range shape[:dim] {
-				if n == ir.Dynamic {
-					before++
-				}
-			}
-			return op.Arg(before)
+			return op.Arg(shaped.CountDynamic(shape[:dim]))
 		}
 	}
 	return memref.Size(b, buffer, dim)
@@ -72,11 +67,4 @@ func isEmpty(b *ir.Builder, buffer *ir.Value) bool {
 		}
 	}
 	return false
-}
-
-func castTo(b *ir.Builder, buffer *ir.Value, t *ir.Type) *ir.Value {
-	if buffer.Type() == t {
-		return buffer
-	}
-	return b.Value(memref.Cast, t, buffer)
 }

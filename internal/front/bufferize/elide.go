@@ -90,7 +90,7 @@ func (e *elider) elide(copyIn *ir.Op) bool {
 	merged = slices.DeleteFunc(merged, func(a access) bool { return gone[a.op] })
 	slices.SortFunc(merged, byTime)
 	s.original.accesses = slices.Replace(s.original.accesses, from, to, merged...)
-	buffer.Op().ReplaceWith(castTo(ir.Before(copyIn), source, buffer.Type()))
+	buffer.Op().ReplaceWith(shaped.CastTo(ir.Before(copyIn), source, buffer.Type()))
 	for op := range gone {
 		op.Erase()
 	}

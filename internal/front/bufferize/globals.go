@@ -15,7 +15,7 @@ import (
 // globals makes the memref.global ops of a module.
 type globals struct {
 	module    *ir.Op
-	symbols   map[string]*ir.Op
+	symbols   weights.Table
 	constants map[content]*ir.Op
 	blobs     weights.Set
 	next      int
@@ -29,11 +29,7 @@ type content struct {
 }
 
 func newGlobals(module *ir.Op) *globals {
-	g := &globals{module: module, symbols: map[string]*ir.Op{}, constants: map[content]*ir.Op{}}
-	for op := range module.Body(0).Ops() {
-		g.symbols[op.StringAttr("sym_name")] = op
-	}
-	return g
+	return &globals{module: module, symbols: weights.NewTable(module), constants: map[content]*ir.Op{}}
 }
 
 func (g *globals) define(b *ir.Builder, name string, t *ir.Type, initial ir.Attr, constant bool) *ir.Op {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/ir"
@@ -105,12 +104,4 @@ func asCopy(op *ir.Op) (from, to *ir.Value, ok bool) {
 	}
 	yield := s.Body().First()
 	return s.Inputs[0], s.Outputs[0], yield.Is(linalg.Yield) && yield.Arg(0) == s.Body().Arg(0)
-}
-
-// baseOf returns the buffer or tensor that v is a view of.
-func baseOf(v *ir.Value) *ir.Value {
-	for view.IsView(v) {
-		v = v.Op().Arg(0)
-	}
-	return v
 }

@@ -125,7 +125,7 @@ func (c *converter) cast(b *ir.Builder, op *ir.Op) {
 		if !from.IsUnranked() && !slices.EqualFunc(from.Shape(), to.Shape(), shaped.Agree) {
 			panic(op.Errorf("cannot make a %v of a tensor whose shape is that of %v", to, from))
 		}
-		p = p.viewedAs(castTo(b, p.buffer, from.WithShape(to.Shape()...).WithLayout(from.Layout())))
+		p = p.viewedAs(shaped.CastTo(b, p.buffer, from.WithShape(to.Shape()...).WithLayout(from.Layout())))
 	}
 	c.place(op.Result(0), p)
 }

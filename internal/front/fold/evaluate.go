@@ -49,7 +49,7 @@ func interpret(op *ir.Op) (values []*ir.DenseAttr) {
 	b, copies := ir.AtEnd(fn.AddRegion().AddBlock(), op.Loc), ir.Mapping{}
 	var bring func(op *ir.Op)
 	bring = func(op *ir.Op) {
-		for _, v := range inputsOf(op) {
+		for _, v := range op.Inputs() {
 			if copies[v] == nil {
 				bring(v.Op())
 			}

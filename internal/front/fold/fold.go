@@ -76,13 +76,6 @@ func (f *folder) visit(op *ir.Op) {
 
 func sizeOf(t *ir.Type) int64 { return min(t.NumElements(), 1<<40) * int64(t.Elem().Bytes()) }
 
-func inputsOf(op *ir.Op) []*ir.Value {
-	if len(op.Regions()) == 0 {
-		return op.Args()
-	}
-	return append(op.Args(), op.Captures()...)
-}
-
 // recipeOf reports whether op depends on constants alone.
 func (f *folder) recipeOf(op *ir.Op) (r recipe, ok bool) {
 	unknown := func(v *ir.Value) bool {
@@ -93,7 +86,7 @@ func (f *folder) recipeOf(op *ir.Op) (r recipe, ok bool) {
 	if op.NumResults() == 0 || slices.ContainsFunc(op.Results(), odd) || slices.ContainsFunc(op.Args(), unknown) {
 		return r, false
 	}
-	inputs := inputsOf(op)
+	inputs := op.Inputs()
 	if slices.ContainsFunc(inputs, unknown) {
 		return r, false
 	}
@@ -164,7 +157,7 @@ func (f *folder) fold(s *linalg.Structured, r recipe) bool {
 
 // erase removes a known op and those that only it used, so that their data can be freed.
 func (f *folder) erase(op *ir.Op) {
-	inputs := inputsOf(op)
+	inputs := op.Inputs()
 	delete(f.known, op)
 	op.SetAttr("value", nil).Erase()
 	for _, v := range inputs {

@@ -94,7 +94,7 @@ func demoteBoundary(fn *ir.Op, before *ir.Type) {
 			end.SetArg(i, convertAll(leaving, v, ir.I64))
 		}
 	}
-	updateType(fn)
+	funcs.UpdateType(fn)
 }
 
 // convertAll applies convertScalar to a scalar, or to the elements of a tensor or memref.

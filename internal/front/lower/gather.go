@@ -38,7 +38,7 @@ func (s slicing) inWhole(b *ir.Builder, here []*ir.Value) []*ir.Value {
 		at[dim] = here[s.batch+i]
 	}
 	for i, dim := range s.indexed {
-		at[dim] = toIndex(b, tensor.NewExtract(b, s.indices, append(here[:s.batch:s.batch], arith.Idx(b, int64(i)))...))
+		at[dim] = arith.AsIndex(b, tensor.NewExtract(b, s.indices, append(here[:s.batch:s.batch], arith.Idx(b, int64(i)))...))
 	}
 	return at
 }

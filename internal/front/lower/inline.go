@@ -32,7 +32,7 @@ func Inline(module, entry *ir.Op) error {
 			return err
 		}
 	}
-	DropUnreached(module, entry)
+	dropUnreached(module, entry)
 	return nil
 }
 

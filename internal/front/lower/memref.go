@@ -36,7 +36,7 @@ func lowerDynamicReshape(op *ir.Op) {
 		}
 		var size *ir.Value
 		if n == ir.Dynamic {
-			size = toIndex(b, memref.NewLoad(b, op.Arg(1), arith.Idx(b, int64(dim))))
+			size = arith.AsIndex(b, memref.NewLoad(b, op.Arg(1), arith.Idx(b, int64(dim))))
 			sizes = slices.Insert(sizes, 0, size)
 		} else {
 			size = arith.Idx(b, n)

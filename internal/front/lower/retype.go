@@ -87,9 +87,3 @@ func (r retyping) attr(a ir.Attr) ir.Attr {
 	}
 	return a
 }
-
-// updateType makes the type of fn that of its body.
-func updateType(fn *ir.Op) {
-	body := fn.Body(0)
-	fn.SetAttr("function_type", ir.FuncType(ir.TypesOf(body.Args()), ir.TypesOf(body.Last().Args())))
-}

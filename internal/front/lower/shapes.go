@@ -241,3 +241,11 @@ func assertInserted(b *ir.Builder, op *ir.Op) {
 		}
 	}
 }
+
+// both returns x && y, where a nil x is true.
+func both(b *ir.Builder, x, y *ir.Value) *ir.Value {
+	if x == nil {
+		return y
+	}
+	return arith.Binary(b, arith.AndI, x, y)
+}

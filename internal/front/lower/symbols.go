@@ -64,8 +64,8 @@ func (s symbols) reach(entries ...*ir.Op) []*ir.Op {
 	return reached
 }
 
-// DropUnreached removes the functions, globals and modules that entry does not need.
-func DropUnreached(module, entry *ir.Op) {
+// dropUnreached removes the functions, globals and modules that entry does not need.
+func dropUnreached(module, entry *ir.Op) {
 	needed := map[*ir.Op]bool{}
 	for _, op := range (symbols{}).reach(entry) {
 		for ; op != nil; op = op.Parent() {

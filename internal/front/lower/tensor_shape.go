@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/build"
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
@@ -145,12 +146,12 @@ func lowerReshape(b *ir.Builder, op *ir.Op) *ir.Value {
 // shapeEntry returns an element of a shape tensor, without going through memory where it can.
 func shapeEntry(b *ir.Builder, shape *ir.Value, i int) *ir.Value {
 	if elements := shape.DefinedBy(tensor.FromElements); elements != nil {
-		return toIndex(b, elements.Arg(i))
+		return arith.AsIndex(b, elements.Arg(i))
 	}
 	if sizes := ir.Ints(shape.Constant()); i < len(sizes) {
 		return arith.Idx(b, sizes[i])
 	}
-	return toIndex(b, tensor.NewExtract(b, shape, arith.Idx(b, int64(i))))
+	return arith.AsIndex(b, tensor.NewExtract(b, shape, arith.Idx(b, int64(i))))
 }
 
 func collapseAll(b *ir.Builder, v *ir.Value, t *ir.Type) *ir.Value {
@@ -166,9 +167,5 @@ func oneGroup(collapsed, expanded *ir.Type) [][]int {
 	if collapsed.Rank() == 0 {
 		return nil
 	}
-	dims := make([]int, expanded.Rank())
-	for i := range dims {
-		dims[i] = i
-	}
-	return [][]int{dims}
+	return [][]int{perm.UpTo(expanded.Rank())}
 }

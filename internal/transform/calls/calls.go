@@ -4,6 +4,7 @@ package calls
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/ir"
@@ -84,27 +85,27 @@ func isPermutation(list []int64, n int) bool {
 // rearrange gives a function, and its calls, the arguments and results at the listed positions. The other arguments are unused.
 func rearrange(fn *ir.Op, calls []*ir.Op, args, results []int64) {
 	body, t := fn.Body(0), funcs.Type(fn)
-	for _, arg := range transform.Pick(body.Args(), args) {
+	for _, arg := range perm.Pick(body.Args(), args) {
 		arg.ReplaceUses(body.AddArg(arg.Type()))
 	}
 	for range t.Inputs() {
 		body.RemoveArg(0)
 	}
-	t = ir.FuncType(transform.Pick(t.Inputs(), args), transform.Pick(t.Outputs(), results))
+	t = ir.FuncType(perm.Pick(t.Inputs(), args), perm.Pick(t.Outputs(), results))
 	fn.SetAttr("function_type", t)
 	for name, positions := range map[string][]int64{"arg_attrs": args, "res_attrs": results} {
 		if list, ok := fn.Attr(name).(*ir.ListAttr); ok {
-			fn.SetAttr(name, ir.List(transform.Pick(list.Elems, positions)...))
+			fn.SetAttr(name, ir.List(perm.Pick(list.Elems, positions)...))
 		}
 	}
 	for _, block := range fn.Region(0).Blocks() {
 		if end := block.Last(); end.Is(funcs.Return) {
-			end.SetArgs(transform.Pick(end.Args(), results)...)
+			end.SetArgs(perm.Pick(end.Args(), results)...)
 		}
 	}
 	for _, call := range calls {
-		again := ir.Before(call).New(funcs.Call, t.Outputs(), transform.Pick(call.Args(), args)...).SetAttr("callee", call.Attr("callee"))
-		for i, v := range transform.Pick(call.Results(), results) {
+		again := ir.Before(call).New(funcs.Call, t.Outputs(), perm.Pick(call.Args(), args)...).SetAttr("callee", call.Attr("callee"))
+		for i, v := range perm.Pick(call.Results(), results) {
 			v.ReplaceUses(again.Result(i))
 		}
 		call.Erase()

@@ -5,7 +5,6 @@ import (
 
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
-	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -118,22 +117,16 @@ func castAndCall(c *transform.Call) error {
 		return c.Fail(place, "needs a place after all inputs and before all uses of the outputs")
 	}
 	b := ir.Before(next)
-	cast := func(v *ir.Value, t *ir.Type) *ir.Value {
-		if v.Type() == t {
-			return v
-		}
-		return b.Value(tensor.Cast, t, v)
-	}
 	var uses [][]*ir.Use
 	for _, v := range outputs {
 		uses = append(uses, slices.Collect(v.Uses()))
 	}
 	for i, v := range inputs {
-		inputs[i] = cast(v, t.Inputs()[i])
+		inputs[i] = shaped.CastTo(b, v, t.Inputs()[i])
 	}
 	call := b.New(funcs.Call, t.Outputs(), inputs...).SetAttr("callee", ir.SymbolAttr{Name: fn.StringAttr("sym_name")})
 	for i, v := range outputs {
-		result := cast(call.Result(i), v.Type())
+		result := shaped.CastTo(b, call.Result(i), v.Type())
 		for _, use := range uses[i] {
 			use.Set(result)
 		}
@@ -153,7 +146,7 @@ func canCast(op *ir.Op, from, to *ir.Type) bool {
 
 func canCallBefore(next *ir.Op, inputs, outputs []*ir.Value) bool {
 	for _, v := range inputs {
-		if user := v.Block().Ancestor(next); user == nil || v.Op() != nil && !v.Op().Before(user) {
+		if !transform.Available(v, next) {
 			return false
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
-	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -29,7 +28,7 @@ func carriedSizePatterns() []rewrite.Pattern {
 			loop = v.Block().Parent()
 			i -= len(v.Block().Args()) - loop.NumResults()
 		}
-		if !loop.Is(scf.For, scf.Forall) || !keepsShape(loop, i) {
+		if !loop.Is(scf.For, scf.Forall) || !linalg.KeepsShape(loop, i) {
 			return false
 		}
 		init, _ := scf.Carried(loop, i)
@@ -38,39 +37,12 @@ func carriedSizePatterns() []rewrite.Pattern {
 	})}
 }
 
-// keepsShape reports whether a loop only updates the tensor that it carries in place i.
-func keepsShape(loop *ir.Op, i int) bool {
-	if loop.Is(scf.Forall) {
-		return true
-	}
-	_, arg := scf.Carried(loop, i)
-	for v := loop.Body(0).Last().Arg(i); v != arg; {
-		op := v.Op()
-		switch s, structured := linalg.AsStructured(op); {
-		case structured:
-			v = s.Outputs[v.Index()]
-		case op.Is(tensor.Insert, tensor.InsertSlice, vector.TransferWrite):
-			v = op.Arg(1)
-		case op.Is(tensor.Cast):
-			v = op.Arg(0)
-		case op.Is(vector.Mask):
-			v = op.Body(0).Last().Arg(v.Index())
-		case op.Is(scf.For, scf.Forall) && keepsShape(op, v.Index()):
-			init, _ := scf.Carried(op, v.Index())
-			v = op.Arg(init)
-		default:
-			return false
-		}
-	}
-	return true
-}
-
 // sharpenCarried has a loop carry a tensor in the type that it had before a cast.
 func sharpenCarried(_ *ir.Builder, op *ir.Op) (changed bool) {
 	for i, result := range op.Results() {
 		operand, arg := scf.Carried(op, i)
 		init := sharper(op.Arg(operand))
-		if init == op.Arg(operand) || !init.Type().IsTensor() || !keepsShape(op, i) {
+		if init == op.Arg(operand) || !init.Type().IsTensor() || !linalg.KeepsShape(op, i) {
 			continue
 		}
 		uses := slices.Collect(arg.Uses())
@@ -80,14 +52,14 @@ func sharpenCarried(_ *ir.Builder, op *ir.Op) (changed bool) {
 			continue
 		}
 		arg.SetType(init.Type())
-		cast := castTo(linear.AfterDefinition(arg), arg, result.Type())
+		cast := shaped.CastTo(linear.AfterDefinition(arg), arg, result.Type())
 		for _, use := range uses {
 			if !use.Op.Is(tensor.ParallelInsertSlice) || use.Index != 1 {
 				use.Set(cast)
 			}
 		}
 		if yield := op.Body(0).Last(); op.Is(scf.For) {
-			yield.SetArg(i, castTo(ir.Before(yield), yield.Arg(i), init.Type()))
+			yield.SetArg(i, shaped.CastTo(ir.Before(yield), yield.Arg(i), init.Type()))
 		}
 		op.SetArg(operand, init)
 		retype(result, init.Type())

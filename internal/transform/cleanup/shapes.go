@@ -49,16 +49,6 @@ func sharper(v *ir.Value) *ir.Value {
 	return v.Op().Arg(0)
 }
 
-func castTo(b *ir.Builder, v *ir.Value, t *ir.Type) *ir.Value {
-	switch {
-	case v.Type() == t:
-		return v
-	case t.IsTensor():
-		return b.Value(tensor.Cast, t, v)
-	}
-	return b.Value(memref.Cast, t, v)
-}
-
 // retype gives a result a sharper type, and its users a cast to the old one.
 func retype(v *ir.Value, t *ir.Type) {
 	if v.Type() == t {
@@ -66,7 +56,7 @@ func retype(v *ir.Value, t *ir.Type) {
 	}
 	old, uses := v.Type(), slices.Collect(v.Uses())
 	v.SetType(t)
-	cast := castTo(ir.After(v.Op()), v, old)
+	cast := shaped.CastTo(ir.After(v.Op()), v, old)
 	for _, use := range uses {
 		use.Set(cast)
 	}
@@ -113,7 +103,7 @@ func sharpenSlice(b *ir.Builder, op *ir.Op) bool {
 	case !ok:
 		return false
 	case len(shape) == len(s.Sizes) && covers(s, source) && (t.IsTensor() || memref.CanCast(source.Type(), t)):
-		op.ReplaceWith(castTo(b, source, t))
+		op.ReplaceWith(shaped.CastTo(b, source, t))
 	case source == op.Arg(0) && s.Equal(shaped.SliceOf(op)):
 		if put := source.DefinedBy(tensor.InsertSlice); put != nil && put.Arg(0).Type() == t && shaped.SliceOf(put).Equal(s) {
 			op.ReplaceWith(put.Arg(0))
@@ -121,9 +111,9 @@ func sharpenSlice(b *ir.Builder, op *ir.Op) bool {
 		}
 		return false
 	case t.IsMemRef():
-		op.ReplaceWith(castTo(b, memref.NewSubView(b, source, s, shape), t))
+		op.ReplaceWith(shaped.CastTo(b, memref.NewSubView(b, source, s, shape), t))
 	default:
-		op.ReplaceWith(castTo(b, s.New(b, op.Def, []*ir.Type{t.WithShape(shape...)}, source).Result(0), t))
+		op.ReplaceWith(shaped.CastTo(b, s.New(b, op.Def, []*ir.Type{t.WithShape(shape...)}, source).Result(0), t))
 	}
 	return true
 }
@@ -145,7 +135,7 @@ func sharpenInsertion(b *ir.Builder, op *ir.Op) bool {
 		}
 	}
 	if op.Is(tensor.InsertSlice) && len(shape) == len(s.Sizes) && covers(s, whole) {
-		op.ReplaceWith(castTo(b, part, op.Result(0).Type()))
+		op.ReplaceWith(shaped.CastTo(b, part, op.Result(0).Type()))
 		return true
 	}
 	t := part.Type().WithShape(shape...)
@@ -153,9 +143,9 @@ func sharpenInsertion(b *ir.Builder, op *ir.Op) bool {
 		return false
 	}
 	if op.Is(tensor.InsertSlice) {
-		op.ReplaceWith(castTo(b, tensor.NewInsertSlice(b, castTo(b, sharper(part), t), whole, s), op.Result(0).Type()))
+		op.ReplaceWith(shaped.CastTo(b, tensor.NewInsertSlice(b, shaped.CastTo(b, sharper(part), t), whole, s), op.Result(0).Type()))
 	} else {
-		s.New(b, op.Def, nil, castTo(ir.Before(op.Parent()), sharper(part), t), whole)
+		s.New(b, op.Def, nil, shaped.CastTo(ir.Before(op.Parent()), sharper(part), t), whole)
 		op.Erase()
 	}
 	return true
@@ -185,7 +175,7 @@ func sharpenPad(b *ir.Builder, op *ir.Op) bool {
 	before, lows := shaped.Split(folded(low))
 	after, highs := shaped.Split(folded(high))
 	if op.Attr("nofold") == nil && !slices.ContainsFunc(slices.Concat(before, after), func(n int64) bool { return n != 0 }) {
-		op.ReplaceWith(castTo(b, source, t))
+		op.ReplaceWith(shaped.CastTo(b, source, t))
 		return true
 	}
 	shape := slices.Clone(t.Shape())
@@ -258,7 +248,7 @@ func sharpenStructured(s *linalg.Structured) bool {
 					shape[j] = ranges[loop]
 				}
 			}
-			v = castTo(ir.Before(s.Op), v, t.WithShape(shape...))
+			v = shaped.CastTo(ir.Before(s.Op), v, t.WithShape(shape...))
 		}
 		if s.Op.SetArg(i, v); i >= len(s.Inputs) && v.Type().IsTensor() {
 			retype(s.Op.Result(i-len(s.Inputs)), v.Type())

@@ -27,8 +27,8 @@ func (l counted) carried() []*ir.Value { return l.Body(0).Args()[1:] }
 
 func (l counted) inits() []*ir.Value { return l.Args()[l.NumArgs()-l.NumResults():] }
 
-// controls returns the operands that the bounds and the step come from.
-func (l counted) controls() []*ir.Value { return l.Args()[:l.NumArgs()-l.NumResults()] }
+// controls returns the operands of a loop that its bounds and steps come from.
+func controls(loop *ir.Op) []*ir.Value { return loop.Args()[:loop.NumArgs()-loop.NumResults()] }
 
 func (l counted) bounds(b *ir.Builder) (lo, hi, step *ir.Value) {
 	if l.Is(scf.For) {
@@ -129,12 +129,12 @@ func (l counted) inlineIfShort() {
 
 // invariant reports whether the bounds of l are the same in every trip of a loop around it.
 func (l counted) invariant(outer *ir.Op) bool {
-	return !slices.ContainsFunc(l.controls(), func(v *ir.Value) bool { return v.DefinedIn(outer) && v.Constant() == nil })
+	return !slices.ContainsFunc(controls(l.Op), func(v *ir.Value) bool { return v.DefinedIn(outer) && v.Constant() == nil })
 }
 
 // boundsBefore is bounds for a builder outside a loop in which l is invariant.
 func (l counted) boundsBefore(outer *ir.Op) (lo, hi, step *ir.Value) {
-	for _, v := range l.controls() {
+	for _, v := range controls(l.Op) {
 		if v.DefinedIn(outer) {
 			v.Op().MoveBefore(outer)
 		}

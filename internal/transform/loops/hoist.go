@@ -15,15 +15,11 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-func isLoop(op *ir.Op) bool {
-	return op.Is(scf.For, scf.While, scf.Parallel, scf.Forall, affine.For, affine.Parallel)
-}
-
 func onLoops(name, syntax string, run func(loop *ir.Op)) *ir.OpDef {
 	return transform.Define(transform.Def{
 		OpDef: ir.OpDef{Name: name, Operands: "target:ops", Syntax: syntax},
 		Each: func(c *transform.Call, target *ir.Op) error {
-			if !isLoop(target) {
+			if !transform.IsLoop(target) {
 				return c.Fail(target, "needs a loop")
 			}
 			run(target)
@@ -42,7 +38,7 @@ func hoistInvariants(loop *ir.Op) {
 		if op.Has(ir.Divides) {
 			return simplify.Speculatable(op)
 		}
-		return op.NumResults() > 0 && transform.IsPure(op) && !op.Is(tensor.Extract, tensor.Insert) && !isLoop(op) && !op.Has(ir.Positional) &&
+		return op.NumResults() > 0 && transform.IsPure(op) && !op.Is(tensor.Extract, tensor.Insert) && !transform.IsLoop(op) && !op.Has(ir.Positional) &&
 			!slices.ContainsFunc(op.Captures(), func(v *ir.Value) bool { return v.DefinedIn(loop) })
 	})
 }
@@ -98,14 +94,13 @@ func hoistSubsets(loop *ir.Op) {
 
 // samePart reports whether take reads just the elements that put writes.
 func samePart(take, put *ir.Op) bool {
-	same := func(v, w *ir.Value) bool { return v == w || v.Constant() != nil && v.Constant() == w.Constant() }
 	switch {
 	case take.Is(tensor.ExtractSlice) && put.Is(tensor.InsertSlice):
 		return take.Result(0).Type() == put.Arg(0).Type() && shaped.SliceOf(take).Equal(shaped.SliceOf(put))
 	case take.Is(vector.TransferRead) && put.Is(vector.TransferWrite):
 		t := vector.TransferOf(take)
 		return take.Result(0).Type() == put.Arg(0).Type() && slices.Equal(t.Dims, vector.TransferOf(put).Dims) && !slices.Contains(t.InBounds, false) &&
-			slices.EqualFunc(take.Group("indices"), put.Group("indices"), same) && slices.Equal(take.Group("mask"), put.Group("mask")) &&
+			slices.EqualFunc(take.Group("indices"), put.Group("indices"), transform.Same) && slices.Equal(take.Group("mask"), put.Group("mask")) &&
 			(len(take.Group("mask")) == 0 || slices.IsSorted(t.Dims) && len(t.Dims) > 0 && len(t.Dims) == put.Arg(0).Type().Rank())
 	}
 	return false

@@ -1,14 +1,12 @@
 package loops
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/device/distribute"
 	"github.com/spvgen/spvgen/internal/dialect/affine"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
-	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/internal/transform/cleanup"
@@ -27,7 +25,6 @@ func define(name, results string, each func(c *transform.Call, target *ir.Op) er
 
 var (
 	_ = define("transform.loop.coalesce", "transformed:ops", coalesce)
-	_ = define("transform.loop.outline", "function:ops call:ops", outline)
 	_ = define("transform.loop.forall_to_for", "transformed:ops...", toNestedFors(scf.Forall))
 	_ = define("transform.loop.parallel_for_to_nested_fors", "transformed:ops...", toNestedFors(scf.Parallel))
 	_ = define("transform.loop.forall_to_parallel", "transformed:ops", forallToParallel)
@@ -108,37 +105,6 @@ func cast(b *ir.Builder, v *ir.Value, t *ir.Type) *ir.Value {
 		return v
 	}
 	return b.Value(arith.IndexCast, t, v)
-}
-
-func outline(c *transform.Call, target *ir.Op) error {
-	name, around := c.Op.StringAttr("func_name"), target.Enclosing(funcs.Func)
-	if name == "" || around == nil || target.Has(ir.Terminator) {
-		return c.Abort(target, "failed to outline: it needs a func_name, and an op in a function")
-	}
-	for i, base := 0, name; around.Parent().Lookup(name) != nil; i++ {
-		name = fmt.Sprint(base, "_", i)
-	}
-	fn := ir.Before(around).New(funcs.Func, nil).SetAttr("sym_name", ir.StringAttr(name))
-	fn.Loc = target.Loc
-	body, inside := fn.AddRegion().AddBlock(), ir.Mapping{}
-	b := ir.AtEnd(body, target.Loc)
-	var args []*ir.Value
-	for _, v := range append(target.Args(), target.Captures()...) {
-		switch {
-		case inside[v] != nil:
-		case v.Constant() != nil:
-			b.Clone(v.Op(), inside)
-		default:
-			args, inside[v] = append(args, v), body.AddArg(v.Type())
-		}
-	}
-	b.New(funcs.Return, nil, b.Clone(target, inside).Results()...)
-	fn.SetAttr("function_type", ir.FuncType(ir.TypesOf(args), ir.TypesOf(target.Results())))
-	call := ir.Before(target).New(funcs.Call, ir.TypesOf(target.Results()), args...).SetAttr("callee", ir.SymbolAttr{Name: name})
-	target.ReplaceWith(call.Results()...)
-	c.AddOps(0, fn)
-	c.AddOps(1, call)
-	return nil
 }
 
 // parallelBounds returns those of an scf.forall or scf.parallel.

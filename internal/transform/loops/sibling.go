@@ -54,8 +54,6 @@ var _ = transform.Define(transform.Def{
 	},
 })
 
-func controls(loop *ir.Op) []*ir.Value { return loop.Args()[:loop.NumArgs()-loop.NumResults()] }
-
 func sameLoop(x, y *ir.Op) bool {
 	for _, name := range x.Def.Props {
 		if x.Attr(name) != y.Attr(name) {
@@ -63,13 +61,13 @@ func sameLoop(x, y *ir.Op) bool {
 		}
 	}
 	return x.Def == y.Def && x.Is(scf.For, scf.Forall) &&
-		slices.EqualFunc(controls(x), controls(y), func(v, w *ir.Value) bool { return v == w || v.Constant() != nil && v.Constant() == w.Constant() })
+		slices.EqualFunc(controls(x), controls(y), transform.Same)
 }
 
 // canMove reports whether the values of op allow it to be where another op of its block is.
 func canMove(op, to *ir.Op) bool {
 	if to.Before(op) {
-		return !slices.ContainsFunc(append(op.Args()[len(controls(op)):], op.Captures()...), func(v *ir.Value) bool {
+		return !slices.ContainsFunc(op.Inputs()[len(controls(op)):], func(v *ir.Value) bool {
 			return v.Op() != nil && v.Block() == to.Block() && !v.Op().Before(to) && v.Constant() == nil
 		})
 	}
@@ -85,7 +83,7 @@ func canMove(op, to *ir.Op) bool {
 
 // fuse replaces two loops by one that runs the first one's body first. It takes the place of at, which is either.
 func fuse(first, second, at *ir.Op) *ir.Op {
-	for _, v := range slices.Concat(first.Args(), first.Captures(), second.Args(), second.Captures()) {
+	for _, v := range append(first.Inputs(), second.Inputs()...) {
 		if v.Constant() != nil && v.Block() == at.Block() && at.Before(v.Op()) {
 			v.Op().MoveBefore(at)
 		}

@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
@@ -97,10 +96,7 @@ var _ = transform.Define(transform.Def{
 		if c.Compiling() && (target.Enclosing(scf.Forall, scf.Parallel, gpu.Launch) != nil) {
 			return c.Fail(target, "would give one buffer to trips that run at once; an allocation in workgroup memory needs no global")
 		}
-		name := "alloca"
-		for i := 0; fn.Parent().Lookup(name) != nil; i++ {
-			name = fmt.Sprint("alloca_", i)
-		}
+		name := transform.FreeName(fn.Parent(), "alloca")
 		t := target.Result(0).Type()
 		global := ir.Before(fn).New(memref.Global, nil).SetAttr("sym_name", ir.StringAttr(name)).SetAttr("type", t).
 			SetAttr("sym_visibility", ir.StringAttr("private")).SetAttr("initial_value", ir.UnitAttr{})

@@ -57,7 +57,7 @@ func computeInPlace(put *ir.Op) {
 	}
 	empty := user.Arg(operand)
 	if user == put || !empty.Op().Is(tensor.Empty) || !empty.Type().IsStatic() && user.Block() != put.Block() && !put.Is(tensor.ParallelInsertSlice) ||
-		slices.ContainsFunc(put.Args()[1:], func(v *ir.Value) bool { return !reaches(v, user) }) {
+		slices.ContainsFunc(put.Args()[1:], func(v *ir.Value) bool { return !transform.Available(v, user) }) {
 		return
 	}
 	place := put.Arg(1)
@@ -67,10 +67,4 @@ func computeInPlace(put *ir.Op) {
 	if place.Type() == empty.Type() {
 		user.SetArg(operand, place)
 	}
-}
-
-// reaches reports whether op may use v.
-func reaches(v *ir.Value, op *ir.Op) bool {
-	user := v.Block().Ancestor(op)
-	return user != nil && (v.Op() == nil || v.Op().Before(user))
 }

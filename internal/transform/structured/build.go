@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/cf"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
-	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -26,17 +26,9 @@ func newCopy(b *ir.Builder, from, to *ir.Value) *ir.Op {
 // newTranspose fills out, or a new tensor if that is nil, so that its dimension i is dimension order[i] of v.
 func newTranspose(b *ir.Builder, v, out *ir.Value, order []int) *ir.Op {
 	if out == nil {
-		out = linalg.NewEmpty(b, v.Type().Elem(), permuted(linalg.Sizes(b, v), order))
+		out = tensor.EmptyOf(b, v.Type().Elem(), perm.Pick(linalg.Sizes(b, v), order))
 	}
-	return linalg.NewNamed(b, "transpose", []*ir.Value{v}, out, ir.NamedAttr{Name: "permutation", Value: ir.Array(ir.I64, int64s(order)...)})
-}
-
-// written returns the tensor or memref that holds the one output of op.
-func written(op *ir.Op) *ir.Value {
-	if op.NumResults() > 0 {
-		return op.Result(0)
-	}
-	return op.Arg(op.NumArgs() - 1)
+	return linalg.NewNamed(b, "transpose", []*ir.Value{v}, out, ir.NamedAttr{Name: "permutation", Value: ir.Array(ir.I64, perm.Int64s(order)...)})
 }
 
 // corner returns the part of v that starts at its first element.
@@ -81,7 +73,7 @@ func roundUp(b *ir.Builder, size, multiple shaped.Mixed) shaped.Mixed {
 func consecutive(lengths ...int) (groups [][]int) {
 	next := 0
 	for _, n := range lengths {
-		groups, next = append(groups, transform.UpTo(next + n)[next:]), next+n
+		groups, next = append(groups, perm.UpTo(next + n)[next:]), next+n
 	}
 	return groups
 }
@@ -97,14 +89,14 @@ func collapse(b *ir.Builder, v *ir.Value, groups [][]int) *ir.Value {
 // expand splits the dimensions of a tensor into sizes.
 func expand(b *ir.Builder, v *ir.Value, groups [][]int, sizes []shaped.Mixed) *ir.Value {
 	t := v.Type().WithShape(shapeOf(sizes)...)
-	return shaped.NewExpand(b, tensor.ExpandShape, t, linalg.CastTo(b, v, t.WithShape(shaped.Collapsed(t.Shape(), groups)...)), groups, sizes)
+	return shaped.NewExpand(b, tensor.ExpandShape, t, shaped.CastTo(b, v, t.WithShape(shaped.Collapsed(t.Shape(), groups)...)), groups, sizes)
 }
 
 // replace puts tensors in the place of op's results, with the types of those.
 func replace(b *ir.Builder, op *ir.Op, values ...*ir.Value) {
 	values = slices.Clone(values)
 	for i, v := range values {
-		values[i] = linalg.CastTo(b, v, op.Result(i).Type())
+		values[i] = shaped.CastTo(b, v, op.Result(i).Type())
 	}
 	op.ReplaceWith(values...)
 }
@@ -190,5 +182,5 @@ func padUpTo(b *ir.Builder, v *ir.Value, sizes []shaped.Mixed, value *ir.Value) 
 	for dim, size := range sizes {
 		high[dim] = linalg.Sub(b, size, linalg.Size(b, v, dim))
 	}
-	return linalg.NewPad(b, v, make([]shaped.Mixed, len(sizes)), high, shapeOf(sizes), func(*ir.Builder, []*ir.Value) *ir.Value { return value })
+	return tensor.NewPad(b, v, make([]shaped.Mixed, len(sizes)), high, shapeOf(sizes), func(*ir.Builder, []*ir.Value) *ir.Value { return value })
 }

@@ -40,7 +40,7 @@ func carryPadded(pad, loop *ir.Op) *ir.Op {
 	}
 	var outside []*ir.Value
 	for _, op := range moved {
-		outside = append(outside, slices.DeleteFunc(inputsOf(op), func(v *ir.Value) bool { return v.Type().IsTensor() })...)
+		outside = append(outside, slices.DeleteFunc(op.Inputs(), func(v *ir.Value) bool { return v.Type().IsTensor() })...)
 	}
 	if !invariant(loop, outside...) {
 		return nil

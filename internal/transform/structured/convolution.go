@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
-	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -21,7 +21,7 @@ type axis struct{ step, tap int }
 func axesOf(op *linalg.Structured) (axes []axis) {
 	for _, e := range op.Maps[0].Results {
 		weights, constant, _ := e.Linear(op.Loops())
-		loops := slices.DeleteFunc(transform.UpTo(len(weights)), func(loop int) bool { return weights[loop] == 0 })
+		loops := slices.DeleteFunc(perm.UpTo(len(weights)), func(loop int) bool { return weights[loop] == 0 })
 		if len(loops) != 2 || constant != 0 || slices.Min(weights) < 0 || op.Iterators[loops[0]] == op.Iterators[loops[1]] {
 			continue
 		}
@@ -41,7 +41,7 @@ var _ = reforming(rewriter{name: "decompose"}, func(s *step, op *linalg.Structur
 	}
 	// The other loops stay as they are, and the operands lose the dimensions of these two.
 	b, gone := s.b, []int{axes[i].step, axes[i].tap}
-	kept := slices.DeleteFunc(transform.UpTo(op.Loops()), func(loop int) bool { return slices.Contains(gone, loop) })
+	kept := slices.DeleteFunc(perm.UpTo(op.Loops()), func(loop int) bool { return slices.Contains(gone, loop) })
 	loops := slices.Repeat([]*ir.AffineExpr{ir.Const(0)}, op.Loops())
 	for at, loop := range kept {
 		loops[loop] = ir.Dim(at)
@@ -49,11 +49,11 @@ var _ = reforming(rewriter{name: "decompose"}, func(s *step, op *linalg.Structur
 	operands, maps := op.Operands(), slices.Clone(op.Maps)
 	var box shaped.Slice
 	for j, v := range operands {
-		subscripts, dims := substituted(maps[j], len(kept), loops).Results, transform.UpTo(len(maps[j].Results))
+		subscripts, dims := substituted(maps[j], len(kept), loops).Results, perm.UpTo(len(maps[j].Results))
 		dims = slices.DeleteFunc(dims, func(dim int) bool {
 			return subscripts[dim].String() == "0" && slices.ContainsFunc(gone, maps[j].Results[dim].UsesDim)
 		})
-		if maps[j] = ir.Map(len(kept), 0, permuted(subscripts, dims)...); len(dims) == len(subscripts) {
+		if maps[j] = ir.Map(len(kept), 0, perm.Pick(subscripts, dims)...); len(dims) == len(subscripts) {
 			box = shaped.Slice{}
 			continue
 		}
@@ -61,9 +61,9 @@ var _ = reforming(rewriter{name: "decompose"}, func(s *step, op *linalg.Structur
 		for _, dim := range dims {
 			box.Sizes[dim] = linalg.Sizes(b, v)[dim]
 		}
-		operands[j] = linalg.NewSlice(b, v, box, permuted(v.Type().Shape(), dims))
+		operands[j] = linalg.NewSlice(b, v, box, perm.Pick(v.Type().Shape(), dims))
 	}
-	lower := op.Over(b, withOperands(op, operands, maps, permuted(op.Iterators, kept)), loops)
+	lower := op.Over(b, withOperands(op, operands, maps, perm.Pick(op.Iterators, kept)), loops)
 	generic, _ := linalg.AsStructured(lower)
 	lower = inherit(cmp.Or(generic.Specialize(), lower), op.Op)
 	results := slices.Clone(lower.Results())
@@ -85,10 +85,10 @@ var _ = reforming(rewriter{name: "transpose_conv2d"}, func(s *step, op *linalg.S
 		if err := op.Reorderable(); err != nil {
 			return nil, err
 		}
-		shape, dynamic := shaped.Split(permuted(linalg.Sizes(b, ins[1]), order))
+		shape, dynamic := shaped.Split(perm.Pick(linalg.Sizes(b, ins[1]), order))
 		buffer = memref.NewAlloc(b, t.WithShape(shape...), dynamic...)
 	}
-	ins[1] = written(newTranspose(b, ins[1], buffer, order))
+	ins[1] = shaped.Written(newTranspose(b, ins[1], buffer, order))
 	steps := []ir.NamedAttr{{Name: "strides", Value: op.Op.Attr("strides")}, {Name: "dilations", Value: op.Op.Attr("dilations")}}
 	conv := inherit(linalg.NewNamed(b, "conv_2d_nhwc_hwcf"+suffix, ins, op.Outputs[0], steps...), op.Op)
 	if buffer != nil {
@@ -121,7 +121,7 @@ func (s *step) img2col() error {
 	if !plain || !projected || len(out)+len(depth) != op.Loops() || !adjacent(out, steps) || !adjacent(filter, depth) || slices.ContainsFunc(steps, op.Maps[1].UsesDim) {
 		return errors.New("needs the positions next to each other in the output, and the window and channels in the filter")
 	}
-	if slices.Min(permuted(ranges, slices.Concat(steps, depth))) <= 0 {
+	if slices.Min(perm.Pick(ranges, slices.Concat(steps, depth))) <= 0 {
 		return errors.New("needs a static shape for the filter and for the output's positions")
 	}
 	if err := cmp.Or(op.Reorderable(), op.CanInterchange(slices.Concat(out, depth))); err != nil {
@@ -144,7 +144,7 @@ func (s *step) img2col() error {
 	}
 	// The columns have the image's batch first, and the depth on the side where it has its channels.
 	n, positionsAt := len(groups), slices.IndexFunc(groups, func(group []int) bool { return group[0] == steps[0] })
-	kept := slices.DeleteFunc(transform.UpTo(n-1), func(at int) bool { return at == positionsAt || !op.Maps[0].UsesDim(groups[at][0]) })
+	kept := slices.DeleteFunc(perm.UpTo(n-1), func(at int) bool { return at == positionsAt || !op.Maps[0].UsesDim(groups[at][0]) })
 	if kept = append(kept, positionsAt, n-1); positionsAt == n-2 && len(others) > 0 {
 		slices.Reverse(kept[len(kept)-2:])
 	}
@@ -154,7 +154,7 @@ func (s *step) img2col() error {
 	}
 	b := s.b
 	image := substituted(substituted(op.Maps[0], n, loops), len(kept), own)
-	columns := linalg.NewGeneric(b, op.Inputs[:1], []*ir.Value{linalg.NewEmpty(b, op.Inputs[0].Type().Elem(), permuted(sizes, kept))},
+	columns := linalg.NewGeneric(b, op.Inputs[:1], []*ir.Value{tensor.EmptyOf(b, op.Inputs[0].Type().Elem(), perm.Pick(sizes, kept))},
 		[]*ir.AffineMap{image, ir.IdentityMap(len(kept))}, make([]linalg.Iterator, len(kept)), func(_ *ir.Builder, args []*ir.Value) []*ir.Value { return args[:1] })
 
 	operands, maps := op.Operands(), slices.Repeat([]*ir.AffineMap{ir.Map(n, 0)}, len(op.Maps))

@@ -24,7 +24,7 @@ var _ = define(rewriter{
 		case op.Effects() == ir.Writes || !op.Is(tensor.FromElements, tensor.Generate, tensor.Pad):
 			return errors.New("needs a tensor.from_elements, generate or pad, without effects")
 		case op.Is(tensor.FromElements):
-			result = insertElements(b, op)
+			result = tensor.InsertAll(b, op.Result(0).Type(), op.Args())
 		case op.Is(tensor.Generate):
 			result = generate(b, op, tensor.NewEmpty(b, op.Result(0).Type(), op.Args()...))
 		default:
@@ -36,22 +36,9 @@ var _ = define(rewriter{
 	},
 })
 
-func insertElements(b *ir.Builder, op *ir.Op) *ir.Value {
-	t := op.Result(0).Type()
-	result := tensor.NewEmpty(b, t)
-	for i, v := range op.Args() {
-		at, rest := make([]*ir.Value, t.Rank()), int64(i)
-		for dim, n := range slices.Backward(t.Shape()) {
-			at[dim], rest = arith.Idx(b, rest%n), rest/n
-		}
-		result = b.Value(tensor.Insert, t, append([]*ir.Value{v, result}, at...)...)
-	}
-	return result
-}
-
 // generate fills dest with what the body of a tensor.generate or pad gives for each index.
 func generate(b *ir.Builder, op *ir.Op, dest *ir.Value) *ir.Value {
-	return written(build.Elementwise(b, nil, dest, func(b *ir.Builder, _ []*ir.Value) *ir.Value {
+	return shaped.Written(build.Elementwise(b, nil, dest, func(b *ir.Builder, _ []*ir.Value) *ir.Value {
 		return b.CloneBody(op.Body(0), build.Indices(b, dest.Type().Rank())...)[0]
 	}))
 }
@@ -61,13 +48,13 @@ func fillPadding(b *ir.Builder, pad *ir.Op, dest *ir.Value) (*ir.Value, shaped.S
 	low, _ := tensor.Padding(pad)
 	box := shaped.Box(low, linalg.Sizes(b, pad.Arg(0)))
 	if value := uniformPadding(b, pad); value != nil {
-		return written(newFill(b, value, dest)), box
+		return shaped.Written(newFill(b, value, dest)), box
 	}
 	if !slices.ContainsFunc(slices.Collect(pad.Body(0).Ops()), func(op *ir.Op) bool { return !speculatable(op) }) {
 		return generate(b, pad, dest), box
 	}
 	// Such a body may only be right outside the source.
-	return written(build.Elementwise(b, nil, dest, func(b *ir.Builder, _ []*ir.Value) *ir.Value {
+	return shaped.Written(build.Elementwise(b, nil, dest, func(b *ir.Builder, _ []*ir.Value) *ir.Value {
 		at, outside := build.Indices(b, len(low)), arith.Int(b, ir.I1, 0)
 		for dim, index := range at {
 			beyond := arith.Compare(b, arith.UGE, arith.Binary(b, arith.SubI, index, low[dim].Emit(b)), box.Sizes[dim].Emit(b))
@@ -148,7 +135,7 @@ func computeInOutput(op *linalg.Structured, input int) {
 	empty := first.Op.Arg(first.Index)
 	for i, out := range op.Outputs {
 		operand := len(op.Inputs) + i
-		if out.Type() == in.Type() && op.Maps[operand] == op.Maps[input] && overwrites(useOf(op.Op, operand)) && available(out, first.Op) {
+		if out.Type() == in.Type() && op.Maps[operand] == op.Maps[input] && overwrites(useOf(op.Op, operand)) && transform.Available(out, first.Op) {
 			first.Set(out)
 			op.Op.SetArg(operand, in)
 			op.Op.SetArg(input, empty)

@@ -6,7 +6,9 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
@@ -61,12 +63,12 @@ func interchange(op *linalg.Structured, order []int) error {
 	if err := op.CanInterchange(order); err != nil {
 		return fmt.Errorf("cannot interchange the loops: %w", err)
 	}
-	places := inverse(order)
+	places := perm.Inverse(order)
 	for i, m := range op.Maps {
 		op.Maps[i] = m.Compose(ir.Projection(op.Loops(), places...))
 	}
-	op.Iterators = permuted(op.Iterators, order)
-	op.Store()
+	op.Iterators = perm.Pick(op.Iterators, order)
+	op.Generalize()
 	for index := range op.Body().Ops() {
 		if index.Is(linalg.Index) {
 			index.SetAttr("dim", ir.IntAttr(ir.I64, int64(places[index.IntAttr("dim")])))
@@ -118,7 +120,7 @@ func flatten(s *step, op *linalg.Structured) (*ir.Op, error) {
 }
 
 var _ = reforming(rewriter{name: "linalg_copy_to_memref"}, func(s *step, op *linalg.Structured) (*ir.Op, error) {
-	from, to := op.Op.Arg(0), written(op.Op)
+	from, to := op.Op.Arg(0), shaped.Written(op.Op)
 	if op.Op.Name() != "linalg.copy" || !from.Type().IsMemRef() || from.Type().Elem() != to.Type().Elem() || from.Type().Rank() != to.Type().Rank() {
 		return nil, errors.New("needs a linalg.copy between memrefs of one rank and element type")
 	}
@@ -149,9 +151,9 @@ var _ = reforming(rewriter{
 	if name := op.Op.Name(); name != "linalg.matmul" && name != "linalg.batch_matmul" || op.Op.NumResults() == 0 || op.Inputs[side].Type().Rank() < 2 {
 		return nil, errors.New("needs a linalg.matmul or batch_matmul on tensors")
 	}
-	order := transform.UpTo(op.Inputs[side].Type().Rank())
+	order := perm.UpTo(op.Inputs[side].Type().Rank())
 	slices.Reverse(order[len(order)-2:])
 	op.Op.SetArg(int(side), newTranspose(s.b, op.Inputs[side], nil, order).Result(0))
-	op.Maps[side] = ir.Map(op.Loops(), 0, permuted(op.Maps[side].Results, order)...)
+	op.Maps[side] = ir.Map(op.Loops(), 0, perm.Pick(op.Maps[side].Results, order)...)
 	return op.Op.SetAttr("indexing_maps", ir.List(op.Maps...)), nil
 })

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
@@ -41,7 +42,7 @@ var _ = define(rewriter{
 			tile = linalg.NewSlice(s.b, tile, p.box(s.b, ir.Mapping{}), p.shape)
 		}
 		if p.order != nil {
-			tile = newTranspose(s.b, tile, nil, inverse(p.order)).Result(0)
+			tile = newTranspose(s.b, tile, nil, perm.Inverse(p.order)).Result(0)
 		}
 		s.target.ReplaceWith(tile)
 		s.AddOps(0, p.copied)
@@ -73,9 +74,6 @@ func loopsAround(op *ir.Op, n int64) (loops []*ir.Op) {
 	return loops
 }
 
-// inputsOf returns the operands of op, and what its regions use from outside.
-func inputsOf(op *ir.Op) []*ir.Value { return append(op.Args(), op.Captures()...) }
-
 // packing computes a pad ahead of some loops, for all their trips.
 type packing struct {
 	pad, outermost *ir.Op
@@ -98,7 +96,7 @@ func (s *step) packing(loops []*ir.Op) (*packing, error) {
 		if p.order, err = permutation("its transposition", order, len(p.shape)); err != nil {
 			return nil, err
 		}
-		p.shape = permuted(p.shape, p.order)
+		p.shape = perm.Pick(p.shape, p.order)
 	}
 	seen := map[*ir.Value]bool{}
 	for work := slices.Clone(p.pad.Results()); len(work) > 0; work = work[1:] {
@@ -109,7 +107,7 @@ func (s *step) packing(loops []*ir.Op) (*packing, error) {
 		seen[v] = true
 		switch loop := v.Block().Parent(); {
 		case v.Op() != nil && v.Op().Effects() == ir.Pure:
-			work = append(work, inputsOf(v.Op())...)
+			work = append(work, v.Op().Inputs()...)
 		case v.Op() == nil && v.Index() == 0 && v.Type() == ir.Index:
 			work = append(work, loop.Args()[:3]...)
 		default:
@@ -148,7 +146,7 @@ func (p *packing) build() *ir.Value {
 		}
 		sizes = append(sizes, trips)
 	}
-	return p.fill(b, p.loops, linalg.NewEmpty(b, p.pad.Result(0).Type().Elem(), append(sizes, shaped.Statics(p.shape...)...)), m)
+	return p.fill(b, p.loops, tensor.EmptyOf(b, p.pad.Result(0).Type().Elem(), append(sizes, shaped.Statics(p.shape...)...)), m)
 }
 
 func (p *packing) fill(b *ir.Builder, loops []*ir.Op, packed *ir.Value, m ir.Mapping) *ir.Value {
@@ -172,7 +170,7 @@ func (p *packing) fill(b *ir.Builder, loops []*ir.Op, packed *ir.Value, m ir.Map
 // copy computes v anew, with all in the loops that it needs.
 func (p *packing) copy(b *ir.Builder, v *ir.Value, m ir.Mapping) *ir.Value {
 	if m[v] == nil && v.DefinedIn(p.outermost) {
-		for _, input := range inputsOf(v.Op()) {
+		for _, input := range v.Op().Inputs() {
 			p.copy(b, input, m)
 		}
 		b.Clone(v.Op(), m)

@@ -37,14 +37,14 @@ var _ = define(rewriter{
 			s.AddOps(0, s.target)
 			return nil
 		}
-		larger := linalg.NewEmpty(s.b, s.target.Result(0).Type().Elem(), bounds)
+		larger := tensor.EmptyOf(s.b, s.target.Result(0).Type().Elem(), bounds)
 		if s.target.Is(tensor.Pad) {
 			value := uniformPadding(s.b, s.target)
 			if value == nil {
 				return errors.New("needs a pad with one padding value")
 			}
 			unknown := slices.Repeat([]int64{ir.Dynamic}, len(low))
-			larger = linalg.NewPad(s.b, s.target.Arg(0), low, bounds, unknown, func(*ir.Builder, []*ir.Value) *ir.Value { return value }).Result(0)
+			larger = tensor.NewPad(s.b, s.target.Arg(0), low, bounds, unknown, func(*ir.Builder, []*ir.Value) *ir.Value { return value }).Result(0)
 		}
 		part := corner(s.b, larger, sizes)
 		s.target.ReplaceWith(part)

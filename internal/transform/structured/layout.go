@@ -3,9 +3,10 @@ package structured
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
-	"github.com/spvgen/spvgen/internal/transform"
+	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -36,13 +37,13 @@ func (l layout) reordered(order []int) (layout, bool) {
 			return l, false
 		}
 	}
-	return layout{permuted(l.outer, order[:rank]), permuted(l.inner, inner), permuted(l.tiles, inner)}, true
+	return layout{perm.Pick(l.outer, order[:rank]), perm.Pick(l.inner, inner), perm.Pick(l.tiles, inner)}, true
 }
 
 // stripMined returns the order of the packed dimensions in which each tile follows its count, and the groups that make the plain ones of those.
 func (l layout) stripMined() (order []int, groups [][]int) {
 	lengths := make([]int, len(l.outer))
-	for dim, at := range inverse(l.outer) {
+	for dim, at := range perm.Inverse(l.outer) {
 		order, lengths[dim] = append(order, at), 1
 		if i := slices.Index(l.inner, dim); i >= 0 {
 			order, lengths[dim] = append(order, len(l.outer)+i), 2
@@ -55,9 +56,9 @@ func (l layout) set(op *ir.Op, groups ...[]*ir.Value) *ir.Op {
 	static, dynamic := shaped.Split(l.tiles)
 	op.SetGroups(append(groups, dynamic)...)
 	if !slices.IsSorted(l.outer) {
-		op.SetAttr("outer_dims_perm", ir.Array(ir.I64, int64s(l.outer)...))
+		op.SetAttr("outer_dims_perm", ir.Array(ir.I64, perm.Int64s(l.outer)...))
 	}
-	return op.SetAttr("inner_dims_pos", ir.Array(ir.I64, int64s(l.inner)...)).SetAttr("static_inner_tiles", ir.Array(ir.I64, static...))
+	return op.SetAttr("inner_dims_pos", ir.Array(ir.I64, perm.Int64s(l.inner)...)).SetAttr("static_inner_tiles", ir.Array(ir.I64, static...))
 }
 
 // pack packs v into dest, or into a new tensor if that is nil. padding has one value or none.
@@ -67,7 +68,7 @@ func (l layout) pack(b *ir.Builder, v, dest *ir.Value, padding []*ir.Value) *ir.
 		for i, dim := range l.inner {
 			sizes[dim] = linalg.CeilDiv(b, sizes[dim], l.tiles[i])
 		}
-		dest = linalg.NewEmpty(b, v.Type().Elem(), append(permuted(sizes, l.outer), l.tiles...))
+		dest = tensor.EmptyOf(b, v.Type().Elem(), append(perm.Pick(sizes, l.outer), l.tiles...))
 	}
 	return l.set(b.New(linalg.Pack, []*ir.Type{dest.Type()}), []*ir.Value{v}, []*ir.Value{dest}, padding)
 }
@@ -87,5 +88,5 @@ func paddingOf(b *ir.Builder, pack *ir.Op) *ir.Value {
 // oneTile reports whether packed is known to be one tile that has all dimensions in their order, so that packing only pads.
 func (l layout) oneTile(packed *ir.Type) bool {
 	rank := len(l.outer)
-	return packed.IsStatic() && slices.Equal(l.inner, transform.UpTo(rank)) && !slices.ContainsFunc(packed.Shape()[:rank], func(n int64) bool { return n != 1 })
+	return packed.IsStatic() && slices.Equal(l.inner, perm.UpTo(rank)) && !slices.ContainsFunc(packed.Shape()[:rank], func(n int64) bool { return n != 1 })
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/internal/transform"
@@ -28,13 +29,13 @@ var _ = define(rewriter{
 func lowerPack(b *ir.Builder, op *ir.Op, slicing bool) []*ir.Op {
 	l, dest := layoutOf(op), op.Arg(1)
 	order, groups := l.stripMined()
-	sizes := permuted(knownSizes(b, dest), order)
+	sizes := perm.Pick(knownSizes(b, dest), order)
 	var padded []shaped.Mixed
 	for dim, group := range groups {
 		if size := linalg.Size(b, op.Arg(0), dim); len(group) == 1 && size.Value == nil {
 			sizes[group[0]] = size
 		}
-		padded = append(padded, product(b, permuted(sizes, group)...))
+		padded = append(padded, product(b, perm.Pick(sizes, group)...))
 	}
 	pad := padUpTo(b, op.Arg(0), padded, paddingOf(b, op))
 	if slicing && l.oneTile(dest.Type()) {
@@ -42,7 +43,7 @@ func lowerPack(b *ir.Builder, op *ir.Op, slicing bool) []*ir.Op {
 		return []*ir.Op{pad}
 	}
 	expanded := expand(b, pad.Result(0), groups, sizes)
-	transpose := newTranspose(b, expanded, dest, inverse(order))
+	transpose := newTranspose(b, expanded, dest, perm.Inverse(order))
 	op.ReplaceWith(transpose.Results()...)
 	return []*ir.Op{pad, expanded.Op(), transpose}
 }

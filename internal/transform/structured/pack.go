@@ -6,9 +6,10 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
-	"github.com/spvgen/spvgen/internal/transform"
+	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -36,14 +37,14 @@ var _ = define(rewriter{
 
 // pack replaces op by a generic on packed operands. Each loop that has a size counts tiles, and a new one at the end runs inside those.
 func pack(b *ir.Builder, op *linalg.Structured, sizes []shaped.Mixed) (*ir.Op, error) {
-	cut := slices.DeleteFunc(transform.UpTo(op.Loops()), func(loop int) bool { return sizes[loop].Static == 0 })
+	cut := slices.DeleteFunc(perm.UpTo(op.Loops()), func(loop int) bool { return sizes[loop].Static == 0 })
 	for _, loop := range cut {
 		if i := slices.IndexFunc(op.Maps, func(m *ir.AffineMap) bool { return inSum(m, loop) }); i >= 0 {
 			return nil, fmt.Errorf("cannot pack loop %d, which is part of a longer subscript in %v", loop, op.Maps[i])
 		}
 	}
 	// The points inside the tiles come last.
-	if err := op.CanInterchange(append(slices.DeleteFunc(transform.UpTo(op.Loops()), func(loop int) bool { return slices.Contains(cut, loop) }), cut...)); err != nil {
+	if err := op.CanInterchange(append(slices.DeleteFunc(perm.UpTo(op.Loops()), func(loop int) bool { return slices.Contains(cut, loop) }), cut...)); err != nil {
 		return nil, fmt.Errorf("cannot pack the op: %w", err)
 	}
 	if err := op.Prepare(cut); err != nil {
@@ -65,7 +66,7 @@ func pack(b *ir.Builder, op *linalg.Structured, sizes []shaped.Mixed) (*ir.Op, e
 	n := op.Loops()
 	operands, maps, layouts := op.Operands(), slices.Clone(op.Maps), make([]layout, len(op.Maps))
 	for i, m := range op.Maps {
-		l, subscripts, partial := layout{outer: transform.UpTo(len(m.Results))}, slices.Clone(m.Results), false
+		l, subscripts, partial := layout{outer: perm.UpTo(len(m.Results))}, slices.Clone(m.Results), false
 		for j, loop := range cut {
 			for _, dim := range bareDims(m, loop) {
 				l.inner, l.tiles, subscripts = append(l.inner, dim), append(l.tiles, sizes[loop]), append(subscripts, ir.Dim(n+j))
@@ -80,7 +81,7 @@ func pack(b *ir.Builder, op *linalg.Structured, sizes []shaped.Mixed) (*ir.Op, e
 			operands[i] = l.pack(b, operands[i], nil, padding).Result(0)
 		}
 	}
-	like := withOperands(op, operands, maps, slices.Concat(op.Iterators, permuted(op.Iterators, cut)))
+	like := withOperands(op, operands, maps, slices.Concat(op.Iterators, perm.Pick(op.Iterators, cut)))
 	packed := inherit(op.OverIndices(b, like, func(b *ir.Builder, loop int) *ir.Value {
 		index := linalg.NewIndex(b, loop)
 		if j := slices.Index(cut, loop); j >= 0 {
@@ -135,7 +136,7 @@ func (s *step) packGreedily() error {
 		return err
 	}
 	inner, _ := permutation("", s.list("matmul_inner_dims_order"), 3)
-	order := append(slices.DeleteFunc(transform.UpTo(op.Loops()), func(loop int) bool { return slices.Contains(mnk, loop) }), permuted(mnk, inverse(inner))...)
+	order := append(slices.DeleteFunc(perm.UpTo(op.Loops()), func(loop int) bool { return slices.Contains(mnk, loop) }), perm.Pick(mnk, perm.Inverse(inner))...)
 	sizes := make([]shaped.Mixed, op.Loops())
 	for i, loop := range mnk {
 		if sizes[loop] = given[i]; entry(s.list("matmul_padded_sizes_next_multiple_of"), i) != 0 {
@@ -145,7 +146,7 @@ func (s *step) packGreedily() error {
 	if err := interchange(op, order); err != nil {
 		return err
 	}
-	packed, err := pack(s.b, op, permuted(sizes, order))
+	packed, err := pack(s.b, op, perm.Pick(sizes, order))
 	s.AddOps(0, packed)
 	return err
 }
@@ -214,10 +215,10 @@ func (s *step) packTranspose() error {
 	}
 	b := ir.Before(packOp)
 	l, _ := old.reordered(order)
-	dest := linalg.NewEmpty(b, packOp.Arg(0).Type().Elem(), permuted(linalg.Sizes(b, packOp.Arg(1)), order))
+	dest := tensor.EmptyOf(b, packOp.Arg(0).Type().Elem(), perm.Pick(linalg.Sizes(b, packOp.Arg(1)), order))
 	repacked := l.pack(b, packOp.Arg(0), dest, packOp.Group("padding_value"))
-	op.Maps[operand] = ir.Map(op.Loops(), 0, permuted(op.Maps[operand].Results, order)...)
-	op.Store()
+	op.Maps[operand] = ir.Map(op.Loops(), 0, perm.Pick(op.Maps[operand].Results, order)...)
+	op.Generalize()
 	packOp.ReplaceWith(repacked.Results()...)
 	s.AddOps(0, op.Op)
 	s.AddOps(1, repacked)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/bufferization"
 	"github.com/spvgen/spvgen/internal/dialect/cplx"
@@ -134,7 +135,7 @@ func (s *step) pad(op *linalg.Structured, ranges []*shaped.Mixed, copyBack strin
 	for _, arg := range op.Body().Args() {
 		kept = append(kept, slices.Index(args, arg))
 	}
-	fills = permuted(fills, kept)
+	fills = perm.Pick(fills, kept)
 	confine(op, ends, fills)
 	operands := op.Operands()
 	for i, v := range operands {

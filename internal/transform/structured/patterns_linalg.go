@@ -3,6 +3,7 @@ package structured
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
@@ -57,7 +58,7 @@ func eraseInput(_ *ir.Builder, generic *ir.Op) bool {
 			}
 		}
 		others := slices.Delete(slices.Clone(op.Maps), i, i+1)
-		needed := slices.ContainsFunc(transform.UpTo(op.Loops()), func(loop int) bool {
+		needed := slices.ContainsFunc(perm.UpTo(op.Loops()), func(loop int) bool {
 			return !slices.ContainsFunc(others, func(m *ir.AffineMap) bool { return bareDims(m, loop) != nil })
 		})
 		if !op.Reads(i) && !needed && len(others) > 0 {
@@ -73,7 +74,7 @@ func addIntoDest(b *ir.Builder, add *ir.Op) bool {
 	for i := 0; i < 2 && add.NumResults() > 0; i++ {
 		sum, other := add.Arg(i), add.Arg(1-i)
 		op, ok := linalg.AsStructured(sum.Op())
-		if !ok || op.Kind() != linalg.KindContraction || sum.OnlyUse() == nil || other.Type() != sum.Type() || !available(other, op.Op) || !isZero(op.Outputs[0]) {
+		if !ok || op.Kind() != linalg.KindContraction || sum.OnlyUse() == nil || other.Type() != sum.Type() || !transform.Available(other, op.Op) || !isZero(op.Outputs[0]) {
 			continue
 		}
 		op.Op.SetArg(len(op.Inputs), other)

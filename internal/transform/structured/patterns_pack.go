@@ -3,6 +3,8 @@ package structured
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/perm"
+	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
@@ -37,7 +39,7 @@ func transposition(op *ir.Op) (*ir.Value, []int) {
 
 // renamed returns the layout of a tensor whose dimension names[d] is dimension d of the one that l packs.
 func (l layout) renamed(names []int) layout {
-	return layout{permuted(names, l.outer), permuted(names, l.inner), l.tiles}
+	return layout{perm.Pick(names, l.outer), perm.Pick(names, l.inner), l.tiles}
 }
 
 // holds reports whether the tiles of packed are just enough for plain.
@@ -57,7 +59,7 @@ func (l layout) holds(plain, packed *ir.Type) bool {
 func foldIntoPack(b *ir.Builder, op *ir.Op) bool {
 	l, padding := layoutOf(op), op.Group("padding_value")
 	if source, order := transposition(op.Arg(0).Op()); source != nil {
-		source = linalg.CastTo(b, source, source.Type().WithShape(permuted(op.Arg(0).Type().Shape(), inverse(order))...))
+		source = shaped.CastTo(b, source, source.Type().WithShape(perm.Pick(op.Arg(0).Type().Shape(), perm.Inverse(order))...))
 		op.ReplaceWith(l.renamed(order).pack(b, source, op.Arg(1), padding).Results()...)
 		return true
 	}
@@ -79,9 +81,9 @@ func foldIntoUnpack(b *ir.Builder, op *ir.Op) bool {
 	if source == nil {
 		return false
 	}
-	l, ok := layoutOf(op).reordered(inverse(order))
+	l, ok := layoutOf(op).reordered(perm.Inverse(order))
 	if ok {
-		source = linalg.CastTo(b, source, source.Type().WithShape(permuted(op.Arg(0).Type().Shape(), inverse(order))...))
+		source = shaped.CastTo(b, source, source.Type().WithShape(perm.Pick(op.Arg(0).Type().Shape(), perm.Inverse(order))...))
 		op.ReplaceWith(l.unpack(b, source, op.Arg(1)).Results()...)
 	}
 	return ok
@@ -93,7 +95,7 @@ func sliceOfUnpack(b *ir.Builder, slice *ir.Op) bool {
 	if unpack == nil || !plain || !allAre(box.Offsets, 0) || !layoutOf(unpack).holds(slice.Result(0).Type(), unpack.Arg(0).Type()) {
 		return false
 	}
-	slice.ReplaceWith(layoutOf(unpack).unpack(b, unpack.Arg(0), linalg.NewEmpty(b, unpack.Arg(0).Type().Elem(), box.Sizes)).Results()...)
+	slice.ReplaceWith(layoutOf(unpack).unpack(b, unpack.Arg(0), tensor.EmptyOf(b, unpack.Arg(0).Type().Elem(), box.Sizes)).Results()...)
 	return true
 }
 
@@ -104,10 +106,10 @@ func transposeOfPacking(b *ir.Builder, op *ir.Op) bool {
 	}
 	packing := source.Op()
 	dest := func() *ir.Value {
-		return linalg.CastTo(b, op.Arg(1), source.Type().WithShape(permuted(source.Type().Shape(), order)...))
+		return shaped.CastTo(b, op.Arg(1), source.Type().WithShape(perm.Pick(source.Type().Shape(), order)...))
 	}
 	if packing.Is(linalg.Unpack) {
-		replace(b, op, layoutOf(packing).renamed(inverse(order)).unpack(b, packing.Arg(0), dest()).Result(0))
+		replace(b, op, layoutOf(packing).renamed(perm.Inverse(order)).unpack(b, packing.Arg(0), dest()).Result(0))
 		return true
 	}
 	l, ok := layoutOf(packing).reordered(order)

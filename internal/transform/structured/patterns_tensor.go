@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
@@ -72,12 +73,12 @@ func ofEmpty(set *ir.Op) pattern {
 			sizes, _ = concatenated(b, op)
 		case tensor.CollapseShape:
 			for _, group := range shaped.Groups(op) {
-				sizes = append(sizes, product(b, permuted(linalg.Sizes(b, op.Arg(0)), group)...))
+				sizes = append(sizes, product(b, perm.Pick(linalg.Sizes(b, op.Arg(0)), group)...))
 			}
 		default:
 			sizes = linalg.Sizes(b, op.Result(0))
 		}
-		replace(b, op, linalg.NewEmpty(b, op.Result(0).Type().Elem(), sizes))
+		replace(b, op, tensor.EmptyOf(b, op.Result(0).Type().Elem(), sizes))
 		return true
 	}
 }
@@ -95,7 +96,7 @@ func concatenated(b *ir.Builder, op *ir.Op) (sizes, starts []shaped.Mixed) {
 
 func decomposeConcat(b *ir.Builder, op *ir.Op) bool {
 	sizes, starts := concatenated(b, op)
-	result := linalg.NewEmpty(b, op.Result(0).Type().Elem(), sizes)
+	result := tensor.EmptyOf(b, op.Result(0).Type().Elem(), sizes)
 	for i, part := range op.Args() {
 		box := shaped.Box(nil, linalg.Sizes(b, part))
 		box.Offsets[op.IntAttr("dim")] = starts[i]

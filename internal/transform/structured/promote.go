@@ -66,8 +66,6 @@ func (s *step) promote() error {
 	return nil
 }
 
-var workgroup = ir.DialectAttr{Name: "gpu.address_space", Body: "workgroup"}
-
 func (s *step) staging() (linalg.Staging, error) {
 	how := linalg.Staging{Alloca: s.flag("use_alloca"), Space: s.Op.Attr("memory_space"), Alignment: s.Op.Attr("alignment"), Limit: linalg.Unbounded - 1,
 		Copy: func(b *ir.Builder, from, to *ir.Value) { newCopy(b, from, to) }}
@@ -82,9 +80,9 @@ func (s *step) staging() (linalg.Staging, error) {
 		if len(mapping) > 1 || space.Name != "gpu.memory_space" || space.Body != "workgroup" && space.Body != "private" {
 			return how, errors.New("needs #gpu.memory_space<workgroup> or <private> as its mapping")
 		}
-		how.Space, how.Alloca = ir.DialectAttr{Name: workgroup.Name, Body: space.Body}, space.Body == "private"
+		how.Space, how.Alloca = ir.DialectAttr{Name: "gpu.address_space", Body: space.Body}, space.Body == "private"
 		how.Copy = func(b *ir.Builder, from, to *ir.Value) {
-			synchronized := how.Space == workgroup && s.target.Enclosing(gpu.Launch) != nil
+			synchronized := how.Space == gpu.WorkgroupSpace && s.target.Enclosing(gpu.Launch) != nil
 			if synchronized {
 				b.New(gpu.Barrier, nil)
 			}
@@ -93,7 +91,7 @@ func (s *step) staging() (linalg.Staging, error) {
 			}
 		}
 	}
-	for loop := s.target.Enclosing(scf.Forall); loop != nil && how.Space == workgroup; loop = loop.Enclosing(scf.Forall) {
+	for loop := s.target.Enclosing(scf.Forall); loop != nil && how.Space == gpu.WorkgroupSpace; loop = loop.Enclosing(scf.Forall) {
 		if m := loop.Attr("mapping"); m != nil && !strings.Contains(m.String(), "gpu.block") {
 			return how, errors.New("cannot give the tile of one thread a buffer that the workgroup shares")
 		}

@@ -6,10 +6,11 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
-	"github.com/spvgen/spvgen/internal/transform"
+	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -78,7 +79,7 @@ func (s *step) tileReduction(def *ir.OpDef) error {
 	if n := s.Op.NumResults(); n != 4 && n != 2*len(op.Outputs)+2 {
 		return fmt.Errorf("needs %d results for an op with %d outputs", 2*len(op.Outputs)+2, len(op.Outputs))
 	}
-	p, nest := &partial{Structured: op}, linalg.Nest{Def: def, Cuts: cutsOf(transform.UpTo(op.Loops()), shaped.Statics(sizes...), shaped.Statics(counts...))}
+	p, nest := &partial{Structured: op}, linalg.Nest{Def: def, Cuts: cutsOf(perm.UpTo(op.Loops()), shaped.Statics(sizes...), shaped.Statics(counts...))}
 	if err := p.choose(nest, s.list("reduction_dims")); err != nil {
 		return err
 	}
@@ -97,7 +98,7 @@ func (s *step) tileReduction(def *ir.OpDef) error {
 				sizes = append(sizes, c.Count)
 			}
 		}
-		fills = append(fills, newIdentity(s.b, op, i, linalg.NewEmpty(s.b, out.Type().Elem(), sizes)))
+		fills = append(fills, newIdentity(s.b, op, i, tensor.EmptyOf(s.b, out.Type().Elem(), sizes)))
 		dests = append(dests, fills[i].Result(0))
 	}
 	var inner *ir.Op
@@ -112,7 +113,7 @@ func (s *step) tileReduction(def *ir.OpDef) error {
 	})
 	s.mapLoops(tiled)
 	for i, out := range op.Outputs {
-		dims := int64s(transform.UpTo(dests[i].Type().Rank())[out.Type().Rank():])
+		dims := perm.Int64s(perm.UpTo(dests[i].Type().Rank())[out.Type().Rank():])
 		merges = append(merges, linalg.NewReduce(s.b, tiled.Results[i], out, dims, func(b *ir.Builder, x, sum *ir.Value) *ir.Value { return combine(b, op, i, x, sum) }))
 		results = append(results, merges[i].Result(0))
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
@@ -75,7 +76,7 @@ func sliceOfExpand(b *ir.Builder, slice *ir.Op) *ir.Op {
 		for _, dim := range group {
 			offset = linear.Mul(b, offset, linalg.Expr(whole[dim])).Add(linalg.Expr(box.Offsets[dim]))
 		}
-		offsets, sizes = append(offsets, mixed(b, offset)), append(sizes, product(b, permuted(box.Sizes, group)...))
+		offsets, sizes = append(offsets, mixed(b, offset)), append(sizes, product(b, perm.Pick(box.Sizes, group)...))
 	}
 	part := linalg.NewSlice(b, reshape.Arg(0), shaped.Box(offsets, sizes), shapeOf(sizes))
 	slice.ReplaceWith(expand(b, part, groups, box.Sizes))
@@ -91,7 +92,7 @@ func sliceOfCollapse(b *ir.Builder, slice *ir.Op) *ir.Op {
 	source, groups := reshape.Arg(0), shaped.Groups(reshape)
 	var offsets, sizes []shaped.Mixed
 	for dim, group := range groups {
-		whole := permuted(linalg.Sizes(b, source), group)
+		whole := perm.Pick(linalg.Sizes(b, source), group)
 		if linalg.SameSize(box.Sizes[dim], slice.Arg(0), dim) {
 			offsets, sizes = append(offsets, make([]shaped.Mixed, len(group))...), append(sizes, whole...)
 			continue
@@ -151,7 +152,7 @@ func sliceOfWholeInsert(b *ir.Builder, slice *ir.Op) bool {
 		return false
 	}
 	box, kept := shaped.SliceOf(slice), shaped.SliceOf(insert).Kept(insert.Arg(0).Type().Shape())
-	return reslice(b, slice, insert.Arg(0), shaped.Slice{Offsets: permuted(box.Offsets, kept), Sizes: permuted(box.Sizes, kept), Strides: permuted(box.Strides, kept)}) != nil
+	return reslice(b, slice, insert.Arg(0), shaped.Slice{Offsets: perm.Pick(box.Offsets, kept), Sizes: perm.Pick(box.Sizes, kept), Strides: perm.Pick(box.Strides, kept)}) != nil
 }
 
 // onlyUnitDims reports whether a reshape only adds or drops dimensions of size 1.

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/dialect/bufferization"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
-	"github.com/spvgen/spvgen/internal/transform"
+	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -59,10 +60,10 @@ func (s *step) splitReduction() error {
 	}
 	if scaling {
 		// No subscript is one of the halves alone, so an empty tensor gives them their ranges.
-		like.Inputs = append(like.Inputs, linalg.NewEmpty(s.b, ir.I1, shaped.Statics(sizes...)))
+		like.Inputs = append(like.Inputs, tensor.EmptyOf(s.b, ir.I1, shaped.Statics(sizes...)))
 		like.Maps = append(like.Maps, ir.Map(like.Loops(), 0, halves...))
 	}
-	empty := linalg.NewEmpty(s.b, out.Type().Elem(), slices.Insert(linalg.Sizes(s.b, out), at, shaped.Static(sizes[parallel])))
+	empty := tensor.EmptyOf(s.b, out.Type().Elem(), slices.Insert(linalg.Sizes(s.b, out), at, shaped.Static(sizes[parallel])))
 	if s.flag("use_alloc") {
 		empty = s.b.NewGrouped(bufferization.AllocTensor, []*ir.Type{empty.Type()}, empty.Op().Args(), nil, nil).Result(0)
 	}
@@ -72,7 +73,7 @@ func (s *step) splitReduction() error {
 
 	rank := empty.Type().Rank()
 	its := slices.Insert(make([]linalg.Iterator, rank-1), at, linalg.Reduction)
-	maps := []*ir.AffineMap{ir.IdentityMap(rank), ir.Projection(rank, slices.Delete(transform.UpTo(rank), at, at+1)...)}
+	maps := []*ir.AffineMap{ir.IdentityMap(rank), ir.Projection(rank, slices.Delete(perm.UpTo(rank), at, at+1)...)}
 	merge := linalg.NewGeneric(s.b, split.Results(), op.Outputs, maps, its, func(b *ir.Builder, args []*ir.Value) []*ir.Value {
 		return []*ir.Value{combine(b, op, 0, args[0], args[1])}
 	})

@@ -248,19 +248,9 @@ func (s *step) entries(handle *ir.Value, turn int) (sizes []shaped.Mixed, err er
 		if isNegative(m) || m.Static > linear.MaxSize {
 			return nil, fmt.Errorf("needs sizes from 0 to %d", linear.MaxSize)
 		}
-		if m.Value != nil && !available(m.Value, s.target) {
+		if m.Value != nil && !transform.Available(m.Value, s.target) {
 			return nil, errors.New("needs sizes that are computed before the op")
 		}
 	}
 	return sizes, nil
-}
-
-// available reports whether user may take v as an operand.
-func available(v *ir.Value, user *ir.Op) bool {
-	for user.Block() != v.Block() {
-		if user = user.Parent(); user == nil || user.Has(ir.Isolated) {
-			return false
-		}
-	}
-	return v.Op() == nil || v.Op().Before(user)
 }

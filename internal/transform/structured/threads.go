@@ -21,7 +21,7 @@ var _ = define(rewriter{
 		if s.target.Name() != "linalg.copy" && !s.target.Is(tensor.Pad) {
 			return errors.New("needs a linalg.copy or a tensor.pad")
 		}
-		t, lanes := written(s.target).Type(), s.Op.IntAttr("total_num_threads")
+		t, lanes := shaped.Written(s.target).Type(), s.Op.IntAttr("total_num_threads")
 		if !t.IsStatic() || t.Rank() < 1 || t.Rank() > 3 || t.NumElements() == 0 || !t.Elem().IsScalar() || lanes < 1 {
 			return fmt.Errorf("needs threads, and a static shape of rank 1 to 3, not %v", t)
 		}

@@ -94,12 +94,7 @@ func once(b *ir.Builder, t linalg.Tileable, c linalg.Cut) bool {
 	return c.Count.Static == 1 || c.Size.Static > 0 && linalg.Bounds(t.Range(b, c.Loop)).Hi <= c.Size.Static
 }
 
-func (s *step) mapping() []ir.Attr {
-	if list, ok := s.Op.Attr("mapping").(*ir.ListAttr); ok {
-		return list.Elems
-	}
-	return nil
-}
+func (s *step) mapping() []ir.Attr { return ir.Elems(s.Op.Attr("mapping")) }
 
 func (s *step) prepare(t linalg.Tileable, nest linalg.Nest) error {
 	if n := len(s.mapping()); n > 0 && n != len(nest.Cuts) && len(nest.Cuts) > 0 {

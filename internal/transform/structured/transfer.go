@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
-	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/internal/transform/vectors"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -39,7 +39,9 @@ func fit(b *ir.Builder, sizes []shaped.Mixed, shape []int64) (lanes, error) {
 	return lanes{shape, sizes}, nil
 }
 
-func (l lanes) only(dims []int) lanes { return lanes{permuted(l.shape, dims), permuted(l.sizes, dims)} }
+func (l lanes) only(dims []int) lanes {
+	return lanes{perm.Pick(l.shape, dims), perm.Pick(l.sizes, dims)}
+}
 
 func (l lanes) full() bool { return slices.Equal(l.shape, shapeOf(l.sizes)) }
 
@@ -63,11 +65,7 @@ func emitAll(b *ir.Builder, list []shaped.Mixed) []*ir.Value {
 // masked restricts op, which was just built, to the lanes in use. It returns the one result, or nil.
 func (l lanes) masked(op *ir.Op) *ir.Value {
 	if !l.full() {
-		b := ir.Before(op)
-		mask := b.New(vector.Mask, ir.TypesOf(op.Results()), l.mask(b))
-		inner := ir.AtEnd(mask.AddRegion().AddBlock(), op.Loc)
-		inner.New(vector.Yield, nil, inner.Insert(op).Results()...)
-		op = mask
+		op = vector.NewMask(op, l.mask(ir.Before(op)))
 	}
 	return entry(op.Results(), 0)
 }
@@ -95,9 +93,9 @@ func (l lanes) write(b *ir.Builder, value, base *ir.Value, at []shaped.Mixed, di
 
 // readAll and writeAll transfer a whole array.
 func (l lanes) readAll(b *ir.Builder, base, padding *ir.Value) *ir.Value {
-	return l.read(b, base, make([]shaped.Mixed, len(l.shape)), transform.UpTo(len(l.shape)), padding)
+	return l.read(b, base, make([]shaped.Mixed, len(l.shape)), perm.UpTo(len(l.shape)), padding)
 }
 
 func (l lanes) writeAll(b *ir.Builder, value, base *ir.Value) *ir.Value {
-	return l.write(b, value, base, make([]shaped.Mixed, len(l.shape)), transform.UpTo(len(l.shape)))
+	return l.write(b, value, base, make([]shaped.Mixed, len(l.shape)), perm.UpTo(len(l.shape)))
 }

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
-	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/internal/transform/cleanup"
 	"github.com/spvgen/spvgen/internal/transform/vectors"
 	"github.com/spvgen/spvgen/ir"
@@ -85,7 +85,7 @@ func suitsVectors(op *linalg.Structured, lookUps bool) bool {
 		return true
 	}
 	return !keepsOrder(op) && !slices.ContainsFunc(op.Maps, func(m *ir.AffineMap) bool {
-		return slices.ContainsFunc(transform.UpTo(op.Loops()), func(loop int) bool { return inSum(m, loop) || len(bareDims(m, loop)) > 1 })
+		return slices.ContainsFunc(perm.UpTo(op.Loops()), func(loop int) bool { return inSum(m, loop) || len(bareDims(m, loop)) > 1 })
 	})
 }
 
@@ -134,7 +134,7 @@ func vectorizePad(b *ir.Builder, op *ir.Op, shape []int64) (*ir.Value, error) {
 	source := in.readAll(b, op.Arg(0), padding)
 	if low, _ := tensor.Padding(op); !allAre(low, 0) {
 		dest = out.writeAll(b, b.Value(vector.Broadcast, source.Type(), padding), dest)
-		return in.write(b, source, dest, low, transform.UpTo(len(low))), nil
+		return in.write(b, source, dest, low, perm.UpTo(len(low))), nil
 	}
 	return out.writeAll(b, source, dest), nil
 }
@@ -160,16 +160,11 @@ func packedLanes(b *ir.Builder, op *ir.Op, packed, plain *ir.Value, shape []int6
 	if tiled, err = fit(b, sizes, shape); err != nil {
 		return tiled, flat, err
 	}
-	if rank := plain.Type().Rank(); !tiled.only(transform.UpTo(len(sizes))[rank:]).full() {
+	if rank := plain.Type().Rank(); !tiled.only(perm.UpTo(len(sizes))[rank:]).full() {
 		return tiled, flat, errors.New("its inner tiles do not fill their vectors")
 	}
 	order, groups := l.stripMined()
-	return tiled, lanes{shaped.Collapsed(permuted(tiled.shape, order), groups), knownSizes(b, plain)}, nil
-}
-
-func transposeVector(b *ir.Builder, v *ir.Value, order []int) *ir.Value {
-	t := v.Type().WithShape(permuted(v.Type().Shape(), order)...)
-	return b.New(vector.Transpose, []*ir.Type{t}, v).SetAttr("permutation", ir.Array(ir.I64, int64s(order)...)).Result(0)
+	return tiled, lanes{shaped.Collapsed(perm.Pick(tiled.shape, order), groups), knownSizes(b, plain)}, nil
 }
 
 func vectorizePack(b *ir.Builder, op *ir.Op, shape []int64) (*ir.Value, error) {
@@ -180,7 +175,7 @@ func vectorizePack(b *ir.Builder, op *ir.Op, shape []int64) (*ir.Value, error) {
 	order, _ := layoutOf(op).stripMined()
 	v := flat.readAll(b, op.Arg(0), paddingOf(b, op))
 	v = b.Value(vector.ShapeCast, tiled.only(order).of(v.Type().Elem()), v)
-	return tiled.writeAll(b, transposeVector(b, v, inverse(order)), op.Arg(1)), nil
+	return tiled.writeAll(b, vector.NewTranspose(b, v, perm.Inverse(order)), op.Arg(1)), nil
 }
 
 func vectorizeUnpack(b *ir.Builder, op *ir.Op, shape []int64) (*ir.Value, error) {
@@ -190,6 +185,6 @@ func vectorizeUnpack(b *ir.Builder, op *ir.Op, shape []int64) (*ir.Value, error)
 	}
 	order, _ := layoutOf(op).stripMined()
 	elem := op.Arg(0).Type().Elem()
-	v := transposeVector(b, tiled.readAll(b, op.Arg(0), arith.Zero(b, elem)), order)
+	v := vector.NewTranspose(b, tiled.readAll(b, op.Arg(0), arith.Zero(b, elem)), order)
 	return flat.writeAll(b, b.Value(vector.ShapeCast, flat.of(elem), v), op.Arg(1)), nil
 }

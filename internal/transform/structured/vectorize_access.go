@@ -177,7 +177,7 @@ func (v *vectorizer) store(value, base *ir.Value, a access, loops []int) *ir.Val
 	case len(loops) > 0:
 		return v.all.only(loops).write(b, v.spread(value, loops), base, at, a.dims(loops))
 	case base.Type().IsTensor():
-		return b.Value(tensor.Insert, base.Type(), append([]*ir.Value{value, base}, emitAll(b, at)...)...)
+		return tensor.NewInsert(b, value, base, emitAll(b, at)...)
 	}
 	memref.NewStore(b, value, base, emitAll(b, at)...)
 	return base

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/dialect/affine"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/cf"
@@ -13,7 +14,6 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
-	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -97,7 +97,7 @@ func (v *vectorizer) plan() (err error) {
 func keepsOrder(op *linalg.Structured) bool {
 	for i, m := range op.Maps[len(op.Inputs):] {
 		combiner, _ := op.Combiner(i)
-		reduced := slices.ContainsFunc(transform.UpTo(op.Loops()), func(loop int) bool { return bareDims(m, loop) == nil })
+		reduced := slices.ContainsFunc(perm.UpTo(op.Loops()), func(loop int) bool { return bareDims(m, loop) == nil })
 		if reduced && vector.KindOf(combiner, op.Outputs[i].Type().Elem()) == "" {
 			return true
 		}
@@ -108,7 +108,7 @@ func keepsOrder(op *linalg.Structured) bool {
 // slides reports whether a subscript of m has loop and another one.
 func slides(m *ir.AffineMap, loop int) bool {
 	return slices.ContainsFunc(m.Results, func(e *ir.AffineExpr) bool {
-		return e.UsesDim(loop) && slices.ContainsFunc(transform.UpTo(m.Dims), func(other int) bool { return other != loop && e.UsesDim(other) })
+		return e.UsesDim(loop) && slices.ContainsFunc(perm.UpTo(m.Dims), func(other int) bool { return other != loop && e.UsesDim(other) })
 	})
 }
 
@@ -185,8 +185,6 @@ func (v *vectorizer) point(sums []*ir.Value) error {
 	return nil
 }
 
-func kindAttr(kind string) ir.Attr { return ir.DialectAttr{Name: "vector.kind", Body: kind} }
-
 func (v *vectorizer) reduce(output int, sum *ir.Value) *ir.Value {
 	var dims []int64
 	for dim, loop := range v.wide {
@@ -196,7 +194,7 @@ func (v *vectorizer) reduce(output int, sum *ir.Value) *ir.Value {
 	}
 	combiner, term := v.Combiner(output)
 	op := v.b.New(vector.MultiDimReduction, []*ir.Type{sum.Type()}, v.spread(v.values.Get(term), v.wide), sum)
-	op.SetAttr("kind", kindAttr(vector.KindOf(combiner, term.Type()))).SetAttr("reduction_dims", ir.Array(ir.I64, dims...))
+	op.SetAttr("kind", vector.KindAttr(vector.KindOf(combiner, term.Type()))).SetAttr("reduction_dims", ir.Array(ir.I64, dims...))
 	return v.all.only(v.wide).masked(op)
 }
 

@@ -28,20 +28,15 @@ func (v *vectorizer) contract(sums []*ir.Value) bool {
 		}
 		casts[i], taken = cast, append(taken, factor)
 	}
-	var its, maps []ir.Attr
 	for _, loop := range v.wide {
 		in, kept := [2]bool{v.Maps[0].UsesDim(loop), v.Maps[1].UsesDim(loop)}, v.Maps[2].UsesDim(loop)
 		if kept && !in[0] && !in[1] || !kept && (!in[0] || !in[1]) {
 			return false
 		}
-		it := linalg.Reduction
-		if kept {
-			it = linalg.Parallel
-		}
-		its = append(its, ir.DialectAttr{Name: "vector.iterator_type", Body: it.String()})
 	}
 	widens := v.mixed && casts[0].Is(arith.ExtF, arith.ExtSI) && casts[1].Is(casts[0].Def) && taken[0].Type() == taken[1].Type()
 	operands := []*ir.Value{nil, nil, sums[0]}
+	var maps []*ir.AffineMap
 	for i := range operands {
 		loops := v.loopsOf(i)
 		if i < 2 {
@@ -54,8 +49,7 @@ func (v *vectorizer) contract(sums []*ir.Value) bool {
 		}
 		maps = append(maps, ir.Projection(len(v.wide), positions(v.wide, loops)...))
 	}
-	op := v.b.New(vector.Contraction, ir.TypesOf(sums), operands...)
-	op.SetAttr("indexing_maps", ir.List(maps...)).SetAttr("iterator_types", ir.List(its...)).SetAttr("kind", kindAttr("add"))
+	op := vector.NewContraction(v.b, "add", operands[0], operands[1], operands[2], maps...)
 	sums[0] = v.all.only(v.wide).masked(op)
 	return true
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
+	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -61,7 +62,7 @@ func winograd(s *step, op *linalg.Structured) (*ir.Op, error) {
 	grown := func(v *ir.Value, sizes []shaped.Mixed) *ir.Value {
 		return resized(v, sizes, func(v *ir.Value) *ir.Value { return padUpTo(b, v, sizes, zero).Result(0) })
 	}
-	empty := func(shape ...int64) *ir.Value { return linalg.NewEmpty(b, elem, shaped.Statics(shape...)) }
+	empty := func(shape ...int64) *ir.Value { return tensor.EmptyOf(b, elem, shaped.Statics(shape...)) }
 	transform := func(def *ir.OpDef, source, dest *ir.Value) *ir.Value {
 		return b.New(def, []*ir.Type{dest.Type()}, source, dest).SetAttr("fmr", ir.IntAttr(ir.I32, s.Op.IntAttr("fmr"))).Result(0)
 	}

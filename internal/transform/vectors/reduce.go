@@ -3,6 +3,7 @@ package vectors
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/core/sum"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
@@ -55,12 +56,12 @@ func contractionOf(op *ir.Op, mask *ir.Value) reduction {
 
 func reductionOf(op *ir.Op, mask *ir.Value) reduction {
 	shape := op.Arg(0).Type().Shape()
-	kept := slices.DeleteFunc(transform.UpTo(len(shape)), func(d int) bool { return slices.Contains(ir.Ints(op.Attr("reduction_dims")), int64(d)) })
-	return reduction{vector.Kind(op), shape, op.Args()[:1], [][]int{transform.UpTo(len(shape))}, kept, op.Arg(1), mask}
+	kept := slices.DeleteFunc(perm.UpTo(len(shape)), func(d int) bool { return slices.Contains(ir.Ints(op.Attr("reduction_dims")), int64(d)) })
+	return reduction{vector.Kind(op), shape, op.Args()[:1], [][]int{perm.UpTo(len(shape))}, kept, op.Arg(1), mask}
 }
 
 func (r reduction) reduced() []int {
-	return slices.DeleteFunc(transform.UpTo(len(r.sizes)), func(loop int) bool { return slices.Contains(r.kept, loop) })
+	return slices.DeleteFunc(perm.UpTo(len(r.sizes)), func(loop int) bool { return slices.Contains(r.kept, loop) })
 }
 
 // lower returns the result, by one vector.reduction for each element if dots is set, and else by one step on the whole
@@ -69,7 +70,7 @@ func (r reduction) lower(b *ir.Builder, dots, outer bool) *ir.Value {
 	reduced, t := r.reduced(), r.acc.Type()
 	// Elements of f16 are summed in f32, which steps in the type of acc would lose.
 	wide := sum.Type(vector.Combiner(r.kind, t.Elem()), t.Elem())
-	if dots = len(reduced) > 0 && (dots || len(r.kept) == 0); count(transform.Pick(r.sizes, map[bool][]int{true: r.kept, false: reduced}[dots])) > maxPieces {
+	if dots = len(reduced) > 0 && (dots || len(r.kept) == 0); count(perm.Pick(r.sizes, map[bool][]int{true: r.kept, false: reduced}[dots])) > maxPieces {
 		return nil
 	}
 	r.factors = slices.Clone(r.factors)
@@ -106,7 +107,7 @@ func (r reduction) arranged(b *ir.Builder, order []int) (factors []*ir.Value, ma
 		factors = append(factors, arrange(b, v, r.loops[i], order, r.sizes))
 	}
 	if r.mask != nil {
-		mask = arrange(b, r.mask, transform.UpTo(len(r.sizes)), order, r.sizes)
+		mask = arrange(b, r.mask, perm.UpTo(len(r.sizes)), order, r.sizes)
 	}
 	return factors, mask
 }
@@ -121,7 +122,7 @@ func product(b *ir.Builder, factors []*ir.Value, at []int64) *ir.Value {
 
 func (r reduction) bySteps(b *ir.Builder, acc *ir.Value) *ir.Value {
 	factors, mask := r.arranged(b, append(r.reduced(), r.kept...))
-	for _, at := range points(transform.Pick(r.sizes, r.reduced())) {
+	for _, at := range points(perm.Pick(r.sizes, r.reduced())) {
 		term := product(b, factors, at)
 		if acc.Type().IsVector() {
 			term = convert(b, vector.Broadcast, term, acc.Type().Shape()...)
@@ -140,7 +141,7 @@ func (r reduction) bySteps(b *ir.Builder, acc *ir.Value) *ir.Value {
 
 func (r reduction) byDots(b *ir.Builder, acc *ir.Value) *ir.Value {
 	factors, mask := r.arranged(b, append(slices.Clone(r.kept), r.reduced()...))
-	length := count(transform.Pick(r.sizes, r.reduced()))
+	length := count(perm.Pick(r.sizes, r.reduced()))
 	return assemble(b, acc.Type(), len(r.kept), func(at []int64) *ir.Value {
 		terms, start := convert(b, vector.ShapeCast, product(b, factors, at), length), acc
 		if acc.Type().IsVector() {
@@ -149,10 +150,8 @@ func (r reduction) byDots(b *ir.Builder, acc *ir.Value) *ir.Value {
 		if mask == nil {
 			return vector.NewReduction(b, r.kind, terms, start)
 		}
-		op := b.New(vector.Mask, []*ir.Type{start.Type()}, convert(b, vector.ShapeCast, extract(b, mask, at...), length))
-		inner := ir.AtEnd(op.AddRegion().AddBlock(), b.Loc)
-		inner.New(vector.Yield, nil, vector.NewReduction(inner, r.kind, terms, start))
-		return op.Result(0)
+		row := convert(b, vector.ShapeCast, extract(b, mask, at...), length)
+		return vector.NewMask(vector.NewReduction(b, r.kind, terms, start).Op(), row).Result(0)
 	})
 }
 
@@ -173,14 +172,12 @@ func (r reduction) byOuterProducts(b *ir.Builder, acc *ir.Value) *ir.Value {
 	for j, i := range []int{rows, 1 - rows} {
 		factors = append(factors, arrange(b, r.factors[i], r.loops[i], append(r.reduced(), r.kept[min(j, len(r.kept)):min(j+1, len(r.kept))]...), r.sizes))
 	}
-	for _, at := range points(transform.Pick(r.sizes, r.reduced())) {
+	for _, at := range points(perm.Pick(r.sizes, r.reduced())) {
 		acc = b.Value(vector.OuterProduct, acc.Type(), extract(b, factors[0], at...), extract(b, factors[1], at...), acc)
-		acc.Op().SetAttr("kind", kindAttr(r.kind))
+		acc.Op().SetAttr("kind", vector.KindAttr(r.kind))
 	}
 	return acc
 }
-
-func kindAttr(kind string) ir.Attr { return ir.DialectAttr{Name: "vector.kind", Body: kind} }
 
 // lowerOuterProduct scales the second operand for each row.
 func lowerOuterProduct(b *ir.Builder, op *ir.Op, mask *ir.Value) *ir.Value {
@@ -225,22 +222,13 @@ func ReductionToContract() []rewrite.Pattern {
 }
 
 func (r reduction) contract(b *ir.Builder) *ir.Value {
-	if r.mask != nil {
-		op := b.New(vector.Mask, []*ir.Type{r.acc.Type()}, r.mask)
-		inner := ir.AtEnd(op.AddRegion().AddBlock(), b.Loc)
-		r.mask = nil
-		inner.New(vector.Yield, nil, r.contract(inner))
-		return op.Result(0)
-	}
-	var iterators []ir.Attr
-	for loop := range r.sizes {
-		kind := map[bool]string{true: "parallel", false: "reduction"}[slices.Contains(r.kept, loop)]
-		iterators = append(iterators, ir.DialectAttr{Name: "vector.iterator_type", Body: kind})
-	}
 	n := len(r.sizes)
-	return b.New(vector.Contraction, []*ir.Type{r.acc.Type()}, r.factors[0], r.factors[1], r.acc).
-		SetAttr("indexing_maps", ir.List(ir.Projection(n, r.loops[0]...), ir.Projection(n, r.loops[1]...), ir.Projection(n, r.kept...))).
-		SetAttr("iterator_types", ir.List(iterators...)).SetAttr("kind", kindAttr(r.kind)).Result(0)
+	op := vector.NewContraction(b, r.kind, r.factors[0], r.factors[1], r.acc,
+		ir.Projection(n, r.loops[0]...), ir.Projection(n, r.loops[1]...), ir.Projection(n, r.kept...))
+	if r.mask != nil {
+		op = vector.NewMask(op, r.mask)
+	}
+	return op.Result(0)
 }
 
 func foldIntoContraction(b *ir.Builder, op *ir.Op, mask *ir.Value) *ir.Value {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
@@ -146,7 +147,7 @@ func boundsAsMask(b *ir.Builder, t transfer) bool {
 
 // leadingUnits and allUnits return the dimensions of a shape that stay without those of size 1. The last stays in any case.
 func leadingUnits(shape []int64) []int {
-	dims := transform.UpTo(len(shape))
+	dims := perm.UpTo(len(shape))
 	for len(dims) > 1 && shape[dims[0]] == 1 {
 		dims = dims[1:]
 	}
@@ -154,7 +155,7 @@ func leadingUnits(shape []int64) []int {
 }
 
 func allUnits(shape []int64) []int {
-	if dims := slices.DeleteFunc(transform.UpTo(len(shape)), func(d int) bool { return shape[d] == 1 }); len(dims) > 0 {
+	if dims := slices.DeleteFunc(perm.UpTo(len(shape)), func(d int) bool { return shape[d] == 1 }); len(dims) > 0 {
 		return dims
 	}
 	return leadingUnits(shape)
@@ -163,7 +164,7 @@ func allUnits(shape []int64) []int {
 func unitPatterns(staying func(shape []int64) []int) []rewrite.Pattern {
 	return append(onElementwise("elementwise-without-units", func(b *ir.Builder, op *ir.Op) bool {
 		shape := op.Result(0).Type().Shape()
-		kept := transform.Pick(shape, staying(shape))
+		kept := perm.Pick(shape, staying(shape))
 		if len(kept) == len(shape) {
 			return false
 		}
@@ -205,10 +206,10 @@ func (t transfer) without(b *ir.Builder, kept []int, base *ir.Value, at []*ir.Va
 // dropBaseUnits transfers through a view of a memref that lacks its dimensions of size 1, or with last, those at its end.
 func (t transfer) dropBaseUnits(b *ir.Builder, last bool) bool {
 	shape := t.base.Type().Shape()
-	stay := slices.DeleteFunc(transform.UpTo(len(shape)), func(d int) bool {
+	stay := slices.DeleteFunc(perm.UpTo(len(shape)), func(d int) bool {
 		return shape[d] == 1 && (!last || !slices.ContainsFunc(shape[d:], func(n int64) bool { return n != 1 }))
 	})
-	kept := slices.DeleteFunc(transform.UpTo(len(t.Dims)), func(i int) bool { return !slices.Contains(stay, t.Dims[i]) })
+	kept := slices.DeleteFunc(perm.UpTo(len(t.Dims)), func(i int) bool { return !slices.Contains(stay, t.Dims[i]) })
 	if _, _, strided := t.base.Type().Strides(); !t.base.Type().IsMemRef() || !strided || !t.isMinor() || len(stay) == len(shape) || len(kept) == 0 {
 		return false
 	}
@@ -219,6 +220,6 @@ func (t transfer) dropBaseUnits(b *ir.Builder, last bool) bool {
 		}
 		dims, t.InBounds[i] = append(dims, slices.Index(stay, d)), t.InBounds[i] || !slices.Contains(kept, i)
 	}
-	view := memref.NewSubView(b, t.base, shaped.Box(nil, shaped.Sizes(b, memref.Dim, t.base)), transform.Pick(shape, stay))
-	return t.without(b, kept, view, transform.Pick(t.at, stay), dims)
+	view := memref.NewSubView(b, t.base, shaped.Box(nil, shaped.Sizes(b, memref.Dim, t.base)), perm.Pick(shape, stay))
+	return t.without(b, kept, view, perm.Pick(t.at, stay), dims)
 }

@@ -3,15 +3,14 @@ package vectors
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
-	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/ir"
-	"github.com/spvgen/spvgen/linalg"
 )
 
 var (
@@ -79,7 +78,7 @@ func (t transfer) emit(b *ir.Builder) []*ir.Value {
 
 // only returns t for some dimensions of its vector. The value that it stores and its mask are left to the caller.
 func (t transfer) only(dims []int) transfer {
-	t.Shape, t.Dims, t.InBounds = transform.Pick(t.Shape, dims), transform.Pick(t.Dims, dims), transform.Pick(t.InBounds, dims)
+	t.Shape, t.Dims, t.InBounds = perm.Pick(t.Shape, dims), perm.Pick(t.Dims, dims), perm.Pick(t.InBounds, dims)
 	return t
 }
 
@@ -111,7 +110,7 @@ func SameElements(read, write *ir.Op) bool {
 	return r.mask == nil && w.mask == nil && !read.Parent().Is(vector.Mask) && !write.Parent().Is(vector.Mask) &&
 		read.Result(0).Type() == w.value.Type() && slices.Equal(r.Dims, w.Dims) &&
 		(!slices.Contains(r.InBounds, false) || !slices.Contains(w.InBounds, false)) &&
-		slices.EqualFunc(r.at, w.at, func(x, y *ir.Value) bool { return x == y || x.Constant() != nil && x.Constant() == y.Constant() })
+		slices.EqualFunc(r.at, w.at, transform.Same)
 }
 
 // UnmaskTransfers returns the pattern that moves the mask of a vector.mask into the transfer that it holds.
@@ -131,12 +130,12 @@ func UnmaskTransfers() []rewrite.Pattern {
 func TransferPermutations() []rewrite.Pattern {
 	return onTransfers("transfer-in-order", func(b *ir.Builder, t transfer) bool {
 		order := t.MaskDims()
-		if slices.Equal(order, transform.UpTo(len(t.Dims))) || len(order) == 0 && t.mask != nil {
+		if slices.Equal(order, perm.UpTo(len(t.Dims))) || len(order) == 0 && t.mask != nil {
 			return false
 		}
 		plain := t.only(order)
 		if t.reads() {
-			t.op.ReplaceWith(arrange(b, plain.emit(b)[0], order, transform.UpTo(len(t.Dims)), t.Shape))
+			t.op.ReplaceWith(arrange(b, plain.emit(b)[0], order, perm.UpTo(len(t.Dims)), t.Shape))
 		} else {
 			plain.value = transpose(b, t.value, order)
 			t.op.ReplaceWith(plain.emit(b)...)
@@ -147,7 +146,7 @@ func TransferPermutations() []rewrite.Pattern {
 
 // isMinor reports whether the vector runs along the last dimensions of the base, in their order.
 func (t transfer) isMinor() bool {
-	return slices.Equal(t.Dims, transform.UpTo(len(t.at))[max(len(t.at)-len(t.Dims), 0):])
+	return slices.Equal(t.Dims, perm.UpTo(len(t.at))[max(len(t.at)-len(t.Dims), 0):])
 }
 
 // toAccess makes a vector.load or store, or a masked one.
@@ -177,7 +176,7 @@ func (t transfer) byRows(b *ir.Builder, unroll bool) bool {
 	if unroll && rows > maxPieces || t.mask != nil && (len(t.MaskDims()) < 2 || d != vector.Repeated && t.MaskDims()[0] != 0) {
 		return false
 	}
-	rest := t.only(transform.UpTo(len(t.Dims))[1:])
+	rest := t.only(perm.UpTo(len(t.Dims))[1:])
 	step := func(b *ir.Builder, i *ir.Value, carried []*ir.Value) []*ir.Value {
 		one := rest
 		move := func(b *ir.Builder) []*ir.Value {
@@ -233,59 +232,4 @@ func withRow(b *ir.Builder, v, i, row *ir.Value) *ir.Value {
 		v.Op().AddArgs(i)
 	}
 	return v
-}
-
-func splitPatterns(strategy string) []rewrite.Pattern {
-	return onTransfers("split-transfer", func(b *ir.Builder, t transfer) bool {
-		if strategy == "none" || !slices.Contains(t.InBounds, false) || !t.isMinor() || t.op.Parent().Is(scf.If) {
-			return false
-		}
-		full := t
-		full.InBounds = slices.Repeat([]bool{true}, len(t.Dims))
-		if strategy == "force-in-bounds" {
-			t.op.ReplaceWith(full.emit(b)...)
-			return true
-		}
-		fits := arith.Const(b, ir.BoolAttr(true))
-		for i, d := range t.Dims {
-			if !t.InBounds[i] {
-				end := arith.Binary(b, arith.AddI, t.at[d], arith.Idx(b, t.Shape[i]))
-				inside := arith.Binary(b, arith.AndI, arith.Compare(b, arith.SGE, t.at[d], arith.Idx(b, 0)),
-					arith.Compare(b, arith.SLE, end, shaped.SizeOf(b, t.base, d)))
-				fits = arith.Binary(b, arith.AndI, fits, inside)
-			}
-		}
-		partial := t.emit
-		if strategy == "linalg-copy" && t.base.Type().IsMemRef() && t.mask == nil && len(t.Dims) == len(t.at) {
-			partial = full.throughBuffer
-		}
-		t.op.ReplaceWith(scf.NewIf(b, fits, full.emit, partial).Results()...)
-		return true
-	})
-}
-
-// throughBuffer transfers the whole vector from or to a new buffer, and copies the part of that which the base has.
-func (t transfer) throughBuffer(b *ir.Builder) []*ir.Value {
-	base, zero := t.base, arith.Idx(b, 0)
-	buffer := memref.NewAlloca(b, ir.MemRefType(base.Type().Elem(), t.Shape...))
-	var outer, inner, sizes []shaped.Mixed
-	for d, at := range t.at {
-		clamp := func(v, hi *ir.Value) *ir.Value {
-			return arith.Binary(b, arith.MinSI, arith.Binary(b, arith.MaxSI, v, zero), hi)
-		}
-		size, n := shaped.SizeOf(b, base, d), arith.Idx(b, t.Shape[d])
-		from, to := clamp(at, size), clamp(arith.Binary(b, arith.AddI, at, n), size)
-		outer, inner = append(outer, shaped.Dynamic(from)), append(inner, shaped.Dynamic(clamp(arith.Binary(b, arith.SubI, from, at), n)))
-		sizes = append(sizes, shaped.Dynamic(arith.Binary(b, arith.SubI, to, from)))
-	}
-	shape, _ := shaped.Split(sizes)
-	there, here := memref.NewSubView(b, base, shaped.Box(outer, sizes), shape), memref.NewSubView(b, buffer, shaped.Box(inner, sizes), shape)
-	t.base, t.at = buffer, slices.Repeat([]*ir.Value{zero}, len(t.at))
-	if t.reads() {
-		linalg.NewNamed(b, "fill", []*ir.Value{t.value}, buffer)
-		b.New(memref.Copy, nil, there, here)
-		return t.emit(b)
-	}
-	t.emit(b)
-	return b.New(memref.Copy, nil, here, there).Results()
 }

@@ -6,6 +6,7 @@ package vectors
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
@@ -99,17 +100,12 @@ func convert(b *ir.Builder, def *ir.OpDef, v *ir.Value, shape ...int64) *ir.Valu
 	return v
 }
 
-// transpose returns the vector whose dimension i is dimension order[i] of v.
+// transpose is [vector.NewTranspose], unless that would change nothing.
 func transpose(b *ir.Builder, v *ir.Value, order []int) *ir.Value {
 	if slices.IsSorted(order) {
 		return v
 	}
-	var permutation []int64
-	for _, d := range order {
-		permutation = append(permutation, int64(d))
-	}
-	t := v.Type().WithShape(transform.Pick(v.Type().Shape(), order)...)
-	return b.New(vector.Transpose, []*ir.Type{t}, v).SetAttr("permutation", ir.Array(ir.I64, permutation...)).Result(0)
+	return vector.NewTranspose(b, v, order)
 }
 
 // arrange takes a vector whose dimensions run along the loops have, and returns one for the loops want, repeated along those it lacks.
@@ -120,5 +116,5 @@ func arrange(b *ir.Builder, v *ir.Value, have, want []int, sizes []int64) *ir.Va
 	for _, loop := range want {
 		order = append(order, slices.Index(have, loop))
 	}
-	return transpose(b, convert(b, vector.Broadcast, v, transform.Pick(sizes, have)...), order)
+	return transpose(b, convert(b, vector.Broadcast, v, perm.Pick(sizes, have)...), order)
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/ir"
-	"github.com/spvgen/spvgen/linalg"
 	"github.com/spvgen/spvgen/onnx/internal/size"
 )
 
@@ -185,7 +184,7 @@ func (x *Tensor) Pad(before, after Shape, value *Tensor) *Tensor {
 		} else {
 			p.b.New(tensor.Yield, nil, tensor.NewExtract(p.b, value.value))
 		}
-		op := linalg.NewPad(g.b(), x.value, g.mixed(low), g.mixed(high), t.Shape(), func(b *ir.Builder, _ []*ir.Value) *ir.Value {
+		op := tensor.NewPad(g.b(), x.value, g.mixed(low), g.mixed(high), t.Shape(), func(b *ir.Builder, _ []*ir.Value) *ir.Value {
 			return b.MoveBody(block)[0]
 		})
 		x = g.tensor(x.Type, padded, op.Result(0))

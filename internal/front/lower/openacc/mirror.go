@@ -1,7 +1,6 @@
 package openacc
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/build"
@@ -22,51 +21,13 @@ func base(v *ir.Value) *ir.Value {
 	return v
 }
 
-// slot is a value that control flow carries: the ops whose last operands would feed one more,
-// and the results and block arguments that would receive it.
-type slot struct {
-	feeds  []ir.Use
-	values []*ir.Value
-}
-
-// slotOf returns the slot that gives v, which has no feeds if there is none.
-func slotOf(v *ir.Value) slot {
-	op, i := cmp.Or(v.Op(), v.Block().Parent()), v.Index()
-	end := func(region, operand int) ir.Use { return ir.Use{Op: op.Body(region).Last(), Index: operand} }
-	switch {
-	case op.Is(scf.If):
-		return slot{[]ir.Use{end(0, i), end(1, i)}, []*ir.Value{v}}
-	case op.Is(scf.For):
-		if v.Op() == nil {
-			i--
-		}
-		return slot{[]ir.Use{{Op: op, Index: 3 + i}, end(0, i)}, []*ir.Value{op.Body(0).Arg(1 + i), op.Result(i)}}
-	case op.Is(scf.While) && v.Block() == op.Body(0):
-		return slot{[]ir.Use{{Op: op, Index: i}, end(1, i)}, []*ir.Value{v}}
-	case op.Is(scf.While):
-		return slot{[]ir.Use{end(0, 1+i)}, []*ir.Value{op.Body(1).Arg(i), op.Result(i)}}
-	}
-	return slot{}
-}
-
-// choices returns the values among which the program chooses v as it runs, if it does.
-func choices(v *ir.Value) (values []*ir.Value) {
-	if v.Op().Is(arith.Select) {
-		return v.Op().Args()[1:]
-	}
-	for _, feed := range slotOf(v).feeds {
-		values = append(values, feed.Op.Arg(feed.Index))
-	}
-	return values
-}
-
 // origins returns the buffers in which v may lie.
 func origins(v *ir.Value) (buffers []*ir.Value) {
 	seen := map[*ir.Value]bool{}
 	for work := []*ir.Value{v}; len(work) > 0; work = work[1:] {
 		if v := base(work[0]); !seen[v] {
 			seen[v] = true
-			from := choices(v)
+			from := view.Choices(v)
 			if work = append(work, from...); from == nil {
 				buffers = append(buffers, v)
 			}
@@ -91,7 +52,7 @@ func (m *mirror) get(v *ir.Value) *ir.Value {
 }
 
 func (m *mirror) make(v *ir.Value) *ir.Value {
-	op, s, t := v.Op(), slotOf(v), v.Type()
+	op, s, t := v.Op(), scf.SlotOf(v), v.Type()
 	if m.numbers {
 		t = ir.Index
 	}
@@ -103,7 +64,7 @@ func (m *mirror) make(v *ir.Value) *ir.Value {
 			return ir.After(op).Clone(op, ir.Mapping{op.Arg(0): source}).Result(0)
 		}
 		return v
-	case choices(v) == nil:
+	case view.Choices(v) == nil:
 		return m.of(v)
 	case !slices.ContainsFunc(origins(v), func(buffer *ir.Value) bool { return m.get(buffer) != buffer }):
 		return v
@@ -111,7 +72,7 @@ func (m *mirror) make(v *ir.Value) *ir.Value {
 		x, y := m.get(op.Arg(1)), m.get(op.Arg(2))
 		return ir.After(op).Value(arith.Select, t, op.Arg(0), x, y)
 	}
-	for _, w := range s.values {
+	for _, w := range s.Values {
 		if owner := w.Op(); owner != nil {
 			owner.AddResults(t)
 			m.made[w] = owner.Result(owner.NumResults() - 1)
@@ -121,11 +82,11 @@ func (m *mirror) make(v *ir.Value) *ir.Value {
 	}
 	// All places are taken before any is filled, since a loop's feeds may add slots of their own.
 	var places []int
-	for _, feed := range s.feeds {
+	for _, feed := range s.Feeds {
 		places = append(places, feed.Op.NumArgs())
 		feed.Op.AddArgs(feed.Op.Arg(feed.Index))
 	}
-	for i, feed := range s.feeds {
+	for i, feed := range s.Feeds {
 		feed.Op.SetArg(places[i], m.get(feed.Op.Arg(feed.Index)))
 	}
 	return m.made[v]

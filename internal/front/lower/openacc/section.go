@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/acc"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
@@ -117,13 +118,13 @@ func isWhole(v *ir.Value) bool {
 // checkChoices refuses a variable that control flow chooses, unless a number can tell at run time which memory it is.
 func (t *table) checkChoices(op *ir.Op, variable *ir.Value) {
 	seen := map[*ir.Value]bool{}
-	for work := choices(base(variable)); len(work) > 0; work = work[1:] {
+	for work := view.Choices(base(variable)); len(work) > 0; work = work[1:] {
 		v := base(work[0])
-		if !isWhole(work[0]) || choices(v) == nil && v.Block() != t.fn.Body(0) {
+		if !isWhole(work[0]) || view.Choices(v) == nil && v.Block() != t.fn.Body(0) {
 			panic(op.Errorf("is not supported on a memref that control flow chooses among views, or among buffers that it allocates"))
 		}
 		if !seen[v] {
-			seen[v], work = true, append(work, choices(v)...)
+			seen[v], work = true, append(work, view.Choices(v)...)
 		}
 	}
 }

@@ -46,12 +46,7 @@ func (l *lowering) locate(b *ir.Builder, op *ir.Op, base, outer *ir.Value) locat
 	}
 }
 
-func asIndex(b *ir.Builder, v *ir.Value) linear.Expr {
-	if v.Type() != ir.Index {
-		v = b.Value(arith.IndexCast, ir.Index, v)
-	}
-	return linear.Atom(v)
-}
+func asIndex(b *ir.Builder, v *ir.Value) linear.Expr { return linear.Atom(arith.AsIndex(b, v)) }
 
 // countBefore returns how many of the first n elements in one row of a mask are true.
 func (l *lowering) countBefore(b *ir.Builder, mask *ir.Value, row point, n linear.Expr) linear.Expr {
