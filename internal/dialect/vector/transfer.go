@@ -81,7 +81,7 @@ type Transfer struct {
 
 // TransferOf describes a vector.transfer_read or vector.transfer_write.
 func TransferOf(op *ir.Op) (t Transfer) {
-	vector, promised := transferred(op), ir.Ints(op.Attr(inBounds))
+	vector, promised := Transferred(op), ir.Ints(op.Attr(inBounds))
 	for i, e := range op.Attr(permutationMap).(*ir.AffineMap).Results {
 		d, ok := e.AsDim()
 		if !ok {
@@ -93,7 +93,19 @@ func TransferOf(op *ir.Op) (t Transfer) {
 	return t
 }
 
-func transferred(op *ir.Op) *ir.Type {
+// Reach returns how many elements a transfer covers in each dimension of its base.
+func Reach(op *ir.Op) []int64 {
+	t, sizes := TransferOf(op), slices.Repeat([]int64{1}, len(op.Group("indices")))
+	for i, dim := range t.Dims {
+		if dim != Repeated {
+			sizes[dim] = t.Shape[i]
+		}
+	}
+	return sizes
+}
+
+// Transferred returns the type of the vector that a transfer reads or writes.
+func Transferred(op *ir.Op) *ir.Type {
 	if t := op.Arg(0).Type(); t.IsVector() {
 		return t
 	}
@@ -167,7 +179,7 @@ func printTransferEnd(p *ir.Printer, op *ir.Op, typed ...*ir.Value) {
 	if mask := op.Group("mask"); len(mask) > 0 {
 		p.Printf(", %v", mask)
 	}
-	if op.Attr(permutationMap) == minorIdentity(op.Group("base")[0].Type(), transferred(op)) {
+	if op.Attr(permutationMap) == minorIdentity(op.Group("base")[0].Type(), Transferred(op)) {
 		p.Attrs(op, permutationMap)
 	} else {
 		p.Attrs(op)
@@ -179,7 +191,7 @@ func checkTransfer(op *ir.Op) error {
 	if err := checkIndices(op, "indices"); err != nil {
 		return err
 	}
-	base, vector := op.Group("base")[0].Type(), transferred(op)
+	base, vector := op.Group("base")[0].Type(), Transferred(op)
 	m, ok := op.Attr(permutationMap).(*ir.AffineMap)
 	if !ok || m.Dims != base.Rank() || m.Symbols != 0 || len(m.Results)+base.Elem().Rank() != vector.Rank() {
 		return fmt.Errorf("needs a permutation_map from the dimensions of %v to those of %v", base, vector)

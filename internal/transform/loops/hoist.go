@@ -34,9 +34,13 @@ var (
 )
 
 func hoistInvariants(loop *ir.Op) {
+	runs := transform.Runs(loop)
 	simplify.Hoist(loop, func(op *ir.Op) bool {
 		if op.Has(ir.Divides) {
 			return simplify.Speculatable(op)
+		}
+		if !runs && transform.MayFail(op) {
+			return false
 		}
 		return op.NumResults() > 0 && transform.IsPure(op) && !op.Is(tensor.Extract, tensor.Insert) && !transform.IsLoop(op) && !op.Has(ir.Positional) &&
 			!slices.ContainsFunc(op.Captures(), func(v *ir.Value) bool { return v.DefinedIn(loop) })
@@ -64,6 +68,7 @@ func hoistSubsets(loop *ir.Op) {
 			slices.ContainsFunc(take.Args()[1:], func(v *ir.Value) bool { return v.DefinedIn(loop) && v.Constant() == nil }) {
 			continue
 		}
+		transform.Guard(loop, take)
 		for _, v := range append(take.Args()[1:], put.Args()[2:]...) {
 			if v.DefinedIn(loop) {
 				v.Op().MoveBefore(loop)
@@ -112,7 +117,8 @@ var _ = transform.Define(transform.Def{
 		for op := range target.WalkPost() {
 			// The trips of a parallel loop need buffers of their own.
 			for loop := op.Parent(); op.Is(memref.Alloc, memref.Alloca) && loop != target && loop.Is(scf.For, affine.For); loop = op.Parent() {
-				if slices.ContainsFunc(op.Args(), func(v *ir.Value) bool { return v.DefinedIn(loop) }) || escapes(op.Result(0)) {
+				if slices.ContainsFunc(op.Args(), func(v *ir.Value) bool { return v.DefinedIn(loop) }) || escapes(op.Result(0)) ||
+					transform.MayFail(op) && !transform.Runs(loop) {
 					break
 				}
 				op.MoveBefore(loop)

@@ -7,6 +7,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
+	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -45,6 +46,7 @@ func carryPadded(pad, loop *ir.Op) *ir.Op {
 	if !invariant(loop, outside...) {
 		return nil
 	}
+	transform.Guard(loop, moved...)
 	lift(loop, outside...)
 	before, after, result := ir.Before(loop), ir.After(loop), loop.Result(i)
 	users, m := slices.Collect(result.Uses()), ir.Mapping{arg: loop.Arg(3 + i), updated: result}

@@ -10,11 +10,10 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
-	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
+	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/ir"
-	"github.com/spvgen/spvgen/linalg"
 )
 
 // invariant reports whether values can be computed before a loop.
@@ -39,23 +38,10 @@ func lift(loop *ir.Op, values ...*ir.Value) {
 	for _, v := range values {
 		if v.DefinedIn(loop) {
 			lift(loop, v.Op().Args()...)
+			transform.Guard(loop, v.Op())
 			v.Op().MoveBefore(loop)
 		}
 	}
-}
-
-// runs reports whether an scf.for is known to have a trip.
-func runs(loop *ir.Op) bool {
-	lo, hi := linalg.Bounds(shaped.Dynamic(loop.Arg(0))), linalg.Bounds(shaped.Dynamic(loop.Arg(1)))
-	return lo.NonNegative() && lo.Hi < hi.Lo || loop.Attr("unsignedCmp") == nil && lo.Hi < hi.Lo
-}
-
-// hasTrips emits whether an scf.for has a trip.
-func hasTrips(b *ir.Builder, loop *ir.Op) *ir.Value {
-	if loop.Attr("unsignedCmp") != nil {
-		return arith.Compare(b, arith.ULT, loop.Arg(0), loop.Arg(1))
-	}
-	return arith.Compare(b, arith.SLT, loop.Arg(0), loop.Arg(1))
 }
 
 // untilSettled calls hoist for each op of def that is directly in an scf.for, until it changes nothing.
@@ -75,7 +61,7 @@ var _ = define(rewriter{
 	run: func(s *step) error {
 		aliased := view.GivenAliases(s.target)
 		untilSettled(s.target, vector.TransferRead, func(read, loop *ir.Op) bool {
-			return (runs(loop) || !s.flag("verify_non_zero_trip")) && !aliased[loop.Enclosing(funcs.Func)] && hoistTransfers(read, loop)
+			return (transform.Runs(loop) || !s.flag("verify_non_zero_trip")) && !aliased[loop.Enclosing(funcs.Func)] && hoistTransfers(read, loop)
 		})
 		s.AddOps(0, s.target)
 		return nil
@@ -98,9 +84,7 @@ func hoistTransfers(read, loop *ir.Op) bool {
 			return false
 		}
 	}
-	if !runs(loop) && (!inside(read) || read.Arg(0).DefinedIn(loop)) {
-		guard(loop)
-	}
+	transform.Guard(loop, read)
 	lift(loop, read.Args()...)
 	read.MoveBefore(loop)
 	if write == nil {
@@ -116,68 +100,19 @@ func hoistTransfers(read, loop *ir.Op) bool {
 	return true
 }
 
-// guard puts a loop in an scf.if that skips it when it has no trips.
-func guard(loop *ir.Op) {
-	if outer := loop.Parent(); outer.Is(scf.If) && outer.Body(0) == loop.Block() {
-		if test := outer.Arg(0).DefinedBy(arith.CmpI); test != nil && slices.Equal(test.Args(), loop.Args()[:2]) && test.IntAttr("predicate") == int64(arith.SLT) {
-			return
-		}
-	}
-	b, users := ir.After(loop), make([][]*ir.Use, loop.NumResults())
-	for i, v := range loop.Results() {
-		users[i] = slices.Collect(v.Uses())
-	}
-	branch := scf.NewIf(b, hasTrips(b, loop), func(b *ir.Builder) []*ir.Value { return b.Insert(loop).Results() },
-		func(*ir.Builder) []*ir.Value { return loop.Args()[3:] })
-	for i, uses := range users {
-		for _, use := range uses {
-			use.Set(branch.Result(i))
-		}
-	}
-}
-
-func transferred(op *ir.Op) *ir.Type {
-	if op.Is(vector.TransferWrite) {
-		return op.Arg(0).Type()
-	}
-	return op.Result(0).Type()
-}
-
 func sameIndex(x, y *ir.Value) bool { return linear.Of(x).Equal(linear.Of(y)) }
 
 // samePlace reports whether two transfers have the same elements of one array in the same lanes.
 func samePlace(x, y *ir.Op) bool { return x.Group("base")[0] == y.Group("base")[0] && sameLanes(x, y) }
 
 func sameLanes(x, y *ir.Op) bool {
-	return transferred(x) == transferred(y) && x.Attr("permutation_map") == y.Attr("permutation_map") &&
+	return vector.Transferred(x) == vector.Transferred(y) && x.Attr("permutation_map") == y.Attr("permutation_map") &&
 		slices.EqualFunc(x.Group("indices"), y.Group("indices"), sameIndex)
-}
-
-// reach returns how many elements a transfer covers in each dimension of its base.
-func reach(op *ir.Op) []int64 {
-	t, sizes := vector.TransferOf(op), slices.Repeat([]int64{1}, len(op.Group("indices")))
-	for i, dim := range t.Dims {
-		if dim != vector.Repeated {
-			sizes[dim] = t.Shape[i]
-		}
-	}
-	return sizes
-}
-
-// inside reports whether a transfer is known to stay in its base.
-func inside(op *ir.Op) bool {
-	shape := op.Group("base")[0].Type().Shape()
-	for dim, n := range reach(op) {
-		if shape[dim] < n || !linalg.Bounds(shaped.Dynamic(op.Group("indices")[dim])).Within(0, shape[dim]-n) {
-			return false
-		}
-	}
-	return true
 }
 
 // inBounds reports whether a transfer is known or promised to stay in its base.
 func inBounds(op *ir.Op) bool {
-	return !slices.Contains(vector.TransferOf(op).InBounds, false) || inside(op)
+	return !slices.Contains(vector.TransferOf(op).InBounds, false) || transform.Inside(op)
 }
 
 // interferes reports whether op itself may write what read takes, or with andReads, read it.
@@ -187,7 +122,7 @@ func interferes(op, read *ir.Op, andReads bool) bool {
 	}
 	base := read.Arg(0)
 	if op.Is(vector.TransferRead, vector.TransferWrite) && op.Group("base")[0] == base {
-		ours, theirs := reach(read), reach(op)
+		ours, theirs := vector.Reach(read), vector.Reach(op)
 		for dim, index := range op.Group("indices") {
 			if gap := linear.Of(index).Sub(linear.Of(read.Group("indices")[dim])); gap.IsConst() && (gap.C >= ours[dim] || -gap.C >= theirs[dim]) {
 				return false
@@ -221,6 +156,7 @@ func hoistBroadcast(extract, loop *ir.Op) bool {
 	if broadcast == nil || broadcast.Arg(0).Type() != part.Type() {
 		return false
 	}
+	transform.Guard(loop, extract)
 	lift(loop, extract.Args()[1:]...)
 	yield.SetArg(i, broadcast.Arg(0))
 	extract.SetArg(0, init)
@@ -231,8 +167,8 @@ func hoistBroadcast(extract, loop *ir.Op) bool {
 	result.SetType(part.Type())
 	b, users := ir.After(loop), slices.Collect(result.Uses())
 	whole := b.Value(vector.Broadcast, init.Type(), result)
-	if !runs(loop) {
-		whole = arith.Choose(b, hasTrips(b, loop), whole, init)
+	if !transform.Runs(loop) {
+		whole = arith.Choose(b, transform.HasTrips(b, loop, nil), whole, init)
 	}
 	for _, use := range users {
 		use.Set(whole)

@@ -11,6 +11,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
+	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -79,9 +80,13 @@ type packing struct {
 	pad, outermost *ir.Op
 	// loops are those on which the pad depends. Each adds a dimension in front.
 	loops []*ir.Op
+	// skipping are the other loops that may have no trips, in which case the pad must not run.
+	skipping []*ir.Op
 	// order transposes each tile, which then has shape.
 	order []int
 	shape []int64
+	// needed has the values in the loops that are computed anew.
+	needed map[*ir.Value]bool
 	// copied is the pad in the new loops.
 	copied *ir.Op
 }
@@ -90,7 +95,7 @@ func (s *step) packing(loops []*ir.Op) (*packing, error) {
 	if !s.target.Is(tensor.Pad) || !s.target.Result(0).Type().IsStatic() || len(loops) == 0 {
 		return nil, errors.New("needs a tensor.pad with a static shape, directly inside an scf.for")
 	}
-	p := &packing{pad: s.target, outermost: loops[0], shape: s.target.Result(0).Type().Shape()}
+	p := &packing{pad: s.target, outermost: loops[0], needed: map[*ir.Value]bool{}, shape: s.target.Result(0).Type().Shape()}
 	if order := s.list("transpose"); len(order) > 0 {
 		var err error
 		if p.order, err = permutation("its transposition", order, len(p.shape)); err != nil {
@@ -98,24 +103,18 @@ func (s *step) packing(loops []*ir.Op) (*packing, error) {
 		}
 		p.shape = perm.Pick(p.shape, p.order)
 	}
-	seen := map[*ir.Value]bool{}
-	for work := slices.Clone(p.pad.Results()); len(work) > 0; work = work[1:] {
-		v := work[0]
-		if seen[v] || !v.DefinedIn(p.outermost) {
-			continue
-		}
-		seen[v] = true
-		switch loop := v.Block().Parent(); {
-		case v.Op() != nil && v.Op().Effects() == ir.Pure:
-			work = append(work, v.Op().Inputs()...)
-		case v.Op() == nil && v.Index() == 0 && v.Type() == ir.Index:
-			work = append(work, loop.Args()[:3]...)
-		default:
-			return nil, errors.New("cannot hoist a pad that depends on memory, or on what the loops carry")
+	mayFail, err := p.need(p.pad.Results())
+	for _, loop := range slices.Backward(loops) {
+		if err == nil && mayFail && !p.needed[loop.Body(0).Arg(0)] && !transform.Runs(loop) {
+			p.skipping = slices.Insert(p.skipping, 0, loop)
+			_, err = p.need(loop.Args()[:2])
 		}
 	}
+	if err != nil {
+		return nil, err
+	}
 	for _, loop := range loops {
-		if !seen[loop.Body(0).Arg(0)] {
+		if !p.needed[loop.Body(0).Arg(0)] {
 			continue
 		}
 		if p.loops = append(p.loops, loop); !invariant(p.outermost, loop.Args()[:3]...) && mostTrips(loop) < 0 {
@@ -123,6 +122,26 @@ func (s *step) packing(loops []*ir.Op) (*packing, error) {
 		}
 	}
 	return p, nil
+}
+
+// need notes what it takes to compute some values, and reports whether any of that may fail.
+func (p *packing) need(work []*ir.Value) (mayFail bool, err error) {
+	for ; len(work) > 0; work = work[1:] {
+		v := work[0]
+		if p.needed[v] || !v.DefinedIn(p.outermost) {
+			continue
+		}
+		p.needed[v] = true
+		switch loop := v.Block().Parent(); {
+		case v.Op() != nil && v.Op().Effects() == ir.Pure:
+			work, mayFail = slices.Concat(work, v.Op().Inputs()), mayFail || transform.MayFail(v.Op())
+		case v.Op() == nil && v.Index() == 0 && v.Type() == ir.Index:
+			work = slices.Concat(work, loop.Args()[:3])
+		default:
+			return false, errors.New("cannot hoist a pad that depends on memory, or on what the loops carry")
+		}
+	}
+	return mayFail, nil
 }
 
 // mostTrips bounds the trips of an scf.for, or returns -1.
@@ -156,6 +175,18 @@ func (p *packing) fill(b *ir.Builder, loops []*ir.Op, packed *ir.Value, m ir.Map
 			m[loops[0].Body(0).Arg(0)] = iv
 			return []*ir.Value{p.fill(b, loops[1:], carried[0], m)}
 		}).Result(0)
+	}
+	return p.add(b, p.skipping, packed, m)
+}
+
+// add puts the current tile in packed, unless one of skipping has no trips.
+func (p *packing) add(b *ir.Builder, skipping []*ir.Op, packed *ir.Value, m ir.Mapping) *ir.Value {
+	if len(skipping) > 0 {
+		p.copy(b, skipping[0].Arg(0), m)
+		p.copy(b, skipping[0].Arg(1), m)
+		return scf.NewIf(b, transform.HasTrips(b, skipping[0], m),
+			func(b *ir.Builder) []*ir.Value { return []*ir.Value{p.add(b, skipping[1:], packed, m)} },
+			func(*ir.Builder) []*ir.Value { return []*ir.Value{packed} }).Result(0)
 	}
 	tile := p.copy(b, p.pad.Result(0), m)
 	if p.copied = tile.Op(); p.order != nil {

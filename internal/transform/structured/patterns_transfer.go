@@ -8,6 +8,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
+	"github.com/spvgen/spvgen/internal/transform"
 	"github.com/spvgen/spvgen/internal/transform/vectors"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
@@ -56,7 +57,7 @@ func readOfSlice(b *ir.Builder, op *ir.Op) bool {
 
 // fills reports whether a write leaves nothing of its base.
 func fills(write *ir.Op) bool {
-	return unmasked(write) && inside(write) && slices.Equal(reach(write), write.Arg(1).Type().Shape())
+	return unmasked(write) && transform.Inside(write) && slices.Equal(vector.Reach(write), write.Arg(1).Type().Shape())
 }
 
 func insertOfWrite(b *ir.Builder, op *ir.Op) bool {
