@@ -25,6 +25,8 @@ type Ranges struct {
 	// Given, if set, supplies the facts that the caller knows, or will check at run time.
 	Given func(v *ir.Value) (Bounds, bool)
 
+	// Loops has it look into the values that loops carry. No loop may then be under construction.
+	Loops bool
 	known map[*ir.Value]Bounds
 	// limit, if not zero, is how many values the table may look into. visited counts them.
 	limit, visited int
@@ -71,11 +73,29 @@ func (r *Ranges) Of(v *ir.Value) Bounds {
 	if !bounds.Within(whole.Lo, whole.Hi) {
 		bounds = whole
 	}
+	r.remember(v, bounds)
+	return bounds
+}
+
+func (r *Ranges) remember(v *ir.Value, bounds Bounds) {
 	if r.known == nil {
 		r.known = map[*ir.Value]Bounds{}
 	}
 	r.known[v] = bounds
-	return bounds
+}
+
+// Decides reports whether op is a comparison of integers whose outcome their ranges tell, and returns that.
+func (r *Ranges) Decides(op *ir.Op) (holds, known bool) {
+	if !op.Is(arith.CmpI) || !op.Arg(0).Type().IsIntOrIndex() || op.Arg(0).Type().Width() > 64 {
+		return false, false
+	}
+	p, t := arith.Predicate(op.IntAttr("predicate")), op.Arg(0).Type()
+	x, y := r.Of(op.Arg(0)), r.Of(op.Arg(1))
+	if p == arith.EQ || p == arith.NE {
+		return p == arith.NE, x.Hi < y.Lo || y.Hi < x.Lo
+	}
+	at := func(a, b int64) bool { return p.Func(t)(t.IntBits(a), t.IntBits(b), 0) != 0 }
+	return at(x.Lo, y.Hi), at(x.Lo, y.Hi) == at(x.Hi, y.Lo) && (p < arith.ULT || x.NonNegative() && y.NonNegative())
 }
 
 // ofResult returns the range that v would have if it could not wrap.
@@ -103,6 +123,8 @@ func (r *Ranges) ofResult(v *ir.Value) Bounds {
 		return from
 	case arith.Select:
 		return r.Of(op.Arg(1)).union(r.Of(op.Arg(2)))
+	case scf.For, scf.While:
+		return r.ofCarried(op, v)
 	case scf.If:
 		return r.ofYielded(op.Body(0), v).union(r.ofYielded(op.Body(1), v))
 	}
@@ -131,6 +153,8 @@ func (r *Ranges) ofArgument(v *ir.Value) Bounds {
 		if op.Attr("unsignedCmp") == nil || hi.NonNegative() && lo.NonNegative() {
 			return counterBounds(lo, hi, r.Of(op.Arg(2)))
 		}
+	case op.Is(scf.For, scf.While):
+		return r.ofCarried(op, v)
 	case op.Is(scf.Parallel):
 		rank := len(v.Block().Args())
 		return counterBounds(r.Of(op.Arg(i)), r.Of(op.Arg(rank+i)), r.Of(op.Arg(2*rank+i)))

@@ -162,11 +162,8 @@ func (c counter) inside(op *ir.Op) *ir.Value {
 
 // of returns the trips of op, which has regions, or nil.
 func (c counter) of(op *ir.Op) *ir.Value {
-	if op.Is(scf.While) {
-		return nil
-	}
 	body := c.inside(op)
-	if body == nil || !op.Is(scf.For) {
+	if body == nil || !isLoop(op) {
 		return body
 	}
 	trips, host := c.iterations(op), c.Host()
@@ -178,7 +175,28 @@ func (c counter) of(op *ir.Op) *ir.Value {
 	return host.Min(host.Add(all, host.Const(c.idle(op))), many)
 }
 
+// iterationsOfWhile counts the last pass too, which runs only the first region.
+func (c counter) iterationsOfWhile(loop *ir.Op) *ir.Value {
+	n, ok := linear.CounterOf(loop)
+	if !ok || !n.Orderly(&linear.Ranges{}) || n.Limit.Type().Width() < 32 {
+		return nil
+	}
+	lo, hi := n.First(), n.Limit
+	if n.Step < 0 {
+		lo, hi = hi, lo
+	}
+	span, host := greatestSpan(c.Launch, lo, hi), c.Host()
+	if span == nil {
+		return nil
+	}
+	trips := host.Trips(host.Const(0), span, host.Const(max(n.Step, -n.Step)))
+	return host.Add(host.Min(trips, host.Const(manyTrips)), host.Const(2))
+}
+
 func (c counter) iterations(loop *ir.Op) *ir.Value {
+	if loop.Is(scf.While) {
+		return c.iterationsOfWhile(loop)
+	}
 	lo, hi, step := loop.Arg(0), loop.Arg(1), loop.Arg(2)
 	if loop.Attr("unsignedCmp") != nil && (!linear.Atom(lo).Bounds().NonNegative() || !linear.Atom(hi).Bounds().NonNegative()) {
 		return nil

@@ -39,7 +39,7 @@ func WidenIndex(module *ir.Op) {
 }
 
 func widenIn(fn *ir.Op) {
-	r, p := &linear.Ranges{Given: ofLoopIndex}, parameters{}
+	r, p := &linear.Ranges{Given: ofLoopIndex, Loops: true}, parameters{}
 	views := view.NewCache()
 	for op := range fn.Walk() {
 		if op.Is(memref.ExtractStridedMetadata) {
@@ -59,9 +59,12 @@ func widenIn(fn *ir.Op) {
 		if op.Is(scf.Parallel) {
 			for _, d := range wideDimensions(op, r) {
 				countInChunks(op, d, r)
-				r, changed = &linear.Ranges{Given: ofLoopIndex}, true // the induction variable has a new meaning
+				r, changed = &linear.Ranges{Given: ofLoopIndex, Loops: true}, true // the induction variable has a new meaning
 			}
 		}
+	}
+	if changed = dropWideForms(fn, r) || changed; changed {
+		r = &linear.Ranges{Given: ofLoopIndex, Loops: true}
 	}
 	w := findWide(fn, r, p)
 	w.rewrite()
@@ -69,6 +72,22 @@ func widenIn(fn *ir.Op) {
 		rewrite.Apply(fn)
 		rewrite.CSE(fn)
 	}
+}
+
+// dropWideForms replaces what asks for 64 bits of an index only by its form, and reports whether there was any:
+// a comparison that is decided, and a conversion to a float through i64.
+func dropWideForms(fn *ir.Op, r *linear.Ranges) (changed bool) {
+	for op := range fn.Walk() {
+		b := ir.Before(op)
+		if holds, known := r.Decides(op); known && op.Arg(0).Type() == ir.Index && !(r.Of(op.Arg(0)).Fits32() && r.Of(op.Arg(1)).Fits32()) {
+			op.ReplaceWith(arith.Const(b, ir.BoolAttr(holds)))
+			changed = true
+		} else if op.Is(arith.SIToFP) && op.Arg(0).Type() == ir.I64 && op.Arg(0).Op().Is(arith.IndexCast) && r.Of(op.Arg(0)).Fits32() {
+			op.SetArg(0, b.Value(arith.IndexCast, ir.I32, op.Arg(0).Op().Arg(0)))
+			changed = true
+		}
+	}
+	return changed
 }
 
 // ofLoopIndex gives the range of a linalg.index whose loop is static.
@@ -262,7 +281,10 @@ func (w *widener) needsHighBits(op *ir.Op) bool {
 	case arith.DivSI, arith.RemSI, arith.CeilDivSI, arith.FloorDivSI:
 		// The least i32 divided by -1 overflows.
 		return !signed(0) || !signed(1) || !within(0, -most, most) && !unsigned(1)
-	case arith.CmpI, arith.MinSI, arith.MaxSI, arith.MinUI, arith.MaxUI:
+	case arith.CmpI:
+		_, decided := w.ranges.Decides(op)
+		return (!signed(0) || !signed(1)) && !decided
+	case arith.MinSI, arith.MaxSI, arith.MinUI, arith.MaxUI:
 		return !signed(0) || !signed(1)
 	}
 	return true

@@ -113,7 +113,7 @@ func checkable(kernel *ir.Op, p parameters) (inputs []*ir.Value) {
 
 // widening counts what a kernel would have to compute in i64, given the widths of some of its inputs.
 func widening(kernel *ir.Op, outside *linear.Ranges, p parameters, small widths) int {
-	r := &linear.Ranges{Given: func(v *ir.Value) (linear.Bounds, bool) {
+	r := &linear.Ranges{Loops: true, Given: func(v *ir.Value) (linear.Bounds, bool) {
 		if v.DefinedIn(kernel) {
 			return ofLoopIndex(v)
 		}
