@@ -1,6 +1,8 @@
 package limits
 
 import (
+	"slices"
+
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/cf"
@@ -29,25 +31,67 @@ func guardAsserts(l launch.Launch, failure func(assert *ir.Op) func(*ir.Builder)
 			asserts = append(asserts, op)
 		}
 	}
-	skips := len(asserts) > 0 && !launch.Cooperates(l.Op)
+	if len(asserts) == 0 {
+		return
+	}
+	skips, failed := !launch.Cooperates(l.Op), endLoops(l)
 	for i, op := range asserts {
 		fail, end := failure(op), op.Block().Last()
 		var results []*ir.Value
 		guards := skips && i < maxGuards
 		if guards {
-			results = end.Args()
+			results = guardedResults(op)
 		}
 		rest := op.Next()
 		check := scf.NewIf(ir.Before(op), op.Arg(0), func(*ir.Builder) []*ir.Value { return results }, func(b *ir.Builder) []*ir.Value {
 			fail(b)
+			if failed != nil {
+				memref.NewStore(b, arith.Int(b, ir.I32, 1), failed, arith.Idx(b, 0))
+			}
 			return zeros(b, results)
 		})
 		op.Erase()
 		if guards {
 			launch.MoveFrom(ir.Before(check.Body(0).Last()), rest)
-			end.SetArgs(check.Results()...)
+			passed := ir.Mapping{}
+			passed.SetAll(results, check.Results())
+			end.SetArgs(passed.GetAll(end.Args())...)
 		}
 	}
+}
+
+// guardedResults returns what the end of an assertion's block takes from the ops after it.
+// A step of a counter moves ahead instead, so that it stays the same in all invocations.
+func guardedResults(assert *ir.Op) (results []*ir.Value) {
+	follows := func(v *ir.Value) bool { return v.Op() != nil && v.Block() == assert.Block() && assert.Before(v.Op()) }
+	for _, v := range assert.Block().Last().Args() {
+		if step := v.DefinedBy(arith.AddI); follows(v) && step != nil && !slices.ContainsFunc(step.Args(), follows) {
+			step.MoveBefore(assert)
+		} else if follows(v) {
+			results = append(results, v)
+		}
+	}
+	return results
+}
+
+// endLoops makes each scf.while in l end once the variable that it returns is set, since a loop may wait for
+// what a failed assertion has skipped. It returns nil if there is no such loop.
+func endLoops(l launch.Launch) (failed *ir.Value) {
+	for loop := range l.Walk() {
+		if !loop.Is(scf.While) || launch.Cooperates(loop) {
+			continue
+		}
+		if failed == nil {
+			b := l.Start().Builder
+			failed = memref.NewAlloca(b, ir.MemRefType(ir.I32, 1))
+			memref.NewStore(b, arith.Zero(b, ir.I32), failed, arith.Idx(b, 0))
+		}
+		end := loop.Body(0).Last()
+		b := ir.Before(end)
+		sound := arith.Compare(b, arith.EQ, memref.NewLoad(b, failed, arith.Idx(b, 0)), arith.Zero(b, ir.I32))
+		end.SetArg(0, arith.Binary(b, arith.AndI, end.Arg(0), sound))
+	}
+	return failed
 }
 
 // report stores code in the status buffer, unless an earlier failure is there.
