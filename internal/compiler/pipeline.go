@@ -106,7 +106,7 @@ func outlining() []pass.Pass {
 	return slices.Concat(perKernel([]pass.Pass{
 		{Name: "gpu-map-parallel-loops", Help: "map parallel loops to workgroups and invocations", Run: targeted(scf2gpu.Map)},
 		{Name: "convert-parallel-loops-to-gpu", Help: "turn mapped loops into gpu.launch", Run: targeted(scf2gpu.Convert), Removes: "scf.parallel"},
-		{Name: "widen-accesses", Help: "load and store as vectors the neighbouring elements of a script's kernels", Run: pass.Simple(wide.Join)},
+		{Name: "widen-accesses", Help: "load and store as vectors the neighbouring elements in the kernels of a script or of Go", Run: pass.Simple(wide.Join)},
 	}), []pass.Pass{
 		{Name: "gpu-legalize", Help: "fit launches to the device's limits", Run: targeted(scf2gpu.Legalize)},
 		{Name: "gpu-kernel-outlining", Help: "move the body of each launch into a gpu.func", Run: pass.Plain(scf2gpu.Outline), Removes: "gpu.launch"},

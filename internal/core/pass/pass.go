@@ -123,3 +123,6 @@ func CheckRemoved(root *ir.Op, illegal, passName string) error {
 	}
 	return nil
 }
+
+// JoinAttr marks a function whose accesses to neighbouring elements are to be joined, as those of a scripted one are.
+const JoinAttr = "spvgen.join"

@@ -1,4 +1,4 @@
-// Package wide joins the accesses to neighbouring elements that the vectors of a transform script were taken apart into.
+// Package wide joins the accesses to neighbouring elements that the vectors of a transform script, or the structs of Go, were taken apart into.
 package wide
 
 import (
@@ -16,14 +16,14 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-// quad is the size in bytes, and the alignment, of a wide access.
-const quad = 16
+// The sizes in bytes, and the alignments, of wide accesses. A narrow store that covers no whole word may take atomics.
+const quad, word = 16, 4
 
-// Join makes one vector.load or vector.store of the accesses, in the kernels of scripted functions, that cover an
-// aligned 16 bytes of a flat buffer, if no write or branch comes between them.
+// Join makes one vector.load or vector.store of the accesses, in the kernels of functions that ask for it, that cover an
+// aligned 16 or 4 bytes of a flat buffer, if no write or branch comes between them.
 func Join(root *ir.Op) {
 	for fn := range root.Walk() {
-		if !fn.Has(ir.Isolated) || fn.Attr(pass.ScriptedAttr) == nil {
+		if !fn.Has(ir.Isolated) || fn.Attr(pass.ScriptedAttr) == nil && fn.Attr(pass.JoinAttr) == nil {
 			continue
 		}
 		for _, l := range launch.All(fn) {
@@ -57,7 +57,8 @@ func joinIn(block *ir.Block) {
 	storing := false
 	flush := func() {
 		for _, r := range runs {
-			r.join()
+			r.join(quad)
+			r.join(word)
 		}
 		runs = nil
 	}
@@ -84,19 +85,21 @@ func joinIn(block *ir.Block) {
 	flush()
 }
 
-func (r *run) join() {
+// join replaces the accesses that cover so many bytes, and keeps the rest.
+func (r *run) join(bytes int64) {
 	elem := r.buffer.Type().Elem()
 	if width := elem.Width(); elem == ir.Index || width != 8 && width != 16 && width != 32 {
 		return
 	}
-	lanes := int64(quad / elem.Bytes())
-	if factor(r.start, 0)%lanes != 0 {
+	lanes := bytes / int64(elem.Bytes())
+	if lanes == 1 || factor(r.start, 0)%lanes != 0 {
 		return
 	}
 	// The sort is stable, so the accesses to one vector stay in order.
 	vectorOf := func(a access) int64 { return a.offset &^ (lanes - 1) }
 	slices.SortStableFunc(r.accesses, func(a, b access) int { return cmp.Compare(vectorOf(a), vectorOf(b)) })
-	for rest := r.accesses; len(rest) > 0; {
+	rest := r.accesses
+	for r.accesses = nil; len(rest) > 0; {
 		first, n := vectorOf(rest[0]), 0
 		covering := make([]*ir.Op, lanes)
 		for ; n < len(rest) && vectorOf(rest[n]) == first; n++ {
@@ -104,6 +107,8 @@ func (r *run) join() {
 		}
 		if !slices.Contains(covering, nil) {
 			r.replace(rest[:n], covering, first)
+		} else {
+			r.accesses = append(r.accesses, rest[:n]...)
 		}
 		rest = rest[n:]
 	}
@@ -130,7 +135,7 @@ func (r *run) replace(accesses []access, last []*ir.Op, first int64) {
 			a.op.Erase()
 		}
 	}
-	wide.SetAttr("alignment", ir.IntAttr(ir.I64, quad))
+	wide.SetAttr("alignment", ir.IntAttr(ir.I64, int64(len(last)*r.buffer.Type().Elem().Bytes())))
 }
 
 // factor returns a number that divides e, or 0 if e is 0. Only its powers of two count, which wrapping keeps.
