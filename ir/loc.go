@@ -51,6 +51,15 @@ type Loc struct {
 // At returns a line of a file whose text is not at hand, such as the Go code that builds an op.
 func At(file string, line int) Loc { return Loc{&source{name: file}, line} }
 
+// File is a source in another language, whose places become those of ops.
+type File struct{ src *source }
+
+// NewFile returns the file with a name and a text, which must not change afterwards.
+func NewFile(name string, text []byte) File { return File{newSource(name, text)} }
+
+// At returns the place of a byte of the text.
+func (f File) At(offset int) Loc { return Loc{f.src, min(offset, len(f.src.text))} }
+
 // Position returns the file's name, and the line and column, counted from 1. What is unknown is 0.
 // Columns count characters.
 func (l Loc) Position() (file string, line, column int) {

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,21 +14,26 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spvgen/spvgen/array"
+	"github.com/spvgen/spvgen/internal/front/golang"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/onnx"
 	"github.com/spvgen/spvgen/program"
 )
 
-// source is MLIR text, or an ONNX model and the listing of its nodes.
+// source is MLIR text, a kernel in Go and the text of its file, or an ONNX model and the listing of its nodes.
 type source struct {
-	name  string
-	text  []byte
-	model *onnx.Model
+	name   string
+	text   []byte
+	model  *onnx.Model
+	kernel *golang.Kernel
 }
 
 func (s *source) parse() (*ir.Op, error) {
 	if s.model != nil {
 		return s.model.Module()
+	}
+	if s.kernel != nil {
+		return s.kernel.Module()
 	}
 	return ir.Parse(s.name, s.text)
 }
@@ -60,13 +67,35 @@ func (f *modelFlags) files() (files []string) {
 }
 
 // read returns the source at path. A model is fitted to the values of --input, which are returned in its order.
-func (f *modelFlags) read(path string, inputs []string) (s source, args []*array.Array, err error) {
-	if !isModel(path) {
-		if err = f.checkUnused(path); err == nil {
-			s.name, s.text, err = readInput(path)
-		}
+func (f *compileFlags) read(path string, inputs []string) (s source, args []*array.Array, err error) {
+	if isModel(path) {
+		return f.readModel(path, inputs)
+	}
+	if err = f.checkUnused(path); err != nil {
 		return s, nil, err
 	}
+	if s.name, s.text, err = readInput(path); err == nil && hasExtension(path, ".go") {
+		s, err = readKernel(path, f.entry)
+	}
+	return s, nil, err
+}
+
+// readKernel returns a kernel of the package that the file at path is in.
+func readKernel(path, name string) (s source, err error) {
+	folder := filepath.Dir(path)
+	pkg, err := golang.Load(folder, folder)
+	if err != nil {
+		return s, err
+	}
+	if s.kernel, err = pkg.Choose(name, path); err != nil {
+		return s, err
+	}
+	s.name = s.kernel.File
+	s.text, err = os.ReadFile(s.name)
+	return s, err
+}
+
+func (f *modelFlags) readModel(path string, inputs []string) (s source, args []*array.Array, err error) {
 	model, err := onnx.Open(path) // weights refer to it until the process ends
 	if err != nil {
 		return s, nil, err
@@ -96,7 +125,7 @@ func (f *modelFlags) read(path string, inputs []string) (s source, args []*array
 	if model, err = model.Fix(fixed); err != nil {
 		return s, nil, err
 	}
-	return source{path, []byte(model.String()), model}, args, nil
+	return source{name: path, text: []byte(model.String()), model: model}, args, nil
 }
 
 func (f *modelFlags) checkUnused(path string) error {

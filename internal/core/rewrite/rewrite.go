@@ -87,6 +87,14 @@ func fold(op *ir.Op) bool {
 	return false
 }
 
+// Folded folds the op that has just made v, and returns what now stands for v.
+func Folded(v *ir.Value) *ir.Value {
+	if fold(v.Op()) {
+		return v.Replacement()
+	}
+	return v
+}
+
 func foldConstants(op *ir.Op) bool {
 	var bits [3]uint64
 	for i := range op.NumArgs() {

@@ -31,7 +31,6 @@ const (
 	threadIDs = 3
 	gridDims  = 6
 	blockDims = 9
-	numIDs    = 12
 )
 
 // Launch is a synchronous gpu.launch without attributions. Triples are in the order x, y, z.
@@ -39,12 +38,7 @@ type Launch struct{ *ir.Op }
 
 // New returns a launch whose body holds only its terminator.
 func New(b *ir.Builder, grid, threads []*ir.Value) Launch {
-	l := Launch{b.New(gpu.Launch, nil)}
-	l.SetSizes(grid, threads)
-	l.SetAttr("workgroup_attributions", ir.IntAttr(ir.I64, 0))
-	body := l.AddRegion().AddBlock(slices.Repeat([]*ir.Type{ir.Index}, numIDs)...)
-	ir.AtEnd(body, b.Loc).New(gpu.Terminator, nil)
-	return l
+	return Launch{gpu.NewLaunch(b, grid, threads)}
 }
 
 // All returns the launches under root.

@@ -78,6 +78,14 @@ func Kernel(op *ir.Op) *ir.Op {
 	return op.Resolve(symbol)
 }
 
+// NewLaunch returns a synchronous gpu.launch whose body holds only its terminator.
+func NewLaunch(b *ir.Builder, grid, threads []*ir.Value) *ir.Op {
+	const ids = 12
+	op := b.NewGrouped(Launch, nil, launchGroups(nil, slices.Concat(grid, threads), nil)...).SetAttr("workgroup_attributions", ir.IntAttr(ir.I64, 0))
+	ir.AtEnd(op.AddRegion().AddBlock(slices.Repeat([]*ir.Type{ir.Index}, ids)...), b.Loc).New(Terminator, nil)
+	return op
+}
+
 func launchGroups(waits, sizes, shared []*ir.Value) [][]*ir.Value {
 	groups := [][]*ir.Value{waits}
 	for _, size := range sizes {
