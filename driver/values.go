@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"unsafe"
 
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver/internal/hal"
+	"github.com/spvgen/spvgen/internal/sys/govalue"
 	"github.com/spvgen/spvgen/program"
 )
 
@@ -141,11 +141,7 @@ func overlap(x, y Value) bool {
 		return ok && x.data.withPadding().overlaps(y.data.withPadding())
 	case *array.Array:
 		y, ok := y.(*array.Array)
-		return ok && len(x.Data) > 0 && len(y.Data) > 0 && (startsIn(x.Data, y.Data) || startsIn(y.Data, x.Data))
+		return ok && govalue.Overlap(x.Data, y.Data)
 	}
 	return false
-}
-
-func startsIn(inner, outer []byte) bool {
-	return uintptr(unsafe.Pointer(&inner[0]))-uintptr(unsafe.Pointer(&outer[0])) < uintptr(len(outer))
 }

@@ -66,6 +66,7 @@ func rootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		compileCommand(),
+		generateCommand(),
 		runCommand(),
 		benchCommand(),
 		tuneCommand(),

@@ -1,0 +1,107 @@
+package generate
+
+import (
+	"cmp"
+	"reflect"
+	"slices"
+
+	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/dialect/gpu"
+	"github.com/spvgen/spvgen/internal/spv/spvbin"
+	"github.com/spvgen/spvgen/ir"
+	"github.com/spvgen/spvgen/program"
+	"github.com/spvgen/spvgen/spirv/spec"
+	"github.com/spvgen/spvgen/target"
+)
+
+// Compile returns the forms of a kernel, the fastest first: one for each target, or with none, enough to suit any Vulkan device.
+// The name of a form is that of its target.
+func Compile(module *ir.Op, options compiler.Options, targets []*target.Target) (forms []*program.Program, err error) {
+	chosen := len(targets) > 0
+	if !chosen {
+		targets = generalTargets(module, options.DemoteF64)
+	}
+	options.Lines = true
+	var failure error
+	for _, t := range targets {
+		options.Target = t
+		p, err := compiler.Compile(module.Clone(ir.Mapping{}), options)
+		switch {
+		case err != nil && chosen:
+			return nil, err
+		case err != nil:
+			failure = cmp.Or(failure, err)
+			continue
+		case !chosen:
+			p.Target = leastNeeded(p)
+			forms = slices.DeleteFunc(forms, func(earlier *program.Program) bool { return sameCode(earlier, p) })
+		}
+		forms = append(forms, p)
+	}
+	if len(forms) == 0 {
+		return nil, failure
+	}
+	return forms, nil
+}
+
+// generalTargets returns three, each of which more devices can run than the one before.
+// They have the limits of any desktop device, or what the kernel's own workgroups need.
+func generalTargets(module *ir.Op, demoteF64 bool) []*target.Target {
+	const invocations = 256
+	basic := *target.Portable()
+	basic.Name = "basic"
+	basic.MaxWorkgroupSize, basic.MaxWorkgroupInvocations = [3]int{invocations, invocations, 64}, invocations
+	basic.MaxSharedBytes, basic.MaxStorageBuffers = 32<<10, 16
+	for op := range module.Walk() {
+		if op.Is(gpu.Launch) {
+			basic.MaxWorkgroupSize[0], basic.MaxWorkgroupSize[1] = 4*invocations, 4*invocations
+			_, size := gpu.Sizes(op)
+			count := 1
+			for _, v := range size {
+				n, _ := v.ConstantInt()
+				count *= int(n)
+			}
+			basic.MaxWorkgroupInvocations = max(basic.MaxWorkgroupInvocations, min(count, 4*invocations))
+		}
+	}
+	wide := basic
+	wide.Name = "wide"
+	for _, feature := range optional(&wide) {
+		*feature = true
+	}
+	fast := wide
+	fast.Name, fast.LoopBudget = "fast", 0
+	if demoteF64 {
+		fast.Float64, wide.Float64 = false, false
+	}
+	return []*target.Target{&fast, &wide, &basic}
+}
+
+// optional returns the features that the general targets differ in, by the capabilities that need them.
+func optional(t *target.Target) map[spec.Capability]*bool {
+	return map[spec.Capability]*bool{
+		spec.CapabilityInt8: &t.Int8, spec.CapabilityInt16: &t.Int16, spec.CapabilityInt64: &t.Int64, spec.CapabilityFloat64: &t.Float64,
+		spec.CapabilityStorageBuffer8BitAccess: &t.Storage8, spec.CapabilityStorageBuffer16BitAccess: &t.Storage16,
+		spec.CapabilityInt64Atomics: &t.AtomicInt64, spec.CapabilityAtomicFloat32AddEXT: &t.AtomicFloat32Add,
+	}
+}
+
+// leastNeeded returns the target of a program without the features that it does not use.
+func leastNeeded(p *program.Program) *target.Target {
+	t := *p.Target
+	features := optional(&t)
+	for _, feature := range features {
+		*feature = false
+	}
+	// A module starts with its capabilities, of two words each.
+	for words := p.SPIRV[spvbin.HeaderWords:]; spec.Op(words[0]&0xFFFF) == spec.OpCapability; words = words[2:] {
+		if feature := features[spec.Capability(words[1])]; feature != nil {
+			*feature = true
+		}
+	}
+	return &t
+}
+
+func sameCode(p, q *program.Program) bool {
+	return slices.Equal(p.SPIRV, q.SPIRV) && reflect.DeepEqual(p.Plan, q.Plan) && reflect.DeepEqual(p.Kernels, q.Kernels)
+}
