@@ -96,6 +96,18 @@ func (m *maker) store(r *code.Region, index code.Reg, stride, offset int, x code
 	m.emit(code.Inst{Kind: code.Store, Args: []code.Reg{index, x}, Access: a}, 0)
 }
 
+// atomic takes as many of the operands as it needs.
+func (m *maker) atomic(op spec.Op, r *code.Region, index code.Reg, stride int, x, y code.Reg) code.Reg {
+	width, args := m.Regs[x].Width, []code.Reg{index, x, y}
+	if r.Written = true; op == spec.OpAtomicLoad {
+		args = args[:1]
+	} else if op != spec.OpAtomicCompareExchange {
+		args = args[:2]
+	}
+	a := &code.Access{Region: r, Stride: uint64(stride), Bytes: width / 8, Atomic: op}
+	return m.emit(code.Inst{Kind: code.Atomic, Op: alu.Atomic(op, width), Args: args, Access: a, Collective: &code.Collective{}}, width)
+}
+
 // guard is the bytes round each buffer, which no kernel may change.
 const guard = 128
 

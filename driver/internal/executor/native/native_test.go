@@ -75,6 +75,40 @@ func TestTheLoopOfAProductIsLoadsAndMultiplyAdds(t *testing.T) {
 	}
 }
 
+// The loads and stores of a row are quads, wherever the row is. Gathers and scatters are left for the edge of the buffer.
+func TestNeighboursInRowsOfDynamicLengthMoveTogether(t *testing.T) {
+	const neighbours = 8
+	m := newMaker([3]int{16, 1, 1}, 16)
+	in, out := m.region(code.Buffer, 0, 0), m.region(code.Buffer, 1, 0)
+	first := m.op(spec.OpIMul, m.global(), m.input(code.GroupCount, 1))
+	m.repeat(m.input(code.GroupCount, 1), neighbours, func(k code.Reg) {
+		var at, values []code.Reg
+		for i := range neighbours {
+			at = append(at, m.op(spec.OpIAdd, first, m.op(spec.OpIAdd, k, m.word(i))))
+			values = append(values, m.load(in, at[i], 4, 0, 4))
+		}
+		for i, x := range values {
+			m.store(out, at[i], 4, 0, x)
+		}
+	})
+	m.Finish(false)
+	nodes := lowered(t, m, amd64.AVX512)
+	count := func(op low.Op, bytes uint8) int {
+		return len(slices.DeleteFunc(slices.Clone(nodes), func(n *low.Node) bool { return n.Op != op || n.Bytes != bytes }))
+	}
+	require.Equal(t, neighbours, count(low.GatherQuads, 0))
+	require.Equal(t, neighbours/4, count(low.Scatter, 16))
+}
+
+func lowered(t *testing.T, m *maker, on low.Machine) (nodes []*low.Node) {
+	wave, err := spmd.Lower(m.Program, on)
+	require.NoError(t, err)
+	for _, b := range wave.Blocks {
+		nodes = append(nodes, b.Nodes...)
+	}
+	return nodes
+}
+
 func endless(t *testing.T, on low.Machine) *Kernel {
 	m := newMaker([3]int{64, 1, 1}, on.Lanes)
 	out := m.region(code.Buffer, 0, 0)
@@ -128,22 +162,6 @@ func TestCodeIsNeverWritable(t *testing.T) {
 	})
 }
 
-func TestAtomicsOfAllCoresAddUp(t *testing.T) {
-	eachMachine(t, func(t *testing.T, on low.Machine) {
-		m := newMaker([3]int{50, 1, 1}, on.Lanes)
-		for position, width := range []int{32, 32, 64, 64} {
-			op := []spec.Op{spec.OpAtomicIAdd, spec.OpAtomicXor}[position%2]
-			r := m.region(code.Buffer, position, 0)
-			r.Written = true
-			m.emit(code.Inst{Kind: code.Atomic, Op: alu.Atomic(op, width), Collective: &code.Collective{},
-				Args:   []code.Reg{m.op(spec.OpUMod, m.global(), m.word(11)), m.resized(m.linear(m.global(), 77777, m.word(1)), width)},
-				Access: &code.Access{Region: r, Stride: 8, Bytes: width / 8, Atomic: op}}, width)
-		}
-		want, got := both(t, m, on, 3000, make([]byte, 64), make([]byte, 64), make([]byte, 64), make([]byte, 64))
-		require.Equal(t, want, got)
-	})
-}
-
 func TestAccessesByAddressAgreeWithTheInterpreter(t *testing.T) {
 	eachMachine(t, func(t *testing.T, on low.Machine) {
 		const invocations, groups, each = 20, 30, 16
@@ -166,6 +184,12 @@ func TestAccessesByAddressAgreeWithTheInterpreter(t *testing.T) {
 			x := m.emit(code.Inst{Kind: code.Load, Args: []code.Reg{at}, Access: access}, 8*bytes)
 			m.store(out, m.global(), 8, 0, m.resized(x, 64))
 			m.emit(code.Inst{Kind: code.Store, Args: []code.Reg{at, m.op(spec.OpNot, x)}, Access: access}, 0)
+			for _, op := range []spec.Op{spec.OpAtomicISub, spec.OpAtomicUMax} {
+				atomic := *access
+				atomic.Atomic = op
+				x = m.emit(code.Inst{Kind: code.Atomic, Op: alu.Atomic(op, 8*bytes), Args: []code.Reg{at, x}, Access: &atomic, Collective: &code.Collective{}}, 8*bytes)
+			}
+			m.store(list, m.global(), 8, 0, m.resized(x, 64))
 			want, got := both(t, m, on, groups, addresses, addresses, data, data[:len(data)/2])
 			require.Equal(t, want, got, "%d bytes", bytes)
 		}

@@ -1,6 +1,7 @@
 package native
 
 import (
+	"bytes"
 	"encoding/binary"
 	"flag"
 	"fmt"
@@ -154,6 +155,43 @@ func TestOperationsAgreeWithTheInterpreter(t *testing.T) {
 						fmt.Sprint(o.Name, " to ", o.Width), i/4%mixes, word(want[1], i+1), word(want[1], i+2), word(want[1], i+3), w, g)
 					break
 				}
+			}
+		}
+	})
+}
+
+// The way of dividing depends on the divisor if that is a constant, and else on the largest number in the wave.
+func TestWideDivisionsOfEverySize(t *testing.T) {
+	const lanes, groups = 16, 64 * 64
+	r := rand.New(rand.NewPCG(7, 8))
+	below := func(bits int) uint64 {
+		return []uint64{r.Uint64(), math.MaxUint64 - r.Uint64N(3)}[r.IntN(2)] >> (64 - bits)
+	}
+	var data []byte
+	for i := range lanes * groups {
+		x, y := below(1+i/lanes%64), below(1+i/lanes/64)
+		// The floor is hardest to find next to a multiple.
+		if y != 0 && x/y > 0 && r.IntN(2) == 0 {
+			x -= x%y + r.Uint64N(2)
+		}
+		if i/lanes%3 == 0 {
+			x, y = x*uint64(1-2*r.IntN(2)), y*uint64(1-2*r.IntN(2))
+		}
+		data = binary.LittleEndian.AppendUint64(binary.LittleEndian.AppendUint64(data, x), y)
+	}
+	eachMachine(t, func(t *testing.T, on low.Machine) {
+		for i, n := range []uint64{0, 0, 1, 2, 3, 10, 1_000_000_007, 1 << 32, 1<<32 + 1, 1 << 45, 1<<52 - 1, 1 << 63, 1<<63 + 1, 1<<64 - 7, 1<<64 - 1} {
+			m := newMaker([3]int{lanes, 1, 1}, on.Lanes)
+			in, out := m.region(code.Buffer, 0, 0), m.region(code.Buffer, 1, 0)
+			x, y := m.load(in, m.global(), 16, 0, 8), m.constant(n, 64)
+			if i == 0 {
+				y = m.load(in, m.global(), 16, 8, 8)
+			}
+			for j, op := range []spec.Op{spec.OpUDiv, spec.OpUMod, spec.OpSDiv, spec.OpSRem, spec.OpSMod} {
+				m.store(out, m.global(), 40, 8*j, m.op(op, x, y))
+			}
+			if want, got := both(t, m, on, groups, data, make([]byte, 40*lanes*groups)); !bytes.Equal(want[1], got[1]) {
+				t.Errorf("divisor %d, %#x, differs", i, n)
 			}
 		}
 	})

@@ -69,7 +69,8 @@ func (w *writer) value(depth int) code.Reg {
 	case 2:
 		return w.apply(alu.GLSL(pick(w, spec.GLUMin, spec.GLSMax), 32), x, y)
 	case 3, 4:
-		return w.read(pick(w, x, w.linear(w.global(), pick(w, 1, 1, 2, 3, 4, 9, 40, -1), w.word(w.IntN(9)-2)), w.apply(alu.GLSL(spec.GLUMin, 32), w.global(), y)))
+		return w.read(pick(w, x, w.linear(w.global(), pick(w, 1, 1, 2, 3, 4, 9, 40, 77, -1), w.word(w.IntN(9)-2)), w.apply(alu.GLSL(spec.GLUMin, 32), w.global(), y),
+			w.op(spec.OpBitwiseAnd, x, w.word(255)), w.op(spec.OpIAdd, w.op(spec.OpIMul, w.global(), w.unknown(pick(w, 0, 1, 7))), w.unknown(w.IntN(5)-2))))
 	case 5:
 		return w.load(w.array, w.op(spec.OpUMod, x, w.word(5)), 4, 0, 4)
 	case 6:
@@ -81,11 +82,36 @@ func (w *writer) value(depth int) code.Reg {
 	return w.op(pick(w, spec.OpIAdd, spec.OpIAdd, spec.OpISub, spec.OpIMul, spec.OpBitwiseXor, spec.OpBitwiseOr), x, y)
 }
 
+// unknown returns a number that the compiler cannot see.
+func (w *writer) unknown(n int) code.Reg {
+	return w.op(spec.OpIAdd, w.input(code.GroupCount, 0), w.word(n-randomGroups))
+}
+
+// row loads and stores neighbours in the invocation's row, in any order.
+func (w *writer) row(o output) {
+	first := w.linear(w.global(), rowLength, w.word(0))
+	if w.IntN(3) > 0 {
+		first = w.op(spec.OpIMul, w.global(), w.unknown(rowLength))
+	}
+	for range 1 + w.IntN(3) {
+		loads, x := w.IntN(2) == 0, w.value(1)
+		for i := w.IntN(rowLength * o.run); i < rowLength*o.run && w.IntN(12) > 0; i++ {
+			at, offset := w.op(spec.OpIAdd, first, w.word(i/o.run)), i%o.run*o.bytes
+			if x = w.linear(x, 5, w.global()); loads {
+				x = w.op(spec.OpIAdd, x, w.resized(w.load(o.Region, at, o.bytes*o.run, offset, o.bytes), 32))
+			} else {
+				w.store(o.Region, at, o.bytes*o.run, offset, w.resized(x, 8*o.bytes))
+			}
+		}
+		w.store(w.variables, w.word(0), 0, 4*w.IntN(w.count), x)
+	}
+}
+
 func (w *writer) read(index code.Reg) (sum code.Reg) {
 	bytes, run := pick(w, 1, 2, 4, 4, 4, 8), pick(w, 1, 1, 2, 4)
-	sum, header := w.word(0), bytes*pick(w, 0, 0, 4)
-	for i := range run {
-		x := w.load(w.in, index, bytes*run, header+bytes*i, bytes)
+	sum, header, step := w.word(0), bytes*pick(w, 0, 0, 4), pick(w, 1, 1, 1, 3, -1)
+	for i := range run * pick(w, 1, 1, 1, 2, 5) {
+		x := w.load(w.in, w.op(spec.OpIAdd, index, w.word(i/run*step)), bytes*run, header+bytes*(i%run), bytes)
 		if bytes < 4 && w.IntN(2) == 0 {
 			x = w.apply(alu.Convert(spec.OpSConvert, 8*bytes, 32), x)
 		}
@@ -209,16 +235,20 @@ func (w *writer) statements(depth int) {
 			w.store(w.array, w.op(spec.OpUMod, w.value(1), w.word(5)), 4, 0, w.value(1))
 		case kind == 6:
 			o := pick(w, w.outs...)
+			if !o.columns && w.IntN(2) == 0 {
+				w.row(o)
+				continue
+			}
 			at := w.own(o, pick(w, w.word(w.IntN(rowLength)), w.leaf()))
 			for i := range pick(w, o.run, o.run, 1+w.IntN(o.run)) {
 				w.store(o.Region, at, o.bytes*o.run, o.bytes*i, w.resized(w.value(1), 8*o.bytes))
 			}
 		case kind == 7 && w.IntN(3) == 0:
-			// The order of the lanes shows, so only one wave may add.
-			if w.Invocations() < 8 {
-				a := &code.Access{Region: w.shared, Stride: 4, Bytes: 4, Atomic: spec.OpAtomicIAdd}
-				at := w.op(spec.OpBitwiseAnd, w.value(1), w.word(7))
-				w.values = append(w.values, w.emit(code.Inst{Kind: code.Atomic, Op: alu.Atomic(a.Atomic, 32), Args: []code.Reg{at, w.value(1)}, Access: a}, 32))
+			// The order of the lanes shows, so only one wave may share places.
+			op, o := pick(w, atomics[:len(atomics)-floatAtomics]...), pick(w, w.outs...)
+			old := w.atomic(op, o.Region, w.own(o, w.value(1)), o.bytes*o.run, w.resized(w.value(1), 8*o.bytes), w.resized(w.leaf(), 8*o.bytes))
+			if w.values = append(w.values, w.resized(old, 32)); w.Invocations() < 8 {
+				w.values = append(w.values, w.atomic(op, w.shared, w.op(spec.OpBitwiseAnd, w.value(1), w.word(7)), 4, w.value(1), w.leaf()))
 			}
 		case kind == 7:
 			w.values = append(w.values, w.value(2))

@@ -39,25 +39,28 @@ func (e *emitter) access(to regalloc.Place, args []regalloc.Place) {
 	case low.LoadSplat:
 		e.unary(x86.Vbroadcastss, r, within(args[0], to.N))
 	case low.LoadQuads:
-		e.Vec(x86.Vmovups, x86.Args{Size: 16, First: r, O: within(args[0], to.N+int64(int32(to.Lanes[0])))})
-		for quad := 1; quad < e.lanes/4; quad++ {
-			e.binary(x86.Vinsertf32x4, r, r, within(args[0], to.N+int64(int32(to.Lanes[quad]))), byte(quad))
-		}
+		e.loadQuads(r, func(quad int) x86.Operand { return within(args[0], to.N+int64(int32(to.Lanes[quad]))) })
 	case low.Gather:
 		e.gather(r, int(to.N), args[0], args[1])
+	case low.GatherQuads:
+		e.unary(x86.VmovupsTo, reg(args[0]), e.inFrame(e.own+stagedOffsets))
+		e.Do(x86.Load.Wide(), x86.AX, e.inFrame(low.RegionAt(int(to.N))), 0)
+		e.loadQuads(r, func(quad int) x86.Operand {
+			e.Do(x86.Load, x86.CX, e.inFrame(e.own+stagedOffsets+4*int(to.Lanes[quad])), 0)
+			return x86.At(x86.AX, 0).Plus(x86.CX, 1)
+		})
 	case low.Get:
-		e.unary(x86.Vmovups, r, e.inFrame(low.FrameExchange+int(to.N)*low.VectorBytes))
+		e.unary(x86.Vmovups, r, e.exchange(int(to.N)))
 	case low.Put:
-		e.unary(x86.VmovupsTo, reg(args[0]), e.inFrame(low.FrameExchange+int(to.N)*low.VectorBytes))
+		e.unary(x86.VmovupsTo, reg(args[0]), e.exchange(int(to.N)))
 	case low.Store:
 		e.store(to.Node, args)
 	case low.StoreLanes:
 		e.storeLanes(to.Node, to.Lanes, args)
 	case low.Scatter:
 		e.scatter(to.Node, args)
-	case low.FetchAdd:
-		e.scatter(to.Node, args)
-		e.unary(x86.Vmovups, r, e.inFrame(e.own+staging))
+	case low.Atomic:
+		atomic{e, to.Node}.emit(args)
 	case low.Close:
 		e.Do(x86.Cmp.With(0), 0, e.inFrame(low.FrameDetour), 0)
 		e.seldom(x86.Equal^1, func(back x86.Label) { e.request(low.WriteBack, back) })
@@ -67,6 +70,20 @@ func (e *emitter) access(to regalloc.Place, args []regalloc.Place) {
 		e.Set(back)
 	}
 }
+
+func (e *emitter) exchange(vector int) x86.Operand {
+	return e.inFrame(low.FrameExchange + vector*low.VectorBytes)
+}
+
+func (e *emitter) loadQuads(r x86.Reg, place func(quad int) x86.Operand) {
+	e.Vec(x86.Vmovups, x86.Args{Size: 16, First: r, O: place(0)})
+	for quad := 1; quad < e.lanes/4; quad++ {
+		e.binary(x86.Vinsertf32x4, r, r, place(quad), byte(quad))
+	}
+}
+
+// stagedOffset returns that of the lane in DX.
+func (e *emitter) stagedOffset() x86.Operand { return e.inFrame(e.own+stagedOffsets).Plus(x86.DX, 4) }
 
 // seldom adds a jump to cold code, which comes back to the label that it is given.
 func (e *emitter) seldom(c x86.Cond, write func(back x86.Label)) {
@@ -201,45 +218,52 @@ func (e *emitter) storeLanes(n *low.Node, offsets *low.Lanes, args []regalloc.Pl
 }
 
 func (e *emitter) scatter(n *low.Node, args []regalloc.Place) {
-	offsets := e.inFrame(e.own + staging + 4*low.VectorBytes)
-	e.unary(x86.VmovupsTo, reg(args[0]), offsets)
-	e.stage(args[2:])
-	e.eachLane(args[1], n, func() x86.Operand {
-		e.Do(x86.Load, x86.CX, offsets.Plus(x86.DX, 4), 0)
-		e.Do(x86.Add.Wide(), x86.CX, e.inFrame(low.RegionAt(int(n.N))), 0)
-		return x86.At(x86.CX, 0)
-	})
+	lanes, values, region := args[1], args[2:], e.inFrame(low.RegionAt(int(n.N)))
+	e.unary(x86.VmovupsTo, reg(args[0]), e.inFrame(e.own+stagedOffsets))
+	if len(values) == 1 {
+		e.stage(values)
+		e.eachLane(lanes, n, func() x86.Operand {
+			e.Do(x86.Load, x86.CX, e.stagedOffset(), 0)
+			e.Do(x86.Add.Wide(), x86.CX, region, 0)
+			return x86.At(x86.CX, 0)
+		})
+		return
+	}
+	// Quads go straight from their registers, those of idle lanes to a place where they do no harm.
+	e.laneBits(lanes)
+	e.Do(x86.Lea.Wide(), x86.DX, e.inFrame(e.own+staging), 0)
+	for lane := range e.lanes {
+		e.Do(x86.Load, x86.CX, e.inFrame(e.own+stagedOffsets+4*lane), 0)
+		e.Do(x86.Add.Wide(), x86.CX, region, 0)
+		e.Do(x86.TestConstant, 0, x86.R(x86.AX), 1<<lane)
+		e.Do(x86.MoveIf(x86.Equal).Wide(), x86.CX, x86.R(x86.DX), 0)
+		e.binary(x86.Vextractf32x4, reg(values[lane%4]), 0, x86.At(x86.CX, 0), byte(lane/4))
+	}
 }
 
-// eachLane stores or adds the staged value of each lane in a mask, in order. place finds the memory for the lane in DX, and may use CX.
-func (e *emitter) eachLane(lanes regalloc.Place, n *low.Node, place func() x86.Operand) {
+// laneBits puts a mask in AX.
+func (e *emitter) laneBits(lanes regalloc.Place) {
 	if mask := x86.R(e.maskRegister(lanes)); e.wide() {
 		e.Vec(x86.KmovwToGeneral, x86.Args{First: x86.AX, O: mask})
 	} else {
 		e.unary(x86.Vmovmskps, x86.AX, mask)
 	}
+}
+
+// eachLane stores the staged value of each lane in a mask, in order. place finds the memory for the lane in DX, and may use CX.
+func (e *emitter) eachLane(lanes regalloc.Place, n *low.Node, place func() x86.Operand) {
+	e.laneBits(lanes)
 	next, done := e.NewLabel(), e.NewLabel()
 	e.Do(x86.Test, x86.AX, x86.R(x86.AX), 0)
 	e.JumpIf(x86.Equal, done)
 	e.Set(next)
 	e.Do(x86.Tzcnt, x86.DX, x86.R(x86.AX), 0)
 	to, staged := place(), e.inFrame(e.own+staging)
-	switch {
-	case n.Op == low.FetchAdd:
-		add := x86.LockXadd
-		if n.Bytes == 0 {
-			add = x86.Xadd
-		}
-		e.Vec(x86.Vmovd, x86.Args{Size: 16, First: e.spare, O: x86.R(x86.AX)})
-		e.Do(x86.Load, x86.AX, staged.Plus(x86.DX, 4), 0)
-		e.Do(add, x86.AX, to, 0)
-		e.Do(x86.Store, x86.AX, staged.Plus(x86.DX, 4), 0)
-		e.Vec(x86.VmovdTo, x86.Args{Size: 16, First: e.spare, O: x86.R(x86.AX)})
-	case n.Bytes > 4:
+	if n.Bytes > 4 {
 		e.Do(x86.Add, x86.DX, x86.R(x86.DX), 0)
 		e.Vec(x86.Vmovups, x86.Args{Size: 16, First: e.spare, O: staged.Plus(x86.DX, 8)})
 		e.Vec(x86.VmovupsTo, x86.Args{Size: 16, First: e.spare, O: to})
-	default:
+	} else {
 		e.Do(x86.Load, x86.DX, staged.Plus(x86.DX, 4), 0)
 		e.Do(scalarStores[n.Bytes], x86.DX, to, 0)
 	}

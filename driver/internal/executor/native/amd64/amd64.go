@@ -32,9 +32,10 @@ const (
 	savedMasks   = savedScalars + 16*8
 	savedResume  = savedMasks + 8*4
 	sparePlace   = savedMasks + low.VectorBytes
-	// staging has five vectors, to be taken apart.
-	staging = sparePlace + low.VectorBytes
-	slots   = staging + 5*low.VectorBytes
+	// staging has four vectors to be taken apart, and stagedOffsets one that says where their lanes go.
+	staging       = sparePlace + low.VectorBytes
+	stagedOffsets = staging + 4*low.VectorBytes
+	slots         = stagedOffsets + low.VectorBytes
 )
 
 type emitter struct {

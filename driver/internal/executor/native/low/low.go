@@ -99,21 +99,22 @@ const (
 
 // Operations that read memory, or have an effect. Loads and stores take an open window first, and are N bytes from its origin.
 const (
-	Open       Op = iota + SignedBytes + 1 // checks the Window at the index x, and gives its pointer
-	Load                                   // Bytes for each lane, one after another; or one scalar
-	LoadSigned                             // the same, with the sign extended
-	LoadHalf                               // the same, as by FromHalf
-	LoadSplat                              // one word for all lanes
-	LoadQuads                              // 16 bytes for each quad, from the offsets in Lanes
-	Gather                                 // word x of the region N, under the mask y; other lanes get 0
-	Get                                    // the vector N of the frame's exchange
-	Store                                  // Bytes of each lane of z one after another, under the mask y
-	StoreLanes                             // the same at the offsets in Lanes. For 16 Bytes, lane l stores quad l/4 of value l%4
-	Scatter                                // Bytes of each lane of z at the offsets x in the region N, under the mask y
-	FetchAdd                               // adds z as Scatter would store it, and gives the old words. With Bytes 4 it is atomic, and with 0 for this core alone
-	Close                                  // ends the stores to a window
-	Put                                    // sets the vector N of the exchange
-	Call                                   // leaves for the host with the request N
+	Open        Op = iota + SignedBytes + 1 // checks the Window at the index x, and gives its pointer
+	Load                                    // Bytes for each lane, one after another; or one scalar
+	LoadSigned                              // the same, with the sign extended
+	LoadHalf                                // the same, as by FromHalf
+	LoadSplat                               // one word for all lanes
+	LoadQuads                               // 16 bytes for each quad, from the offsets in Lanes
+	Gather                                  // word x of the region N, under the mask y; other lanes get 0
+	GatherQuads                             // 16 bytes of the region N for each quad q, at the offset in lane Lanes[q] of x
+	Get                                     // the vector N of the frame's exchange
+	Store                                   // Bytes of each lane of z one after another, under the mask y
+	StoreLanes                              // the same at the offsets in Lanes. For 16 Bytes, lane l stores quad l/4 of value l%4
+	Scatter                                 // Bytes of each lane of z at the offsets x in the region N, under the mask y. Quads are as for StoreLanes
+	Atomic                                  // changes what Scatter would store to, lane after lane. The exchange has its operands from vector 2 on, and gets the old values
+	Close                                   // ends the stores to a window
+	Put                                     // sets the vector N of the exchange
+	Call                                    // leaves for the host with the request N
 )
 
 // Pure reports whether the result depends on the arguments alone.
@@ -166,6 +167,27 @@ const (
 	ToZero
 )
 
+// Change is what an atomic does to a value, given the operands x and y.
+type Change uint8
+
+// The changes. A NaN gives way to any other float.
+const (
+	Keep Change = iota
+	Replace
+	ReplaceIfEqual // by x, if it is y
+	Sum
+	BitsAnd
+	BitsOr
+	BitsXor
+	LeastUnsigned
+	MostUnsigned
+	LeastSigned
+	MostSigned
+	FloatSum
+	LeastFloat
+	MostFloat
+)
+
 // Node is an instruction and its value.
 type Node struct {
 	Op    Op
@@ -175,11 +197,14 @@ type Node struct {
 	Zeros uint8
 	Max   uint32
 	// Data is set if its lanes have come from memory, and so are unlikely to be in any order.
-	Data  bool
-	ID    int
-	N     int64
-	Args  []*Node
-	Lanes *Lanes
+	Data bool
+	// Change is that of an Atomic, and Locked is set if other cores can reach its place.
+	Change Change
+	Locked bool
+	ID     int
+	N      int64
+	Args   []*Node
+	Lanes  *Lanes
 	// Window is set for Open.
 	Window *Window
 	// Block is nil for constants and inputs.

@@ -187,7 +187,7 @@ func (l *lowering) reversed(x word) word {
 
 // highestBit reads the exponent of the word as a double.
 func (l *lowering) highestBit(x word) word {
-	exponent := l.sub(l.shr(l.unsignedToDouble(x)[1], l.constant(20)), l.constant(1023))
+	exponent := l.sub(l.shr(l.unsignedToDouble(x)[1], l.constant(fractionBits)), l.constant(1023))
 	return l.smax(exponent, l.constant(math.MaxUint32))
 }
 

@@ -63,7 +63,7 @@ func (f floats) derived(op alu.Op, x, y value) (value, bool) {
 
 // byDoubles is for narrower floats, which as doubles are normal and far from overflow.
 func (f floats) byDoubles(op spec.GL, x, y value) (value, bool) {
-	const fractionBits, bias, enough = 20, 1023, 300 // those of a double's high half, and an exponent that takes any float out of range
+	const bias, enough = 1023, 300 // that of a double, and an exponent that takes any float out of range
 	doubles := floats{f.lowering, 64}
 	times := func(factor value) value {
 		return f.fromSingle(f.fromDouble(doubles.core(spec.OpFMul, f.widened(x), factor)), f.width)
@@ -115,7 +115,7 @@ func (f floats) remainder(op alu.Op, x, y value) value {
 
 // except returns the usual value, but another in the lanes where a Boolean is true. That is only computed if there are such.
 func (l *lowering) except(special word, usual value, other func() value) value {
-	return l.eitherValue(l.and(special, l.running), func() value { return l.chooseBoth(special, other(), usual) }, func() value { return usual })
+	return l.either(l.and(special, l.running), func() value { return l.chooseBoth(special, other(), usual) }, func() value { return usual })
 }
 
 // fmaOfHalves takes them as floats, whose product is exact. An odd last bit keeps an inexact sum from looking like a tie.

@@ -1,9 +1,12 @@
 package spmd
 
 import (
+	"math"
 	"math/bits"
+	"slices"
 
 	"github.com/spvgen/spvgen/driver/internal/executor/native/low"
+	"github.com/spvgen/spvgen/spirv/spec"
 )
 
 // udiv takes a divisor of 0 as 1, as do the others.
@@ -68,4 +71,71 @@ func (l *lowering) smod(x, y word) word {
 	rest, zero := l.srem(x, y), l.constant(0)
 	opposed := l.and(l.compare(low.NotEqual, rest, zero), l.compare(low.SLess, l.xor(rest, y), zero))
 	return l.choose(opposed, l.add(rest, y), rest)
+}
+
+func (l *lowering) wideDivision(op spec.Op, x, y value) value {
+	xSign, ySign, zero := l.constant(0), l.constant(0), l.wideConstant(0)
+	if op != spec.OpUDiv && op != spec.OpUMod {
+		xSign, ySign = l.sign(x[1]), l.sign(y[1])
+	}
+	quotient, rest := l.wideDivide(l.wideNegateIf(xSign, x), l.wideNegateIf(ySign, y))
+	if op == spec.OpUDiv || op == spec.OpSDiv {
+		return l.wideNegateIf(l.xor(xSign, ySign), quotient)
+	}
+	if rest = l.wideNegateIf(xSign, rest); op != spec.OpSMod {
+		return rest
+	}
+	opposed := l.and(l.wideCompare(low.NotEqual, rest, zero), l.compare(low.NotEqual, xSign, ySign))
+	return l.chooseBoth(opposed, l.wideAdd(rest, y), rest)
+}
+
+// wideDivide is for numbers without a sign.
+func (l *lowering) wideDivide(x, y value) (quotient, rest value) {
+	if x[1].is(0) && y[1].is(0) {
+		return l.narrow(l.udiv(x[0], y[0])), l.narrow(l.urem(x[0], y[0]))
+	}
+	y = l.chooseBoth(l.wideCompare(low.Equal, y, l.wideConstant(0)), l.wideConstant(1), y)
+	switch n, known := y.known(); {
+	case known && n&(n-1) == 0:
+		return l.wideShr(x, l.constant(uint32(bits.TrailingZeros64(n)))), both(l.and, x, l.wideConstant(n-1))
+	case known:
+		quotient = l.wideMulHigh(x, l.wideConstant(math.MaxUint64/n))
+		return l.corrected(quotient, l.wideSub(x, l.wideMul(quotient, y)), y)
+	}
+	// A branch hides from the builder that a quotient and a remainder are one division.
+	results := l.divisions[[2]value{x, y}]
+	if results == nil || slices.ContainsFunc(results, func(x word) bool { return !l.Sees(x.vec) }) {
+		joined := func(quotient, rest value) []word { return append(quotient[:], rest[:]...) }
+		large := l.compare(low.UAtLeast, l.or(x[1], y[1]), l.constant(1<<fractionBits))
+		results = l.eitherWords(large, func() []word { return joined(l.divideLarge(x, y)) }, func() []word { return joined(l.divideSmall(x, y)) })
+		l.divisions[[2]value{x, y}] = results
+	}
+	return value(results), value(results[2:])
+}
+
+// divideSmall is for numbers below 2^52, which are the fraction of a double from 2^52 on. The floor of their quotient is exact.
+func (l *lowering) divideSmall(x, y value) (quotient, rest value) {
+	doubles, bias := floats{l, 64}, l.wideConstant(twoTo52)
+	x, y = doubles.core(spec.OpFSub, both(l.or, x, bias), bias), doubles.core(spec.OpFSub, both(l.or, y, bias), bias)
+	quotient = doubles.gl(spec.GLFloor, doubles.core(spec.OpFDiv, x, y))
+	rest = doubles.gl(spec.GLFma, quotient, doubles.core(spec.OpFSub, doubles.number(0), y), x)
+	return both(l.xor, doubles.core(spec.OpFAdd, quotient, bias), bias), both(l.xor, doubles.core(spec.OpFAdd, rest, bias), bias)
+}
+
+// divideLarge guesses twice in doubles, always a little too low.
+func (l *lowering) divideLarge(x, y value) (quotient, rest value) {
+	doubles := floats{l, 64}
+	reciprocal := doubles.core(spec.OpFDiv, doubles.number(1-0x1p-50), l.fromWide(y, false, 64))
+	quotient, rest = l.wideConstant(0), x
+	for range 2 {
+		guess := l.wholeToWide(doubles.gl(spec.GLFloor, doubles.core(spec.OpFMul, l.fromWide(rest, false, 64), reciprocal)))
+		quotient, rest = l.wideAdd(quotient, guess), l.wideSub(rest, l.wideMul(guess, y))
+	}
+	return l.corrected(quotient, rest, y)
+}
+
+// corrected takes a quotient that may be short by 1, and what it leaves.
+func (l *lowering) corrected(quotient, rest, y value) (value, value) {
+	short := l.wideCompare(low.UAtLeast, rest, y)
+	return l.wideAdd(quotient, l.narrow(short)), l.chooseBoth(short, l.wideSub(rest, y), rest)
 }

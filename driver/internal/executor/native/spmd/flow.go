@@ -117,6 +117,7 @@ func (l *lowering) visit(at int) {
 		l.instruction(&pl.block.Insts[i])
 	}
 	l.closeWindows()
+	clear(l.runs)
 	l.branch(pl)
 }
 
@@ -223,20 +224,23 @@ func (l *lowering) joinGroups(paths []path, at int) *group {
 	return joined
 }
 
-// either returns what some gives if a Boolean is true in any lane, and else what none gives.
-func (l *lowering) either(cond word, some, none func() word) word {
-	return l.eitherValue(cond, func() value { return l.narrow(some()) }, func() value { return l.narrow(none()) })[0]
+func (l *lowering) either(cond word, some, none func() value) value {
+	words := func(f func() value) func() []word {
+		return func() []word { x := f(); return x[:] }
+	}
+	return value(l.eitherWords(cond, words(some), words(none)))
 }
 
-func (l *lowering) eitherValue(cond word, some, none func() value) value {
+// eitherWords returns what some gives if a Boolean is true in any lane, and else what none gives.
+func (l *lowering) eitherWords(cond word, some, none func() []word) []word {
 	if l.closeWindows(); cond.is(0) {
 		return none()
 	}
 	var ends [2]*low.Block
-	var results [2]value
+	var results [2][]word
 	from := l.At
 	skip := l.Branch(l.any(cond), false)
-	for i, result := range []func() value{some, none} {
+	for i, result := range []func() []word{some, none} {
 		if i == 1 {
 			skip.Next = l.Start(from.Loop, skip)
 		}
@@ -246,11 +250,11 @@ func (l *lowering) eitherValue(cond word, some, none func() value) value {
 	}
 	block, joined := l.Start(from.Loop, ends[:]...), results[0]
 	ends[0].Next, ends[1].Next = block, block
-	for half, x := range results[0] {
-		if y := results[1][half]; x != y || !x.constant() {
-			joined[half] = l.param(x, shape{true, true, !x.uniform || !y.uniform}, false)
-			l.pass(ends[0], joined[half], x)
-			l.pass(ends[1], joined[half], y)
+	for i, x := range results[0] {
+		if y := results[1][i]; x != y || !x.constant() {
+			joined[i] = l.param(x, shape{true, true, !x.uniform || !y.uniform}, false)
+			l.pass(ends[0], joined[i], x)
+			l.pass(ends[1], joined[i], y)
 		}
 	}
 	return joined

@@ -43,14 +43,40 @@ func (l *lowering) add(x, y word) word {
 	if x.linear() && !x.uniform || y.linear() && !y.uniform {
 		x, y = l.linearized(x), l.linearized(y)
 	}
-	if !x.linear() || !y.linear() {
-		return l.apply(low.Add, x, y)
+	if x.linear() && !y.linear() {
+		x, y = y, x
+	}
+	if !x.linear() {
+		total := l.apply(low.Add, x, y)
+		if vec, rest := l.terms(x); y.constant() || y.linear() && rest.constant() {
+			l.sums[total.vec] = sum{vec, l.add(rest, y)}
+		} else if y.linear() {
+			l.sums[total.vec] = sum{x.vec, y}
+		}
+		return total
 	}
 	base := x.base
 	if y.base != nil {
 		base = l.New(low.Add, low.Scalar, base, y.base)
 	}
 	return linear(base, l.zip(x, y, func(x, y uint32) uint32 { return x + y }))
+}
+
+// sum is a vector plus a linear word.
+type sum struct {
+	vec  *low.Node
+	rest word
+}
+
+// terms returns those that x is known to be the sum of. The vector is nil if x is linear. They only serve to compare words.
+func (l *lowering) terms(x word) (vec *low.Node, rest word) {
+	if x.linear() {
+		return nil, x
+	}
+	if s, ok := l.sums[x.vec]; ok {
+		return s.vec, s.rest
+	}
+	return x.vec, l.constant(0)
 }
 
 func (l *lowering) sub(x, y word) word {

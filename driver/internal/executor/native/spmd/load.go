@@ -24,9 +24,25 @@ func (l *lowering) load(in *code.Inst, index value) value {
 	}
 	x := l.wideConstant(0)
 	for i, a := range halves {
-		x[i] = l.loadWord(a)
+		if _, _, clamped := l.unclamped(a); !clamped && l.scattered(a) {
+			x[i] = l.loadScattered(in, a)
+		} else {
+			x[i] = l.loadWord(a)
+		}
 	}
 	return x
+}
+
+// unclamped returns the two addresses that a is the lesser of, if the lanes of the first are neighbours and the second is uniform.
+func (l *lowering) unclamped(a address) (free, last address, ok bool) {
+	clamp, ok := l.clamps[a.index.vec]
+	if !ok || !l.Sees(clamp[0].base) || !l.Sees(clamp[1].base) {
+		return a, a, false
+	}
+	free, last = a, a
+	free.index, last.index = clamp[0], clamp[1]
+	spread, ok := l.spread(free)
+	return free, last, ok && inSteps(spread, a.bytes)
 }
 
 // loadWord needs no mask except to gather: a window makes it safe to load for idle lanes too.
@@ -36,22 +52,10 @@ func (l *lowering) loadWord(a address) word {
 			return l.input(low.FramePush+int(at), math.MaxUint32)
 		}
 	}
-	if clamp, ok := l.clamps[a.index.vec]; ok && l.Sees(clamp[0].base) && l.Sees(clamp[1].base) {
-		free, last := a, a
-		free.index, last.index = clamp[0], clamp[1]
-		if spread, ok := l.spread(free); ok && inSteps(spread, a.bytes) {
-			return l.choose(l.compare(low.ULess, clamp[1], clamp[0]), l.loadWord(last), l.loadWord(free))
-		}
+	if free, last, ok := l.unclamped(a); ok {
+		return l.choose(l.compare(low.ULess, last.index, free.index), l.loadWord(last), l.loadWord(free))
 	}
-	spread, ok := l.spread(a)
-	switch {
-	case a.mayBeInOrder():
-		same, ordered := a, a
-		same.index = l.wordOf(l.scalar(a.index), true)
-		ordered.index = l.add(same.index, l.lane())
-		return l.either(l.strays(a, ordered), func() word {
-			return l.either(l.strays(a, same), func() word { return l.gather(a) }, func() word { return l.loadWord(same) })
-		}, func() word { return l.loadWord(ordered) })
+	switch spread, ok := l.spread(a); {
 	case !ok:
 		return l.gather(a)
 	case a.index.uniform:
@@ -63,12 +67,9 @@ func (l *lowering) loadWord(a address) word {
 		return x
 	case slices.Max(spread)-slices.Min(spread) < 2*a.bytes*int64(l.Lanes):
 		return l.loadNear(a, spread)
-	case slices.ContainsFunc(spread, func(bytes int64) bool { return bytes%4 != 0 }):
-		return l.gather(a)
-	case far(spread) && !l.running.constant():
-		return l.either(l.not(l.running), func() word { return l.gather(a) }, func() word { return l.loadFar(a, spread) })
+	default:
+		return l.loadFar(a, spread)
 	}
-	return l.loadFar(a, spread)
 }
 
 func (l *lowering) access(op low.Op, class low.Class, bytes, at int64, args ...*low.Node) *low.Node {
@@ -117,19 +118,7 @@ func (l *lowering) loadFar(a address, spread []int64) word {
 	if dense {
 		x = l.permute(x, l.pattern(func(lane int) uint32 { return uint32(lane%quads*4 + lane/quads) }))
 	}
-	return l.truncated(l.shr(x[0], l.constant(uint32(within%4*8))), int(8*a.bytes))[0]
-}
-
-// gather reads whole words. That of a narrow element lies in the same page.
-func (l *lowering) gather(a address) word {
-	words := func(at word) word {
-		return word{vec: l.NewN(low.Gather, low.Vector, int64(a.region.Index), l.vector(at), l.inBounds(a))}
-	}
-	if a.bytes == 4 {
-		return words(l.counted(a, 4))
-	}
-	at := l.counted(a, 1)
-	return l.truncated(l.shr(words(l.shr(at, l.constant(2))), l.shl(l.and(at, l.constant(3)), l.constant(3))), int(8*a.bytes))[0]
+	return l.field(x[0], l.constant(uint32(within%4)), a.bytes)
 }
 
 // reload makes a load anew with a conversion, if x is a narrow one whose memory cannot have changed since.

@@ -63,11 +63,13 @@ func (l *lowering) pass(from *low.Block, param, x word) []*low.Node {
 	return from.Args[before:]
 }
 
-// lessons are what earlier attempts have found out about loops.
+// lessons are what earlier attempts have found out about loops and loads.
 type lessons struct {
 	shapes map[carried]shape
 	// exits has, for the header of each loop, the places where lanes wait while others go on with it.
 	exits map[int][]int
+	// followers has the distances from each leader to the loads that go with it.
+	followers map[leader][]spot
 	// work counts the words that have crossed branches, and the instructions made.
 	attempts, work int
 	// more is set once this attempt has found one of its guesses wrong.
@@ -80,7 +82,9 @@ type carried struct{ header, place, slot int }
 // patience is the number of attempts after which a word that changes at all is taken to have no shape.
 const patience = 6
 
-func newLessons() *lessons { return &lessons{shapes: map[carried]shape{}, exits: map[int][]int{}} }
+func newLessons() *lessons {
+	return &lessons{shapes: map[carried]shape{}, exits: map[int][]int{}, followers: map[leader][]spot{}}
+}
 
 type loop struct {
 	*low.Loop

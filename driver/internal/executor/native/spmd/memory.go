@@ -37,6 +37,8 @@ type memory struct {
 	held        []word
 	heldAt      address
 	windowBytes int64
+	// runs has the latest scattered loads of the current block, while their memory cannot have changed.
+	runs map[row][]run
 	// clamps has, for the lesser of a linear word and a uniform one, those two.
 	clamps map[*low.Node][2]word
 	// units has, for a private region, the bytes that each word of its memory stands for.
@@ -45,7 +47,7 @@ type memory struct {
 
 // layOutRegions interleaves the private variables of the lanes, so that a uniform index gives a plain vector.
 func (l *lowering) layOutRegions() {
-	l.reading, l.clamps = map[windowKey]*low.Node{}, map[*low.Node][2]word{}
+	l.reading, l.runs, l.clamps = map[windowKey]*low.Node{}, map[row][]run{}, map[*low.Node][2]word{}
 	l.units = slices.Repeat([]int64{4}, len(l.program.Regions))
 	for _, b := range l.program.Blocks {
 		for i := range b.Insts {
@@ -196,16 +198,19 @@ func (a address) mayBeInOrder() bool {
 }
 
 // strays returns the running lanes whose place is not the guessed one.
-func (l *lowering) strays(a, guess address) word {
-	return l.and(l.running, l.compare(low.NotEqual, a.index, guess.index))
+func (l *lowering) strays(a address, guess word) word {
+	return l.and(l.running, l.compare(low.NotEqual, a.index, guess))
 }
 
 // inBounds returns the running lanes whose places are in the region.
-func (l *lowering) inBounds(a address) *low.Node {
+func (l *lowering) inBounds(a address) *low.Node { return l.mask(l.and(l.running, l.fits(a))) }
+
+// fits returns all such lanes.
+func (l *lowering) fits(a address) word {
 	size, reach := l.regionSize(a.region), l.constant(uint32(a.offset+a.bytes))
 	count := l.add(l.udiv(l.sub(size, reach), l.constant(uint32(a.stride))), l.constant(1))
 	count = l.choose(l.compare(low.ULess, size, reach), l.constant(0), count)
-	return l.mask(l.and(l.running, l.compare(low.ULess, a.index, count)))
+	return l.compare(low.ULess, a.index, count)
 }
 
 // counted returns the places in units that divide them.

@@ -40,6 +40,9 @@ type lowering struct {
 	words []word
 	// running is set in the lanes that run the current block.
 	running word
+	sums    map[*low.Node]sum
+	// divisions has the halves of the quotient and the remainder, for some pairs of wide numbers.
+	divisions map[[2]value][]word
 	flow
 	memory
 }
@@ -55,7 +58,8 @@ func Lower(p *code.Program, m low.Machine) (*Wave, error) {
 	}
 	// Each attempt takes the values of loops to be as regular as the last has left them.
 	for learned := newLessons(); ; learned.attempts++ {
-		l := &lowering{Builder: low.NewBuilder(m), program: p, graph: g, words: make([]word, 2*len(p.Regs))}
+		l := &lowering{Builder: low.NewBuilder(m), program: p, graph: g, words: make([]word, 2*len(p.Regs)),
+			sums: map[*low.Node]sum{}, divisions: map[[2]value][]word{}}
 		l.lessons, learned.more = learned, false
 		l.layOutRegions()
 		l.defineInputs()
@@ -181,19 +185,29 @@ func (l *lowering) instruction(in *code.Inst) {
 // serve leaves an instruction to the host.
 func (l *lowering) serve(in *code.Inst, width int, args []value) value {
 	l.closeWindows()
-	put := func(i int, x word) { l.NewN(low.Put, low.None, int64(i), l.vector(x)) }
 	for i, x := range args {
-		put(2*i, x[0])
-		put(2*i+1, x[1])
+		l.put(i, x[:])
 	}
 	if in.Access != nil {
-		put(low.ExchangeVectors-1, l.running)
+		l.NewN(low.Put, low.None, low.ExchangeVectors-1, l.vector(l.running))
 	}
 	l.NewN(low.Call, low.None, low.Services+int64(len(l.wave.Services)))
 	l.wave.Services = append(l.wave.Services, in)
-	result := l.narrow(l.constant(0))
+	return l.answer(width, in.Access == nil && allUniform(args))
+}
+
+// put sets an argument in the exchange.
+func (l *lowering) put(arg int, halves []word) {
+	for i, x := range halves {
+		l.NewN(low.Put, low.None, int64(2*arg+i), l.vector(x))
+	}
+}
+
+// answer returns the result in the exchange.
+func (l *lowering) answer(width int, uniform bool) value {
+	result := l.wideConstant(0)
 	for half := 0; 32*half < width; half++ {
-		result[half] = l.wordOf(l.NewN(low.Get, low.Vector, int64(half)), in.Access == nil && allUniform(args))
+		result[half] = l.wordOf(l.NewN(low.Get, low.Vector, int64(half)), uniform)
 	}
 	return result
 }

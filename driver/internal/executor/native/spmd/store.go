@@ -5,10 +5,10 @@ import (
 
 	"github.com/spvgen/spvgen/driver/internal/executor/code"
 	"github.com/spvgen/spvgen/driver/internal/executor/native/low"
-	"github.com/spvgen/spvgen/spirv/spec"
 )
 
 func (l *lowering) store(in *code.Inst, index, x value) {
+	maps.DeleteFunc(l.runs, func(r row, _ []run) bool { return mayAlias(r.region, in.Region) })
 	if fewChoices(in) {
 		l.byAddress(in, index, x)
 		return
@@ -30,21 +30,20 @@ func (l *lowering) store(in *code.Inst, index, x value) {
 	}
 }
 
-// apart reports whether the lanes store words, and have room for a quad each.
+// apart reports whether the lanes store words, and may have room for a quad each.
 func (l *lowering) apart(a address) bool {
-	spread, ok := l.spread(a)
-	return ok && a.bytes == 4 && (!far(spread) || l.running.constant()) && max(spread[1], -spread[1]) >= quadBytes
+	spread, _ := l.spread(a)
+	return a.bytes == 4 && (l.scattered(a) || max(spread[1], -spread[1]) >= quadBytes)
 }
 
 // continues reports whether a is the word after the held ones.
 func (l *lowering) continues(a address) bool {
-	first := l.heldAt
-	if len(l.held) == 0 || a.region != first.region || a.stride != first.stride || a.bytes != 4 || !a.index.linear() ||
-		a.offset/a.stride != first.offset/a.stride {
+	if len(l.held) == 0 {
 		return false
 	}
-	steps, ok := l.sub(a.index, first.index).known()
-	return ok && int64(steps)*a.stride+a.offset-first.offset == 4*int64(len(l.held))
+	own, at := l.rowOf(a)
+	held, start := l.rowOf(l.heldAt)
+	return own == held && at.offset/a.stride == start.offset/a.stride && at.from(start).bytes(a.stride) == 4*int64(len(l.held))
 }
 
 func (l *lowering) flush() {
@@ -55,30 +54,35 @@ func (l *lowering) flush() {
 	}
 	for _, x := range held {
 		l.storeWord(a, x)
-		if a.offset%a.stride+4 < a.stride {
-			a.offset += 4
-		} else {
-			a.index, a.offset = l.add(a.index, l.constant(1)), a.offset+4-a.stride
-		}
+		a = l.nextWord(a)
 	}
 }
 
+func (l *lowering) nextWord(a address) address {
+	if a.offset%a.stride+4 < a.stride {
+		a.offset += 4
+	} else {
+		a.index, a.offset = l.add(a.index, l.constant(1)), a.offset+4-a.stride
+	}
+	return a
+}
+
 func (l *lowering) storeWord(a address, x word) {
-	spread, ok := l.spread(a)
+	spread, _ := l.spread(a)
 	lanes := l.mask(l.running)
 	switch {
 	case a.mayBeInOrder():
 		ordered := a
 		ordered.index = l.add(l.wordOf(l.scalar(a.index), true), l.lane())
-		l.either(l.strays(a, ordered), func() word {
-			l.scatter(a, x)
-			return x
-		}, func() word {
+		l.eitherWords(l.strays(a, ordered.index), func() []word {
+			l.scatter(a, l.vector(x))
+			return nil
+		}, func() []word {
 			l.storeVector(ordered, 0, a.bytes, lanes, l.vector(x))
-			return x
+			return nil
 		})
-	case !ok || far(spread) && !l.running.constant():
-		l.scatter(a, x)
+	case l.scattered(a):
+		l.scatter(a, l.vector(x))
 	case inSteps(spread, a.bytes):
 		l.storeVector(a, 0, a.bytes, lanes, l.vector(x))
 	case a.index.uniform && x.uniform:
@@ -86,11 +90,6 @@ func (l *lowering) storeWord(a address, x word) {
 	default:
 		l.storeLanes(a, spread, a.bytes, lanes, l.vector(x))
 	}
-}
-
-func (l *lowering) scatter(a address, x word) {
-	l.closeWriting()
-	l.access(low.Scatter, low.None, a.bytes, int64(a.region.Index), l.vector(l.counted(a, 1)), l.inBounds(a), l.vector(x))
 }
 
 func (l *lowering) storeVector(a address, distance, bytes int64, lanes, x *low.Node) {
@@ -105,13 +104,18 @@ func (l *lowering) storeLanes(a address, spread []int64, bytes int64, args ...*l
 
 func (l *lowering) storeQuads(a address, words []word) {
 	spread, _ := l.spread(a)
-	dense := l.running.is(1) && inSteps(spread, quadBytes)
+	scattered := l.scattered(a)
+	dense := !scattered && l.running.is(1) && inSteps(spread, quadBytes)
 	rows := make([]*low.Node, 4)
 	for i, x := range words {
 		if dense {
 			x = l.permute(l.narrow(x), l.pattern(func(lane int) uint32 { return uint32(lane%4*(l.Lanes/4) + lane/4) }))[0]
 		}
 		rows[i] = l.vector(x)
+	}
+	if scattered {
+		l.scatterQuads(a, rows)
+		return
 	}
 	columns, lanes := l.transposed(rows), l.mask(l.running)
 	if !dense {
@@ -121,20 +125,4 @@ func (l *lowering) storeQuads(a address, words []word) {
 	for i, x := range columns {
 		l.storeVector(a, int64(4*i*l.Lanes), 4, lanes, x)
 	}
-}
-
-// atomic leaves all but the sums of words to the host.
-func (l *lowering) atomic(in *code.Inst, args []value) value {
-	halves := l.addresses(in, args[0])
-	if in.Op.Core != spec.OpIAdd || in.Bytes != 4 || halves == nil {
-		return l.serve(in, 8*in.Bytes, args)
-	}
-	l.closeWindows()
-	a, locked := halves[0], int64(4)
-	if a.region.Space == code.Shared {
-		locked = 0
-	}
-	inside := l.inBounds(a)
-	old := l.access(low.FetchAdd, low.Vector, locked, int64(a.region.Index), l.vector(l.counted(a, 1)), inside, l.vector(args[1][0]))
-	return l.narrow(word{vec: l.New(low.Select, low.Vector, inside, old, l.All(0))})
 }

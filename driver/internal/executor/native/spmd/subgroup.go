@@ -41,25 +41,34 @@ func (l *lowering) scan(in *code.Inst, x value) value {
 		}
 		return x
 	}
-	earlier := func(distance int) (exists word, y value) {
-		d := l.constant(uint32(distance))
-		exists = l.compare(low.UAtLeast, l.urem(l.lane(), l.constant(uint32(cluster))), d)
-		return exists, l.permute(x, l.choose(exists, l.sub(l.lane(), d), l.lane()))
-	}
-	for distance := 1; distance < cluster; distance *= 2 {
-		exists, y := earlier(distance)
-		x = l.chooseBoth(exists, l.compute(in.Op, y, x), x)
-	}
+	x = l.prefixes(x, cluster, func(x, y value) value { return l.compute(in.Op, x, y) })
 	if in.Operation == spec.GroupOperationExclusiveScan {
-		exists, y := earlier(1)
+		exists, y := l.earlier(x, 1, cluster)
 		return l.chooseBoth(exists, y, identity)
 	}
 	return x
 }
 
+// prefixes combines each lane with those before it in its cluster.
+func (l *lowering) prefixes(x value, cluster int, combine func(x, y value) value) value {
+	for distance := 1; distance < cluster; distance *= 2 {
+		exists, y := l.earlier(x, distance, cluster)
+		x = l.chooseBoth(exists, combine(y, x), x)
+	}
+	return x
+}
+
+// earlier gives each lane the value from some distance before it, if its cluster has such a lane.
+func (l *lowering) earlier(x value, distance, cluster int) (exists word, y value) {
+	d := l.constant(uint32(distance))
+	exists = l.compare(low.UAtLeast, l.urem(l.lane(), l.constant(uint32(cluster))), d)
+	return exists, l.permute(x, l.choose(exists, l.sub(l.lane(), d), l.lane()))
+}
+
 // barrier lets the other waves of the workgroup catch up. The lanes of one are in step anyway.
 func (l *lowering) barrier(in *code.Inst) {
 	l.closeWindows()
+	clear(l.runs)
 	wide := in.Scope != spec.ScopeInvocation && (in.Scope != spec.ScopeSubgroup || l.program.SubgroupSize > l.Lanes)
 	if wide && l.waves() > 1 {
 		l.NewN(low.Call, low.None, low.Barrier)

@@ -14,6 +14,13 @@ func (l *lowering) wideConstant(n uint64) value {
 	return value{l.constant(uint32(n)), l.constant(uint32(n >> 32))}
 }
 
+// known returns the value of a uniform constant.
+func (x value) known() (uint64, bool) {
+	first, ok := x[0].known()
+	second, also := x[1].known()
+	return uint64(first) | uint64(second)<<32, ok && also
+}
+
 func both(f func(x, y word) word, x, y value) value { return value{f(x[0], y[0]), f(x[1], y[1])} }
 
 func (l *lowering) wideAdd(x, y value) value {
@@ -32,42 +39,17 @@ func (l *lowering) wideMul(x, y value) value {
 	return value{l.mul(x[0], y[0]), l.add(l.mulHigh(x[0], y[0]), l.add(l.mul(x[0], y[1]), l.mul(x[1], y[0])))}
 }
 
+// wideMulHigh returns the high half of the unsigned product. None of its sums can overflow.
+func (l *lowering) wideMulHigh(x, y value) value {
+	product := func(i, j int) value { return l.wideMul(l.narrow(x[i]), l.narrow(y[j])) }
+	first := l.wideAdd(product(0, 1), l.narrow(product(0, 0)[1]))
+	second := l.wideAdd(product(1, 0), l.narrow(first[0]))
+	return l.wideAdd(l.wideAdd(product(1, 1), l.narrow(first[1])), l.narrow(second[1]))
+}
+
 // wideNegateIf takes a sign.
 func (l *lowering) wideNegateIf(sign word, x value) value {
 	return l.wideSub(both(l.xor, x, value{sign, sign}), value{sign, sign})
-}
-
-func (l *lowering) wideDivision(op spec.Op, x, y value) value {
-	xSign, ySign, zero := l.constant(0), l.constant(0), l.wideConstant(0)
-	if op != spec.OpUDiv && op != spec.OpUMod {
-		xSign, ySign = l.sign(x[1]), l.sign(y[1])
-	}
-	quotient, rest := l.wideDivide(l.wideNegateIf(xSign, x), l.wideNegateIf(ySign, y))
-	if op == spec.OpUDiv || op == spec.OpSDiv {
-		return l.wideNegateIf(l.xor(xSign, ySign), quotient)
-	}
-	if rest = l.wideNegateIf(xSign, rest); op != spec.OpSMod {
-		return rest
-	}
-	opposed := l.and(l.wideCompare(low.NotEqual, rest, zero), l.compare(low.NotEqual, xSign, ySign))
-	return l.chooseBoth(opposed, l.wideAdd(rest, y), rest)
-}
-
-// wideDivide guesses in doubles, always a little too low. The second guess leaves the quotient short by at most 1.
-func (l *lowering) wideDivide(x, y value) (quotient, rest value) {
-	if x[1].is(0) && y[1].is(0) {
-		return l.narrow(l.udiv(x[0], y[0])), l.narrow(l.urem(x[0], y[0]))
-	}
-	doubles, zero := floats{l, 64}, l.wideConstant(0)
-	y = l.chooseBoth(l.wideCompare(low.Equal, y, zero), l.wideConstant(1), y)
-	reciprocal := doubles.core(spec.OpFDiv, doubles.number(1-0x1p-50), l.fromWide(y, false, 64))
-	quotient, rest = zero, x
-	for range 2 {
-		guess := l.wholeToWide(doubles.gl(spec.GLFloor, doubles.core(spec.OpFMul, l.fromWide(rest, false, 64), reciprocal)))
-		quotient, rest = l.wideAdd(quotient, guess), l.wideSub(rest, l.wideMul(guess, y))
-	}
-	short := l.wideCompare(low.UAtLeast, rest, y)
-	return l.wideAdd(quotient, l.narrow(short)), l.chooseBoth(short, l.wideSub(rest, y), rest)
 }
 
 func (l *lowering) wideCompare(c low.Cond, x, y value) word {
@@ -184,6 +166,9 @@ func (l *lowering) onPairs(op low.Op, n int64, args ...value) value {
 
 // The low half of 2^52 plus a word is that word.
 const twoTo52 = 0x4330_0000 << 32
+
+// fractionBits counts those in the high half of a double.
+const fractionBits = 20
 
 func (l *lowering) unsignedToDouble(x word) value {
 	return l.onPairs(low.DSub, 0, value{x, l.constant(twoTo52 >> 32)}, l.wideConstant(twoTo52))

@@ -22,7 +22,8 @@ var (
 	// Store8 takes AX, CX, DX or BX.
 	Store8, Store16 = General{opcode: "\x88"}, General{opcode: "\x89", prefix: 0x66}
 	Tzcnt           = General{opcode: "\x0f\xbc", prefix: 0xf3}
-	Xadd, LockXadd  = General{opcode: "\x0f\xc1"}, General{opcode: "\x0f\xc1", prefix: 0xf0}
+	LockXadd        = General{opcode: "\x0f\xc1", prefix: 0xf0}
+	LockCmpxchg     = General{opcode: "\x0f\xb1", prefix: 0xf0}
 	ImulBy          = General{opcode: "\x69", immediate: 4}
 )
 
@@ -31,6 +32,7 @@ var (
 	Mul, Div, Neg       = General{opcode: "\xf7", digit: 5}, General{opcode: "\xf7", digit: 7}, General{opcode: "\xf7", digit: 4}
 	JumpTo              = General{opcode: "\xff", digit: 5}
 	StoreConstant       = General{opcode: "\xc7", digit: 1, immediate: 4}
+	TestConstant        = General{opcode: "\xf7", digit: 1, immediate: 4}
 	ShlBy, ShrBy, SarBy = General{opcode: "\xc1", digit: 5, immediate: 1}, General{opcode: "\xc1", digit: 6, immediate: 1}, General{opcode: "\xc1", digit: 8, immediate: 1}
 )
 
@@ -54,7 +56,7 @@ type Cond byte
 
 // The conditions.
 const (
-	Below, Equal, Above, Negative, Less, Greater Cond = 2, 4, 7, 8, 12, 15
+	Below, Equal, Above, Negative, Unordered, Less, Greater Cond = 2, 4, 7, 8, 10, 12, 15
 )
 
 // MoveIf returns the conditional move.

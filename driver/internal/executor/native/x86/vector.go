@@ -62,7 +62,10 @@ var (
 	Vpgatherdd                    = Vector{p66, 2, 0x90, 0, 4, 0}
 
 	// These take 16 bytes.
-	Vmovd, VmovdTo, VmovqTo = Vector{p66, 1, 0x6e, 0, 4, 0}, Vector{p66, 1, 0x7e, 0, 4, 0}, Vector{p66, 1, 0xd6, evexW, 8, 0}
+	Vmovd, VmovdTo, VmovqTo      = Vector{p66, 1, 0x6e, 0, 4, 0}, Vector{p66, 1, 0x7e, 0, 4, 0}, Vector{p66, 1, 0xd6, evexW, 8, 0}
+	VmovqGeneral, VmovqToGeneral = Vector{p66, 1, 0x6e, vexW | evexW, 8, 0}, Vector{p66, 1, 0x7e, vexW | evexW, 8, 0}
+	Vaddss, Vaddsd               = Vector{pF3, 1, 0x58, 0, 4, 0}, Vector{pF2, 1, 0x58, evexW, 8, 0}
+	Vucomiss, Vucomisd           = Vector{np, 1, 0x2e, 0, 4, 0}, Vector{p66, 1, 0x2e, evexW, 8, 0}
 )
 
 // Instructions of AVX2 alone. The constant of Vblendvps is its mask register, times 16.

@@ -94,6 +94,8 @@ func TestVectorInstructions(t *testing.T) {
 		{Vinsertf32x4, "vinsertf128 a b o/2 #", avx2}, {Vextractf32x4, "vextractf128 o/2 a #", avx2},
 		{Vpgatherdd, "vpgatherdd a v", avx512}, {Vpgatherdd, "vpgatherdd a v b", avx2},
 		{Vmovd, "vmovd a o4", short}, {VmovdTo, "vmovd o4 a", short}, {VmovqTo, "vmovq m8 a", short},
+		{VmovqGeneral, "vmovq a r8", short}, {VmovqToGeneral, "vmovq r8 a", short},
+		{Vaddss, "vaddss a b m4", short}, {Vaddsd, "vaddsd a b m8", short}, {Vucomiss, "vucomiss a m4", short}, {Vucomisd, "vucomisd a m8", short},
 		{Vpcmpeqd, "vpcmpeqd a b o", avx2}, {Vpcmpgtd, "vpcmpgtd a b o", avx2}, {Vblendvps, "vblendvps a b o ymm0", avx2}, {Vpermq, "vpermq a o #", avx2},
 		{Vpackusdw, "vpackusdw a b o", avx2}, {Vpackuswb, "vpackuswb a b o", avx2}, {VmaskmovpsTo, "vmaskmovps m b a", avx2},
 		{Vtestps, "vtestps a o", avx2}, {Vmovmskps, "vmovmskps a4 r", avx2},
@@ -174,7 +176,8 @@ func TestGeneralInstructions(t *testing.T) {
 		"add a4 o4": Add, "or a4 o4": Or, "and a4 o4": And, "sub a4 o4": Sub, "xor a4 o4": Xor, "cmp a4 o4": Cmp, "add a8 o8": Add.Wide(), "test o4 a4": Test,
 		"lea a4 m0": Lea, "lea a8 m0": Lea.Wide(), "imul a4 o4": Imul, "movzx a4 m1": Load8, "movzx a4 o2": Load16, "mov a4 o4": Load, "mov a8 o8": Load.Wide(),
 		"mov o4 a4": Store, "mov m1 a1": Store8, "mov o2 a2": Store16, "movsxd a8 o4": LoadSigned, "tzcnt a4 o4": Tzcnt, "imul a4 o4 #": ImulBy,
-		"xadd o4 a4": Xadd, "xadd m4 a4": LockXadd, "mul o4": Mul, "div o4": Div, "neg o4": Neg, "jmp o8": JumpTo, "mov o4 #": StoreConstant, "shl o4 #": ShlBy, "shr o4 #": ShrBy, "sar o4 #": SarBy,
+		"xadd m8 a8": LockXadd.Wide(), "test o4 #": TestConstant, "cmpxchg m4 a4": LockCmpxchg, "cmovp a8 o8": MoveIf(Unordered).Wide(),
+		"xadd m4 a4": LockXadd, "mul o4": Mul, "div o4": Div, "neg o4": Neg, "jmp o8": JumpTo, "mov o4 #": StoreConstant, "shl o4 #": ShlBy, "shr o4 #": ShrBy, "sar o4 #": SarBy,
 		"sub o4 #": Sub.With(5), "xor o4 #": Xor.With(1000), "cmp o4 #": Cmp.With(5), "and o4 #": And.With(5), "or o4 #": Or.With(5), "add o4 #": Add.With(5),
 		"cmovb a4 o4": MoveIf(Below), "cmova a4 o4": MoveIf(Above), "cmovg a4 o4": MoveIf(Greater), "setge m1": SetIf(Less ^ 1), "sete m1": SetIf(Equal),
 	} {
@@ -197,7 +200,7 @@ func TestGeneralInstructions(t *testing.T) {
 					o, words[i+1] = l.memory(bytes, 0, "")
 				}
 			}
-			if l.Do(g, reg, o, 5); g == LockXadd {
+			if l.Do(g, reg, o, 5); g.prefix == LockXadd.prefix {
 				l.want = append(l.want, "lock")
 			}
 			l.want = append(l.want, words[0]+" "+strings.Join(words[1:], ", "))
