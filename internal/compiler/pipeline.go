@@ -151,12 +151,12 @@ func gatherThroughTexels(c *pass.Context, module *ir.Op) error {
 }
 
 func splitReductions(c *pass.Context, module *ir.Op) error {
-	kernel.SplitReductions(module, schedule.Prices(c.Target).Groups, func(k *kernel.Kernel) int64 { return schedule.DepthParts(k, c.Target) })
+	kernel.SplitReductions(module, schedule.Splitting(c.Target))
 	return nil
 }
 
 func splitFewRows(c *pass.Context, module *ir.Op) error {
-	kernel.SplitFewRows(module, schedule.Prices(c.Target).Groups)
+	kernel.SplitFewRows(module, schedule.Splitting(c.Target))
 	return nil
 }
 

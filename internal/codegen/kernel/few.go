@@ -14,24 +14,24 @@ import (
 // SplitFewRows does what [SplitReductions] does for kernels with a dynamic number of rows. The host chooses at each launch:
 //
 //	scf.if (few rows, and long ones) { the stages, split and grouped anew } else { the kernel }
-func SplitFewRows(root *ir.Op, groups int) {
+func SplitFewRows(root *ir.Op, how Splitting) {
 	views := view.NewCache()
 	for _, k := range All(root, views) {
 		if k.Online() != nil {
 			k.versionFewQueries(views)
 		}
 		long := k.longRow()
-		if long == 0 || !k.mayHaveFewRows(groups) || k.Points(k.Inner(), long) < float64(long) || k.Op.Attr(ScheduleAttr) != nil {
+		if long == 0 || !k.mayHaveFewRows(how.Groups) || k.Points(k.Inner(), long) < float64(long) || k.Op.Attr(ScheduleAttr) != nil {
 			continue
 		}
 		b := ir.Before(k.Op)
 		few := arith.Binary(b, arith.AndI,
-			arith.Compare(b, arith.SLT, k.count(b, k.Outer()), arith.Idx(b, k.enoughRows(groups))),
+			arith.Compare(b, arith.SLT, k.count(b, k.Outer()), arith.Idx(b, k.enoughRows(how.Groups))),
 			arith.Compare(b, arith.SGE, k.count(b, k.Inner()), arith.Idx(b, long)))
 		choice := scf.NewIf(b, few, func(b *ir.Builder) []*ir.Value {
 			for _, op := range parts(k.cloneOp(b, views, k.markRows(b, views))) {
 				if stage := New(op, views); stage != nil {
-					stage.splitRows(views, groups)
+					stage.splitRows(views, how)
 				}
 			}
 			return nil

@@ -82,7 +82,7 @@ func (s *Stage) scanCombiner() *Combiner {
 //	carries[p] = total;   total += totals[p]
 //	carries[p] += x[p, i];   y[p, i] = carries[p]
 //	total += x[rest];   y[rest] = total
-func splitScan(s *Stage, views *view.Cache, parts, points int64) {
+func splitScan(s *Stage, views *view.Cache, parts, points int64, how Splitting) {
 	loop := slices.Index(s.Iterators, linalg.Reduction)
 	// The totals have no trail, so only an input can give them the range of the loop.
 	if !s.canCut(loop) || !slices.ContainsFunc(s.Maps[:len(s.Inputs)], func(m *ir.AffineMap) bool { return m.UsesDim(loop) }) {
@@ -91,7 +91,7 @@ func splitScan(s *Stage, views *view.Cache, parts, points int64) {
 	sp, terms := newSplitter(s, s.scanCombiner(), views, loop)
 	defer terms.Erase()
 	size := sp.size(loop)
-	chunk := staggered(runLength(s.StaticRanges()[loop], parts, points))
+	chunk := staggered(how.runLength(s.StaticRanges()[loop], parts, points))
 	count := linear.FloorDiv(sp.b, size, linear.Const(chunk))
 	var carried []int
 	for i := range s.Outputs {
@@ -111,7 +111,7 @@ func splitScan(s *Stage, views *view.Cache, parts, points int64) {
 	}
 	s.Op.Erase()
 	if k := New(carrying, views); k != nil && parts > 4*leastRun {
-		splitScan(k.Stages[0], views, int64(math.Sqrt(float64(parts))), parts)
+		splitScan(k.Stages[0], views, int64(math.Sqrt(float64(parts))), parts, how)
 	}
 }
 

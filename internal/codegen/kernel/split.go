@@ -1,6 +1,7 @@
 package kernel
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -22,12 +23,20 @@ const leastRun = 256
 // guessedPoints stands for a dynamic size.
 const guessedPoints = 1 << 20
 
-// SplitReductions cuts each long reduction that may be regrouped, and that has too few results to keep the given number of workgroups busy:
+// Splitting says how the reductions for a target are cut into parts.
+type Splitting struct {
+	// Groups is how many workgroups are to be kept busy.
+	Groups int
+	// DynamicRun, unless it is 0, bounds the points that one invocation takes of a dynamic loop.
+	DynamicRun int64
+	// DepthParts returns into how many parts a product is cut.
+	DepthParts func(*Kernel) int64
+}
+
+// SplitReductions cuts each long reduction that may be regrouped, and that has too few results to keep the workgroups busy:
 //
 //	out += x[r]    =>    partial[g] += x[g*chunk + r];  out += partial[g];  out += x[rest]
-//
-// A product is cut into as many parts as depthParts says.
-func SplitReductions(root *ir.Op, groups int, depthParts func(*Kernel) int64) {
+func SplitReductions(root *ir.Op, how Splitting) {
 	views := view.NewCache()
 	expandWelfords(root, views)
 	for _, block := range hostBlocks(root) {
@@ -39,10 +48,10 @@ func SplitReductions(root *ir.Op, groups int, depthParts func(*Kernel) int64) {
 			if k == nil || k.Stages[0].longRow() == 0 {
 				continue
 			}
-			if parts := depthParts(k); parts > 1 {
-				split(k.Stages[0], views, parts, int(parts))
-			} else if k.Points(k.Outer(), guessedPoints) < float64(k.enoughRows(groups)) {
-				k.splitRows(views, groups)
+			if parts := how.DepthParts(k); parts > 1 {
+				split(k.Stages[0], views, parts, Splitting{Groups: int(parts)})
+			} else if k.Points(k.Outer(), guessedPoints) < float64(k.enoughRows(how.Groups)) {
+				k.splitRows(views, how)
 			}
 		}
 	}
@@ -70,16 +79,16 @@ func (s *Stage) longRow() int64 {
 }
 
 // splitRows splits the only stage of k, if its rows are long.
-func (k *Kernel) splitRows(views *view.Cache, groups int) {
+func (k *Kernel) splitRows(views *view.Cache, how Splitting) {
 	switch stage, points := k.Stages[0], k.Points(k.Inner(), guessedPoints); {
 	case stage.longRow() == 0 || points < float64(stage.longRow()):
 	case stage.scans():
-		splitScan(stage, views, int64(min(points/leastScanRun, max(float64(64*groups)/k.Points(k.Outer(), 1), 32))), int64(points))
+		splitScan(stage, views, int64(min(points/leastScanRun, max(float64(64*how.Groups)/k.Points(k.Outer(), 1), 32))), int64(points), how)
 	case stage.Combiner.Ordered():
 		// Lanes that took turns would break the order, so each gets a part.
-		split(stage, views, int64(min(points/leastRun, float64(64*groups))), groups)
+		split(stage, views, int64(min(points/leastRun, float64(64*how.Groups))), how)
 	default:
-		split(stage, views, int64(min(points/leastChunk, float64(16*groups))), groups)
+		split(stage, views, int64(min(points/leastChunk, float64(16*how.Groups))), how)
 	}
 }
 
@@ -112,8 +121,8 @@ func (s *Stage) canCut(loop int) bool {
 	return true
 }
 
-func split(s *Stage, views *view.Cache, parts int64, groups int) {
-	loop := cutLoop(s, groups)
+func split(s *Stage, views *view.Cache, parts int64, how Splitting) {
+	loop := cutLoop(s, how.Groups)
 	if !s.canCut(loop) {
 		return
 	}
@@ -127,7 +136,7 @@ func split(s *Stage, views *view.Cache, parts int64, groups int) {
 	defer terms.Erase()
 	chunk := chunkSize(s.StaticRanges()[loop], parts)
 	if s.Combiner.Ordered() && chunk >= leastRun {
-		chunk = staggered(runLength(s.StaticRanges()[loop], parts, guessedPoints))
+		chunk = staggered(how.runLength(s.StaticRanges()[loop], parts, guessedPoints))
 	}
 	last := sp.run(chunk)
 	if states := last.Arg(0).Type().Shape()[0]; states != ir.Dynamic {
@@ -230,10 +239,10 @@ func chunkSize(trips, parts int64) int64 {
 }
 
 // runLength is [chunkSize] for parts that have one invocation each. A length that leaves no rest saves a launch.
-func runLength(trips, parts, guess int64) int64 {
+func (how Splitting) runLength(trips, parts, guess int64) int64 {
 	const line = 16
 	if trips == ir.Dynamic {
-		return max(line, guess/parts/line*line)
+		return min(max(line, guess/parts/line*line), cmp.Or(how.DynamicRun, math.MaxInt64))
 	}
 	length := max(line, trips/parts/line*line)
 	for shorter := length; shorter > length/2; shorter -= line {

@@ -59,6 +59,17 @@ func (s *Schedule) packsAbreast(k *kernel.Kernel, o *pattern) (packed, late bool
 	return late, late
 }
 
+// OwnRows reports whether each lane's tile has neighbouring elements of an access, in a row of its own.
+func (s *Schedule) OwnRows(a *kernel.Access) (own bool) {
+	for loop, stride := range a.Strides {
+		if stride.Is(1) && slices.Contains(s.Across, loop) {
+			return false
+		}
+		own = own || stride.Is(1) && s.Tile[loop] > 1
+	}
+	return own
+}
+
 // Sides parts the outer loops of a reduction into those that the lanes' own operand moves with, and the others. The values of
 // the side with the smaller tile are kept in registers, while those of the other pass.
 func (s *Schedule) Sides(k *kernel.Kernel, stage *kernel.Stage) (passing, kept []int) {
@@ -148,17 +159,21 @@ func (m *model) overhangs(loop int) bool {
 func (m *model) accessAbreast(o *pattern, t *Transfer, one, four float64) tally {
 	s, p, bytes := m.latest.Schedule, &m.prices, int64(o.Root.Type().Elem().Bytes())
 	ragged := !t.Packed && slices.ContainsFunc(s.Across, func(loop int) bool { return o.Uses(loop) && !m.k.Loops[loop].Inner && m.overhangs(loop) })
-	each := tally{time: one, code: 1}
+	each, together := tally{time: one, code: 1}, float64(min(m.neighbours(o), VectorBytes/bytes))
 	switch stride := m.laneStride(o, t); {
 	case stride == 0 && bytes < 4, stride == 2:
 		each = tally{time: one + 2*p.Shuffle, code: 3}
 	case stride == 1 && ragged:
 		each = tally{time: one + 3*p.Select, code: 6}
 	case stride <= 1:
-	case stride == farApart || ragged || stride*bytes%4 != 0:
-		each = tally{time: p.Gather, code: 10}
+	case stride == farApart || ragged:
+		// Neighbours still come together, after one look at the places of the lanes for each run of them.
+		const look = 30
+		if each = (tally{time: p.Gather, code: 10}); together > 1 && s.OwnRows(o.Access) && (!o.Write || together*float64(bytes) == VectorBytes && bytes >= 4) {
+			run := float64(min(m.neighbours(o), max(s.Lanes, VectorBytes/bytes)))
+			each = tally{time: 1.25*four/together + look/run, code: 24/together + 24/run}
+		}
 	default:
-		together := float64(min(m.neighbours(o), VectorBytes/bytes))
 		each = tally{time: four / together, code: 24 / together}
 	}
 	if bytes == 8 {

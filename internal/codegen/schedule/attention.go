@@ -52,7 +52,7 @@ func (s *Schedule) Halves(k *kernel.Kernel, a *kernel.Attention, t *target.Targe
 	}
 	h.Values.Panels[kernel.Columns] = h.Values.Block.panel(k, a.Values, kernel.Columns, false)
 	// Shuffles fix the size of a subgroup, which keeps a driver from trading lanes for registers.
-	cramped := t.MinSubgroupSize < t.MaxSubgroupSize && h.registers(t) >= int64(Prices(t).Registers)
+	cramped := t.MinSubgroupSize < t.MaxSubgroupSize && h.registers(t) >= int64(pricesOf(t).Registers)
 	if size := int64(t.SubgroupSize); !t.SubgroupShuffle || scores.Workers[1] > size || s.Lanes < size || cramped {
 		h.Exchange = h.Table.Extent * scores.Workers[kernel.Columns]
 	}

@@ -39,7 +39,7 @@ func chainWins(whole *kernel.Kernel, parts []*kernel.Kernel, t *target.Target) b
 	together, apart := m.cost(best), 0.0
 	rows := slices.DeleteFunc(slices.Concat(whole.Outer(), whole.Inner()), func(loop int) bool { return whole.Loops[loop].Local })
 	// Where a driver keeps no sums in registers, a lane for each query pays only once the scores outgrow the cache.
-	if best.Online(whole) != nil && !best.Rows(whole) && Prices(t).Sums == 0 && whole.Points(rows, cachedScores) < cachedScores {
+	if best.Online(whole) != nil && !best.Rows(whole) && pricesOf(t).Sums == 0 && whole.Points(rows, cachedScores) < cachedScores {
 		return false
 	}
 	if together >= hopeless || whole.Online() != nil && whole.Points(rows, fewScores) >= fewScores {

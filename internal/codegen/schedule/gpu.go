@@ -109,7 +109,7 @@ func (g gpu) rows() *Schedule {
 		loads, held = 2, 8
 	}
 	lanes := length / (run * loads)
-	if g.points(g.k.Outer()...) < int64(Prices(g.target).Groups) {
+	if g.points(g.k.Outer()...) < int64(pricesOf(g.target).Groups) {
 		lanes = length / run
 	}
 	s := g.plain(min(max(ceilPower(lanes), least), g.lanes), []int{loop})

@@ -19,7 +19,7 @@ func (g gpu) attention() *Schedule {
 		}
 	}
 	a := g.k.Attention()
-	if a != nil && (g.queries(a) >= leastSide || 3*held > 4*int64(Prices(g.target).Registers)) {
+	if a != nil && (g.queries(a) >= leastSide || 3*held > 4*int64(pricesOf(g.target).Registers)) {
 		if s := g.cheapestAttention(a, g.attentionBlocks(a)); s != nil {
 			return s
 		}
@@ -63,7 +63,7 @@ func (g gpu) lanePerQuery() *Schedule {
 		return nil
 	}
 	s.Lanes, s.Across = int64(g.target.SubgroupSize), []int{keys}
-	s.Parts = g.parts(4*int64(Prices(g.target).Groups)/queries, 4*s.Lanes)
+	s.Parts = g.parts(4*int64(pricesOf(g.target).Groups)/queries, 4*s.Lanes)
 	return s
 }
 
@@ -90,7 +90,7 @@ func (g gpu) attentionBlocks(a *kernel.Attention) (blocks []Block) {
 			switch {
 			case g.modest:
 				b.Unroll = 2
-			case Prices(g.target).Registers < fewRegisters:
+			case pricesOf(g.target).Registers < fewRegisters:
 				// Many turns at two buffers keep a driver from holding each address of a panel in a register.
 				b.Depth, b.Unroll, b.Double = min(depth, 8), min(depth, 8), true
 			}
@@ -116,7 +116,7 @@ func (g gpu) attentionIn(a *kernel.Attention, b Block) *Schedule {
 	if s.Tile = h.tile(g.k, a, false); s.Check(g.k, g.target) != nil {
 		return nil
 	}
-	if s.Parts = g.parts(int64(Prices(g.target).Groups)/g.attentionGroups(a, &h), 2*h.Scores.Held.Extent(kernel.Columns)); s.Check(g.k, g.target) != nil {
+	if s.Parts = g.parts(int64(pricesOf(g.target).Groups)/g.attentionGroups(a, &h), 2*h.Scores.Held.Extent(kernel.Columns)); s.Check(g.k, g.target) != nil {
 		s.Parts = 0
 	}
 	return s
@@ -148,8 +148,8 @@ func (g gpu) cheapestAttention(a *kernel.Attention, blocks []Block) (best *Sched
 		}
 		keys := h.Scores.Held.Extent(kernel.Columns)
 		cost := (work(&h.Scores, g.points(a.Scores.Depth...)) + work(&h.Values, keys)) * float64(ceilDiv(g.points(a.Keys), keys))
-		cost *= max(float64(g.attentionGroups(a, &h)), float64(Prices(g.target).Groups)/2/float64(max(s.Parts, 1)))
-		if cost *= 1 + perSpill*float64(max(h.registers(g.target)-int64(Prices(g.target).Registers), 0)); cost < least {
+		cost *= max(float64(g.attentionGroups(a, &h)), float64(pricesOf(g.target).Groups)/2/float64(max(s.Parts, 1)))
+		if cost *= 1 + perSpill*float64(max(h.registers(g.target)-int64(pricesOf(g.target).Registers), 0)); cost < least {
 			best, least = s, cost
 		}
 	}

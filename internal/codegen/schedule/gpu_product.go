@@ -36,7 +36,7 @@ func (g gpu) deepened(p *kernel.Product, b Block) (best *Schedule) {
 			continue
 		}
 		panels := s.Panels(g.k, p, g.target)
-		if cost := g.depthCost(p, s); cost < least && s.Block.registers(panels[:], g.target) <= int64(Prices(g.target).Registers) {
+		if cost := g.depthCost(p, s); cost < least && s.Block.registers(panels[:], g.target) <= int64(pricesOf(g.target).Registers) {
 			best, least = s, cost
 		}
 	}
@@ -155,7 +155,7 @@ func (g gpu) blockCount(p *kernel.Product, extents [2]int64) float64 {
 
 // blockCost estimates the time for one step of the depth.
 func (g gpu) blockCost(p *kernel.Product, b *Block) float64 {
-	return b.work() * max(g.blockCount(p, [2]int64{b.Extent(kernel.Rows), b.Extent(kernel.Columns)}), float64(Prices(g.target).Groups)/2)
+	return b.work() * max(g.blockCount(p, [2]int64{b.Extent(kernel.Rows), b.Extent(kernel.Columns)}), float64(pricesOf(g.target).Groups)/2)
 }
 
 // work is that of a block in one step: the multiply-adds, and the traffic that small blocks add.
@@ -169,8 +169,8 @@ func (b *Block) work() float64 {
 	return work
 }
 
-// DepthParts returns into how many parts to cut the depth of a product whose blocks are too few for a GPU.
-func DepthParts(k *kernel.Kernel, t *target.Target) int64 {
+// depthParts returns into how many parts to cut the depth of a product whose blocks are too few for a GPU.
+func depthParts(k *kernel.Kernel, t *target.Target) int64 {
 	const leastPart, usualExtent = 256, 64
 	if t.CPU || slices.ContainsFunc(k.Loops, func(l kernel.Loop) bool { return !l.Size.IsConst() }) {
 		return 1
@@ -179,7 +179,7 @@ func DepthParts(k *kernel.Kernel, t *target.Target) int64 {
 	if g.product() == nil {
 		return 1
 	}
-	idle := int64(float64(Prices(t).Groups) / g.blockCount(p, [2]int64{usualExtent, usualExtent}))
+	idle := int64(float64(pricesOf(t).Groups) / g.blockCount(p, [2]int64{usualExtent, usualExtent}))
 	// Fewer parts do not pay for the second kernel.
 	if parts := floorPower(min(idle, g.points(p.Depth...)/leastPart)); parts >= 4 {
 		return parts

@@ -71,8 +71,8 @@ const (
 	recomputed
 )
 
-// Prices returns those of t, or those of the portable target if t lacks them.
-func Prices(t *target.Target) target.Prices {
+// pricesOf returns those of t, or those of the portable target if t lacks them.
+func pricesOf(t *target.Target) target.Prices {
 	if t.Prices.Registers <= 0 || t.Prices.Groups <= 0 {
 		return target.Portable().Prices
 	}
@@ -80,7 +80,7 @@ func Prices(t *target.Target) target.Prices {
 }
 
 func newModel(k *kernel.Kernel, t *target.Target) *model {
-	m := &model{planner: newPlanner(k, t), prices: Prices(t), codePrice: codePrice(k), maxCode: maxCode, totals: len(k.UpToTotals())}
+	m := &model{planner: newPlanner(k, t), prices: pricesOf(t), codePrice: codePrice(k), maxCode: maxCode, totals: len(k.UpToTotals())}
 	m.tiled = slices.DeleteFunc(slices.Clone(m.outer), func(loop int) bool { return k.Loops[loop].Local })
 	m.tiled = m.tiled[max(0, len(m.tiled)-tiledLoops):]
 	for loop, l := range k.Loops {

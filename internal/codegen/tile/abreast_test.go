@@ -15,9 +15,14 @@ import (
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver/soft"
 	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/spvtest"
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/internal/spvtest/e2e"
+	"github.com/spvgen/spvgen/internal/spvtest/passtest"
+	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/target"
 )
 
@@ -93,5 +98,64 @@ func TestFewRowsDoWithoutACopy(t *testing.T) {
 			}
 		}
 		require.Zero(t, copies, "%d rows", rows)
+	}
+}
+
+// inOrder has a prefix sum and an argmax, which both give each lane a row or a run of its own.
+const inOrder = `
+#all = affine_map<(i, j) -> (i, j)>
+#row = affine_map<(i, j) -> (i)>
+func.func @main(%x: memref<ROWSxSIZExTYPE>, %y: memref<ROWSxSIZExTYPE>, %sum: memref<ROWSxTYPE>, %best: memref<ROWSxTYPE>, %at: memref<ROWSxi64>) {
+  linalg.generic {indexing_maps = [#all, #row, #all], iterator_types = ["parallel", "reduction"]}
+      ins(%x : memref<ROWSxSIZExTYPE>) outs(%sum, %y : memref<ROWSxTYPE>, memref<ROWSxSIZExTYPE>) {
+  ^bb0(%v: TYPE, %s: TYPE, %unread: TYPE):
+    %next = arith.addi %v, %s : TYPE
+    linalg.yield %next, %next : TYPE, TYPE
+  }
+  linalg.generic {indexing_maps = [#all, #row, #row], iterator_types = ["parallel", "reduction"]}
+      ins(%y : memref<ROWSxSIZExTYPE>) outs(%best, %at : memref<ROWSxTYPE>, memref<ROWSxi64>) {
+  ^bb0(%v: TYPE, %b: TYPE, %a: i64):
+    %j = linalg.index 1 : index
+    %wide = arith.index_cast %j : index to i64
+    %wins = arith.cmpi sgt, %v, %b : TYPE
+    %b2 = arith.maxsi %v, %b : TYPE
+    %a2 = arith.select %wins, %wide, %a : i64
+    linalg.yield %b2, %a2 : TYPE, i64
+  }
+  return
+}`
+
+func TestLanesPastTheLastRowReadItAgain(t *testing.T) {
+	for i, c := range []struct{ rows, size, shape, elem string }{
+		{"?", "?", "19x67", "i32"}, {"?", "?", "2x9001", "i32"}, {"1", "?", "1x18001", "i8"}, {"?", "?", "17x35", "i64"}, {"21", "131", "21x131", "i16"},
+		{"?", "?", "0x5", "i32"},
+	} {
+		t.Run(c.shape+c.elem, func(t *testing.T) {
+			source := strings.NewReplacer("ROWS", c.rows, "SIZE", c.size, "TYPE", c.elem).Replace(inOrder)
+			rows, _, _ := strings.Cut(c.shape, "x")
+			var args []*array.Array
+			for _, shape := range []string{c.shape + "x" + c.elem, c.shape + "x" + c.elem, rows + "x" + c.elem, rows + "x" + c.elem, rows + "xi64"} {
+				a, err := array.Parse(shape, uint64(len(args)))
+				require.NoError(t, err)
+				args = append(args, a)
+			}
+			for _, sanitize := range []bool{false, true} {
+				device := devices.Soft(t, soft.Options{Target: abreastTarget(t, 8<<(i%2)), Sanitize: sanitize})
+				check(t, device, compiler.Options{Target: device.Target(), After: func(pass string, module *ir.Op) {
+					if pass == "tile" {
+						requireNoClampsInLongLoops(t, module)
+					}
+				}}, source, args)
+			}
+		})
+	}
+}
+
+// An address that is clamped by itself hides from the executor that the elements are neighbours.
+func requireNoClampsInLongLoops(t *testing.T, module *ir.Op) {
+	for op := range module.Walk() {
+		if op.Is(scf.For) && passtest.Count(op, scf.For) == 1 && passtest.Count(op, memref.Load) >= 8 {
+			require.Less(t, passtest.Count(op, arith.MinUI), 8)
+		}
 	}
 }

@@ -49,7 +49,7 @@ func (e *emitter) shifted(loop int, values []linear.Expr) (a axis) {
 		case gap.Lo > 0 && v.Bounds().Lo >= period-1:
 			a = append(a, coord{at: at})
 		default:
-			a = append(a, coord{at, e.less(at, size)})
+			a = append(a, coord{at: at, guard: e.less(at, size)})
 		}
 	}
 	return a

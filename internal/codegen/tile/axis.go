@@ -14,14 +14,12 @@ type coord struct {
 	at linear.Expr
 	// guard holds if the value is inside the loop's range. It is nil if that is always so.
 	guard *guard
+	// inside, if it is set, is the value itself where the guard holds, and the loop's last elsewhere.
+	inside *ir.Value
 }
 
 // axis lists the values of one loop in a tile.
 type axis []coord
-
-func (a axis) guarded() bool {
-	return slices.ContainsFunc(a, func(c coord) bool { return c.guard != nil })
-}
 
 // guard is the condition 0 <= base < limit. Equal guards are one object, so that stores can be grouped by them.
 type guard struct {
@@ -80,11 +78,11 @@ func (e *emitter) bounded(loop int, values []linear.Expr) (a axis) {
 			// 8x + 5 < 301 and 8x + 6 < 301 both say x < 37. A guard would fail for a negative x.
 			step, b := at.Step(), e.b()
 			base := linear.FloorDiv(b, at.Plus(-at.C), linear.Const(step))
-			a = append(a, coord{at, e.less(base, linear.CeilDiv(b, size.Plus(-at.C), linear.Const(step)))})
+			a = append(a, coord{at: at, guard: e.less(base, linear.CeilDiv(b, size.Plus(-at.C), linear.Const(step)))})
 		default:
 			// 8x + 5 < 4n says 8x + 4 < 4n, as it does for the rest of that vector.
 			_, rest := at.Split(linear.GCD(at.Step(), size.Factor()))
-			a = append(a, coord{at, e.less(at.Sub(rest), size)})
+			a = append(a, coord{at: at, guard: e.less(at.Sub(rest), size)})
 		}
 	}
 	return a
@@ -156,14 +154,27 @@ func (e *emitter) outerAxis(loop int, origin linear.Expr) axis {
 		return exact(values)
 	case loop == e.s.Share:
 		return e.boundedWhole(loop, values)
+	case e.s.Abreast && slices.Contains(e.s.Across, loop):
+		return e.withInsides(loop, e.bounded(loop, values))
 	}
 	return e.bounded(loop, values)
+}
+
+// withInsides lets the lanes past the end of a loop read its last row again. Clamping each address instead would hide which are neighbours.
+func (e *emitter) withInsides(loop int, a axis) axis {
+	for i, c := range a {
+		if c.guard != nil {
+			b := e.home(c.at).b
+			a[i].inside = arith.Binary(b, arith.MinUI, c.at.Emit(b), e.k.Loops[loop].Size.Plus(-1).Emit(b))
+		}
+	}
+	return a
 }
 
 // boundedWhole is bounded for an axis that the lanes divide among them, and that must keep its length.
 func (e *emitter) boundedWhole(loop int, values []linear.Expr) (a axis) {
 	for _, at := range values {
-		c := coord{at, e.less(linear.Const(0), linear.Const(0))}
+		c := coord{at: at, guard: e.less(linear.Const(0), linear.Const(0))}
 		if inside := e.bounded(loop, []linear.Expr{at}); len(inside) > 0 {
 			c = inside[0]
 		}

@@ -41,8 +41,12 @@ func (e *emitter) tableIn(packed *packing, a *kernel.Access, axes []axis) *table
 			continue
 		}
 		padded := packed != nil && e.s.Abreast && loop == e.s.Across[0]
-		t.loops, overhangs = append(t.loops, loop), overhangs || axis.guarded() && !padded
+		t.loops = append(t.loops, loop)
 		for _, c := range axis {
+			if c.inside != nil && packed == nil && e.s.OwnRows(a) {
+				c = coord{at: linear.Atom(c.inside)}
+			}
+			overhangs = overhangs || c.guard != nil && !padded
 			if packed != nil {
 				terms[loop] = append(terms[loop], e.offsetIn(packed, loop, c.at))
 			} else {
