@@ -38,6 +38,7 @@ func TestExpect(t *testing.T) {
 		{"m\x00o\x00d\x00u\x00", MLIR, "no byte order mark"},
 		{"func.func @f()", JSON, "this is MLIR text, not JSON"},
 		{"{\n", MLIR, "this is JSON, not MLIR text"},
+		{"GGUF\x03\x00\x00\x00", MLIR, "this is a GGUF file, not MLIR text; it holds weights"},
 		{"version https://git-lfs.github.com/spec/v1\n", NPY, "git lfs pull"},
 	} {
 		assert.ErrorContains(t, Expect([]byte(c.data), c.want), c.error)

@@ -32,6 +32,7 @@ var binaries = []signature{
 	{"MLIR bytecode", []string{"ML\xEFR"}, "turn it into text with mlir-opt"},
 	{"a zip archive, such as a .npz file or a PyTorch checkpoint", []string{"PK\x03\x04"}, ""},
 	{"a compressed file", []string{"\x1F\x8B", "\x28\xB5\x2F\xFD", "\xFD7zXZ"}, "unpack it first"},
+	{"a GGUF file", []string{"GGUF"}, "it holds weights but no program; give it to one with --parameters"},
 	{"LLVM bitcode", []string{"BC\xC0\xDE"}, ""},
 	{"a Python pickle", []string{"\x80\x02", "\x80\x03", "\x80\x04", "\x80\x05"}, ""},
 	{"UTF-32 text", []string{"\xFF\xFE\x00\x00", "\x00\x00\xFE\xFF"}, "save it as UTF-8"},
