@@ -7,6 +7,7 @@ import (
 	"github.com/spvgen/spvgen/internal/device/emulate"
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
@@ -15,7 +16,8 @@ import (
 )
 
 // minRow is the number of adjacent invocations that the innermost dimension gets first.
-const minRow = 8
+// A loop from Go is told to keep neighbours on that dimension, and gets enough to fill the widest vector of a processor.
+const minRow, minRowOfGo = 8, 16
 
 // Map chooses how the outermost parallel loops under root run on the grid. Each becomes a loop over
 // workgroups around a loop over the invocations of one:
@@ -200,7 +202,10 @@ func tile(l loop, t *target.Target) {
 // tileSizes returns a power of two for each dimension, whose product is at most limit. It keeps doubling
 // the size that leaves the fewest invocations idle, and the innermost among equals.
 func tileSizes(l loop, limit int64) []int64 {
-	sizes := slices.Repeat([]int64{1}, l.rank())
+	sizes, row := slices.Repeat([]int64{1}, l.rank()), int64(minRow)
+	if fn := l.Enclosing(funcs.Func); fn != nil && fn.Attr(pass.GoAttr) != nil {
+		row = minRowOfGo
+	}
 	for total := int64(2); total <= limit; total *= 2 {
 		best, leastGrowth, innermost := -1, 0.0, true
 		for d, size := range slices.Backward(sizes) {
@@ -213,7 +218,7 @@ func tileSizes(l loop, limit int64) []int64 {
 			if n != ir.Dynamic {
 				growth = float64(roundUp(n, 2*size)) / float64(roundUp(n, size))
 			}
-			if innermost && size < minRow {
+			if innermost && size < row {
 				growth = 0
 			}
 			if best < 0 || growth < leastGrowth {

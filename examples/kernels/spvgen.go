@@ -13,24 +13,20 @@ import (
 
 //go:embed spv/blur_basic.json
 //go:embed spv/blur_basic.spv
-//go:embed spv/blur_wide.json
-//go:embed spv/blur_wide.spv
+//go:embed spv/blur_fast.json
+//go:embed spv/blur_fast.spv
 //go:embed spv/histogram_basic.json
 //go:embed spv/histogram_basic.spv
-//go:embed spv/histogram_wide.json
-//go:embed spv/histogram_wide.spv
+//go:embed spv/histogram_fast.json
+//go:embed spv/histogram_fast.spv
 //go:embed spv/mandelbrot_basic.json
 //go:embed spv/mandelbrot_basic.spv
 //go:embed spv/mandelbrot_fast.json
 //go:embed spv/mandelbrot_fast.spv
-//go:embed spv/mandelbrot_wide.json
-//go:embed spv/mandelbrot_wide.spv
 //go:embed spv/matmul_basic.json
 //go:embed spv/matmul_basic.spv
 //go:embed spv/matmul_fast.json
 //go:embed spv/matmul_fast.spv
-//go:embed spv/matmul_wide.json
-//go:embed spv/matmul_wide.spv
 //go:embed spv/nbody_basic.json
 //go:embed spv/nbody_basic.spv
 //go:embed spv/nbody_fast.json
@@ -44,7 +40,7 @@ type BlurKernel struct{ stub.Kernel }
 
 // LoadBlur prepares [Blur] on a device, to be called any number of times.
 func LoadBlur(device *driver.Device) (*BlurKernel, error) {
-	loaded, err := stub.Load(device, spvFiles, "spv/blur_wide.spv", "spv/blur_basic.spv")
+	loaded, err := stub.Load(device, spvFiles, "spv/blur_fast.spv", "spv/blur_basic.spv")
 	if err != nil {
 		return nil, err
 	}
@@ -68,7 +64,7 @@ type HistogramKernel struct{ stub.Kernel }
 
 // LoadHistogram prepares [Histogram] on a device, to be called any number of times.
 func LoadHistogram(device *driver.Device) (*HistogramKernel, error) {
-	loaded, err := stub.Load(device, spvFiles, "spv/histogram_wide.spv", "spv/histogram_basic.spv")
+	loaded, err := stub.Load(device, spvFiles, "spv/histogram_fast.spv", "spv/histogram_basic.spv")
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +88,7 @@ type MandelbrotKernel struct{ stub.Kernel }
 
 // LoadMandelbrot prepares [Mandelbrot] on a device, to be called any number of times.
 func LoadMandelbrot(device *driver.Device) (*MandelbrotKernel, error) {
-	loaded, err := stub.Load(device, spvFiles, "spv/mandelbrot_fast.spv", "spv/mandelbrot_wide.spv", "spv/mandelbrot_basic.spv")
+	loaded, err := stub.Load(device, spvFiles, "spv/mandelbrot_fast.spv", "spv/mandelbrot_basic.spv")
 	if err != nil {
 		return nil, err
 	}
@@ -117,7 +113,7 @@ type MatMulKernel struct{ stub.Kernel }
 
 // LoadMatMul prepares [MatMul] on a device, to be called any number of times.
 func LoadMatMul(device *driver.Device) (*MatMulKernel, error) {
-	loaded, err := stub.Load(device, spvFiles, "spv/matmul_fast.spv", "spv/matmul_wide.spv", "spv/matmul_basic.spv")
+	loaded, err := stub.Load(device, spvFiles, "spv/matmul_fast.spv", "spv/matmul_basic.spv")
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/spvgen/spvgen/internal/device/legal"
 	"github.com/spvgen/spvgen/internal/device/wide"
 	"github.com/spvgen/spvgen/internal/front/bufferize"
+	"github.com/spvgen/spvgen/internal/front/checks"
 	"github.com/spvgen/spvgen/internal/front/fold"
 	"github.com/spvgen/spvgen/internal/front/lower"
 	"github.com/spvgen/spvgen/internal/front/lower/affine"
@@ -77,6 +78,8 @@ func normalizing() []pass.Pass {
 // scheduling turns linalg ops into loops.
 func scheduling() []pass.Pass {
 	return slices.Concat([]pass.Pass{
+		{Name: "hoist-checks", Help: "make before a loop from Go the checks that all its trips make", Run: pass.Simple(checks.Hoist)},
+		{Name: "version-checks", Help: "add a version of each kernel from Go without the checks that the host can prove", Run: pass.Simple(checks.Version), Optional: true},
 		{Name: "linalg-untile", Help: "turn loops over the tiles of generics into whole generics", Run: pass.Simple(untile.Run), Optional: true},
 		{Name: "raise-loops", Help: "turn long loops that carry sums into generics, where they may be regrouped", Run: pass.Simple(kernel.RaiseLoops), Optional: true},
 		{Name: "parallelize", Help: "make loops parallel where no trip depends on another", Run: pass.Simple(affine.Parallelize), Optional: true},

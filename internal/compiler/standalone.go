@@ -43,7 +43,7 @@ func Standalone(module *ir.Op, opts Options, choices standalone.Options) (_ *abi
 }
 
 // manyLaunches has the passes that turn one launch into several, or that count on a runtime.
-var manyLaunches = []string{"raise-loops", "fuse-attention", "split-reductions", "split-few-rows", "share-kernels", "version-kernels", "gpu-legalize"}
+var manyLaunches = []string{"version-checks", "raise-loops", "fuse-attention", "split-reductions", "split-few-rows", "share-kernels", "version-kernels", "gpu-legalize"}
 
 // standalonePipeline is the usual one without those, and with some passes of its own.
 func standalonePipeline(b *standalone.Build) (passes []pass.Pass) {

@@ -21,7 +21,7 @@ import (
 const longLoop, fewRepeats = 1 << 12, 32
 
 // RaiseLoops turns each long scf.for that carries values into a reduction or a scan, if regrouping it changes no result
-// or its flags allow that. Loads and stores at linear addresses become operands:
+// or its flags allow that. So it does with an scf.parallel that only reduces. Loads and stores at linear addresses become operands:
 //
 //	%r = scf.for %i iter_args(%s = %init) { yield %s + load %x[%i] }    =>    total = %init;  total += x[i];  %r = load total
 func RaiseLoops(root *ir.Op) {
@@ -29,7 +29,8 @@ func RaiseLoops(root *ir.Op) {
 	var loops []*ir.Op
 	for _, block := range hostBlocks(root) {
 		for op := range block.Ops() {
-			if op.Is(scf.For) && op.NumResults() > 0 && op.Attr(pass.ScriptedAttr) == nil && seldomRuns(op) && !aliased[op.Enclosing(funcs.Func)] {
+			carries := op.Is(scf.For) && op.NumResults() > 0 && seldomRuns(op)
+			if (carries || isPlainReduction(op)) && op.Attr(pass.ScriptedAttr) == nil && !aliased[op.Enclosing(funcs.Func)] {
 				loops = append(loops, op)
 			}
 		}
@@ -39,7 +40,10 @@ func RaiseLoops(root *ir.Op) {
 		if raised[loop] {
 			continue
 		}
-		if n := carryingNest(loop); n != nil {
+		if loop.Is(scf.Parallel) {
+			raiseReduction(loop, views)
+			tried = true
+		} else if n := carryingNest(loop); n != nil {
 			inside := slices.Collect(loop.Walk())
 			if tried = true; n.raise(views) {
 				for _, op := range inside {
@@ -51,6 +55,42 @@ func RaiseLoops(root *ir.Op) {
 	if tried {
 		rewrite.RemoveDead(root)
 	}
+}
+
+// isPlainReduction reports whether op is an scf.parallel of one dimension, with results and no effect. Its terms hold no loop, so that few are quick in order too.
+func isPlainReduction(op *ir.Op) bool {
+	if !op.Is(scf.Parallel) || op.NumResults() == 0 || len(op.Body(0).Args()) != 1 || op.Attr("mapping") != nil || op.Effects() == ir.Writes {
+		return false
+	}
+	for inner := range op.Walk() {
+		if inner != op && inner.Is(scf.For, scf.While, scf.Parallel) {
+			return false
+		}
+	}
+	return true
+}
+
+// raiseReduction writes a parallel loop as one in order whose sums may be regrouped, and keeps that if it can be raised.
+func raiseReduction(loop *ir.Op, views *view.Cache) {
+	body := loop.Body(0)
+	inOrder := scf.NewFor(ir.Before(loop), loop.Arg(0), loop.Arg(1), loop.Arg(2), loop.Args()[3:], func(b *ir.Builder, i *ir.Value, totals []*ir.Value) (next []*ir.Value) {
+		for k, term := range b.CloneBody(body, i) {
+			next = append(next, b.CloneBody(body.Last().Body(k), totals[k], term)[0])
+			if step := next[k].Op(); step.Is(arith.AddF, arith.MulF) && step.Block() == b.Block() {
+				step.SetAttr("fastmath", ir.DialectAttr{Name: "arith.fastmath", Body: "reassoc"})
+			}
+		}
+		return next
+	})
+	// The holder follows the results through raising.
+	holder := ir.Before(loop).New(scf.Yield, nil, inOrder.Results()...)
+	if n := carryingNest(inOrder); n != nil && n.raise(views) {
+		loop.ReplaceWith(holder.Args()...)
+		holder.Erase()
+		return
+	}
+	holder.Erase()
+	inOrder.Erase()
 }
 
 // seldomRuns reports whether the host can afford to run the control flow around op.

@@ -1,11 +1,6 @@
 package linear
 
 import (
-	"math"
-	"slices"
-
-	"github.com/spvgen/spvgen/internal/dialect/arith"
-	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -33,17 +28,12 @@ func CounterOf(loop *ir.Op) (c Counter, ok bool) {
 		}
 	}
 	for _, f := range going.list {
-		c.Test = f.v.DefinedBy(arith.CmpI)
-		for side := 0; side < 2 && c.Test != nil && c.Test.IntAttr("predicate") >= int64(arith.SLT); side++ {
-			own := c.Test.Arg(side)
-			at := slices.Index(before.Last().Args()[1:], own)
-			if own.Op() != nil || own.Block() != before || at < 0 {
+		for at, own := range before.Last().Args()[1:] {
+			limit, below, inclusive, unsigned := f.Orders(own)
+			if limit == nil || own.Op() != nil || own.Block() != before {
 				continue
 			}
-			p := arith.Predicate(c.Test.IntAttr("predicate"))
-			c.Index, c.Arg, c.Limit, c.Unsigned = own.Index(), after.Arg(at), c.Test.Arg(1-side), p >= arith.ULT
-			c.Inclusive = slices.Contains([]arith.Predicate{arith.SLE, arith.SGE, arith.ULE, arith.UGE}, p) == f.holds
-			below := slices.Contains([]arith.Predicate{arith.SLT, arith.SLE, arith.ULT, arith.ULE}, p) == f.holds == (side == 0)
+			c = Counter{Index: own.Index(), Arg: after.Arg(at), Test: f.v.Op(), Limit: limit, Inclusive: inclusive, Unsigned: unsigned}
 			if c.Step, ok = again.distance(c.Arg, after.Last().Arg(c.Index)); ok && c.Step != 0 && c.Step > 0 == below {
 				return c, true
 			}
@@ -91,107 +81,4 @@ func (c Counter) bounds(r *Ranges) Bounds {
 		return Bounds{limit.Lo + short, first.Hi}
 	}
 	return first
-}
-
-// facts are conditions whose outcomes are taken as given, with some of what follows from them.
-type facts struct{ list []fact }
-
-type fact struct {
-	v     *ir.Value
-	holds bool
-}
-
-func (f *facts) assume(v *ir.Value, holds bool) {
-	if len(f.list) > fuel || slices.Contains(f.list, fact{v, holds}) {
-		return
-	}
-	f.list = append(f.list, fact{v, holds})
-	switch op := v.Op(); {
-	case op.Is(arith.AndI) && holds, op.Is(arith.OrI) && !holds:
-		f.assume(op.Arg(0), holds)
-		f.assume(op.Arg(1), holds)
-	case negated(v) != nil:
-		f.assume(negated(v), !holds)
-	default:
-		cond, sides := choiceOf(v)
-		for i := range sides {
-			// A side that would give the other outcome was not taken.
-			taken := facts{[]fact{{cond, i == 0}, {negated(cond), i != 0}}}
-			if outcome, known := taken.of(sides[i]); known && outcome != holds {
-				f.assume(cond, i != 0)
-				f.assume(sides[1-i], holds)
-			}
-		}
-	}
-}
-
-func (f *facts) of(v *ir.Value) (holds, known bool) { return f.within(v, 8) }
-
-func (f *facts) within(v *ir.Value, depth int) (holds, known bool) {
-	if n, ok := v.ConstantInt(); ok {
-		return n != 0, v.Type() == ir.I1
-	}
-	if i := slices.IndexFunc(f.list, func(given fact) bool { return given.v == v }); i >= 0 {
-		return f.list[i].holds, true
-	}
-	switch op := v.Op(); {
-	case depth == 0:
-	case negated(v) != nil:
-		holds, known = f.within(negated(v), depth-1)
-		return !holds, known
-	case op.Is(arith.AndI, arith.OrI):
-		x, knownX := f.within(op.Arg(0), depth-1)
-		y, knownY := f.within(op.Arg(1), depth-1)
-		return x, knownX && knownY && x == y
-	}
-	return false, false
-}
-
-// distance returns by how much to is above from, under the facts.
-func (f *facts) distance(from, to *ir.Value) (n int64, ok bool) {
-	for range fuel {
-		cond, sides := choiceOf(to)
-		switch op := to.Op(); {
-		case to == from:
-			return n, to.Type().IntValue(to.Type().IntBits(n)) == n
-		case cond != nil:
-			holds, known := f.of(cond)
-			if to = sides[1-arith.Bit(holds)]; !known {
-				return 0, false
-			}
-		case op.Is(arith.AddI, arith.SubI):
-			step, constant := op.Arg(1).ConstantInt()
-			if !constant || step < -math.MaxInt32 || step > math.MaxInt32 {
-				return 0, false
-			}
-			if op.Is(arith.SubI) {
-				step = -step
-			}
-			to, n = op.Arg(0), n+step
-		default:
-			return 0, false
-		}
-	}
-	return 0, false
-}
-
-// negated returns x if v is the condition "not x", and otherwise nil.
-func negated(v *ir.Value) *ir.Value {
-	if op := v.DefinedBy(arith.XOrI); op != nil && v.Type() == ir.I1 {
-		if n, _ := op.Arg(1).ConstantInt(); n != 0 {
-			return op.Arg(0)
-		}
-	}
-	return nil
-}
-
-// choiceOf returns the condition of a select or a whole scf.if, and what v is where that holds and where not. They are nil for any other value.
-func choiceOf(v *ir.Value) (cond *ir.Value, sides []*ir.Value) {
-	switch op := v.Op(); {
-	case op.Is(arith.Select):
-		return op.Arg(0), op.Args()[1:]
-	case op.Is(scf.If):
-		return op.Arg(0), []*ir.Value{op.Body(0).Last().Arg(v.Index()), op.Body(1).Last().Arg(v.Index())}
-	}
-	return nil, nil
 }

@@ -124,5 +124,5 @@ func CheckRemoved(root *ir.Op, illegal, passName string) error {
 	return nil
 }
 
-// JoinAttr marks a function whose accesses to neighbouring elements are to be joined, as those of a scripted one are.
-const JoinAttr = "spvgen.join"
+// GoAttr marks a function that comes from Go. Its kernels are scalar code, with a check before each access.
+const GoAttr = "spvgen.go"

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
@@ -27,7 +28,7 @@ func guardAccesses(l launch.Launch, t *target.Target) {
 			continue
 		}
 		root, m := a.Root(), launch.Math{Builder: ir.Before(a.Op)}
-		if at, known := a.Index().ConstantInt(); known && at >= 0 && at <= root.Type().NumElements()-count && root.Type().IsStatic() {
+		if root.Type().IsStatic() && linear.Atom(a.Index()).Bounds().Within(0, root.Type().NumElements()-count) {
 			continue
 		}
 		if host := l.Host(); lengths[root] == nil {

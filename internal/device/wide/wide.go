@@ -19,11 +19,11 @@ import (
 // The sizes in bytes, and the alignments, of wide accesses. A narrow store that covers no whole word may take atomics.
 const quad, word = 16, 4
 
-// Join makes one vector.load or vector.store of the accesses, in the kernels of functions that ask for it, that cover an
+// Join makes one vector.load or vector.store of the accesses, in the kernels of functions that are scripted or come from Go, that cover an
 // aligned 16 or 4 bytes of a flat buffer, if no write or branch comes between them.
 func Join(root *ir.Op) {
 	for fn := range root.Walk() {
-		if !fn.Has(ir.Isolated) || fn.Attr(pass.ScriptedAttr) == nil && fn.Attr(pass.JoinAttr) == nil {
+		if !fn.Has(ir.Isolated) || fn.Attr(pass.ScriptedAttr) == nil && fn.Attr(pass.GoAttr) == nil {
 			continue
 		}
 		for _, l := range launch.All(fn) {

@@ -247,7 +247,7 @@ func (t *translator) difference(x, y *ir.Value) *ir.Value {
 		return t.index(d.C)
 	}
 	d := t.op(arith.SubI, x, y)
-	if isLength(d) {
+	if linear.Atom(d).Bounds().Within(0, linear.MaxSize) {
 		return d
 	}
 	return t.op(arith.AndI, d, t.index(linear.MaxSize)) // which states its range

@@ -64,6 +64,9 @@ func (s span) slice() value { return value{s.first.base, s.first.at, s.len, s.ca
 
 // element does not check i.
 func (t *translator) element(s span, i *ir.Value) place {
+	if _, inCells := s.first.base.(*variable); inCells && i.Constant() != nil {
+		t.known++
+	}
 	return place{s.first.base, t.offset(s.first.at, i, t.stride(s.first.base, s.first.typ)), s.first.typ}
 }
 

@@ -25,7 +25,7 @@ const mostScalars = 128
 func (t *translator) kernel(k *Kernel) *ir.Op {
 	loc := t.loc(k.pkg.root, k.decl.Name.Pos())
 	t.module = ir.NewModule(loc)
-	fn := ir.AtEnd(t.module.Body(0), loc).New(funcs.Func, nil).SetAttr("sym_name", ir.StringAttr(k.Name)).SetAttr(pass.JoinAttr, ir.UnitAttr{})
+	fn := ir.AtEnd(t.module.Body(0), loc).New(funcs.Func, nil).SetAttr("sym_name", ir.StringAttr(k.Name)).SetAttr(pass.GoAttr, ir.UnitAttr{})
 	t.b, t.top = ir.AtEnd(fn.AddRegion().AddBlock(), loc), &region{}
 	t.start, t.region = arith.Idx(t.b, 0).Op(), t.top
 	t.frame = &frame{Package: k.pkg.root, site: t.root}

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/spvgen/spvgen/internal/core/pass"
+	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -23,7 +24,7 @@ func (k *Kernel) Module() (module *ir.Op, err error) {
 			globals: map[any]*variable{}, singles: map[*ir.Value]func() *ir.Value{}}
 		module = t.attempt(k)
 	}
-	tidyChecks(module)
+	rewrite.RemoveDead(module)
 	if err := ir.Verify(module); err != nil {
 		return nil, fmt.Errorf("internal error: the translation of %s is invalid: %w", k.Name, err)
 	}
@@ -55,7 +56,7 @@ type translator struct {
 	statics []*variable
 	// singles says how to compute in float32 a float64 that is then rounded.
 	singles map[*ir.Value]func() *ir.Value
-	// size counts the ops so far, and known the indices into variables that only unrolling has made constant.
+	// size counts the ops so far, and known the constant indices into variables, which unrolling may have made so.
 	size, known int
 }
 

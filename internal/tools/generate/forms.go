@@ -1,7 +1,6 @@
 package generate
 
 import (
-	"cmp"
 	"reflect"
 	"slices"
 
@@ -18,33 +17,34 @@ import (
 // The name of a form is that of its target.
 func Compile(module *ir.Op, options compiler.Options, targets []*target.Target) (forms []*program.Program, err error) {
 	chosen := len(targets) > 0
+	compile := func(t *target.Target) (*program.Program, error) {
+		options.Target, options.Lines = t, true
+		p, err := compiler.Compile(module.Clone(ir.Mapping{}), options)
+		if err == nil && !chosen {
+			p.Target = leastNeeded(p)
+		}
+		return p, err
+	}
 	if !chosen {
 		targets = generalTargets(module, options.DemoteF64)
 	}
-	options.Lines = true
-	var failure error
 	for _, t := range targets {
-		options.Target = t
-		p, err := compiler.Compile(module.Clone(ir.Mapping{}), options)
-		switch {
-		case err != nil && chosen:
-			return nil, err
-		case err != nil:
-			failure = cmp.Or(failure, err)
-			continue
-		case !chosen:
-			p.Target = leastNeeded(p)
-			forms = slices.DeleteFunc(forms, func(earlier *program.Program) bool { return sameCode(earlier, p) })
+		p, err := compile(t)
+		if err != nil && !chosen && len(forms) > 0 {
+			// It needs a feature after all, as float64 does.
+			wide := *targets[0]
+			wide.Name, wide.Faults = t.Name, t.Faults
+			p, err = compile(&wide)
 		}
-		forms = append(forms, p)
-	}
-	if len(forms) == 0 {
-		return nil, failure
+		if err != nil {
+			return nil, err
+		}
+		forms = append(slices.DeleteFunc(forms, func(earlier *program.Program) bool { return !chosen && sameCode(earlier, p) }), p)
 	}
 	return forms, nil
 }
 
-// generalTargets returns three, each of which more devices can run than the one before.
+// generalTargets returns one with the optional types, and one for any device, even one that ends long loops.
 // They have the limits of any desktop device, or what the kernel's own workgroups need.
 func generalTargets(module *ir.Op, demoteF64 bool) []*target.Target {
 	const invocations = 256
@@ -64,17 +64,12 @@ func generalTargets(module *ir.Op, demoteF64 bool) []*target.Target {
 			basic.MaxWorkgroupInvocations = max(basic.MaxWorkgroupInvocations, min(count, 4*invocations))
 		}
 	}
-	wide := basic
-	wide.Name = "wide"
-	for _, feature := range optional(&wide) {
+	fast := basic
+	for _, feature := range optional(&fast) {
 		*feature = true
 	}
-	fast := wide
-	fast.Name, fast.LoopBudget = "fast", 0
-	if demoteF64 {
-		fast.Float64, wide.Float64 = false, false
-	}
-	return []*target.Target{&fast, &wide, &basic}
+	fast.Name, fast.LoopBudget, fast.Float64 = "fast", 0, !demoteF64
+	return []*target.Target{&fast, &basic}
 }
 
 // optional returns the features that the general targets differ in, by the capabilities that need them.

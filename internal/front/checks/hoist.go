@@ -1,10 +1,12 @@
-package golang
+// Package checks makes cheap the checks of indices and divisors in functions that come from Go.
+package checks
 
 import (
 	"maps"
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/cf"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
@@ -12,23 +14,28 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-// tidyChecks removes the checks that are proved or repeated, and moves out of each loop those that every trip makes.
+func fromGo(module *ir.Op) []*ir.Op {
+	return slices.DeleteFunc(slices.Collect(module.Body(0).Ops()), func(op *ir.Op) bool { return op.Attr(pass.GoAttr) == nil })
+}
+
+// Hoist removes the checks that are repeated, and moves out of each loop those that every trip makes.
 // A call then fails just if it did before, though of several failures it may report another.
-func tidyChecks(module *ir.Op) {
-	simplify.Clean(module)
-	dropRepeats(module, map[*ir.Value]bool{})
-	for loop := range module.WalkPost() {
-		if !loop.Is(scf.For, scf.Parallel) || loop.Attr("unsignedCmp") != nil {
-			continue
-		}
-		for op := range loop.Body(0).Ops() {
-			if op.Is(cf.Assert) {
-				hoistCheck(loop, op)
+func Hoist(module *ir.Op) {
+	for _, fn := range fromGo(module) {
+		dropRepeats(fn, map[*ir.Value]bool{})
+		for loop := range fn.WalkPost() {
+			if !loop.Is(scf.For, scf.Parallel) || loop.Attr("unsignedCmp") != nil {
+				continue
+			}
+			for op := range loop.Body(0).Ops() {
+				if op.Is(cf.Assert) {
+					hoistCheck(loop, op)
+				}
 			}
 		}
+		simplify.Clean(fn)
+		dropRepeats(fn, map[*ir.Value]bool{})
 	}
-	simplify.Clean(module)
-	dropRepeats(module, map[*ir.Value]bool{})
 }
 
 // dropRepeats removes the checks under op of what is known to hold.
