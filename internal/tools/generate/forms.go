@@ -88,8 +88,8 @@ func leastNeeded(p *program.Program) *target.Target {
 	for _, feature := range features {
 		*feature = false
 	}
-	// A module starts with its capabilities, of two words each.
-	for words := p.SPIRV[spvbin.HeaderWords:]; spec.Op(words[0]&0xFFFF) == spec.OpCapability; words = words[2:] {
+	// A module starts with its capabilities, of two words each. A program that the host computes alone has none.
+	for words := p.SPIRV[min(spvbin.HeaderWords, len(p.SPIRV)):]; len(words) > 0 && spec.Op(words[0]&0xFFFF) == spec.OpCapability; words = words[2:] {
 		if feature := features[spec.Capability(words[1])]; feature != nil {
 			*feature = true
 		}
