@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spvgen/spvgen/internal/spvtest"
 	"github.com/stretchr/testify/assert"
 )
 
@@ -30,7 +31,7 @@ func TestImportsPointDown(t *testing.T) {
 		name, _, _ := strings.Cut(rest, "/")
 		return name, ok
 	}
-	for line := range strings.Lines(goTool(t, ".", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./internal/...")) {
+	for line := range strings.Lines(spvtest.Go(t, ".", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./internal/...")) {
 		paths := strings.Fields(line)
 		from, _ := group(paths[0])
 		assert.Contains(t, below, from, "%s is in no group", paths[0])

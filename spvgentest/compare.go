@@ -36,7 +36,7 @@ func Compare[K interface{ Close() }](t testing.TB, device *driver.Device, kernel
 		}
 	}
 	if err := c.run(reflect.ValueOf(kernel), reflect.ValueOf(loaded).MethodByName("Call"), reflect.ValueOf(t.Context()), args); err != nil {
-		t.Errorf("on %s: %v", device.Target().Name, err)
+		t.Error(fmt.Errorf("on %s: %w", device.Target().Name, err))
 		return false
 	}
 	return true

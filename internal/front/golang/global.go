@@ -22,7 +22,8 @@ func (t *translator) global(obj *types.Var) *variable {
 	if obj.Exported() && in.Name != "main" {
 		panic(t.unsupported("the variable "+obj.Name()+", which any package can change", instead))
 	}
-	if use := firstChange(in, obj); use != nil {
+	// Package math points at its tables, and never writes to them.
+	if use := firstChange(in, obj); use != nil && in.PkgPath != "math" {
 		panic(t.unsupported(fmt.Sprintf("the package variable %s, which %v may change", obj.Name(), t.loc(in, use.Pos())), instead))
 	}
 	return t.atStart(obj, in, func() *variable {

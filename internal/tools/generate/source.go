@@ -40,9 +40,9 @@ func source(pkg *golang.Package, kernels []compiled, paths []string) ([]byte, er
 	}
 	w.files = fresh(w.taken, "spvFiles")
 	for _, path := range paths {
-		fmt.Fprintf(w, "//go:embed %s\n", path)
+		fmt.Fprintf(&w.Buffer, "//go:embed %s\n", path)
 	}
-	fmt.Fprintf(w, "var %s %s.FS\n\n", w.files, w.use("embed", "embed"))
+	fmt.Fprintf(&w.Buffer, "var %s %s.FS\n\n", w.files, w.use("embed", "embed"))
 	for _, k := range kernels {
 		if err := w.kernel(k); err != nil {
 			return nil, err
