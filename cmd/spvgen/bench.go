@@ -88,6 +88,7 @@ func (f *benchFlags) measure(ctx context.Context, s *session) (*benchReport, err
 		})
 		return took, err
 	}
+	loading := call.Stats().PipelineTime // auto has made the pipelines of a shader already
 	first, err := timeCall()
 	if err != nil {
 		return nil, err
@@ -111,7 +112,7 @@ func (f *benchFlags) measure(ctx context.Context, s *session) (*benchReport, err
 		GBytes:      float64(bytes) / float64(median.Nanoseconds()),
 		Compile:     milliseconds(s.compileTime),
 		Pipeline:    milliseconds(stats.PipelineTime),
-		FirstRun:    milliseconds(first - stats.PipelineTime),
+		FirstRun:    milliseconds(first - (stats.PipelineTime - loading)),
 		Kernels:     len(s.program.Kernels),
 		DeviceBytes: stats.DeviceBytes,
 	}

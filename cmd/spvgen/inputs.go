@@ -224,6 +224,13 @@ func arraysOf(inputs []input) []*array.Array {
 func peekInput(v value, p *program.Program, position int) (inputs []input, err error) {
 	if v.file == "" {
 		dtype, shape, err := array.ParseType(v.spelled)
+		switch _, rest, assigns := strings.Cut(v.text, "="); {
+		case err == nil || !assigns || v.name != "" || startsWithNumber(v.spelled):
+		case p == nil:
+			err = fmt.Errorf("%w; after a name comes a value with its type, as in %s=2xf32=1,2", err, v.spelled)
+		case !startsWithNumber(rest) || strings.Contains(rest, "x"):
+			err = fmt.Errorf("%w; this program takes its inputs in order, without names", err)
+		}
 		return []input{{Array: &array.Array{DType: dtype, Shape: shape}, name: v.name}}, err
 	}
 	arrays, f, err := v.load()

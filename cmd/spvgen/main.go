@@ -1,4 +1,4 @@
-// Spvgen compiles MLIR to SPIR-V and runs it on Vulkan. docs/command.md is its manual.
+// Spvgen compiles MLIR, Go and ONNX to SPIR-V and runs it on Vulkan. docs/command.md is its manual.
 package main
 
 import (
@@ -58,7 +58,7 @@ func buildVersion() string {
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:           "spvgen",
-		Short:         "Compile MLIR to SPIR-V, and run it on Vulkan",
+		Short:         "Compile MLIR, Go and ONNX to SPIR-V, and run it on Vulkan",
 		Version:       buildVersion(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

@@ -16,7 +16,7 @@ import (
 
 func TestTheManualQuotesCodeThatIsRun(t *testing.T) {
 	code := examplesText(t)
-	for _, page := range []string{"library.md", "weights.md", "modules.md"} {
+	for _, page := range []string{"library.md", "weights.md", "modules.md", "go-kernels.md"} {
 		quoted := 0
 		for _, b := range fencedBlocks(manual(t, page)) {
 			if b.info == "go" {

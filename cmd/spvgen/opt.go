@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/spvgen/spvgen/internal/tools/toolbox"
+	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/target"
 )
 
@@ -116,6 +117,9 @@ func (f *optFlags) run(path string) error {
 		return err
 	}
 	name, source, err := readInput(path)
+	if err == nil && isGo(path) {
+		name, source, err = f.translate(path)
+	}
 	if err != nil {
 		return err
 	}
@@ -131,4 +135,20 @@ func (f *optFlags) run(path string) error {
 		}
 	}
 	return err
+}
+
+// translate returns a kernel in Go as MLIR, which must not replace its source.
+func (f *optFlags) translate(path string) (name string, text []byte, err error) {
+	if err := checkOutputs([]string{path}, f.output); err != nil {
+		return "", nil, err
+	}
+	s, err := readKernel(path, f.entry)
+	if err != nil {
+		return "", nil, err
+	}
+	module, err := s.parse()
+	if err != nil {
+		return "", nil, err
+	}
+	return s.kernel.Name + ".mlir", []byte(ir.Print(module)), nil
 }

@@ -24,7 +24,7 @@ func runCommand() *cobra.Command {
 	var flags runFlags
 	cmd := &cobra.Command{
 		Use:     "run FILE",
-		Short:   "Run a function from MLIR, ONNX or a compiled .spv, or any compute shader",
+		Short:   "Run a function from MLIR, Go, ONNX or a compiled .spv, or any compute shader",
 		Args:    oneFile,
 		PreRunE: func(cmd *cobra.Command, _ []string) error { return flags.expect.check(cmd) },
 		RunE: action(func(cmd *cobra.Command, args []string) error {
@@ -103,7 +103,7 @@ func (f *runFlags) run(ctx context.Context, s *session, inputs []string) (err er
 func (f *runFlags) call(ctx context.Context, s *session) (got, reference []outputs.Output, err error) {
 	if f.check {
 		if s.module == nil {
-			return nil, nil, errors.New("--check needs the MLIR source, not a .spv file")
+			return nil, nil, errors.New("--check needs the source, not a .spv file")
 		}
 		if err := s.fillParameters(); err != nil {
 			return nil, nil, err

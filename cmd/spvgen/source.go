@@ -38,6 +38,7 @@ func (s *source) parse() (*ir.Op, error) {
 	return ir.Parse(s.name, s.text)
 }
 
+func isGo(path string) bool    { return hasExtension(path, ".go") }
 func isModel(path string) bool { return hasExtension(path, ".onnx") }
 
 // sourceFiles returns the paths that are read for the source at path.
@@ -74,7 +75,7 @@ func (f *compileFlags) read(path string, inputs []string) (s source, args []*arr
 	if err = f.checkUnused(path); err != nil {
 		return s, nil, err
 	}
-	if s.name, s.text, err = readInput(path); err == nil && hasExtension(path, ".go") {
+	if s.name, s.text, err = readInput(path); err == nil && isGo(path) {
 		s, err = readKernel(path, f.entry)
 	}
 	return s, nil, err

@@ -23,7 +23,7 @@ import (
 )
 
 var (
-	entryName     = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]{0,254}$`)
+	entryName     = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_]*$`)
 	targetVersion = regexp.MustCompile(`vce<\s*v1\.([0-6])\b`)
 )
 

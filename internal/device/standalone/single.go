@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/device/hostop"
@@ -150,6 +151,9 @@ func (b *Build) onlyLaunch() launch.Launch {
 
 // describe names the op of the source that op came from.
 func (b *Build) describe(op *ir.Op) string {
+	if b.entry.Attr(pass.GoAttr) != nil {
+		return fmt.Sprintf("the code at %v", op.Loc)
+	}
 	return fmt.Sprintf("the %s at %v", cmp.Or(b.source[op.Loc], op.Name()), op.Loc)
 }
 

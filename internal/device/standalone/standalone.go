@@ -64,7 +64,7 @@ func (o Options) Check() error {
 	if _, ok := versions[o.Vulkan]; !ok && o.Vulkan != "" {
 		return fmt.Errorf("there is no Vulkan %q: use 1.0, 1.1, 1.2, 1.3 or 1.4", o.Vulkan)
 	}
-	if o.EntryPoint != "" && !entryName.MatchString(o.EntryPoint) {
+	if o.EntryPoint != "" && (len(o.EntryPoint) > 255 || !entryName.MatchString(o.EntryPoint)) {
 		return fmt.Errorf("the entry point %q is not an identifier of at most 255 characters", o.EntryPoint)
 	}
 	if slices.Min(o.WorkgroupSize[:]) < 0 {

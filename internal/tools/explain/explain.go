@@ -72,7 +72,7 @@ func observe(module *ir.Op, source Source, options compiler.Options, choices *st
 	r.source = list(infile.Text(source.Text), bounds.lineBytes, bounds.sourceBytes)
 	r.source.keep(bounds.sourceLines)
 
-	origins := newTracer(module, r.source.lines)
+	origins := newTracer(module, source.Name, r.source.lines)
 	options.After = func(name string, module *ir.Op) {
 		r.record(name, module)
 		origins.follow(module)

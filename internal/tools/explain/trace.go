@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/spvgen/spvgen/internal/codegen/kernel"
+	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/funcs"
@@ -61,7 +62,7 @@ type sourceOp struct {
 	first, last int
 }
 
-func newTracer(module *ir.Op, lines []string) *tracer {
+func newTracer(module *ir.Op, file string, lines []string) *tracer {
 	t := &tracer{parsed: map[ir.Loc]sourceOp{}}
 	for op := range module.Walk() {
 		if _, implicit := t.parsed[op.Loc]; implicit || op == module || op.Is(arith.Constant) {
@@ -69,6 +70,13 @@ func newTracer(module *ir.Op, lines []string) *tracer {
 		}
 		s := sourceOp{name: op.Name(), first: lineOf(op)}
 		s.last = s.first
+		if fn := op.Enclosing(funcs.Func); fn != nil && fn.Attr(pass.GoAttr) != nil {
+			// Its ops follow the calls, to other lines and other files.
+			if own, _, _ := op.Loc.Position(); own == file {
+				t.parsed[op.Loc] = s
+			}
+			continue
+		}
 		// A loop's own lines are only its first: those of its body may go to other kernels.
 		whole := len(op.Regions()) == 0 || isWork(op) || op.Def.Dialect() == "tensor"
 		if whole && op.Next() != nil {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spvgen/spvgen/driver/internal/executor/code"
 	"github.com/spvgen/spvgen/internal/spv/spvbin"
@@ -197,7 +198,7 @@ func (t *translator) setLine(in *spvbin.Inst) {
 	t.loc = ""
 	if in.Op == spec.OpLine {
 		file := t.module.Def(in.Args[0])
-		t.loc = fmt.Sprintf("%s:%d:%d", file.Text(file.Operands[0]), in.Args[1], in.Args[2])
+		t.loc = strings.TrimSuffix(fmt.Sprintf("%s:%d:%d", file.Text(file.Operands[0]), in.Args[1], in.Args[2]), ":0") // 0 is no column
 	}
 }
 
