@@ -49,8 +49,8 @@ func TestRangesOfCounters(t *testing.T) {
 		{"2", "3", "sge, %ten, %i", linear.Bounds{Lo: 2, Hi: 13}, linear.Bounds{Hi: 9}},
 		{"20", "-1", "sgt, %i, %ten", linear.Bounds{Lo: 10, Hi: 20}, linear.Bounds{Hi: 10}},
 		{"0", "1", "slt, %i, %n", linear.Bounds{Hi: math.MaxInt32}, linear.Bounds{Hi: math.MaxInt32}},
-		{"0", "2", "slt, %i, %n", whole, whole},  // it may step over the limit, and wrap
-		{"0", "1", "sle, %i, %n", whole, whole},  // likewise
+		{"0", "2", "slt, %i, %n", whole, whole}, // it may step over the limit, and wrap
+		{"0", "1", "sle, %i, %n", whole, whole}, // likewise
 		{"0", "-1", "slt, %i, %ten", whole, whole},
 		{"0", "1", "ult, %i, %n", whole, whole},
 	} {
