@@ -2,7 +2,6 @@ package scf2gpu
 
 import (
 	"math"
-	"slices"
 
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
@@ -67,17 +66,11 @@ func expandReduction(l loop, t *target.Target) {
 func neutralElements(b *ir.Builder, l loop) []*ir.Value {
 	var neutrals []*ir.Value
 	for i, init := range l.inits() {
-		body, t := l.Body(0).Last().Body(i), init.Type()
-		op := body.Last().Arg(0).Op()
-		if op == nil || op.NumArgs() != 2 || op.Next() != body.Last() || op != body.First() ||
-			!slices.Contains(op.Args(), body.Arg(0)) || !slices.Contains(op.Args(), body.Arg(1)) {
+		step := arith.OnlyStep(l.Body(0).Last().Body(i))
+		if step == nil {
 			return nil
 		}
-		identity := arith.Identity(op.Def, t)
-		if identity == nil {
-			return nil
-		}
-		neutrals = append(neutrals, arith.Const(b, identity))
+		neutrals = append(neutrals, arith.Const(b, arith.Identity(step, init.Type())))
 	}
 	return neutrals
 }

@@ -111,12 +111,9 @@ func isSafe(op *ir.Op) bool {
 	case tensor.Gather, tensor.Scatter, vector.Gather, vector.Scatter:
 		return false
 	}
-	if op.Has(ir.Divides) {
-		return simplify.Speculatable(op)
-	}
 	// Any other op on arrays has only its dynamic sizes and its indices to be checked.
 	types := ir.TypesOf(slices.Concat(op.Args(), op.Results()))
-	return !IsLoop(op) && (!slices.ContainsFunc(types, isArray) ||
+	return !IsLoop(op) && !arith.UnsafeDivision(op) && (!slices.ContainsFunc(types, isArray) ||
 		!slices.ContainsFunc(types, func(t *ir.Type) bool { return t == ir.Index || !t.IsStatic() }))
 }
 

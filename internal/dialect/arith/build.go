@@ -64,13 +64,16 @@ func Choose(b *ir.Builder, cond, x, y *ir.Value) *ir.Value {
 	return b.Value(Select, x.Type(), cond, x, y)
 }
 
-// AsIndex returns an integer as an index, which is a constant if the integer is.
-func AsIndex(b *ir.Builder, v *ir.Value) *ir.Value {
+// AsIndex is [CastIndex] to an index.
+func AsIndex(b *ir.Builder, v *ir.Value) *ir.Value { return CastIndex(b, v, ir.Index) }
+
+// CastIndex turns an index into an integer of type t, or the reverse. A constant stays one.
+func CastIndex(b *ir.Builder, v *ir.Value, t *ir.Type) *ir.Value {
 	if n, ok := v.ConstantInt(); ok {
-		return Idx(b, n)
+		return Int(b, t, n)
 	}
-	if v.Type() == ir.Index {
+	if v.Type() == t {
 		return v
 	}
-	return b.Value(IndexCast, ir.Index, v)
+	return b.Value(IndexCast, t, v)
 }

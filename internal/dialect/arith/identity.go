@@ -2,6 +2,7 @@ package arith
 
 import (
 	"math"
+	"slices"
 
 	"github.com/spvgen/spvgen/internal/floats"
 	"github.com/spvgen/spvgen/ir"
@@ -72,4 +73,14 @@ func Greatest(t *ir.Type) ir.ScalarAttr {
 		return ir.ScalarAttr{Type: t, Bits: f.Largest()}
 	}
 	return ir.FloatAttr(t, math.Inf(1))
+}
+
+// OnlyStep returns the associative and commutative op that is a whole body, which combines its two arguments, or nil.
+func OnlyStep(body *ir.Block) *ir.OpDef {
+	step := body.First()
+	takesBoth := step.NumArgs() == 2 && slices.Contains(step.Args(), body.Arg(0)) && slices.Contains(step.Args(), body.Arg(1))
+	if !takesBoth || step.Next() != body.Last() || body.Last().Arg(0).Op() != step || Identity(step.Def, body.Arg(0).Type()) == nil {
+		return nil
+	}
+	return step.Def
 }

@@ -178,3 +178,12 @@ func extended(name, results, first, types string, f func(t *ir.Type, x, y uint64
 func halves(t *ir.Type, high, low uint64) [2]uint64 {
 	return [2]uint64{t.IntBits(int64(low)), t.IntBits(int64(high<<(64-t.Width()) | low>>t.Width()))}
 }
+
+// UnsafeDivision reports whether op divides integers by anything but a positive constant.
+func UnsafeDivision(op *ir.Op) bool {
+	if !op.Has(ir.Divides) {
+		return false
+	}
+	divisor, _ := op.Arg(1).ConstantInt()
+	return divisor <= 0
+}

@@ -79,11 +79,7 @@ func isNest(op *ir.Op) (generics bool) {
 
 // harmless reports whether op may run although its loop has no trips.
 func harmless(op *ir.Op) bool {
-	if op.Is(arith.DivSI, arith.DivUI, arith.RemSI, arith.RemUI, arith.CeilDivSI, arith.CeilDivUI, arith.FloorDivSI) {
-		divisor, ok := op.Arg(1).ConstantInt()
-		return ok && divisor > 0
-	}
-	return op.Is(memref.GetGlobal) || op.Effects() == ir.Pure && len(op.Regions()) == 0
+	return op.Is(memref.GetGlobal) || op.Effects() == ir.Pure && len(op.Regions()) == 0 && !arith.UnsafeDivision(op)
 }
 
 // replace works on a copy of a nest, and keeps that only if all its loops go.

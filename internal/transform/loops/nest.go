@@ -63,7 +63,7 @@ func coalesce(c *transform.Call, target *ir.Op) error {
 			return c.Fail(l.Op, "failed to coalesce: affine loops need constant bounds")
 		}
 		los, steps = append(los, lo), append(steps, step)
-		counts = append(counts, linear.Atom(linear.Trips(b, cast(b, lo, ir.Index), cast(b, hi, ir.Index), cast(b, step, ir.Index))))
+		counts = append(counts, linear.Atom(linear.Trips(b, arith.CastIndex(b, lo, ir.Index), arith.CastIndex(b, hi, ir.Index), arith.CastIndex(b, step, ir.Index))))
 	}
 	whole := nest[0].like(b, arith.Idx(b, 0), linear.Product(b, counts).Emit(b), arith.Idx(b, 1), nest[0].inits())
 	ivs := make([]*ir.Value, len(nest))
@@ -78,7 +78,7 @@ func coalesce(c *transform.Call, target *ir.Op) error {
 		}
 	} else {
 		for d, number := range linear.Delinearize(b, linear.Atom(whole.iv()), counts) {
-			ivs[d] = arith.Binary(b, arith.AddI, arith.Binary(b, arith.MulI, cast(b, number.Emit(b), los[d].Type()), steps[d]), los[d])
+			ivs[d] = arith.Binary(b, arith.AddI, arith.Binary(b, arith.MulI, arith.CastIndex(b, number.Emit(b), los[d].Type()), steps[d]), los[d])
 		}
 	}
 	for d, l := range slices.Backward(nest) {
@@ -95,16 +95,6 @@ func coalesce(c *transform.Call, target *ir.Op) error {
 	}
 	c.AddOps(0, whole.Op)
 	return nil
-}
-
-func cast(b *ir.Builder, v *ir.Value, t *ir.Type) *ir.Value {
-	if n, ok := v.ConstantInt(); ok {
-		return arith.Int(b, t, n)
-	}
-	if v.Type() == t {
-		return v
-	}
-	return b.Value(arith.IndexCast, t, v)
 }
 
 // parallelBounds returns those of an scf.forall or scf.parallel.

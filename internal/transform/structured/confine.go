@@ -65,9 +65,8 @@ func confine(op *linalg.Structured, ends []*shaped.Mixed, fills []ir.Attr) {
 
 // speculatable reports whether op may run on any operands.
 func speculatable(op *ir.Op) bool {
-	if op.Has(ir.Divides) {
-		n, known := op.Arg(1).ConstantInt()
-		return known && n > 0
+	if arith.UnsafeDivision(op) {
+		return false
 	}
 	return op.Has(ir.Elementwise) || op.Has(ir.Terminator) ||
 		op.Effects() == ir.Pure && len(op.Regions()) == 0 && !slices.ContainsFunc(ir.TypesOf(op.Args()), (*ir.Type).IsShaped)

@@ -113,11 +113,7 @@ func (r *raiser) isInvariant(v *ir.Value) bool {
 		return true
 	}
 	if _, known := r.invariant[v]; !known && op != nil && len(op.Regions()) == 0 {
-		safe := op.Def.Dialect() == "arith" || op.Is(memref.Dim) && op.Arg(1).Constant() != nil
-		if op.Has(ir.Divides) {
-			divisor, _ := op.Arg(1).ConstantInt()
-			safe = safe && divisor > 0
-		}
+		safe := op.Def.Dialect() == "arith" && !arith.UnsafeDivision(op) || op.Is(memref.Dim) && op.Arg(1).Constant() != nil
 		r.invariant[v] = safe && !slices.ContainsFunc(op.Args(), func(arg *ir.Value) bool { return !r.isInvariant(arg) })
 	}
 	return r.invariant[v]

@@ -20,7 +20,7 @@ func scan(b *ir.Builder, op *ir.Op) []*ir.Value {
 	rows := without(sizesOf(b, in), dim)
 	assertSizes(b, op.Arg(1), sizesOf(b, in), "output")
 	assertSizes(b, op.Arg(2), rows, "accumulator")
-	if combine := onlyStep(op.Body(0)); combine != nil {
+	if combine := arith.OnlyStep(op.Body(0)); combine != nil {
 		return scanAsGeneric(b, op, combine)
 	}
 	out, last := allocLike(b, op.Arg(1), in.Type().Elem()), bufferCopy(b, op.Arg(2))
@@ -51,16 +51,6 @@ func scan(b *ir.Builder, op *ir.Op) []*ir.Value {
 		})
 	})
 	return []*ir.Value{toTensor(b, out), toTensor(b, last)}
-}
-
-// onlyStep returns the associative and commutative op that is a whole body, or nil.
-func onlyStep(body *ir.Block) *ir.OpDef {
-	step := body.First()
-	takesBoth := step.NumArgs() == 2 && slices.Contains(step.Args(), body.Arg(0)) && slices.Contains(step.Args(), body.Arg(1))
-	if !takesBoth || step.Next() != body.Last() || body.Last().Arg(0).Op() != step || arith.Identity(step.Def, body.Arg(0).Type()) == nil {
-		return nil
-	}
-	return step.Def
 }
 
 // scanAsGeneric emits a reduction that also writes its running total, which is scheduled, and split if its rows are few and long.

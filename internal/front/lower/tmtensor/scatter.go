@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/build"
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/cf"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
@@ -76,10 +77,10 @@ func (s scattering) fits(b *ir.Builder, update *ir.Value, column int) *ir.Value 
 	// A kernel's index may be too narrow to show that an i64 is out of range.
 	start := s.index(b, update, column)
 	if start.Type() != ir.I64 {
-		start = castIndex(b, castIndex(b, start, ir.Index), ir.I64)
+		start = arith.CastIndex(b, arith.CastIndex(b, start, ir.Index), ir.I64)
 	}
 	above := arith.Compare(b, arith.SGE, start, arith.Zero(b, ir.I64))
-	return arith.Binary(b, arith.AndI, above, arith.Compare(b, arith.SLE, start, castIndex(b, s.room[s.indexed[column]], ir.I64)))
+	return arith.Binary(b, arith.AndI, above, arith.Compare(b, arith.SLE, start, arith.CastIndex(b, s.room[s.indexed[column]], ir.I64)))
 }
 
 // unlessDropped makes body leave out the elements of the updates that are dropped.
@@ -101,7 +102,7 @@ func (s scattering) target(b *ir.Builder, from []*ir.Value) []*ir.Value {
 	at := append(slices.Repeat([]*ir.Value{arith.Idx(b, 0)}, s.missing), from[1:]...)
 	for column, dim := range s.indexed {
 		// A failed assertion is only reported when the call ends, so the updates still run after it.
-		start := arith.Binary(b, arith.MinUI, castIndex(b, s.index(b, from[0], column), ir.Index), s.room[dim])
+		start := arith.Binary(b, arith.MinUI, arith.CastIndex(b, s.index(b, from[0], column), ir.Index), s.room[dim])
 		at[dim] = arith.Binary(b, arith.AddI, at[dim], start)
 	}
 	return at
@@ -116,17 +117,7 @@ func (s scattering) apply(b *ir.Builder, from []*ir.Value) {
 // keepLast is for updates that overwrite. It finds the last one for each element, and applies only those.
 // All updates cover the same range of a dimension that is not indexed, so one position there stands for the rest.
 func (s scattering) keepLast(b *ir.Builder, sizes []*ir.Value) {
-	indexed := func(all []*ir.Value) (some []*ir.Value) {
-		for _, dim := range s.indexed {
-			some = append(some, all[dim])
-		}
-		return some
-	}
-	var shape []int64
-	for _, dim := range s.indexed {
-		shape = append(shape, s.out.Type().Shape()[dim])
-	}
-	t := ir.MemRefType(ir.I32, shape...)
+	t := ir.MemRefType(ir.I32, perm.Pick(s.out.Type().Shape(), s.indexed)...)
 	last := memref.NewAlloc(b, t, build.DynamicSizes(t, func(i int) *ir.Value { return memref.Size(b, s.out, int(s.indexed[i])) })...)
 	build.Elementwise(b, nil, last, func(b *ir.Builder, _ []*ir.Value) *ir.Value { return arith.Zero(b, ir.I32) })
 	grid := slices.Clone(sizes)
@@ -136,10 +127,10 @@ func (s scattering) keepLast(b *ir.Builder, sizes []*ir.Value) {
 		}
 	}
 	inParallel(b, grid, s.unlessDropped(func(b *ir.Builder, from []*ir.Value) {
-		memref.NewAtomicRMW(b, "maxs", castIndex(b, from[0], ir.I32), last, indexed(s.target(b, from))...)
+		memref.NewAtomicRMW(b, "maxs", arith.CastIndex(b, from[0], ir.I32), last, perm.Pick(s.target(b, from), s.indexed)...)
 	}))
 	inParallel(b, sizes, s.unlessDropped(func(b *ir.Builder, from []*ir.Value) {
-		wins := arith.Compare(b, arith.EQ, memref.NewLoad(b, last, indexed(s.target(b, from))...), castIndex(b, from[0], ir.I32))
+		wins := arith.Compare(b, arith.EQ, memref.NewLoad(b, last, perm.Pick(s.target(b, from), s.indexed)...), arith.CastIndex(b, from[0], ir.I32))
 		when(b, wins, func(b *ir.Builder) { s.apply(b, from) })
 	}))
 	b.New(memref.Dealloc, nil, last)

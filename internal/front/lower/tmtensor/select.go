@@ -97,7 +97,7 @@ func (s selection) fromBlocks(b *ir.Builder, r row, length *ir.Value, longest in
 	return s.rank(b, r, linear.Const(n), func(b *ir.Builder, at []*ir.Value) *ir.Value {
 		size := arith.Idx(b, s.block)
 		slot, place := arith.Binary(b, arith.DivUI, at[s.dim], size), arith.Binary(b, arith.RemUI, at[s.dim], size)
-		block := castIndex(b, tensor.NewExtract(b, chosen, with(at, s.dim, arith.Binary(b, arith.MinSI, slot, arith.Idx(b, s.k-1)))...), ir.Index)
+		block := arith.CastIndex(b, tensor.NewExtract(b, chosen, with(at, s.dim, arith.Binary(b, arith.MinSI, slot, arith.Idx(b, s.k-1)))...), ir.Index)
 		block = arith.Choose(b, arith.Compare(b, arith.SLT, slot, arith.Idx(b, s.k)), block, blocks)
 		return arith.Binary(b, arith.AddI, arith.Binary(b, arith.MulI, block, size), place)
 	}, end)
@@ -110,7 +110,7 @@ func (s selection) choose(b *ir.Builder, r row, count linear.Expr, most int64) *
 	}
 	all := func(b *ir.Builder) []*ir.Value {
 		return build.Elementwise(b, nil, s.empty(b, r.keys[0], linear.Const(s.k), ir.I32), func(b *ir.Builder, _ []*ir.Value) *ir.Value {
-			return castIndex(b, linalg.NewIndex(b, s.dim), ir.I32)
+			return arith.CastIndex(b, linalg.NewIndex(b, s.dim), ir.I32)
 		}).Results()
 	}
 	if most <= s.k {
@@ -166,7 +166,7 @@ func (s selection) rank(b *ir.Builder, r row, n linear.Expr, position func(b *ir
 		func(b *ir.Builder, _ []*ir.Value) (elems []*ir.Value) {
 			at := build.Indices(b, rank)
 			from := position(b, at)
-			label, exists := castIndex(b, from, ir.I32), arith.Int(b, ir.I1, 1)
+			label, exists := arith.CastIndex(b, from, ir.I32), arith.Int(b, ir.I1, 1)
 			if end != nil {
 				exists = arith.Compare(b, arith.SLT, from, end)
 				from, label = arith.Choose(b, exists, from, arith.Idx(b, 0)), arith.Choose(b, exists, label, arith.Int(b, ir.I32, missing))
@@ -199,7 +199,7 @@ func (s selection) rank(b *ir.Builder, r row, n linear.Expr, position func(b *ir
 	// A body that is no order may give two candidates one rank. The greater position is still inside the row.
 	return linalg.NewGeneric(b, []*ir.Value{ranks, candidates[last]}, []*ir.Value{s.filled(b, like, linear.Const(s.k), zero)},
 		[]*ir.AffineMap{other, other, own}, lastReduces(rank), func(b *ir.Builder, v []*ir.Value) []*ir.Value {
-			here := arith.Compare(b, arith.EQ, v[0], castIndex(b, linalg.NewIndex(b, s.dim), ir.I32))
+			here := arith.Compare(b, arith.EQ, v[0], arith.CastIndex(b, linalg.NewIndex(b, s.dim), ir.I32))
 			return []*ir.Value{arith.Binary(b, arith.MaxSI, v[2], arith.Choose(b, here, v[1], arith.Zero(b, ir.I32)))}
 		}).Result(0)
 }
@@ -232,8 +232,7 @@ func (s selection) blocks(b *ir.Builder, x *ir.Value, count linear.Expr) *ir.Val
 func (s selection) empty(b *ir.Builder, like *ir.Value, n linear.Expr, elem *ir.Type) *ir.Value {
 	sizes := tensor.Sizes(b, like)
 	sizes[s.dim] = shaped.Of(n.Emit(b))
-	shape, dynamic := shaped.Split(sizes)
-	return tensor.NewEmpty(b, ir.TensorType(elem, shape...), dynamic...)
+	return tensor.EmptyOf(b, elem, sizes)
 }
 
 func (s selection) filled(b *ir.Builder, like *ir.Value, n linear.Expr, value ir.Attr) *ir.Value {

@@ -81,7 +81,7 @@ func topK(b *ir.Builder, op *ir.Op) []*ir.Value {
 		indices, o.ranks = ins[1], ins[1]
 		assertSizes(b, indices, sizesOf(b, ins[0]), "input of indices")
 	} else {
-		indices = generate(b, ins[0], elem, func(b *ir.Builder, at []*ir.Value) *ir.Value { return castIndex(b, at[dim], elem) })
+		indices = generate(b, ins[0], elem, func(b *ir.Builder, at []*ir.Value) *ir.Value { return arith.CastIndex(b, at[dim], elem) })
 		if elem != ir.Index && elem.Width() < 32 {
 			o.ranks = indices // they may wrap
 		}
@@ -138,7 +138,7 @@ func (o ordering) permute(b *ir.Builder, v, order, like *ir.Value) *ir.Value {
 
 // element reads v at a position in the row of at.
 func (o ordering) element(b *ir.Builder, v *ir.Value, at []*ir.Value, position *ir.Value) *ir.Value {
-	return tensor.NewExtract(b, v, with(at, o.dim, castIndex(b, position, ir.Index))...)
+	return tensor.NewExtract(b, v, with(at, o.dim, arith.CastIndex(b, position, ir.Index))...)
 }
 
 // permutation returns where each element of the sorted rows comes from. It is a bitonic network, with one launch for each step.
@@ -146,7 +146,7 @@ func (o ordering) element(b *ir.Builder, v *ir.Value, at []*ir.Value, position *
 // Every exchange then puts the lesser element first, so a row needs no padding to a power of two.
 func (o ordering) permutation(b *ir.Builder) *ir.Value {
 	length, one := tensor.Size(b, o.keys[0], o.dim), arith.Idx(b, 1)
-	identity := generate(b, o.keys[0], ir.I32, func(b *ir.Builder, at []*ir.Value) *ir.Value { return castIndex(b, at[o.dim], ir.I32) })
+	identity := generate(b, o.keys[0], ir.I32, func(b *ir.Builder, at []*ir.Value) *ir.Value { return arith.CastIndex(b, at[o.dim], ir.I32) })
 	return scf.NewWhile(b, []*ir.Value{identity, one, one},
 		func(b *ir.Builder, state []*ir.Value) (*ir.Value, []*ir.Value) {
 			return arith.Compare(b, arith.SLT, state[1], length), state

@@ -104,11 +104,3 @@ func when(b *ir.Builder, cond *ir.Value, then func(b *ir.Builder)) {
 		return nil
 	}, nil)
 }
-
-// castIndex turns an index into an integer of type t, or the reverse.
-func castIndex(b *ir.Builder, v *ir.Value, t *ir.Type) *ir.Value {
-	if v.Type() == t {
-		return v
-	}
-	return b.Value(arith.IndexCast, t, v)
-}

@@ -4,8 +4,10 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
+	"github.com/spvgen/spvgen/internal/dialect/shaped"
 	"github.com/spvgen/spvgen/internal/dialect/tensor"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/ir"
@@ -37,7 +39,7 @@ func (l *lowering) locate(b *ir.Builder, op *ir.Op, base, outer *ir.Value) locat
 		offset := at
 		switch op.Def {
 		case vector.Gather, vector.Scatter:
-			offset = point{asIndex(b, l.read(b, op.Group("indices")[0], at))}
+			offset = point{linear.Atom(arith.AsIndex(b, l.read(b, op.Group("indices")[0], at)))}
 		case vector.ExpandLoad, vector.CompressStore:
 			lead, last := splitLast(at)
 			offset = append(lead, l.countBefore(b, mask, lead, last))
@@ -45,8 +47,6 @@ func (l *lowering) locate(b *ir.Builder, op *ir.Op, base, outer *ir.Value) locat
 		return shifted(start, offset), l.maskAt(b, mask, at).and(b, l.maskAt(b, outer, at))
 	}
 }
-
-func asIndex(b *ir.Builder, v *ir.Value) linear.Expr { return linear.Atom(arith.AsIndex(b, v)) }
 
 // countBefore returns how many of the first n elements in one row of a mask are true.
 func (l *lowering) countBefore(b *ir.Builder, mask *ir.Value, row point, n linear.Expr) linear.Expr {
@@ -62,14 +62,10 @@ func (l *lowering) locateTransfer(b *ir.Builder, op *ir.Op, base *ir.Value, star
 	if own := op.Group("mask"); len(own) > 0 {
 		mask = own[0]
 	}
-	size := memref.Size
-	if base.Type().IsTensor() {
-		size = tensor.Size
-	}
 	sizes := make(point, len(t.Dims))
 	for i, d := range t.Dims {
 		if !t.InBounds[i] {
-			sizes[i] = linear.Atom(size(b, base, d))
+			sizes[i] = linear.Atom(shaped.SizeOf(b, base, d))
 		}
 	}
 	return func(b *ir.Builder, at point) (point, condition) {
@@ -92,7 +88,7 @@ func inMask(op *ir.Op, at point) point {
 		return at
 	}
 	dims := vector.TransferOf(op).MaskDims()
-	return shifted(make(point, max(len(dims), 1)), subset(at, dims))
+	return shifted(make(point, max(len(dims), 1)), perm.Pick(at, dims))
 }
 
 func (l *lowering) loaded(b *ir.Builder, op *ir.Op, mask *ir.Value) element {
@@ -148,7 +144,7 @@ func (l *lowering) write(b *ir.Builder, op *ir.Op, mask *ir.Value) {
 			if len(tensors) == 0 {
 				return memref.NewStore(b, scalar, base, indices...).Results()
 			}
-			return b.New(tensor.Insert, ir.TypesOf(tensors), append([]*ir.Value{scalar, tensors[0]}, indices...)...).Results()
+			return []*ir.Value{tensor.NewInsert(b, scalar, tensors[0], indices...)}
 		}, keep(tensors))
 	}
 	runs := l.runs(op, value.Type())

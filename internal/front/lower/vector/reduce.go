@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/core/linear"
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/core/sum"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
@@ -86,7 +87,7 @@ func (l *lowering) contracted(op *ir.Op, mask *ir.Value) element {
 		dims[i], _ = m.Projected()
 	}
 	return l.combined(op, space, dims[2], op.Arg(2), mask, func(b *ir.Builder, at point) *ir.Value {
-		return product(b, op, accumulated(op), l.read(b, op.Arg(0), subset(at, dims[0])), l.read(b, op.Arg(1), subset(at, dims[1])))
+		return product(b, op, accumulated(op), l.read(b, op.Arg(0), perm.Pick(at, dims[0])), l.read(b, op.Arg(1), perm.Pick(at, dims[1])))
 	})
 }
 

@@ -3,6 +3,7 @@ package vector
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -19,20 +20,14 @@ func (l *lowering) runs(op *ir.Op, t *ir.Type) (runs [][]point) {
 	if !l.scripted || !l.small(t.Shape()) || t.Rank() == 0 || !t.Elem().IsScalar() || op.Is(vector.Gather, vector.Scatter, vector.ExpandLoad, vector.CompressStore) {
 		return nil
 	}
-	order := make([]int, t.Rank())
-	for d := range order {
-		order[d] = d
-	}
+	order := perm.UpTo(t.Rank())
 	if op.Is(vector.TransferRead, vector.TransferWrite) {
 		transfer := vector.TransferOf(op)
 		if order = transfer.MaskDims(); len(order) == 0 || len(transfer.Dims) != t.Rank() {
 			return nil
 		}
 	}
-	var shape []int64
-	for _, d := range order {
-		shape = append(shape, t.Shape()[d])
-	}
+	shape := perm.Pick(t.Shape(), order)
 	var all []point
 	for _, sorted := range points(shape) {
 		at := make(point, t.Rank())
