@@ -108,7 +108,7 @@ func isSound(l loop, taken []processor) bool {
 		return false
 	}
 	for op := range l.Body(0).Ops() {
-		shared := op.Is(memref.Alloca) && launch.IsShared(op.Result(0).Type())
+		shared := op.Is(memref.Alloca) && gpu.IsShared(op.Result(0).Type())
 		if op != inner[0] && !shared && !op.Has(ir.Terminator) && op.Effects() != ir.Pure {
 			return false
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/spvgen/spvgen/internal/dialect/math"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/target"
 )
@@ -20,18 +21,10 @@ type val = formula.Val
 
 // combine applies the operator of a reduction.
 func combine(op *ir.Op, x, y val) val {
-	switch kind := gpu.ReduceKind(op); kind {
-	case "":
-		return x.B.Of(x.B.CloneBody(op.Body(0), x.Value, y.Value)[0])
-	case "add":
-		return x.Add(y)
-	case "mul":
-		return x.Mul(y)
-	case "and", "or", "xor":
-		return x.Binary(ir.LookupOp("arith."+kind+"i"), y)
-	default:
-		return x.Binary(ir.LookupOp("arith."+kind), y)
+	if kind := gpu.ReduceKind(op); kind != "" {
+		return x.Binary(vector.Combiner(kind, x.Type().Elem()), y)
 	}
+	return x.B.Of(x.B.CloneBody(op.Body(0), x.Value, y.Value)[0])
 }
 
 // allReduce expands gpu.all_reduce. Where a GPU's workgroup is some whole subgroups, each reduces its own

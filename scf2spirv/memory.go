@@ -47,7 +47,7 @@ func (c *converter) alloca(op *ir.Op) {
 	buf := &buffer{root: op.Result(0), class: spec.StorageClassFunction}
 	length := int(max(buf.root.Type().NumElements(), 1))
 	v, array := view{elem: buf.elem()}, spirv.Array(buf.elem(), length, 0)
-	if emulate.IsShared(buf.root) {
+	if gpu.IsShared(buf.root.Type()) {
 		buf.class = spec.StorageClassWorkgroup
 		if buf.surveyAccesses(); buf.quads {
 			length /= 4

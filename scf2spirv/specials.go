@@ -39,10 +39,10 @@ func (c *converter) compareByBits(p arith.FloatPredicate, x, y *ir.Value) *ir.Va
 		return c.emit(spec.OpLogicalAnd, ir.I1, c.emit(spec.OpLogicalNot, ir.I1, test()), no)
 	}
 	truth := func(b bool) *ir.Value { return c.constant(ir.BoolAttr(b)) }
-	unordered := holds(p, math.NaN(), 0)
+	unordered := p.Holds(math.NaN(), 0)
 
 	if x == y {
-		return where(func() *ir.Value { return isNaN(x) }, unordered, truth(holds(p, 0, 0)))
+		return where(func() *ir.Value { return isNaN(x) }, unordered, truth(p.Holds(0, 0)))
 	}
 	if p == arith.UNO {
 		return c.emit(spec.OpLogicalOr, ir.I1, isNaN(x), isNaN(y))
@@ -52,27 +52,14 @@ func (c *converter) compareByBits(p arith.FloatPredicate, x, y *ir.Value) *ir.Va
 		if !ok || !math.IsInf(limit.Float(), 0) {
 			continue
 		}
-		v, finite := x, holds(p, 0, limit.Float())
+		v, finite := x, p.Holds(0, limit.Float())
 		if i == 1 {
-			v, finite = y, holds(p, limit.Float(), 0)
+			v, finite = y, p.Holds(limit.Float(), 0)
 		}
 		isLimit := func() *ir.Value {
 			return c.emit(spec.OpIEqual, ir.I1, c.emit(spec.OpBitcast, integer, v), number(limit.Bits))
 		}
-		return where(func() *ir.Value { return isNaN(v) }, unordered, where(isLimit, holds(p, 0, 0), truth(finite)))
+		return where(func() *ir.Value { return isNaN(v) }, unordered, where(isLimit, p.Holds(0, 0), truth(finite)))
 	}
 	return nil
-}
-
-// holds evaluates a comparison. The ordered predicates have a bit for each of equal, greater and less, and the unordered ones follow them.
-func holds(p arith.FloatPredicate, x, y float64) bool {
-	switch {
-	case math.IsNaN(x) || math.IsNaN(y):
-		return p > arith.ORD
-	case p >= arith.UNO:
-		return p == arith.AlwaysTrue
-	case p > arith.ORD:
-		p -= arith.ORD
-	}
-	return x == y && p&arith.OEQ != 0 || x > y && p&arith.OGT != 0 || x < y && p&arith.OLT != 0
 }

@@ -2,12 +2,11 @@ package compiler
 
 import (
 	"github.com/spvgen/spvgen/internal/core/pass"
+	"github.com/spvgen/spvgen/internal/device/plan"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
-
-const flopsAttr = "spvgen.flops"
 
 // countFlops notes on the entry function how many floating-point operations its linalg ops do, if their number is static.
 // A math function counts as one, and a change of width as none.
@@ -39,6 +38,6 @@ func countFlops(c *pass.Context, module *ir.Op) error {
 			}
 		}
 	}
-	entry.SetAttr(flopsAttr, ir.IntAttr(ir.I64, int64(min(flops, 1<<62))))
+	entry.SetAttr(plan.FlopsAttr, ir.IntAttr(ir.I64, int64(min(flops, 1<<62))))
 	return nil
 }

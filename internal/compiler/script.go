@@ -5,6 +5,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/device/distribute"
+	"github.com/spvgen/spvgen/internal/device/plan"
 	"github.com/spvgen/spvgen/internal/dialect/cf"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
@@ -56,7 +57,7 @@ func applyScript(c *pass.Context, module *ir.Op) error {
 		}
 	}
 	if plain != nil {
-		entry.SetAttr(flopsAttr, plain.Attr(flopsAttr))
+		entry.SetAttr(plan.FlopsAttr, plain.Attr(plan.FlopsAttr))
 		copySizeChecks(plain, entry)
 	}
 	return nil

@@ -121,7 +121,7 @@ func sharedBuffers(kernel *ir.Op) []*ir.Value {
 	_, shared, _ := gpu.Params(kernel)
 	shared = slices.Clone(shared)
 	for op := range kernel.Walk() {
-		if op.Is(memref.Alloca) && op.Result(0).Type().Space() == gpu.WorkgroupSpace {
+		if op.Is(memref.Alloc, memref.Alloca) && gpu.IsShared(op.Result(0).Type()) {
 			shared = append(shared, op.Result(0))
 		}
 	}
@@ -129,10 +129,8 @@ func sharedBuffers(kernel *ir.Op) []*ir.Value {
 }
 
 func (m *machine) dynamicShared(op *ir.Op) step {
-	if m.invocation == nil {
-		panic(op.Errorf("must be in a kernel"))
-	}
-	return m.produce(op, func() *view { return m.invocation.dynamic })
+	in := m.inKernel(op)
+	return m.produce(op, func() *view { return in.dynamic })
 }
 
 func (l *launch) workgroupSize() int64 { return product(l.sizes[3:]) }
@@ -177,7 +175,11 @@ func (in *invocation) threadID() [3]int64 {
 }
 
 func (l *launch) runWorkgroup() {
-	l.host.allocateBuffers(l.kernel, l.shared)
+	for _, v := range l.shared {
+		l.host.cell(v).view = nil // see [machine.alloc]
+	}
+	_, attributions, _ := gpu.Params(l.kernel)
+	l.host.allocateBuffers(l.kernel, attributions)
 	var bytes int64
 	if size := gpu.SharedSize(l.op); size != nil {
 		bytes = ir.I32.IntValue(l.host.cell(size).bits)

@@ -89,6 +89,18 @@ func TestPrograms(t *testing.T) {
 				gpu.terminator
 			}
 			return %m : memref<2xindex>`, "2xi64=7", "[1 0]"},
+		{"invocations share an alloc in memory space 3, of any size", "(%m: memref<2xindex>) -> memref<2xindex>", `
+			gpu.launch blocks(%bx, %by, %bz) in (%gx = %c1, %gy = %c1, %gz = %c1) threads(%x, %y, %z) in (%sx = %c2, %sy = %c1, %sz = %c1) {
+				%shared = memref.alloc(%sx) : memref<?xindex, 3>
+				memref.store %x, %shared[%x] : memref<?xindex, 3>
+				gpu.barrier
+				%other = arith.subi %c1, %x : index
+				%v = memref.load %shared[%other] : memref<?xindex, 3>
+				memref.store %v, %m[%x] : memref<2xindex>
+				memref.dealloc %shared : memref<?xindex, 3>
+				gpu.terminator
+			}
+			return %m : memref<2xindex>`, "2xi64=7", "[1 0]"},
 		{"a wide load may end in the padding", "(%m: memref<3xi32>) -> vector<4xi32>", `
 			%v = vector.load %m[%c0] {alignment = 16} : memref<3xi32>, vector<4xi32>
 			return %v : vector<4xi32>`, "3xi32=1,2,3", "[ 1  2  3 -1]"},

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/core/sum"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/tmtensor"
@@ -198,10 +199,7 @@ func (m *machine) comparison(op *ir.Op) func(keys [][]cell, i, j int) int {
 
 // stableOrder returns the positions below n, sorted by compare.
 func stableOrder(n int, compare func(i, j int) int) []int {
-	order := make([]int, n)
-	for i := range order {
-		order[i] = i
-	}
+	order := perm.UpTo(n)
 	slices.SortStableFunc(order, compare)
 	return order
 }

@@ -3,6 +3,7 @@ package interp
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/dialect/affine"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
 	"github.com/spvgen/spvgen/ir"
@@ -104,7 +105,7 @@ func (m *machine) locateTransfer(op *ir.Op) locator {
 	}
 	maskDims := t.MaskDims()
 	return func(v *view, at []int64) (int64, bool) {
-		indices, active := shift(origin(v), at[len(t.Dims):]), mask.element(project(at, maskDims)) != 0
+		indices, active := shift(origin(v), at[len(t.Dims):]), mask.element(perm.Pick(at, maskDims)) != 0
 		for i, d := range t.Dims {
 			if d != vector.Repeated {
 				indices[d] += at[i]
@@ -127,7 +128,7 @@ func (m *machine) skipped(op *ir.Op) func(at []int64) uint64 {
 		return nil
 	case op.Is(vector.TransferRead):
 		own = op.Group("padding")[0]
-		inMask = func(at []int64) []int64 { return project(at, vector.TransferOf(op).MaskDims()) }
+		inMask = func(at []int64) []int64 { return perm.Pick(at, vector.TransferOf(op).MaskDims()) }
 	default:
 		own = op.Group("pass_thru")[0]
 	}

@@ -3,6 +3,7 @@ package interp
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/perm"
 	"github.com/spvgen/spvgen/internal/core/sum"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/vector"
@@ -38,14 +39,6 @@ func (m *machine) outerMask(op *ir.Op) *cell {
 	return &cell{bits: 1}
 }
 
-func project(at []int64, dims []int) []int64 {
-	chosen := make([]int64, len(dims))
-	for i, d := range dims {
-		chosen[i] = at[d]
-	}
-	return chosen
-}
-
 // accumulate combines term at each active point of a space into the element of op's result that the kept dimensions name.
 // Terms have the type that [accumulated] gives.
 func (m *machine) accumulate(op *ir.Op, space []int64, kept []int, start *cell, term func(at []int64) uint64) step {
@@ -56,7 +49,7 @@ func (m *machine) accumulate(op *ir.Op, space []int64, kept []int, start *cell, 
 		eachPoint(totals.sizes, func(at []int64) { totals.set(dot(at, totals.strides), convertFloat(start.element(at), t.Elem(), wide)) })
 		eachPoint(space, func(at []int64) {
 			if mask.element(at) != 0 {
-				place := dot(project(at, kept), totals.strides)
+				place := dot(perm.Pick(at, kept), totals.strides)
 				totals.set(place, combine(totals.get(place), term(at), 0))
 			}
 		})
@@ -95,7 +88,7 @@ func (m *machine) products(op *ir.Op, to *ir.Type, left, right []int) func(at []
 		return to.IntBits(from.IntValue(bits))
 	}
 	return func(at []int64) uint64 {
-		return multiply(factor(0, project(at, left)), factor(1, project(at, right)), 0)
+		return multiply(factor(0, perm.Pick(at, left)), factor(1, perm.Pick(at, right)), 0)
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/device/formula"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/target"
@@ -15,8 +16,8 @@ func isAtomic(op *ir.Op) bool { return op.Is(memref.AtomicRMW, memref.GenericAto
 
 func combiner(op *ir.Op) *ir.OpDef { return memref.Combiner(op.IntAttr("kind")) }
 
-// HasAtomic reports whether op is a memref.atomic_rmw that t does in one instruction.
-func HasAtomic(op *ir.Op, t *target.Target) bool {
+// hasAtomic reports whether op is a memref.atomic_rmw that t does in one instruction.
+func hasAtomic(op *ir.Op, t *target.Target) bool {
 	if !op.Is(memref.AtomicRMW) || combiner(op) == arith.MulI {
 		return false
 	}
@@ -25,15 +26,15 @@ func HasAtomic(op *ir.Op, t *target.Target) bool {
 		// In WGSL the buffer's type decides the sign.
 		return t.API != target.APIWebGPU || combiner(op) != arith.MinSI && combiner(op) != arith.MaxSI
 	case ir.I64, ir.Index:
-		return t.Int64 && t.AtomicInt64 && !IsShared(op.Arg(1))
+		return t.Int64 && t.AtomicInt64 && !gpu.IsShared(op.Arg(1).Type())
 	case ir.F32:
-		return t.AtomicFloat32Add && combiner(op) == arith.AddF && !IsShared(op.Arg(1))
+		return t.AtomicFloat32Add && combiner(op) == arith.AddF && !gpu.IsShared(op.Arg(1).Type())
 	}
 	return false
 }
 
 // Retries reports whether op is an atomic that t may have to do in a compare-and-swap loop.
-func Retries(op *ir.Op, t *target.Target) bool { return isAtomic(op) && !HasAtomic(op, t) }
+func Retries(op *ir.Op, t *target.Target) bool { return isAtomic(op) && !hasAtomic(op, t) }
 
 // LacksAtomic reports whether op is an atomic on a buffer that t has no way to do.
 func LacksAtomic(op *ir.Op, t *target.Target) bool {
@@ -66,19 +67,19 @@ func (s *storage) atomic(op *ir.Op) {
 	index := s.b.Of(op.Arg(op.NumArgs() - 1))
 	kind := strings.Fields(memref.AtomicKinds)[op.IntAttr("kind")]
 	var old val
-	switch private := !s.isArgument() && !IsShared(s.root); {
+	switch private := !s.isArgument() && !gpu.IsShared(s.root.Type()); {
 	case private && s.cell == s.elem:
 		old = s.loadCell(index)
 		s.storeCell(s.updated(op, old), index)
 	case private:
 		old = s.load(index)
 		s.store(s.updated(op, old), index)
-	case HasAtomic(op, s.t) && s.cell == s.elem:
+	case hasAtomic(op, s.t) && s.cell == s.elem:
 		return
 	case s.isSplit():
 		s.updateHalves(op, kind, index)
 		return
-	case HasAtomic(op, s.t) && !s.elem.IsFloat():
+	case hasAtomic(op, s.t) && !s.elem.IsFloat():
 		old = s.decode(s.update(kind, s.encode(s.b.Of(op.Arg(0))), index))
 	default:
 		old = s.swap(op, index)

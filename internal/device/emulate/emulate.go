@@ -16,8 +16,8 @@ import (
 
 type val = formula.Val
 
-// IsNarrow reports whether the scalar type t is held in a wider one.
-func IsNarrow(t *ir.Type) bool {
+// isNarrow reports whether the scalar type t is held in a wider one.
+func isNarrow(t *ir.Type) bool {
 	return t.IsNarrowFloat() || t.IsInt() && t.Width() != 1 && t.Width() != 32 && t.Width() != 64
 }
 

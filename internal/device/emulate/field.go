@@ -18,10 +18,7 @@ type field struct {
 	bias       int64
 }
 
-const (
-	widestField  = 16
-	mantissaBits = 23
-)
+const widestField = 16
 
 // Fields converts fields to f32 where they lie, however they were shifted, masked and extended on the way. The result is the same.
 func Fields(fn *ir.Op, t *target.Target) {
@@ -123,7 +120,7 @@ func bitsOf(v *ir.Value, low, width int) field {
 
 func (f field) toFloat(word val, slowShifts bool) val {
 	switch {
-	case slowShifts && f.low+f.width <= mantissaBits:
+	case slowShifts && f.low+f.width <= fractionBits:
 		return f.fromMantissa(word)
 	case slowShifts:
 		return f.fromTop(word)
@@ -155,7 +152,7 @@ func (f field) fromMantissa(word val) val {
 	if f.signed {
 		word, f = f.flipped(word)
 	}
-	one := math.Ldexp(1, mantissaBits-f.low)
+	one := math.Ldexp(1, fractionBits-f.low)
 	return word.And(uint64(1<<f.width-1) << f.low).Or(uint64(math.Float32bits(float32(one)))).As(ir.F32).Sub(one - float64(f.bias))
 }
 

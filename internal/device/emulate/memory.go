@@ -11,16 +11,6 @@ import (
 	"github.com/spvgen/spvgen/target"
 )
 
-// IsShared reports whether the memref v is in workgroup memory.
-func IsShared(v *ir.Value) bool {
-	space := v.Type().Space()
-	if number, ok := space.(ir.ScalarAttr); ok {
-		return number.Int() == 3
-	}
-	named, _ := space.(ir.DialectAttr)
-	return space == gpu.WorkgroupSpace || named.Body == "Workgroup"
-}
-
 // storage says how the elements of a buffer lie in cells, which are what the device accesses.
 type storage struct {
 	b    *formula.Builder
@@ -74,7 +64,7 @@ func (s *storage) rewrite() {
 		s.b.Before(op)
 		if isAtomic(op) {
 			s.atomic(op)
-		} else if s.cell != s.elem || IsNarrow(s.elem) && op.Is(vector.Load, vector.Store) {
+		} else if s.cell != s.elem || isNarrow(s.elem) && op.Is(vector.Load, vector.Store) {
 			s.access(op)
 		}
 	}
@@ -92,7 +82,7 @@ func (s *storage) chooseCells(accesses []*ir.Op) {
 	}
 	s.slot, s.cell = integer(bits), ir.I32
 	atomics := slices.ContainsFunc(accesses, isAtomic)
-	swaps := slices.ContainsFunc(accesses, func(op *ir.Op) bool { return isAtomic(op) && !HasAtomic(op, s.t) })
+	swaps := slices.ContainsFunc(accesses, func(op *ir.Op) bool { return isAtomic(op) && !hasAtomic(op, s.t) })
 	switch {
 	case s.elem.IsFloat() && !s.elem.IsNarrowFloat() && !swaps:
 		s.cell = s.elem

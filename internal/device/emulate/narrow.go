@@ -14,7 +14,7 @@ import (
 func Narrow(fn *ir.Op, t *target.Target) {
 	b := formula.In(fn)
 	split := func(t *ir.Type) []*ir.Type {
-		if IsNarrow(t) {
+		if isNarrow(t) {
 			return []*ir.Type{container(t)}
 		}
 		return nil
@@ -63,7 +63,7 @@ func roundsAlike(v *ir.Value) bool {
 func narrowCast(op *ir.Op, x val) val {
 	from, to := op.Arg(0).Type(), op.Result(0).Type()
 	held := to
-	if IsNarrow(to) {
+	if isNarrow(to) {
 		held = container(to)
 	}
 	switch op.Def {

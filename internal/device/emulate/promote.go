@@ -10,7 +10,7 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-func isSmall(t *ir.Type) bool { return t == ir.I1 || IsNarrow(t) }
+func isSmall(t *ir.Type) bool { return t == ir.I1 || isNarrow(t) }
 
 // Promotes reports whether [Promote] would replace op.
 func Promotes(op *ir.Op) bool {
@@ -21,7 +21,7 @@ func Promotes(op *ir.Op) bool {
 	case arith.Select, arith.Bitcast, arith.ExtSI, arith.ExtUI, arith.TruncI, arith.ExtF, arith.TruncF:
 		return false
 	case arith.AndI, arith.OrI, arith.XOrI:
-		return IsNarrow(op.Arg(0).Type())
+		return isNarrow(op.Arg(0).Type())
 	case arith.IndexCast, arith.IndexCastUI:
 		return op.Arg(0).Type() != ir.I32 && op.Result(0).Type() != ir.I32
 	case arith.SIToFP, arith.UIToFP, arith.FPToSI, arith.FPToUI, math.FPowI:
@@ -122,7 +122,7 @@ func promoted(op *ir.Op, args []val) []val {
 	for i, t := range types {
 		if t.IsNarrowFloat() {
 			types[i] = ir.F32
-		} else if IsNarrow(t) || t == ir.I1 && (t == from && !op.Is(arith.CmpI) || op.Is(arith.FPToSI, arith.FPToUI)) {
+		} else if isNarrow(t) || t == ir.I1 && (t == from && !op.Is(arith.CmpI) || op.Is(arith.FPToSI, arith.FPToUI)) {
 			types[i] = container(t)
 		}
 	}

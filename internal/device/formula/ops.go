@@ -6,8 +6,8 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-// Contract is the fastmath attribute that lets a multiply-add round once or twice.
-var Contract = ir.DialectAttr{Name: "arith.fastmath", Body: "contract"}
+// contract is the fastmath attribute that lets a multiply-add round once or twice.
+var contract = ir.DialectAttr{Name: "arith.fastmath", Body: "contract"}
 
 func (x Val) either(onInts, onFloats *ir.OpDef, y any) Val {
 	if x.Type().IsFloat() {
@@ -37,7 +37,7 @@ func (x Val) Under(y any) Val { return x.Like(y).Div(x) }
 // MulAdd is x*y + z on floats, fused or not.
 func (x Val) MulAdd(y, z any) Val {
 	sum := x.B.Value(math.Fma, x.Type(), x.Value, x.Like(y).Value, x.Like(z).Value)
-	sum.Op().SetAttr("fastmath", Contract)
+	sum.Op().SetAttr("fastmath", contract)
 	return Val{sum, x.B}
 }
 

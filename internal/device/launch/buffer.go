@@ -1,8 +1,6 @@
 package launch
 
 import (
-	"strings"
-
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
@@ -10,12 +8,6 @@ import (
 	"github.com/spvgen/spvgen/program"
 	"github.com/spvgen/spvgen/target"
 )
-
-// IsShared reports whether the memref type t is in workgroup memory.
-func IsShared(t *ir.Type) bool {
-	return t.Space() != nil && strings.Contains(strings.ToLower(t.Space().String()), "workgroup") ||
-		t.Space() == ir.IntAttr(ir.I64, 3)
-}
 
 // Len returns the number of elements of the memref v.
 func (m Math) Len(v *ir.Value) *ir.Value {

@@ -1,6 +1,8 @@
 package launch
 
 import (
+	"slices"
+
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/ir"
@@ -116,4 +118,15 @@ func (m Math) Delinearize(id *ir.Value, sizes []*ir.Value) []*ir.Value {
 		}
 	}
 	return at
+}
+
+// Linear returns the position of ids in a box of the given sizes, x being the fastest.
+func (m Math) Linear(ids, sizes []*ir.Value) *ir.Value {
+	id := m.Const(0)
+	for axis, size := range slices.Backward(sizes) {
+		if !Is(size, 1) {
+			id = m.Add(m.Mul(id, size), ids[axis])
+		}
+	}
+	return id
 }

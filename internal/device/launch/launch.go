@@ -115,17 +115,6 @@ func (l Launch) End() Math { return Math{ir.Before(l.Body(0).Last())} }
 // Host returns a builder just before the launch.
 func (l Launch) Host() Math { return Math{ir.Before(l.Op)} }
 
-// Linear returns the position of ids in a box of the given sizes, x being the fastest.
-func (m Math) Linear(ids, sizes []*ir.Value) *ir.Value {
-	id := m.Const(0)
-	for axis, size := range slices.Backward(sizes) {
-		if !Is(size, 1) {
-			id = m.Add(m.Mul(id, size), ids[axis])
-		}
-	}
-	return id
-}
-
 // Replace makes the uses of v inside op refer to w.
 func Replace(op *ir.Op, v, w *ir.Value) {
 	for u := range v.Uses() {

@@ -110,7 +110,7 @@ func sharedBytes(l launch.Launch) (total int64) {
 	}
 	for op := range l.Walk() {
 		switch {
-		case op.Is(memref.Alloca) && launch.IsShared(op.Result(0).Type()):
+		case op.Is(memref.Alloca) && gpu.IsShared(op.Result(0).Type()):
 			total += array(op.Result(0).Type())
 		case op.Is(gpu.AllReduce):
 			total += l.Invocations() * bytes(op.Arg(0).Type())

@@ -4,6 +4,7 @@ import (
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/device/launch"
+	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/ir"
 )
@@ -24,7 +25,7 @@ func placePrivateArrays(l launch.Launch) {
 		}
 		t := op.Result(0).Type()
 		switch {
-		case !launch.IsShared(t) && !FitsPrivately(t):
+		case !gpu.IsShared(t) && !FitsPrivately(t):
 			moveToScratch(l, op)
 			moved = true
 		case op.Is(memref.Alloc):

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/ir"
@@ -65,7 +66,7 @@ func makeResumable(l launch.Launch, t *target.Target, budget int64) {
 	together := launch.Cooperates(l.Op)
 	for op := range l.Walk() {
 		if op.Is(memref.Alloca) {
-			together = together || launch.IsShared(op.Result(0).Type())
+			together = together || gpu.IsShared(op.Result(0).Type())
 			// It is cleared or restored, and saved. The loop that is skipped takes a trip too.
 			overhead += 2*(r.slotsOf(op.Result(0))+1) + 1
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/cf"
+	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/target"
@@ -19,7 +20,7 @@ import (
 func sizeSharedArrays(l launch.Launch, t *target.Target) {
 	var open []*ir.Op
 	for op := range l.Walk() {
-		if op.Is(memref.Alloc, memref.Alloca) && launch.IsShared(op.Result(0).Type()) && !op.Result(0).Type().IsStatic() {
+		if op.Is(memref.Alloc, memref.Alloca) && gpu.IsShared(op.Result(0).Type()) && !op.Result(0).Type().IsStatic() {
 			open = append(open, op)
 		}
 	}

@@ -49,7 +49,7 @@ func load(m launch.Math, variable *ir.Value, t *ir.Type) *ir.Value {
 // slotsOf returns the number of elements of an array that one invocation saves.
 func (r *resumer) slotsOf(array *ir.Value) int64 {
 	n := array.Type().NumElements()
-	if launch.IsShared(array.Type()) {
+	if gpu.IsShared(array.Type()) {
 		return (n + r.Invocations() - 1) / r.Invocations()
 	}
 	return n
@@ -121,7 +121,7 @@ func (r *resumer) relaunch(entry *ir.Op) {
 
 // share makes what invocations have written to workgroup memory visible to the others.
 func (r *resumer) share(m launch.Math) {
-	if slices.ContainsFunc(r.arrays, func(v *ir.Value) bool { return launch.IsShared(v.Type()) }) {
+	if slices.ContainsFunc(r.arrays, func(v *ir.Value) bool { return gpu.IsShared(v.Type()) }) {
 		m.New(gpu.Barrier, nil)
 	}
 }
@@ -135,7 +135,7 @@ func (r *resumer) eachSlot(m launch.Math, base *ir.Value, visit func(m launch.Ma
 		flat, slots, width := m.Flat(array), r.slotsOf(array), wordsOf(t.Elem())
 		slot := func(m launch.Math, i *ir.Value) {
 			word := m.Add(base, m.Add(m.Mul(i, m.Const(width)), m.Const(offset)))
-			if launch.IsShared(t) {
+			if gpu.IsShared(t) {
 				i = m.Add(m.Mul(i, m.Const(r.Invocations())), m.Linear(r.ThreadIDs(), r.Threads()))
 				m = launch.If(m.Builder, arith.Compare(m.Builder, arith.ULT, i, m.Const(t.NumElements())))
 			}

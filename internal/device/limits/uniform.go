@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/device/launch"
+	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/ir"
@@ -51,7 +52,7 @@ func varying(l launch.Launch) map[*ir.Value]bool {
 				flow(after.Args(), op.Results())
 			case op.Is(scf.Yield) && op.Parent().Is(scf.If):
 				flow(op.Args(), op.Parent().Results())
-			case op.Is(memref.Alloca) && launch.IsShared(op.Result(0).Type()):
+			case op.Is(memref.Alloca) && gpu.IsShared(op.Result(0).Type()):
 			case op.Is(memref.Alloca) || op.Def.Dialect() == "gpu" || some(op.Args()...),
 				!op.Is(scf.If) && op.Effects() == ir.Writes:
 				mark(op.Results()...)

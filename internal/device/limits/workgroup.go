@@ -76,7 +76,7 @@ func regroup(l launch.Launch, threads []*ir.Value) {
 func seesWorkgroup(l launch.Launch) bool {
 	for op := range l.Walk() {
 		if op.Def.Dialect() == "gpu" && !op.Is(gpu.Launch, gpu.Terminator) ||
-			op.Is(memref.Alloc, memref.Alloca) && launch.IsShared(op.Result(0).Type()) {
+			op.Is(memref.Alloc, memref.Alloca) && gpu.IsShared(op.Result(0).Type()) {
 			return true
 		}
 	}

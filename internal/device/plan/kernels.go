@@ -12,6 +12,9 @@ import (
 	"github.com/spvgen/spvgen/spirv/spec"
 )
 
+// FlopsAttr on the entry function has the number of its floating-point operations.
+const FlopsAttr = "spvgen.flops"
+
 // LinesAttr on the entry function asks for source lines in the SPIR-V.
 const LinesAttr = "spvgen.lines"
 

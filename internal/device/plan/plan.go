@@ -19,9 +19,9 @@ func Build(module, entry *ir.Op, t *target.Target) (_ *program.Program, err erro
 	defer pass.Recover("plan", &err)
 	p := &program.Program{
 		Entry: entry.StringAttr("sym_name"), Target: t,
-		Flops: entry.IntAttr("spvgen.flops"), Messages: launch.Messages(module),
+		Flops: entry.IntAttr(FlopsAttr), Messages: launch.Messages(module),
 	}
-	signature, ok := entry.Attr("spvgen.signature").(*ir.Type)
+	signature, ok := entry.Attr(funcs.SourceTypeAttr).(*ir.Type)
 	if !ok {
 		signature = funcs.Type(entry)
 	}

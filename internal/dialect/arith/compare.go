@@ -80,6 +80,14 @@ func (p Predicate) Func(t *ir.Type) ir.ScalarFunc {
 	return func(x, y, _ uint64) uint64 { return outcomes >> (cmp.Compare(x^flip, y^flip) + 1) & 1 }
 }
 
+// Holds compares two floats.
+func (p FloatPredicate) Holds(x, y float64) bool {
+	if math.IsNaN(x) || math.IsNaN(y) {
+		return floatOutcomes[p]&unordered != 0
+	}
+	return floatOutcomes[p]>>(cmp.Compare(x, y)+1)&1 != 0
+}
+
 // CmpI compares integers.
 var CmpI = ir.Define(ir.OpDef{
 	Name:     "arith.cmpi",
@@ -107,13 +115,7 @@ var CmpF = ir.Define(ir.OpDef{
 		if !computable(op) {
 			return nil
 		}
-		t, outcomes := op.Arg(0).Type().Elem(), floatOutcomes[op.IntAttr("predicate")]
-		return func(x, y, _ uint64) uint64 {
-			a, b := t.FloatValue(x), t.FloatValue(y)
-			if math.IsNaN(a) || math.IsNaN(b) {
-				return Bit(outcomes&unordered != 0)
-			}
-			return outcomes >> (cmp.Compare(a, b) + 1) & 1
-		}
+		t, p := op.Arg(0).Type().Elem(), FloatPredicate(op.IntAttr("predicate"))
+		return func(x, y, _ uint64) uint64 { return Bit(p.Holds(t.FloatValue(x), t.FloatValue(y))) }
 	},
 })

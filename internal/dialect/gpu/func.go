@@ -26,6 +26,15 @@ const (
 // WorkgroupSpace is the memory space of what the invocations of a workgroup share.
 var WorkgroupSpace ir.Attr = ir.DialectAttr{Name: "gpu.address_space", Body: "workgroup"}
 
+// IsShared reports whether the memref type t is in workgroup memory, which other dialects spell 3 or Workgroup.
+func IsShared(t *ir.Type) bool {
+	if number, ok := t.Space().(ir.ScalarAttr); ok {
+		return number.Int() == 3
+	}
+	named, _ := t.Space().(ir.DialectAttr)
+	return strings.EqualFold(named.Body, "workgroup")
+}
+
 func init() { ir.DefineDialect("gpu", ir.Dialect{Type: parseType}) }
 
 // Module is gpu.module, which holds kernels.
