@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spvgen/spvgen/internal/device/formula"
+	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/gpu"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
@@ -25,21 +26,11 @@ func isCompound(op *ir.Op) bool {
 		return !op.Unused() && hasEffects(op.Body(0))
 	case scf.For:
 		t := op.Arg(0).Type()
-		return op.Attr("unsignedCmp") != nil || t != ir.Index && t != ir.I32 || mayWrap(op)
+		return op.Attr("unsignedCmp") != nil || t != ir.Index && t != ir.I32 || launch.MayWrap(op)
 	}
 	return false
 }
 
-// mayWrap reports whether the last step of an scf.for may take its counter past the largest value of its type.
-func mayWrap(op *ir.Op) bool {
-	step, knownStep := op.Arg(2).ConstantInt()
-	high, knownHigh := op.Arg(1).ConstantInt()
-	if knownStep && step == 1 {
-		return false
-	}
-	largest := int64(1)<<(min(op.Arg(0).Type().Width(), 32)-1) - 1
-	return !knownStep || !knownHigh || step < 0 || high < 0 || high > largest-step
-}
 
 func simplifyStructure(fn *ir.Op, t *target.Target) {
 	b := formula.In(fn)
@@ -58,31 +49,11 @@ func simplifyStructure(fn *ir.Op, t *target.Target) {
 		case scf.While:
 			carryResults(b, op)
 		default:
-			forToWhile(b, op)
+			launch.AsWhile(b.Builder, op) // whose counter can be emulated like any other value
 		}
 	}
 }
 
-// forToWhile lets the counter of a loop be emulated like any other value, and keeps it from wrapping.
-func forToWhile(b *formula.Builder, op *ir.Op) {
-	less := arith.SLT
-	if op.Attr("unsignedCmp") != nil {
-		less = arith.ULT
-	}
-	test := func(inner *ir.Builder, args []*ir.Value) (*ir.Value, []*ir.Value) {
-		return arith.Compare(inner, less, args[0], op.Arg(1)), args
-	}
-	body := func(inner *ir.Builder, args []*ir.Value) []*ir.Value {
-		yielded := inner.MoveBody(op.Body(0), args...)
-		step := op.Arg(2)
-		if mayWrap(op) {
-			step = arith.Binary(inner, arith.MinUI, step, arith.Binary(inner, arith.SubI, op.Arg(1), args[0]))
-		}
-		return append([]*ir.Value{arith.Binary(inner, arith.AddI, args[0], step)}, yielded...)
-	}
-	inits := append([]*ir.Value{op.Arg(0)}, op.Args()[3:]...)
-	op.ReplaceWith(scf.NewWhile(b.Builder, inits, test, body).Results()[1:]...)
-}
 
 func hasEffects(block *ir.Block) bool {
 	for op := block.First(); op != block.Last(); op = op.Next() {

@@ -34,11 +34,11 @@ func FitAlone(l launch.Launch, t *target.Target, size [3]int) (a Alone) {
 	sizeSharedArrays(l, t)
 	placePrivateArrays(l)
 	guardAccesses(l, t)
-	guardAsserts(l, func(op *ir.Op) func(*ir.Builder) {
+	guardAsserts(l, func(op *ir.Op) *ir.Value {
 		if note := fmt.Sprintf("%v: a shader cannot report this failure, and its results are then undefined: %s", op.Loc, op.StringAttr("msg")); !slices.Contains(a.Notes, note) {
 			a.Notes = append(a.Notes, note)
 		}
-		return func(*ir.Builder) {}
+		return arith.Int(l.Start().Builder, ir.I32, 1)
 	})
 	limitTexelViews(l, t)
 	for _, b := range buffersOf(l) {

@@ -3,6 +3,7 @@ package limits
 import (
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/device/launch"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/cf"
@@ -14,17 +15,23 @@ import (
 // maxGuards bounds the nesting that assertions add to a kernel.
 const maxGuards = 32
 
-// reportAsserts turns each cf.assert in l into a store to the status buffer.
+// reportAsserts has each invocation of l store its first failed cf.assert in the status buffer, as it ends.
 func reportAsserts(l launch.Launch) {
-	guardAsserts(l, func(op *ir.Op) func(*ir.Builder) {
-		status, code := l.Status(op.StringAttr("msg"), op.Loc)
-		return func(b *ir.Builder) { report(b, status, code) }
+	var status *ir.Value
+	failure := guardAsserts(l, func(op *ir.Op) (code *ir.Value) {
+		status, code = l.Status(op.StringAttr("msg"), op.Loc)
+		return code
 	})
+	if failure != nil {
+		b := l.End().Builder
+		code := memref.NewLoad(b, failure, arith.Idx(b, 0))
+		report(launch.If(b, arith.Compare(b, arith.NE, code, arith.Zero(b, ir.I32))).Builder, status, code)
+	}
 }
 
-// guardAsserts replaces each cf.assert in l with a test, and with the code that failure returns for it. The rest of
-// its block is skipped when it fails, as it may guard an access, unless other invocations wait for this one.
-func guardAsserts(l launch.Launch, failure func(assert *ir.Op) func(*ir.Builder)) {
+// guardAsserts replaces each cf.assert in l with a test. It returns a variable that gets the code of the first to fail, or nil if there are none.
+// The rest of its block is skipped when one fails, as it may guard an access, unless other invocations wait for this one.
+func guardAsserts(l launch.Launch, codeOf func(assert *ir.Op) *ir.Value) (failure *ir.Value) {
 	var asserts []*ir.Op
 	for op := range l.Walk() {
 		if op.Is(cf.Assert) {
@@ -32,11 +39,30 @@ func guardAsserts(l launch.Launch, failure func(assert *ir.Op) func(*ir.Builder)
 		}
 	}
 	if len(asserts) == 0 {
-		return
+		return nil
 	}
-	skips, failed := !launch.Cooperates(l.Op), endLoops(l)
+	start := l.Start().Builder
+	failure = memref.NewAlloca(start, ir.MemRefType(ir.I32, 1))
+	at, none := arith.Idx(start, 0), arith.Zero(start, ir.I32)
+	memref.NewStore(start, none, failure, at)
+	soFar := func(b *ir.Builder) (code, sound *ir.Value) {
+		code = memref.NewLoad(b, failure, at)
+		return code, arith.Compare(b, arith.EQ, code, none)
+	}
+	// A loop may wait for what a failure has skipped.
+	for loop := range l.WalkPost() {
+		if mayNotEnd(loop) && !launch.Cooperates(loop) {
+			if loop.Is(scf.For) {
+				loop = launch.AsWhile(ir.Before(loop), loop)
+			}
+			end := loop.Body(0).Last()
+			_, sound := soFar(ir.Before(end))
+			end.SetArg(0, arith.Binary(ir.Before(end), arith.AndI, end.Arg(0), sound))
+		}
+	}
+	skips := !launch.Cooperates(l.Op)
 	for i, op := range asserts {
-		fail, end := failure(op), op.Block().Last()
+		code, end := codeOf(op), op.Block().Last()
 		var results []*ir.Value
 		guards := skips && i < maxGuards
 		if guards {
@@ -44,10 +70,8 @@ func guardAsserts(l launch.Launch, failure func(assert *ir.Op) func(*ir.Builder)
 		}
 		rest := op.Next()
 		check := scf.NewIf(ir.Before(op), op.Arg(0), func(*ir.Builder) []*ir.Value { return results }, func(b *ir.Builder) []*ir.Value {
-			fail(b)
-			if failed != nil {
-				memref.NewStore(b, arith.Int(b, ir.I32, 1), failed, arith.Idx(b, 0))
-			}
+			earlier, sound := soFar(b)
+			memref.NewStore(b, arith.Choose(b, sound, code, earlier), failure, at)
 			return zeros(b, results)
 		})
 		op.Erase()
@@ -58,6 +82,15 @@ func guardAsserts(l launch.Launch, failure func(assert *ir.Op) func(*ir.Builder)
 			end.SetArgs(passed.GetAll(end.Args())...)
 		}
 	}
+	return failure
+}
+
+// mayNotEnd reports whether op is an scf.while, or an scf.for whose count of trips needs 64 bits.
+func mayNotEnd(op *ir.Op) bool {
+	if op.Is(scf.For) && op.Arg(0).Type() == ir.I64 {
+		return op.Attr("unsignedCmp") != nil || linear.Glance().Span(op.Arg(0), op.Arg(1)) > linear.MaxSize
+	}
+	return op.Is(scf.While)
 }
 
 // guardedResults returns what the end of an assertion's block takes from the ops after it.
@@ -72,26 +105,6 @@ func guardedResults(assert *ir.Op) (results []*ir.Value) {
 		}
 	}
 	return results
-}
-
-// endLoops makes each scf.while in l end once the variable that it returns is set, since a loop may wait for
-// what a failed assertion has skipped. It returns nil if there is no such loop.
-func endLoops(l launch.Launch) (failed *ir.Value) {
-	for loop := range l.Walk() {
-		if !loop.Is(scf.While) || launch.Cooperates(loop) {
-			continue
-		}
-		if failed == nil {
-			b := l.Start().Builder
-			failed = memref.NewAlloca(b, ir.MemRefType(ir.I32, 1))
-			memref.NewStore(b, arith.Zero(b, ir.I32), failed, arith.Idx(b, 0))
-		}
-		end := loop.Body(0).Last()
-		b := ir.Before(end)
-		sound := arith.Compare(b, arith.EQ, memref.NewLoad(b, failed, arith.Idx(b, 0)), arith.Zero(b, ir.I32))
-		end.SetArg(0, arith.Binary(b, arith.AndI, end.Arg(0), sound))
-	}
-	return failed
 }
 
 // report stores code in the status buffer, unless an earlier failure is there.
