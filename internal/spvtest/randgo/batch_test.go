@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,11 +11,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/spvgen/spvgen/internal/front/golang"
+	"github.com/spvgen/spvgen/internal/spvtest"
 	"github.com/spvgen/spvgen/internal/spvtest/randgo"
 	"github.com/spvgen/spvgen/internal/spvtest/randgo/sample"
 )
-
-const modulePath = "github.com/spvgen/spvgen"
 
 // trial is a program, and what Go makes of it.
 type trial struct {
@@ -25,15 +23,12 @@ type trial struct {
 	want   [sample.Calls]sample.Outcome
 }
 
-// workspace is a module for batches of kernels. It has this module's path, and copies of the few packages that they need.
+// workspace is a user's module, for batches of kernels.
 type workspace string
 
 func newWorkspace(t *testing.T) workspace {
-	w := workspace(t.TempDir())
-	for to, from := range map[string]string{"gpu": "../../../gpu", "internal/spvtest/randgo/sample": "sample"} {
-		require.NoError(t, os.CopyFS(filepath.Join(string(w), to), os.DirFS(from)))
-	}
-	w.write(t, "go.mod", "module "+modulePath+"\n\ngo 1.26\n")
+	w := workspace(spvtest.OwnModule(t))
+	require.NoError(t, os.CopyFS(filepath.Join(string(w), "sample"), os.DirFS("sample")))
 	w.write(t, "reference/main.go", read(t, "testdata/reference.go"))
 	return w
 }
@@ -55,18 +50,15 @@ func (w workspace) trials(t *testing.T, programs []*randgo.Program) (trials []tr
 	folder := filepath.Join(string(w), "kernels")
 	require.NoError(t, os.RemoveAll(folder))
 	w.write(t, "kernels/prelude.go", read(t, "testdata/prelude.go"))
-	var table, messages strings.Builder
+	var table strings.Builder
 	for i, p := range programs {
 		w.write(t, fmt.Sprintf("kernels/seed%d_%d.go", p.Seed, i), p.Source(fmt.Sprint("_", i)))
 		fmt.Fprintf(&table, "{kernels.Kernel_%d, %d},\n", i, p.Seed)
 	}
-	w.write(t, "reference/batch.go", fmt.Sprintf("package main\nimport %q\nvar batch = []kernel{\n%s}\n", modulePath+"/kernels", &table))
-	run := exec.CommandContext(t.Context(), "go", "run", "-trimpath", "-gcflags=-dwarf=false", "./reference")
-	run.Dir, run.Stderr = string(w), &messages
-	printed, err := run.Output()
-	require.NoError(t, err, &messages)
+	w.write(t, "reference/batch.go", fmt.Sprintf("package main\nimport %q\nvar batch = []kernel{\n%s}\n", "example.com/user/kernels", &table))
+	printed := spvtest.Go(t, string(w), "run", "-trimpath", "-gcflags=-dwarf=false", "./reference")
 	var outcomes [][sample.Calls]sample.Outcome
-	require.NoError(t, json.Unmarshal(printed, &outcomes))
+	require.NoError(t, json.Unmarshal([]byte(printed), &outcomes))
 	pkg, err := golang.Load(folder, "")
 	require.NoError(t, err)
 	for i, p := range programs {

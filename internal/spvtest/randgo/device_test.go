@@ -18,7 +18,7 @@ import (
 )
 
 // patience is far longer than any of these kernels takes, unless it hangs.
-const patience = 3 * time.Minute
+const patience = time.Minute
 
 type device struct {
 	name string
@@ -52,13 +52,14 @@ func (want trial) check(ctx context.Context, devices []device, ran func(name str
 		paths, files[path] = append(paths, path), &fstest.MapFile{Data: encoded.SPIRV}
 		files[program.PlanPath(path)], files[program.DataPath(path)] = &fstest.MapFile{Data: encoded.Plan}, &fstest.MapFile{Data: encoded.Data}
 	}
+nextDevice:
 	for _, d := range devices {
-		if want.Float64 && !d.Target().Float64 && forms[len(forms)-1].Target.Float64 {
-			continue
-		}
 		for i := 0; i == 0 || i < len(paths) && d.name == soft.Name; i++ {
 			k, err := stub.Load(d.Device, files, paths[i:]...)
 			if errors.Is(err, errors.ErrUnsupported) {
+				if want.Float64 && !d.Target().Float64 {
+					continue nextDevice
+				}
 				_, why := compiler.Compile(module, compiler.Options{Target: d.Target()})
 				err = errors.Join(err, why)
 			}

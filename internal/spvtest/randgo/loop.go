@@ -90,6 +90,9 @@ func (g *gen) rangeOverInteger() {
 	}
 	if g.loops == 0 && g.oneIn(8) {
 		n = 70
+	} else if g.loops == 0 && t.bits > 8 && g.oneIn(5) {
+		g.longLoop(t)
+		return
 	}
 	g.line("for %s := range %s {", i, pick(g, fmt.Sprintf("%v(%d)", t, n), fmt.Sprintf("%v(%s)", t, g.below(n+1)), fmt.Sprintf("min(%s, %d)", g.leaf(t), n)))
 	g.loopBody(func() { g.counter(i, t, "int("+i+")", n) })
@@ -157,4 +160,17 @@ func (g *gen) shrinkingLoop() {
 		g.line("for %s := %s; %[1]s != 0; %[1]s /= %[3]d {", i, g.expr(t, 1), pick(g, 100, 127))
 		g.loopBody(func() { g.declare(i, t).access = copyOnly })
 	}
+}
+
+// longLoop only accumulates, so that the compiler may make it a parallel reduction.
+func (g *gen) longLoop(t *typ) {
+	i, total, sum := g.name("i"), g.name("v"), g.someInteger()
+	g.line("%s := %s; for %s := range 5000 - %v(%s) {", total, g.operand(sum, 0), i, t, g.below(3))
+	g.nested(func() {
+		g.counter(i, t, "int("+i+")", 5000)
+		term := fmt.Sprintf("%s + %v(%s)", g.expr(sum, 2), sum, i)
+		g.line(pick(g, "%s += %s", "%s -= %s", "%s ^= %s", "%s *= (%s) | 1", "%s = max(%[1]s, %s)", "%s = min(%s, %[1]s)"), total, term)
+	})
+	g.line("}")
+	g.declare(total, sum)
 }

@@ -111,11 +111,11 @@ func (g *gen) parallelFor() {
 }
 
 func (g *gen) reduction() {
-	name, i, t, n := g.name("v"), g.name("i"), g.someType((*typ).isNumber), pick(g, 3, 8, 8, 70, 300)
+	name, i, t, n := g.name("v"), g.name("i"), g.someType((*typ).isNumber), pick(g, 3, 8, 8, 70, 300, 5000)
 	if g.parallel {
 		n = min(n, 8)
 	}
-	size, function, end := pick(g, fmt.Sprint(n), g.below(n+1), g.below(n+2)+"-1"), pick(g, "Sum", "Sum", "Min", "Max", "Reduce"), ""
+	size, function, end := pick(g, fmt.Sprint(n), g.below(n+1), g.below(n+2)+"-1", fmt.Sprintf("%d - %s", n, g.below(3))), pick(g, "Sum", "Sum", "Min", "Max", "Reduce"), ""
 	switch {
 	case function == "Reduce":
 		size, t, end = size+", affine{1, 0}", affineType, ", compose"
@@ -126,7 +126,10 @@ func (g *gen) reduction() {
 	g.nested(func() {
 		g.counter(i, intType, i, n)
 		g.enterParallel(&body{results: []*typ{t}}, nil, i, 64)
-		g.statements(1 + g.IntN(4))
+		if n > 300 {
+			g.loops, g.launches = 3, false
+		}
+		g.statements(g.IntN(5))
 		if t == affineType {
 			g.line("return affine{h | 1, %s}", g.expr(uint32Type, 1))
 		} else {

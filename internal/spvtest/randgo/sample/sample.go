@@ -11,8 +11,8 @@ import (
 const (
 	// LeastLength is that of a slice.
 	LeastLength = 8
-	// Calls is how many sets of arguments a kernel gets. The integers of the first are small and not negative.
-	Calls = 4
+	// Calls is how many sets of arguments a kernel gets. The integers of the first half are small, and later ones may be extreme.
+	Calls = 8
 )
 
 // Integer returns one that is often at an edge, to be cut to some bits.
@@ -42,7 +42,7 @@ func Finite(r *rand.Rand) float64 {
 func Arguments(signature reflect.Type, seed uint64, call int) (args []reflect.Value) {
 	r := rand.New(rand.NewPCG(seed, uint64(call)))
 	float := func() float64 {
-		if call > 1 && r.IntN(8) == 0 {
+		if call > Calls/2 && r.IntN(8) == 0 {
 			return []float64{math.NaN(), math.Inf(1), math.Inf(-1), math.Copysign(0, -1)}[r.IntN(4)]
 		}
 		return Finite(r)
@@ -58,8 +58,8 @@ func Arguments(signature reflect.Type, seed uint64, call int) (args []reflect.Va
 		args = append(args, v)
 		Scalars(v, "", func(v reflect.Value, _ string) {
 			bits := Integer(r, 8*int(min(v.Type().Size(), 8)))
-			if call == 0 {
-				bits %= 11
+			if call < Calls/2 || call == Calls/2 && r.IntN(4) > 0 {
+				bits = bits%uint64(3+3*call) - uint64(call/3*2)
 			}
 			switch {
 			case v.CanInt():

@@ -7,7 +7,7 @@ import (
 	"os"
 	"reflect"
 
-	"github.com/spvgen/spvgen/internal/spvtest/randgo/sample"
+	"example.com/user/sample"
 )
 
 type kernel struct {
