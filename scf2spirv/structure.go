@@ -31,7 +31,6 @@ func isCompound(op *ir.Op) bool {
 	return false
 }
 
-
 func simplifyStructure(fn *ir.Op, t *target.Target) {
 	b := formula.In(fn)
 	for op := range fn.WalkPost() {
@@ -53,7 +52,6 @@ func simplifyStructure(fn *ir.Op, t *target.Target) {
 		}
 	}
 }
-
 
 func hasEffects(block *ir.Block) bool {
 	for op := block.First(); op != block.Last(); op = op.Next() {
