@@ -46,6 +46,7 @@ func TestWorkgroups(t *testing.T) {
 		shared[at.Index] += at.Global.X
 		at.Barrier()
 		out[at.Global.X] = shared[7-at.Index]
+		assert.Equal(t, 7, gpu.SubgroupMax(at, 8, at.Index)-gpu.SubgroupMin(at, 8, at.Index))
 		if at.Index >= 4 {
 			out[at.Global.X] = 100*gpu.SubgroupSum(at, 4, at.Index) + gpu.Shuffle(at, 2, at.Index, at.Index+1)
 		}
@@ -62,4 +63,23 @@ func TestABarrierThatSomeMissPanics(t *testing.T) {
 			}
 		})
 	})
+}
+
+func TestAtomics(t *testing.T) {
+	low, high, and, or, xor, last, winners := float32(5), -1, ^uint32(0), uint64(0), int32(0), int64(-1), int32(0)
+	var won uint
+	gpu.For(1000, func(i int) {
+		gpu.AtomicMin(&low, float32(i-3))
+		gpu.AtomicMax(&high, i)
+		gpu.AtomicAnd(&and, ^uint32(i))
+		gpu.AtomicOr(&or, uint64(i)<<40)
+		gpu.AtomicXor(&xor, int32(i/999))
+		if gpu.AtomicSwap(&last, 7) == -1 {
+			gpu.AtomicAdd(&winners, 1)
+		}
+		if gpu.AtomicCompareAndSwap(&won, 0, 9) == 0 {
+			gpu.AtomicAdd(&winners, 1)
+		}
+	})
+	assert.Equal(t, []any{float32(-3), 999, ^uint32(1023), uint64(1023) << 40, int32(1), int64(7), uint(9), int32(2)}, []any{low, high, and, or, xor, last, won, winners})
 }

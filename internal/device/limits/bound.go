@@ -70,10 +70,10 @@ func (b *bounder) checkParameter(v *ir.Value) (linear.Bounds, bool) {
 	}
 	r := b.proved.Of(v)
 	if r.Lo < math.MinInt32 {
-		b.check(arith.SGE, asIndex(b.host, v), math.MinInt32)
+		b.check(arith.SGE, arith.AsIndex(b.host, v), math.MinInt32)
 	}
 	if r.Hi > math.MaxInt32 {
-		b.check(arith.SLE, asIndex(b.host, v), math.MaxInt32)
+		b.check(arith.SLE, arith.AsIndex(b.host, v), math.MaxInt32)
 	}
 	clamp := func(n int64) int64 { return min(max(n, math.MinInt32), math.MaxInt32) }
 	return linear.Bounds{Lo: clamp(r.Lo), Hi: clamp(r.Hi)}, true
@@ -200,17 +200,10 @@ func (b *bounder) max(x, y linear.Expr) linear.Expr {
 	return linear.Min(b.host, x.Scale(-1), y.Scale(-1)).Scale(-1)
 }
 
-func asIndex(b *ir.Builder, v *ir.Value) *ir.Value {
-	if v.Type() == ir.Index {
-		return v
-	}
-	return b.Value(arith.IndexCast, ir.Index, v)
-}
-
 func (b *bounder) asIndices(e linear.Expr) linear.Expr {
 	terms := slices.Clone(e.Terms)
 	for i, t := range terms {
-		terms[i].V = asIndex(b.host, t.V)
+		terms[i].V = arith.AsIndex(b.host, t.V)
 	}
 	return linear.Expr{Terms: terms, C: e.C}
 }

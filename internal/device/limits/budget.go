@@ -209,7 +209,7 @@ func (c counter) iterations(loop *ir.Op) *ir.Value {
 	if n, ok := step.ConstantInt(); ok {
 		least = host.Const(max(n, 1))
 	} else if step = (&bounder{Launch: c.Launch, host: host.Builder, copies: ir.Mapping{}}).onHost(step); step != nil {
-		least = host.Max(asIndex(host.Builder, step), least)
+		least = host.Max(arith.AsIndex(host.Builder, step), least)
 	}
 	return host.Trips(host.Const(0), span, least)
 }

@@ -46,7 +46,7 @@ func (b *Build) OwnBuffers(*ir.Op) {
 		end.SetArg(i, v)
 		taken[wholeOf(v)] = true
 	}
-	fn.SetAttr("function_type", ir.FuncType(ir.TypesOf(body.Args()), ir.TypesOf(end.Args())))
+	funcs.UpdateType(fn)
 	fn.SetAttr(funcs.SourceTypeAttr, ir.FuncType(passedTypes(b.args, false), passedTypes(b.results, true)))
 }
 

@@ -235,7 +235,7 @@ func (c *closer) sinkHost() {
 			copies[v] = copies[v.Op().Arg(0)]
 			c.limitIndex(v.Op().Arg(0))
 		default:
-			for _, input := range inputs(v.Op()) {
+			for _, input := range v.Op().Inputs() {
 				sink(input)
 			}
 			for op := range start.Clone(v.Op(), copies).Walk() {

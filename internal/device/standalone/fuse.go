@@ -18,7 +18,7 @@ func FuseProducers(module *ir.Op) {
 		for op := range module.Walk() {
 			s, structured := linalg.AsStructured(op)
 			reduced[op] = structured && slices.Contains(s.Iterators, linalg.Reduction) ||
-				slices.ContainsFunc(inputs(op), func(v *ir.Value) bool { return v.Type().IsTensor() && reduced[v.Op()] })
+				slices.ContainsFunc(op.Inputs(), func(v *ir.Value) bool { return v.Type().IsTensor() && reduced[v.Op()] })
 			if structured && !reduced[op] && !tried[op] && op.NumResults() == 1 && isReread(op.Result(0)) && !isConstant(s) {
 				op.SetAttr(linalg.RepeatAttr, ir.UnitAttr{})
 				tried[op], again = true, true

@@ -33,8 +33,6 @@ func isHostWork(op *ir.Op) bool {
 		op.Is(arith.Constant, cf.Assert, funcs.Return, memref.Dim, memref.Alloc, memref.Alloca, memref.Dealloc, memref.GetGlobal)
 }
 
-func inputs(op *ir.Op) []*ir.Value { return append(op.Args(), op.Captures()...) }
-
 // writtenBy returns the buffers that op may write.
 func writtenBy(op *ir.Op) (roots []*ir.Value) {
 	for _, a := range launch.Accesses(op) {
@@ -87,7 +85,7 @@ func (b *Build) SinkScalars(*ir.Op) {
 	var ops []*ir.Op
 	onDevice := map[*ir.Op]bool{}
 	for op := b.entry.Body(0).First(); op != l.Op; op = op.Next() {
-		if isHostWork(op) && !slices.ContainsFunc(inputs(op), func(v *ir.Value) bool { return onDevice[v.Op()] }) {
+		if isHostWork(op) && !slices.ContainsFunc(op.Inputs(), func(v *ir.Value) bool { return onDevice[v.Op()] }) {
 			continue
 		}
 		for inner := range op.Walk() {

@@ -59,7 +59,7 @@ func (t *translator) kernel(k *Kernel) *ir.Op {
 	for _, v := range buffers {
 		passReadOnly(v.buffer)
 	}
-	fn.SetAttr("function_type", ir.FuncType(ir.TypesOf(fn.Body(0).Args()), ir.TypesOf(returned)))
+	funcs.UpdateType(fn)
 	if len(names) > 0 {
 		fn.SetAttr("arg_attrs", ir.List(names...))
 	}

@@ -79,7 +79,7 @@ func widenIn(fn *ir.Op) {
 func dropWideForms(fn *ir.Op, r *linear.Ranges) (changed bool) {
 	for op := range fn.Walk() {
 		b := ir.Before(op)
-		if holds, known := r.Decides(op); known && op.Arg(0).Type() == ir.Index && !(r.Of(op.Arg(0)).Fits32() && r.Of(op.Arg(1)).Fits32()) {
+		if holds, known := r.Decides(op); known && op.Arg(0).Type() == ir.Index && (!r.Of(op.Arg(0)).Fits32() || !r.Of(op.Arg(1)).Fits32()) {
 			op.ReplaceWith(arith.Const(b, ir.BoolAttr(holds)))
 			changed = true
 		} else if op.Is(arith.SIToFP) && op.Arg(0).Type() == ir.I64 && op.Arg(0).Op().Is(arith.IndexCast) && r.Of(op.Arg(0)).Fits32() {
@@ -110,7 +110,7 @@ func findWide(root *ir.Op, r *linear.Ranges, p parameters) *widener {
 	}
 	for i := 0; i < len(w.wide); i++ {
 		for _, o := range w.wide[i].operands {
-			if v := o.op.Arg(o.index); !w.fits(v) {
+			if v := o.Value(); !w.fits(v) {
 				w.widen(w.groupOf[v])
 			}
 		}
@@ -118,15 +118,10 @@ func findWide(root *ir.Op, r *linear.Ranges, p parameters) *widener {
 	return w
 }
 
-type operand struct {
-	op    *ir.Op
-	index int
-}
-
 // group holds the index values and operands that must have one type.
 type group struct {
 	values   []*ir.Value
-	operands []operand
+	operands []scf.Operand
 	wide     bool
 }
 
@@ -141,7 +136,7 @@ type widener struct {
 func (w *widener) fits(v *ir.Value) bool { return w.ranges.Of(v).Fits32() }
 
 // tie makes a group of those of values and operands that have type index. It returns nil if there are none.
-func (w *widener) tie(values []*ir.Value, operands ...operand) *group {
+func (w *widener) tie(values []*ir.Value, operands ...scf.Operand) *group {
 	var g group
 	for _, v := range values {
 		if v.Type() == ir.Index {
@@ -150,7 +145,7 @@ func (w *widener) tie(values []*ir.Value, operands ...operand) *group {
 		}
 	}
 	for _, o := range operands {
-		if o.op.Arg(o.index).Type() == ir.Index {
+		if o.Value().Type() == ir.Index {
 			g.operands = append(g.operands, o)
 		}
 	}
@@ -167,10 +162,10 @@ func (w *widener) widen(g *group) {
 	}
 }
 
-func operandsOf(op *ir.Op) []operand {
-	operands := make([]operand, op.NumArgs())
+func operandsOf(op *ir.Op) []scf.Operand {
+	operands := make([]scf.Operand, op.NumArgs())
 	for i := range operands {
-		operands[i] = operand{op, i}
+		operands[i] = scf.Operand{Op: op, Index: i}
 	}
 	return operands
 }
@@ -184,7 +179,7 @@ func (w *widener) visit(op *ir.Op) {
 	case tensor.Extract, memref.Load:
 		w.widen(w.tie(op.Results()))
 	case tensor.Insert, memref.Store, memref.AtomicRMW, memref.AtomicYield:
-		w.widen(w.tie(op.Results(), operand{op, 0}))
+		w.widen(w.tie(op.Results(), scf.Operand{Op: op, Index: 0}))
 	case memref.GenericAtomicRMW:
 		w.widen(w.tie(append(op.Results(), op.Body(0).Args()...)))
 	case funcs.Return, vector.Print, memref.Alloc, memref.Alloca, gpu.Launch:
@@ -193,7 +188,7 @@ func (w *widener) visit(op *ir.Op) {
 		}
 	case gpu.Printf:
 		for _, o := range operandsOf(op) {
-			if g := w.tie(nil, o); g != nil && !w.fits(op.Arg(o.index)) {
+			if g := w.tie(nil, o); g != nil && !w.fits(op.Arg(o.Index)) {
 				w.widen(g)
 			}
 		}
@@ -225,26 +220,18 @@ func (w *widener) deliver(values []*ir.Value) {
 
 func (w *widener) visitControl(op *ir.Op) {
 	first := op.Body(0)
-	for i, result := range op.Results() {
-		switch op.Def {
-		case scf.For:
-			w.tie([]*ir.Value{result, first.Arg(i + 1)}, operand{op, 3 + i}, operand{first.Last(), i})
-		case scf.If:
-			w.tie([]*ir.Value{result}, operand{first.Last(), i}, operand{op.Body(1).Last(), i})
-		case scf.While:
-			w.tie([]*ir.Value{result, op.Body(1).Arg(i)}, operand{first.Last(), i + 1})
-		case scf.Parallel:
+	if op.Is(scf.Parallel) {
+		for i, result := range op.Results() {
 			reduce := first.Last()
-			init := operand{op, op.NumArgs() - op.NumResults() + i}
-			w.tie(append(reduce.Body(i).Args(), result), init, operand{reduce, i}, operand{reduce.Body(i).Last(), 0})
+			init := scf.Operand{Op: op, Index: op.NumArgs() - op.NumResults() + i}
+			w.tie(append(reduce.Body(i).Args(), result), init, scf.Operand{Op: reduce, Index: i}, scf.Operand{Op: reduce.Body(i).Last(), Index: 0})
 		}
+		return
 	}
-	switch op.Def {
-	case scf.While:
-		for i, arg := range first.Args() {
-			w.tie([]*ir.Value{arg}, operand{op, i}, operand{op.Body(1).Last(), i})
-		}
-	case scf.For:
+	for _, slot := range scf.Slots(op) {
+		w.tie(slot.Values, slot.Feeds...)
+	}
+	if op.Is(scf.For) {
 		least := int64(math.MinInt32)
 		if op.Attr("unsignedCmp") != nil {
 			least = 0
@@ -292,7 +279,7 @@ func (w *widener) needsHighBits(op *ir.Op) bool {
 
 // rewrite changes the types of the wide groups, and casts where they meet the rest.
 func (w *widener) rewrite() {
-	wideOperands := map[operand]bool{}
+	wideOperands := map[scf.Operand]bool{}
 	for _, g := range w.wide {
 		for _, o := range g.operands {
 			wideOperands[o] = true
@@ -310,7 +297,7 @@ func (w *widener) rewrite() {
 			casts = append(casts, v.Op())
 			var narrow *ir.Value
 			for use := range v.Uses() {
-				if wideOperands[operand{use.Op, use.Index}] {
+				if wideOperands[scf.Operand{Op: use.Op, Index: use.Index}] {
 					continue
 				}
 				if narrow == nil {
@@ -320,13 +307,13 @@ func (w *widener) rewrite() {
 			}
 		}
 		for _, o := range g.operands {
-			casts = append(casts, o.op)
-			if v := o.op.Arg(o.index); v.Type() == ir.Index {
-				b := ir.Before(o.op)
+			casts = append(casts, o.Op)
+			if v := o.Value(); v.Type() == ir.Index {
+				b := ir.Before(o.Op)
 				if !w.fits(v) {
 					b = linear.AfterDefinition(v) // on the host, which has all of it
 				}
-				o.op.SetArg(o.index, b.Value(arith.IndexCast, ir.I64, v))
+				o.Op.SetArg(o.Index, b.Value(arith.IndexCast, ir.I64, v))
 			}
 		}
 	}

@@ -92,24 +92,10 @@ func definedSize(b *ir.Builder, v *ir.Value, d int) *ir.Value {
 			size = linear.Mul(b, size, linear.Of(sizeOf(b, op.Arg(0), from)))
 		}
 		return size.Emit(b)
-	case op.Is(scf.For) && keepsShape(op.Body(0).Last().Arg(v.Index()), op.Body(0).Arg(1+v.Index())):
+	case op.Is(scf.For) && linalg.KeepsShape(op, v.Index()):
 		return sizeOf(b, op.Arg(3+v.Index()), d)
 	}
 	return nil
-}
-
-// keepsShape reports whether v comes from origin by updates only.
-func keepsShape(v, origin *ir.Value) bool {
-	for v != origin {
-		if s, ok := linalg.AsStructured(v.Op()); ok {
-			v = s.Outputs[v.Index()]
-		} else if v.Op().Is(tensor.Insert, tensor.InsertSlice) {
-			v = v.Op().Arg(1)
-		} else {
-			return false
-		}
-	}
-	return true
 }
 
 func extractOfConstant(b *ir.Builder, op *ir.Op) bool {
