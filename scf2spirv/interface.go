@@ -142,7 +142,7 @@ func (c *converter) nameBlock(t *ir.Type, name string, members ...string) *ir.Ty
 	}
 	described := ir.Dict(ir.NamedAttr{Name: "type", Value: info.Type()}, ir.NamedAttr{Name: spvop.MemberNames, Value: ir.List(names...)})
 	module := c.kernel.Module
-	module.SetAttr(spvop.TypeAttrs, ir.List(append(slices.Clip(spvop.Elems(module.Attr(spvop.TypeAttrs))), ir.Attr(described))...))
+	module.SetAttr(spvop.TypeAttrs, ir.List(append(slices.Clip(ir.Elems(module.Attr(spvop.TypeAttrs))), ir.Attr(described))...))
 	return info.Type()
 }
 

@@ -124,7 +124,7 @@ func parseFunc(p *ir.Parser, op *ir.Op) {
 
 func printFunc(p *ir.Printer, op *ir.Op) {
 	t, body := op.Attr("function_type").(*ir.Type), op.Body(0)
-	attrs := spvop.Elems(op.Attr("arg_attrs"))
+	attrs := ir.Elems(op.Attr("arg_attrs"))
 	p.Printf(" %v(", symbolOf(op))
 	for i, input := range t.Inputs() {
 		if i > 0 {
@@ -251,7 +251,7 @@ var EntryPoint = ir.Define(ir.OpDef{
 	Fits: func(op *ir.Op) bool { return onlyAttrs(op, op.Def.Props...) },
 	Print: func(p *ir.Printer, op *ir.Op) {
 		p.Printf(" %q %v", bare(op.Attr("execution_model"), nil), op.Attr("fn"))
-		for _, variable := range spvop.Elems(op.Attr("interface")) {
+		for _, variable := range ir.Elems(op.Attr("interface")) {
 			p.Printf(", %v", variable)
 		}
 	},

@@ -94,7 +94,7 @@ func define(set *spec.ExtSet, inst *spec.Inst) *ir.OpDef {
 		},
 		Fits: func(op *ir.Op) bool {
 			if atModuleLevel(op) {
-				return op.NumArgs()+op.NumResults() == 0 && spvop.Elems(op.Attr(spvop.Arguments)) != nil
+				return op.NumArgs()+op.NumResults() == 0 && ir.Elems(op.Attr(spvop.Arguments)) != nil
 			}
 			return form().fits(op)
 		},

@@ -117,7 +117,7 @@ func (d *decoder) constantAttrs() ir.Attr {
 	var list []ir.Attr
 	for in := range d.m.Outline() {
 		if isLiteralConstant(in.Op) && d.notesOn(in) != nil && d.info(in).symbol == "" {
-			entries := spvop.Elems(d.dictionaries([]*spvbin.Inst{in}))[0].(*ir.DictAttr).Entries
+			entries := ir.Elems(d.dictionaries([]*spvbin.Inst{in}))[0].(*ir.DictAttr).Entries
 			list = append(list, ir.Dict(slices.Concat(entries, d.plainConstant(in).Entries)...))
 		}
 	}

@@ -194,7 +194,7 @@ func (f *function) allowsPhi(t *ir.Type) bool {
 }
 
 func (f *function) annotateBlock(b *ir.Block, args []uint32) {
-	for i, attrs := range spvop.Elems(b.Last().Attr(spvop.BlockAttrs)) {
+	for i, attrs := range ir.Elems(b.Last().Attr(spvop.BlockAttrs)) {
 		if i == 0 {
 			f.annotateDict(f.label, attrs)
 		} else {

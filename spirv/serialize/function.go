@@ -46,7 +46,7 @@ func (e *encoder) function(s *symbol) {
 			f.values[entry.Arg(i)] = id
 		}
 		for _, name := range []string{"arg_attrs", spvop.ParameterAttrs} {
-			if list := spvop.Elems(op.Attr(name)); i < len(list) {
+			if list := ir.Elems(op.Attr(name)); i < len(list) {
 				e.annotateDict(id, list[i])
 			}
 		}

@@ -168,13 +168,13 @@ func (e *encoder) module(module *ir.Op) {
 	}
 	e.enum(nil, spec.KindAddressingModel, module.Attr("addressing_model"))
 	e.enum(nil, spec.KindMemoryModel, module.Attr("memory_model"))
-	described := spvop.Elems(module.Attr(spvop.TypeAttrs))
+	described := ir.Elems(module.Attr(spvop.TypeAttrs))
 	for _, a := range described {
 		dict := a.(*ir.DictAttr)
 		e.typeAttrs[dict.Get("type").(*ir.Type)] = dict
 	}
 	e.constantAttrs = map[string]*ir.DictAttr{}
-	noted := spvop.Elems(module.Attr(spvop.ConstantAttrs))
+	noted := ir.Elems(module.Attr(spvop.ConstantAttrs))
 	for _, a := range noted {
 		e.constantAttrs[constantKey(plainConstant(a))] = a.(*ir.DictAttr)
 	}
@@ -183,8 +183,8 @@ func (e *encoder) module(module *ir.Op) {
 			e.symbols[string(name)] = &symbol{op: op}
 		}
 	}
-	for _, a := range spvop.Elems(module.Attr(spvop.Sources)) {
-		e.source(spvop.Elems(a))
+	for _, a := range ir.Elems(module.Attr(spvop.Sources)) {
+		e.source(ir.Elems(a))
 	}
 	for op := module.Body(0).First(); op != nil; op = op.Next() {
 		if name, ok := op.Attr("sym_name").(ir.StringAttr); ok {

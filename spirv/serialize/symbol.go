@@ -79,7 +79,7 @@ func (e *encoder) define(s *symbol) {
 		e.emitSymbol(s, opcode-spec.OpConstant+spec.OpSpecConstant, words, "default_value")
 	case spirv.SpecConstantComposite:
 		words := []uint32{e.typeID(op.Attr("type").(*ir.Type)), 0}
-		for _, part := range spvop.Elems(op.Attr("constituents")) {
+		for _, part := range ir.Elems(op.Attr("constituents")) {
 			words = append(words, e.attrID(part))
 		}
 		e.emitSymbol(s, spec.OpSpecConstantComposite, words, "type", "constituents")
@@ -91,7 +91,7 @@ func (e *encoder) define(s *symbol) {
 	case spirv.EntryPoint:
 		e.entryPoint(op)
 	case spirv.ExecutionMode:
-		args := append([]ir.Attr{op.Attr("fn"), op.Attr("execution_mode")}, spvop.Elems(op.Attr("values"))...)
+		args := append([]ir.Attr{op.Attr("fn"), op.Attr("execution_mode")}, ir.Elems(op.Attr("values"))...)
 		e.emit(spec.OpExecutionMode, e.arguments(nil, spec.OpExecutionMode.Inst().Operands, args)...)
 	default:
 		e.declaration(s)
@@ -102,7 +102,7 @@ func (e *encoder) define(s *symbol) {
 func (e *encoder) entryPoint(op *ir.Op) {
 	e.enum(nil, spec.KindExecutionModel, op.Attr("execution_model"))
 	entry := entry{op: op, fn: e.lookup(op.Attr("fn")), deducing: e.deducing}
-	for _, name := range spvop.Elems(op.Attr("interface")) {
+	for _, name := range ir.Elems(op.Attr("interface")) {
 		entry.globals = append(entry.globals, e.lookup(name))
 	}
 	e.entries = append(e.entries, entry)
@@ -139,7 +139,7 @@ func (e *encoder) declaration(s *symbol) {
 	if inst.HasResult {
 		words = append(words, 0)
 	}
-	args, operands := spvop.Elems(op.Attr(spvop.Arguments)), info.Operands
+	args, operands := ir.Elems(op.Attr(spvop.Arguments)), info.Operands
 	if info.Op == spec.OpSpecConstantOp {
 		wrapped := e.specOperation(ir.LookupOp("spirv." + string(args[0].(ir.StringAttr))))
 		words, args, operands = append(words, uint32(wrapped.Op)), args[1:], wrapped.Operands

@@ -133,7 +133,7 @@ func (e *encoder) nameType(id uint32, t *ir.Type, info *spirv.TypeInfo) {
 		return
 	}
 	e.annotate(id, attrs.Entries, func(name string) bool { return name == "type" || name == spvop.MemberNames })
-	for i, a := range spvop.Elems(attrs.Get(spvop.MemberNames)) {
+	for i, a := range ir.Elems(attrs.Get(spvop.MemberNames)) {
 		if name, ok := a.(ir.StringAttr); ok {
 			e.emit(spec.OpMemberName, e.text([]uint32{id, uint32(i)}, string(name))...)
 		}

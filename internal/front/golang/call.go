@@ -33,7 +33,7 @@ func (t *translator) declared(fn *types.Func, args []types.Type) *closure {
 	for i, param := range slices.Concat(slices.Collect(c.signature.RecvTypeParams().TypeParams()), slices.Collect(c.signature.TypeParams().TypeParams())) {
 		c.typeArgs[param] = args[i]
 	}
-	if decl := t.declaration(fn); decl != nil {
+	if decl := declarationIn(c.Package, fn); decl != nil {
 		t.checkTypes(c.Package, decl)
 		c.body = decl.Body
 	}

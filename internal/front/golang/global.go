@@ -3,7 +3,6 @@ package golang
 import (
 	"fmt"
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 
@@ -18,31 +17,29 @@ func (t *translator) global(obj *types.Var) *variable {
 		return t.globals[obj]
 	}
 	in := t.packages[obj.Pkg()]
-	const instead = "pass its value as an argument"
-	if obj.Exported() && in.Name != "main" {
+	at := slices.IndexFunc(in.TypesInfo.InitOrder, func(init *types.Initializer) bool { return slices.Contains(init.Lhs, obj) })
+	const instead = "pass its value as an argument, or give a variable that is not exported its only value where it is declared, as in var table = makeTable()"
+	switch use := (readers{in, map[types.Object]bool{}}).firstChange(obj); {
+	case t.layout(obj.Type()).leaves == 0:
+		return t.declare(obj, obj.Type(), nil)
+	case obj.Exported() && in.Name != "main":
 		panic(t.unsupported("the variable "+obj.Name()+", which any package can change", instead))
-	}
-	// Package math points at its tables, and never writes to them.
-	if use := firstChange(in, obj); use != nil && in.PkgPath != "math" {
+	case use != nil && in.PkgPath != "math": // which points at its tables, and never writes to them
 		panic(t.unsupported(fmt.Sprintf("the package variable %s, which %v may change", obj.Name(), t.loc(in, use.Pos())), instead))
+	case at < 0: // the linker may fill it
+		panic(t.unsupported("the package variable "+obj.Name()+", which is declared without a value", instead))
 	}
 	return t.atStart(obj, in, func() *variable {
-		typ := obj.Type()
-		for _, init := range in.TypesInfo.InitOrder {
-			i := slices.Index(init.Lhs, obj)
-			if i < 0 {
-				continue
-			}
-			t.checkTypes(in, init.Rhs)
-			t.callAhead(init.Rhs)
-			literal, _ := init.Rhs.(*ast.CompositeLit)
-			if slice, ok := typ.Underlying().(*types.Slice); ok && literal != nil {
-				array := t.arrayOf(literal, slice)
-				return t.declare(obj, typ, t.arraySpan(t.placeOf(t.declareConstant(literal, array, t.composite(literal, array)))).slice())
-			}
-			return t.declareConstant(obj, typ, t.values([]ast.Expr{init.Rhs}, func(i int) types.Type { return init.Lhs[i].Type() })[i])
+		typ, init := obj.Type(), in.TypesInfo.InitOrder[at]
+		t.checkTypes(in, init.Rhs)
+		t.callAhead(init.Rhs)
+		literal, _ := init.Rhs.(*ast.CompositeLit)
+		if slice, ok := typ.Underlying().(*types.Slice); ok && literal != nil {
+			array := t.arrayOf(literal, slice)
+			return t.declare(obj, typ, t.arraySpan(t.placeOf(t.declareConstant(literal, array, t.composite(literal, array)))).slice())
 		}
-		return t.declare(obj, typ, nil)
+		values := t.values([]ast.Expr{init.Rhs}, func(i int) types.Type { return init.Lhs[i].Type() })
+		return t.declareConstant(obj, typ, values[slices.Index(init.Lhs, obj)])
 	})
 }
 
@@ -87,68 +84,4 @@ func (t *translator) declareConstant(key any, typ types.Type, content value) (v 
 	}
 	v.constant = true
 	return v
-}
-
-// firstChange returns a use of a package variable that may change it, now or through a reference, or nil.
-func firstChange(in *packages.Package, obj *types.Var) (found ast.Node) {
-	for _, file := range in.Syntax {
-		ast.PreorderStack(file, nil, func(node ast.Node, stack []ast.Node) bool {
-			if name, ok := node.(*ast.Ident); ok && found == nil && in.TypesInfo.Uses[name] == obj && !onlyReads(in.TypesInfo, name, stack) {
-				found = name
-			}
-			return found == nil
-		})
-	}
-	return found
-}
-
-// onlyReads reports whether e, which is a variable or a part of one, is used by the nodes round it for a copy of its value.
-func onlyReads(info *types.Info, e ast.Expr, stack []ast.Node) bool {
-	user, stack := stack[len(stack)-1], stack[:len(stack)-1]
-	switch user := user.(type) {
-	case *ast.ParenExpr:
-		return onlyReads(info, user, stack)
-	case *ast.IndexExpr:
-		return user.X != e || onlyReads(info, user, stack)
-	case *ast.SelectorExpr:
-		selected := info.Selections[user]
-		if selected == nil || selected.Kind() == types.FieldVal {
-			return onlyReads(info, user, stack)
-		}
-		if _, byPointer := types.Unalias(selected.Obj().(*types.Func).Signature().Recv().Type()).(*types.Pointer); byPointer {
-			return false
-		}
-	case *ast.AssignStmt:
-		if slices.Contains(user.Lhs, e) {
-			return false
-		}
-	case *ast.IncDecStmt:
-		return false
-	case *ast.UnaryExpr:
-		return user.Op != token.AND
-	case *ast.SliceExpr:
-		return user.X != e
-	case *ast.RangeStmt:
-		if slice, ok := info.TypeOf(e).Underlying().(*types.Slice); user.X != e || ok {
-			return user.X == e && !refers(slice.Elem())
-		}
-	case *ast.CallExpr:
-		if name, ok := user.Fun.(*ast.Ident); ok && info.Uses[name] == types.Universe.Lookup("len") {
-			return true
-		}
-	}
-	return info.TypeOf(e) != nil && !refers(info.TypeOf(e))
-}
-
-// refers reports whether a copy of a value shares memory with it.
-func refers(typ types.Type) bool {
-	switch u := typ.Underlying().(type) {
-	case *types.Basic:
-		return false
-	case *types.Array:
-		return refers(u.Elem())
-	case *types.Struct:
-		return slices.ContainsFunc(slices.Collect(u.Fields()), func(f *types.Var) bool { return refers(f.Type()) })
-	}
-	return true
 }

@@ -150,9 +150,9 @@ func (p *Package) loc(in *packages.Package, pos token.Pos) ir.Loc {
 	return p.files[file].At(file.Offset(pos))
 }
 
-// declaration returns the syntax of a function, or nil if it has no body in Go.
-func (p *Package) declaration(fn *types.Func) *ast.FuncDecl {
-	for _, file := range p.packages[fn.Pkg()].Syntax {
+// declarationIn returns the syntax of a function, or nil if the package has no body for it.
+func declarationIn(in *packages.Package, fn *types.Func) *ast.FuncDecl {
+	for _, file := range in.Syntax {
 		for _, decl := range file.Decls {
 			if decl, ok := decl.(*ast.FuncDecl); ok && decl.Name.Pos() == fn.Pos() && decl.Body != nil {
 				return decl

@@ -11,11 +11,12 @@ import (
 
 const refusedPrelude = `package k
 import ("fmt"; "math/rand/v2"; "strconv"; "sync/atomic"; "unsafe"; "github.com/spvgen/spvgen/gpu")
-var changed, Exported = 1, 2
+var changed, Exported, lent, kept = 1, 2, [2]int{}, [2]int{}; var unset int
 func change() { changed++; LoadNotYetGenerated() }
 func fib(n int) int { if n < 2 { return n }; return fib(n-1) + fib(n-2) }
 func grow(f func()) func() { return func() { f(); f(); f(); f(); f(); f(); f(); f(); f(); f(); f(); f(); f(); f(); f(); f() } }
 func wrap(f func()) func() { return func() { f(); f(); f(); f(); f(); f(); f(); f(); f(); f(); f(); f(); f(); f(); f(); f() } }
+func spoil(s []int) { rest := s[1:]; rest[0]++; spoil(lent[:]); p := &kept; *p = lent }
 type mixed struct { n int32; b byte }
 `
 
@@ -38,6 +39,9 @@ var refused = [][2]string{
 	{`if x == nil { n++ }`, "compare its length with 0"},
 	{`again: n--; if n > 0 { goto again }`, "a goto that goes back; write a for loop"},
 	{`n = changed`, `the package variable changed, which k.go:4:17 may change; pass its value`},
+	{`n = lent[n]`, "the package variable lent, which k.go:8"},
+	{`n = kept[n]`, "the package variable kept, which k.go:8"},
+	{`n = unset`, "declared without a value"},
 	{`n = Exported`, "which any package can change"},
 	{`gpu.For(n, func(i int) { n += i })`, "data race; use gpu.Sum"},
 	{`f := func() {}; if n > 0 { f = func() { n++ } }; f()`, "must be known when compiling"},
@@ -60,6 +64,7 @@ func TestRefusals(t *testing.T) {
 		{`(n int) int { return fib(n) }`, `^k.go:5:\d+: error: a kernel cannot use recursion; write a loop`},
 		{`(x []int) { grow(grow(grow(wrap(wrap(wrap(func() { x[0]++ }))))))() }`, "too large once its calls are inlined"},
 		{`(rows [][]float32) {}`, "put rows one after another"},
+		{`(m *struct{ x []int }) {}`, "take the struct by value"},
 		{`(f func()) {}`, "a function as its argument"},
 		{`(table [1000]int) {}`, "at most 128 scalars"},
 		{`(x []int) []int { return x }`, "write to a slice that is an argument"},

@@ -120,6 +120,9 @@ func (t *translator) parameter(body *ir.Block, p part) value {
 		panic(t.unsupported("a function as its argument", "call the function by its name, or mark a kernel that passes it on"))
 	}
 	l := t.layout(elem)
+	if _, isStruct := elem.Underlying().(*types.Struct); isStruct && !l.plain && shape == nil {
+		panic(t.unsupported("an argument of type "+t.name(p.typ), "it holds a slice or a pointer, so take the struct by value"))
+	}
 	if !l.plain || l.leaves == 0 {
 		panic(t.unsupported("an argument of type "+t.name(p.typ), "what it refers to must be made of numbers and booleans; put rows one after another in one slice"))
 	}

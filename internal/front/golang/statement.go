@@ -15,6 +15,7 @@ func (t *translator) statement(s ast.Stmt, label types.Object) {
 		return
 	}
 	t.at(s)
+	clear(t.frame.ahead)
 	switch s := s.(type) {
 	case *ast.EmptyStmt:
 	case *ast.BlockStmt:
@@ -263,6 +264,9 @@ func (t *translator) rangedOver(s *ast.RangeStmt, typ types.Type) span {
 	case !isArray:
 		return t.spanOf(s.X)
 	case !needsElements:
+		if len(t.frame.ahead) > 0 { // only with a call in it is the array evaluated
+			t.locate(s.X)
+		}
 		return span{len: t.index(a.Len())}
 	}
 	p := t.locate(s.X)

@@ -242,11 +242,3 @@ func Untyped(a ir.Attr) (ir.Attr, *ir.Type) {
 	}
 	return a, nil
 }
-
-// Elems returns the elements of a list, and nil for any other attribute.
-func Elems(a ir.Attr) []ir.Attr {
-	if list, ok := a.(*ir.ListAttr); ok {
-		return list.Elems
-	}
-	return nil
-}

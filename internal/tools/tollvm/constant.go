@@ -13,7 +13,7 @@ import (
 func partsOf(a ir.Attr) []ir.Attr {
 	dense, ok := a.(*ir.DenseAttr)
 	if !ok {
-		return spvop.Elems(a)
+		return ir.Elems(a)
 	}
 	parts := make([]ir.Attr, dense.Type.NumElements())
 	for i := range parts {
@@ -49,7 +49,7 @@ func (m *module) computeInteger(op *ir.Op) int64 {
 	if value := definition(op); value != nil {
 		return m.integer(value)
 	}
-	args := spvop.Elems(op.Attr(spvop.Arguments))
+	args := ir.Elems(op.Attr(spvop.Arguments))
 	if len(args) == 3 && args[0] == ir.StringAttr("CompositeExtract") {
 		if symbol, ok := args[1].(ir.SymbolAttr); ok && partsOf(definition(m.lookup(symbol))) != nil {
 			return m.integer(partsOf(definition(m.lookup(symbol)))[m.integer(args[2])])
@@ -122,7 +122,7 @@ func (f *function) symbol(op *ir.Op, t *ir.Type) *ir.Value {
 		panic(f.refuse("it uses a '%s' as a constant", op.Name()))
 	}
 	// The operation is converted as an op on stand-ins for its operands.
-	args, standIns := spvop.Elems(op.Attr(spvop.Arguments)), ir.NewBlock()
+	args, standIns := ir.Elems(op.Attr(spvop.Arguments)), ir.NewBlock()
 	inner := ir.NewOp(ir.LookupOp("spirv."+string(args[0].(ir.StringAttr))), op.Loc, []*ir.Type{t})
 	info := inner.Def.Info.(*spvop.Info)
 	for i, arg := range args[1:] {

@@ -155,13 +155,13 @@ func (f *function) builtIn(name string, t *ir.Type, ids []*ir.Value, size [3]int
 // workgroupSize returns that of an entry point. A constant that is decorated as the built-in overrides its modes.
 func (m *module) workgroupSize(entry *ir.Op) (size [3]int64) {
 	var declared, builtIn ir.Attr
-	for _, a := range spvop.Elems(m.source.Attr(spvop.ConstantAttrs)) {
+	for _, a := range ir.Elems(m.source.Attr(spvop.ConstantAttrs)) {
 		if notes := a.(*ir.DictAttr); notes.Get("built_in") == ir.StringAttr("WorkgroupSize") {
 			builtIn = notes.Get("value")
 		}
 	}
 	for op := range m.source.Body(0).Ops() {
-		switch args := spvop.Elems(op.Attr(spvop.Arguments)); {
+		switch args := ir.Elems(op.Attr(spvop.Arguments)); {
 		case op.StringAttr("built_in") == "WorkgroupSize" && !op.Is(spirv.GlobalVariable),
 			m.source.Attr(spvop.WorkgroupSize) == ir.SymbolAttr{Name: op.StringAttr("sym_name")}:
 			builtIn, _ = spvop.Untyped(cmp.Or(op.Attr("value"), op.Attr("constituents")))

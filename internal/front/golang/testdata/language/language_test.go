@@ -44,6 +44,7 @@ func TestValues(t *testing.T) {
 		record := Record{Small: -5, Wide: 1 << 40, At: [2]complex64{1 + 2i, 3i}}
 		spvgentest.Compare(t, d, Structs, LoadStructs, []Record{record, {}, {Flag: true}, record, {Small: 9}}, record)
 		spvgentest.Compare(t, d, Arrays, LoadArrays, series[int32](96, -3), make([][5]int32, 12))
+		spvgentest.Compare(t, d, Tables, LoadTables, []int32{5, 6, 7}, []byte{1, 2})
 		if _, err := LoadDoubles(d); !d.Target().Float64 {
 			if !errors.Is(err, errors.ErrUnsupported) || !strings.Contains(err.Error(), "float64") {
 				t.Errorf("float64 is not refused: %v", err)

@@ -3,6 +3,7 @@ package language
 
 import (
 	"cmp"
+	"encoding/binary"
 	"image"
 	"math"
 	"math/bits"
@@ -154,4 +155,27 @@ func Arrays(x []int32, out [][5]int32) {
 		}
 		out[i] = [5]int32{window[4], slices.Max(large[:]), large[i+3], squares[i] + primes[i%len(primes)] + int32("spvgen"[i%6]), *best}
 	})
+}
+
+var (
+	weights = [3]int32{1, 2, 1}
+	scaled  = func(n int32) int32 { return 3 * n }
+)
+
+func weigh(w, x []int32) (sum int32) {
+	for i, v := range w {
+		sum += v * x[i]
+	}
+	return sum
+}
+
+//spvgen:kernel
+func Tables(x []int32, data []byte) (sum int32, calls int) {
+	counted := func() [2]int { calls++; return [2]int{} }
+	for range 3 {
+		for range counted() {
+			sum += scaled(weigh(weights[:], x)) + int32(binary.LittleEndian.Uint16(data))
+		}
+	}
+	return sum, calls
 }
