@@ -47,6 +47,7 @@ func FitAlone(l launch.Launch, t *target.Target, size [3]int) (a Alone) {
 		}
 		b.keepLoadsInside(l)
 	}
+	flattenBranches(l)
 	if t.LoopBudget == 0 {
 		return a
 	}

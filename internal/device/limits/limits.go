@@ -28,6 +28,7 @@ func Fit(root *ir.Op, t *target.Target) {
 				packBuffers(version, t)
 			}
 			foldGrid(version, t)
+			flattenBranches(version)
 		}
 	}
 }
