@@ -39,6 +39,9 @@ func (t *translator) global(obj *types.Var) *variable {
 			return t.declare(obj, typ, t.arraySpan(t.placeOf(t.declareConstant(literal, array, t.composite(literal, array)))).slice())
 		}
 		values := t.values([]ast.Expr{init.Rhs}, func(i int) types.Type { return init.Lhs[i].Type() })
+		if len(values) > 1 && refers(typ) {
+			panic(t.unsupported("the package variable "+obj.Name()+", which may share memory with another", instead))
+		}
 		return t.declareConstant(obj, typ, values[slices.Index(init.Lhs, obj)])
 	})
 }
@@ -70,6 +73,13 @@ func (t *translator) atStart(key any, in *packages.Package, declare func() *vari
 	for op := range block.Ops() {
 		op.MoveBefore(t.start)
 	}
+	for _, v := range t.variables {
+		for _, c := range v.cells {
+			if f, ok := c.leaf.(*closure); ok && len(f.vars)+len(f.receiver) > 0 {
+				panic(t.unsupported("a closure in a package variable, since any call may change what that holds", "declare a function"))
+			}
+		}
+	}
 	t.statics = append(t.statics, t.variables...)
 	t.b, t.frame, t.region, t.variables = b, caller, region, variables
 	return t.globals[key]
@@ -77,7 +87,7 @@ func (t *translator) atStart(key any, in *packages.Package, declare func() *vari
 
 // declareConstant declares a variable that is never written. In memory it is part of the program, if its content is known.
 func (t *translator) declareConstant(key any, typ types.Type, content value) (v *variable) {
-	if s := t.frame.site.at(key); t.inMemory(s, typ) && !slices.ContainsFunc(content, func(l leaf) bool { return l.(*ir.Value).Constant() == nil }) {
+	if s := t.frame.site.at(key); t.inMemory(s, typ) && !slices.ContainsFunc(content, func(l leaf) bool { v, ok := l.(*ir.Value); return !ok || v.Constant() == nil }) {
 		v = t.inBuffer(s, typ, t.table(typ, content))
 	} else {
 		v = t.declare(key, typ, content)

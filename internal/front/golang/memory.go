@@ -52,7 +52,44 @@ func (t *translator) table(typ types.Type, content value) *ir.Value {
 	return t.b.New(memref.GetGlobal, []*ir.Type{buffer}).SetAttr("name", ir.SymbolAttr{Name: name}).Result(0)
 }
 
-func (t *translator) loadFrom(buffer *ir.Value, p place) (v value) {
+// snapshot is each leaf of a large value, and says where a copy of that is. Loops can then move it.
+type snapshot struct{ place }
+
+func (t *translator) loadFrom(buffer *ir.Value, p place) value {
+	n := t.count(p.typ)
+	if n <= mostCells {
+		return t.loadLeaves(buffer, p)
+	}
+	copied := &snapshot{place{memref.NewAlloca(t.b, t.bufferType(p.typ)), t.index(0), p.typ}}
+	t.inPieces(copied.place, p, func(to, from place) { t.store(to, t.load(from)) })
+	return slices.Repeat(value{copied}, n)
+}
+
+// spelled returns a value with the scalars of its snapshots.
+func (t *translator) spelled(v value) (plain value) {
+	for len(plain) < len(v) {
+		if s, ok := v[len(plain)].(*snapshot); ok {
+			plain = append(plain, t.loadLeaves(s.base.(*ir.Value), s.place)...)
+		} else {
+			plain = append(plain, v[len(plain)])
+		}
+	}
+	return plain
+}
+
+// inPieces visits the like parts of two large places, with a loop for each array.
+func (t *translator) inPieces(x, y place, visit func(x, y place)) {
+	switch u := x.typ.Underlying().(type) {
+	case *types.Array:
+		t.repeat("pieces", t.index(u.Len()), func(i *ir.Value) { visit(t.element(t.arraySpan(x), i), t.element(t.arraySpan(y), i)) })
+	case *types.Struct:
+		for i := range u.NumFields() {
+			visit(t.field(x, i), t.field(y, i))
+		}
+	}
+}
+
+func (t *translator) loadLeaves(buffer *ir.Value, p place) (v value) {
 	unit := buffer.Type().Elem()
 	size := int64(unit.Bytes())
 	for _, part := range t.parts(part{typ: p.typ}) {
@@ -74,7 +111,17 @@ func (t *translator) loadFrom(buffer *ir.Value, p place) (v value) {
 }
 
 func (t *translator) storeIn(buffer *ir.Value, p place, v value) {
-	t.eachUnit(buffer.Type().Elem(), p.typ, v, func(at int64, unit *ir.Value) {
+	if len(v) > mostCells {
+		if s, ok := v[0].(*snapshot); ok && types.IdenticalIgnoreTags(s.typ.Underlying(), p.typ.Underlying()) {
+			t.inPieces(p, s.place, func(to, from place) { t.store(to, t.load(from)) })
+			return
+		}
+		if slices.Equal(v, t.zero(p.typ)) {
+			t.inPieces(p, p, func(to, _ place) { t.store(to, t.zero(to.typ)) })
+			return
+		}
+	}
+	t.eachUnit(buffer.Type().Elem(), p.typ, t.spelled(v), func(at int64, unit *ir.Value) {
 		memref.NewStore(t.b, unit, buffer, t.offset(p.at, t.index(1), at))
 		t.size++
 	})

@@ -112,6 +112,7 @@ func (t *translator) equals(typ types.Type, x value, right ast.Expr) *ir.Value {
 	if t.layout(t.typeOf(right)); !t.layout(typ).plain {
 		panic(t.unsupported("a comparison of two pointers", "compare indices"))
 	}
+	x, y = t.spelled(x), t.spelled(y)
 	for i, p := range t.parts(part{typ: typ}) {
 		if !p.blank {
 			same = t.and(same, t.ordered(orders[token.EQL], basic(p.typ), x.scalar(i), y.scalar(i)))

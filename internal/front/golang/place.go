@@ -121,7 +121,7 @@ func (t *translator) store(p place, v value) {
 			panic(t.refuse("this writes to a variable that all trips of the parallel loop share, which is a data race; " +
 				"use gpu.Sum, gpu.Reduce or an atomic function, or give each trip an element of a slice"))
 		}
-		starts := t.starts(base, p)
+		starts, v := t.starts(base, p), t.spelled(v)
 		for _, start := range starts {
 			here := t.compare(arith.EQ, p.at, t.index(start))
 			for i, l := range v {

@@ -11,7 +11,7 @@ import (
 
 const refusedPrelude = `package k
 import ("fmt"; "math/rand/v2"; "strconv"; "sync/atomic"; "unsafe"; "github.com/spvgen/spvgen/gpu")
-var changed, Exported, lent, kept = 1, 2, [2]int{}, [2]int{}; var unset int
+var changed, Exported, lent, kept = 1, 2, [2]int{}, [2]int{}; var unset int; var next = counter(); func counter() func() int { n := 0; return func() int { n++; return n } }
 func change() { changed++; LoadNotYetGenerated() }
 func fib(n int) int { if n < 2 { return n }; return fib(n-1) + fib(n-2) }
 func grow(f func()) func() { return func() { f(); f(); f(); f(); f(); f(); f(); f(); f(); f(); f(); f(); f(); f(); f(); f() } }
@@ -65,6 +65,7 @@ func TestRefusals(t *testing.T) {
 		{`(x []int) { grow(grow(grow(wrap(wrap(wrap(func() { x[0]++ }))))))() }`, "too large once its calls are inlined"},
 		{`(rows [][]float32) {}`, "put rows one after another"},
 		{`(m *struct{ x []int }) {}`, "take the struct by value"},
+		{`() int { return next() }`, "a closure in a package variable"},
 		{`(f func()) {}`, "a function as its argument"},
 		{`(table [1000]int) {}`, "at most 128 scalars"},
 		{`(x []int) []int { return x }`, "write to a slice that is an argument"},

@@ -11,7 +11,7 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-// A leaf is an *ir.Value, or something that is known while compiling: a *variable, a *closure, or nil for no such thing.
+// A leaf is an *ir.Value, or something that is known while compiling: a *variable, a *closure, a *snapshot, or nil for no such thing.
 type leaf any
 
 // A value is the leaves of a Go value, in the order of its fields and elements.
@@ -242,9 +242,11 @@ func (t *translator) spill(v *variable) bool {
 // flag returns a new boolean that is false.
 func (t *translator) flag(key any) *cell { return &t.declare(key, boolType, nil).cells[0] }
 
+// mostCells bounds a variable that is kept out of memory, and a value that is moved without a loop.
+const mostCells = 256
+
 // inMemory reports whether a variable gets a buffer.
 func (t *translator) inMemory(s *site, typ types.Type) bool {
-	const mostCells = 256
 	l := t.layout(typ)
 	return l.plain && l.leaves > 0 && (s.spilled || l.leaves > mostCells)
 }
@@ -259,7 +261,7 @@ func (t *translator) declare(key any, typ types.Type, first value) *variable {
 		first = t.zero(typ)
 	}
 	v := &variable{typ: typ, site: s, home: t.region, cells: make([]cell, len(first))}
-	for i, l := range first {
+	for i, l := range t.spelled(first) {
 		v.cells[i] = cell{l, slot{s, i}, t.region}
 	}
 	t.variables = append(t.variables, v)

@@ -45,6 +45,11 @@ func TestValues(t *testing.T) {
 		spvgentest.Compare(t, d, Structs, LoadStructs, []Record{record, {}, {Flag: true}, record, {Small: 9}}, record)
 		spvgentest.Compare(t, d, Arrays, LoadArrays, series[int32](96, -3), make([][5]int32, 12))
 		spvgentest.Compare(t, d, Tables, LoadTables, []int32{5, 6, 7}, []byte{1, 2})
+		grids := []grid{{Tag: 1}, {Tag: 2}, {Tag: 3}, {Tag: 4}}
+		for i := range grids {
+			grids[i].Cells[39] = [50]float32(series(50, float32(i+1)))
+		}
+		spvgentest.Compare(t, d, Large, LoadLarge, grids)
 		if _, err := LoadDoubles(d); !d.Target().Float64 {
 			if !errors.Is(err, errors.ErrUnsupported) || !strings.Contains(err.Error(), "float64") {
 				t.Errorf("float64 is not refused: %v", err)

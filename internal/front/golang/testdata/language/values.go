@@ -179,3 +179,22 @@ func Tables(x []int32, data []byte) (sum int32, calls int) {
 	}
 	return sum, calls
 }
+
+type grid struct {
+	Tag   uint16
+	Cells [40][50]float32
+}
+
+func (g grid) corner() float32 { g.Cells[39][49]++; return g.Cells[39][49] }
+
+//spvgen:kernel
+func Large(grids []grid) {
+	gpu.For(len(grids)/2, func(i int) {
+		a, b := &grids[2*i], &grids[2*i+1]
+		*a, *b = *b, *a
+		kept := a.Cells
+		a.Cells = [40][50]float32{}
+		a.Cells[i] = kept[39]
+		b.Cells[0][0] = b.corner() + b.corner()
+	})
+}
