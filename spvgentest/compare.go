@@ -20,7 +20,7 @@ import (
 //
 //	spvgentest.Compare(t, spvgentest.SwiftShader(t), Saxpy, LoadSaxpy, 2, x, y)
 //
-// Integers must be equal. A float may differ by 1e-4 times the sum of its own size and the mean size in its slice.
+// Integers must be equal. A float may differ by 1e-4 times the sum of its own magnitude and the mean magnitude in its slice.
 // An [array.Tolerance] after the arguments sets other limits.
 func Compare[K interface{ Close() }](t testing.TB, device *driver.Device, kernel any, load func(*driver.Device) (K, error), args ...any) bool {
 	t.Helper()
