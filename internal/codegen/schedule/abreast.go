@@ -106,10 +106,14 @@ func (m *model) fullest(start *Schedule) *Schedule {
 		return start
 	}
 	best, least, along := start, m.cost(start), start.Across[0]
+	widths := []int64{1, 2, 3, 4}
+	if whole := ceilDiv(int64(m.size[along]), start.Lanes); whole > 4 && m.k.Points(m.inner, nearby) > nearby {
+		widths = append(widths, whole) // a short row wastes no lanes
+	}
 	for _, loop := range m.tiled {
 		for _, n := range m.tileSizes[loop] {
-			for vectors := int64(1); vectors <= 4 && loop != along; vectors++ {
-				if sums := int(n * vectors); sums > m.prices.Sums || 3*sums < m.prices.Sums {
+			for _, vectors := range widths {
+				if sums := int(n * vectors); loop == along || sums > m.prices.Sums || 3*sums < m.prices.Sums {
 					continue
 				}
 				s := start.clone()
@@ -169,7 +173,7 @@ func (m *model) accessAbreast(o *pattern, t *Transfer, one, four float64) tally 
 	case stride == farApart || ragged:
 		// Neighbours still come together, after one look at the places of the lanes for each run of them.
 		const look = 30
-		if each = (tally{time: p.Gather, code: 10}); together > 1 && s.OwnRows(o.Access) && (!o.Write || together*float64(bytes) == VectorBytes && bytes >= 4) {
+		if each = (tally{time: p.Gather, code: 10}); m.inRuns(o, together) {
 			run := float64(min(m.neighbours(o), max(s.Lanes, VectorBytes/bytes)))
 			each = tally{time: 1.25*four/together + look/run, code: 24/together + 24/run}
 		}
@@ -196,6 +200,14 @@ func (m *model) accessAbreast(o *pattern, t *Transfer, one, four float64) tally 
 	return cost
 }
 
+// inRuns reports whether so many neighbours of an access move together, wherever the lanes are. A tile that may overhang
+// their row has a clamp or a condition for each, and stores need whole vectors of words.
+func (m *model) inRuns(o *pattern, together float64) bool {
+	bytes := float64(o.Root.Type().Elem().Bytes())
+	return together > 1 && m.latest.OwnRows(o.Access) && (!o.Write || together*bytes == VectorBytes && bytes >= 4) &&
+		!slices.ContainsFunc(m.outer, func(loop int) bool { return o.Strides[loop].Is(1) && m.overhangs(loop) })
+}
+
 // values returns the accesses of a tile. Overlapping windows load their elements again.
 func (m *model) values(o *pattern, t *Transfer) float64 {
 	if m.latest.Share >= 0 {
@@ -208,11 +220,11 @@ func (m *model) values(o *pattern, t *Transfer) float64 {
 	return n
 }
 
-// neighbours returns how many consecutive elements a lane's tile has.
+// neighbours returns how many consecutive elements a lane's tile has, as far as a clamp does not hide that.
 func (m *model) neighbours(o *pattern) int64 {
 	n := int64(1)
 	for _, l := range o.levels {
-		if l.stride() == n && !slices.Contains(m.latest.Across, l.loop) {
+		if l.stride() == n && !slices.Contains(m.latest.Across, l.loop) && !m.latest.Clamps(m.k, l.loop) {
 			n *= m.latest.Tile[l.loop]
 		}
 	}
@@ -297,9 +309,16 @@ func (t tally) overlapped(wait float64) tally {
 	return tally{time: slowest + (t.time+2*t.traffic+wait)/10, code: t.code}
 }
 
+const (
+	// latency is the time from the start of a multiply-add to its result.
+	latency = 8
+	// nearby is the longest sum that a processor overlaps with those of the next tile.
+	nearby = 32
+)
+
 // tripAbreast returns the real time of a trip. In a reduction each sum waits for its last update, and those without a register pass through memory.
 func (m *model) tripAbreast(stage *stageModel, sh *shape, trip tally) tally {
-	const latency, spill = 8, 6
+	const spill = 6
 	if !stage.Reduces {
 		return trip.overlapped(0)
 	}

@@ -238,6 +238,8 @@ func (m *model) cost(s *Schedule) float64 {
 			}
 			if s.Abreast && !sh.inRegisters {
 				body = m.tripAbreast(stage, &sh, body)
+			} else if s.Abreast && stage.Kind >= linalg.KindContraction && stage.Reduces && !sh.rows && sh.innerPoints > nearby {
+				body.time = max(body.time, sh.innerPoints*latency)
 			}
 			if p.Sums > 0 && !m.target.FusedMultiplyAdd && !sh.inRegisters && sh.outerPoints*sh.innerPoints > decodedProducts {
 				body.time *= spilled

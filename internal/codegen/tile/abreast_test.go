@@ -14,7 +14,10 @@ import (
 
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/driver/soft"
+	"github.com/spvgen/spvgen/internal/codegen/kernel"
+	"github.com/spvgen/spvgen/internal/codegen/schedule"
 	"github.com/spvgen/spvgen/internal/compiler"
+	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
@@ -72,6 +75,34 @@ func TestLargeProductsFillTheRegistersFromAPackedCopy(t *testing.T) {
 		require.Zero(t, l.WideLoads+l.Shuffles+l.Barriers)
 		require.GreaterOrEqual(t, 3*l.MultiplyAdds, 4*l.ScalarLoads)
 	}
+}
+
+// chosen visits the only kernel of a program, and its schedule for 16 lanes abreast.
+func chosen(t *testing.T, source string, visit func(k *kernel.Kernel, s *schedule.Schedule)) {
+	own := abreastTarget(t, 16)
+	_, err := e2e.Compile(t, source, compiler.Options{Target: own, After: func(pass string, module *ir.Op) {
+		if pass == "schedule" {
+			k := kernel.All(module, view.NewCache())[0]
+			s, err := schedule.Attached(k, own)
+			require.NoError(t, err)
+			visit(k, s)
+		}
+	}})
+	require.NoError(t, err)
+}
+
+func TestNarrowProductsTakeWholeRows(t *testing.T) {
+	chosen(t, fmt.Sprintf(productOfArguments, "2001", "75", "191"), func(k *kernel.Kernel, s *schedule.Schedule) {
+		require.Equal(t, []int{1}, s.Across)
+		require.EqualValues(t, 5, s.Tile[1])
+	})
+}
+
+// Stores of single elements to rows of their own took longer than the whole product.
+func TestTransposedProductsStoreNeighboursTogether(t *testing.T) {
+	maps := "linalg.matmul indexing_maps = [affine_map<(m, n, k) -> (k, m)>, affine_map<(m, n, k) -> (n, k)>, affine_map<(m, n, k) -> (m, n)>]"
+	source := strings.Replace(fmt.Sprintf(productOfArguments, "512", "512", "512"), "linalg.matmul", maps, 1)
+	chosen(t, source, func(k *kernel.Kernel, s *schedule.Schedule) { require.False(t, s.Clamps(k, 1)) })
 }
 
 func TestFewRowsDoWithoutACopy(t *testing.T) {
