@@ -81,7 +81,7 @@ func (a *Attention) matchScores(k *Kernel) bool {
 func (a *Attention) matchValues(k *Kernel) bool {
 	p, s := a.Values, a.Values.Stage
 	sum, term := k.Online().Sums[p.Output()], s.Combiner.Terms[0]
-	if sum == nil || !s.Harmless() || len(s.Loads) > 0 || !p.Output().Uses(a.Columns) || term.DefinedBy(arith.MulF) == nil ||
+	if sum == nil || !s.Harmless() || len(s.loads) > 0 || !p.Output().Uses(a.Columns) || term.DefinedBy(arith.MulF) == nil ||
 		slices.ContainsFunc(s.Indices, func(index *Access) bool { return index != nil && index.Uses(a.Columns) }) {
 		return false
 	}

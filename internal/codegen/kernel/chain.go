@@ -147,7 +147,7 @@ func (k *Kernel) Skips(s *Stage, loop int) bool { return k.Loops[loop].Local && 
 
 func (s *Stage) uses(loop int) bool {
 	moves := func(a *Access) bool { return a != nil && a.Uses(loop) }
-	return slices.ContainsFunc(s.Operands, moves) || slices.ContainsFunc(s.Loads, moves)
+	return slices.ContainsFunc(s.Operands, moves) || slices.ContainsFunc(s.loads, moves)
 }
 
 // adoptLocal gives a chain a local loop for the columns of the product next, which has no other loop that the chain lacks.

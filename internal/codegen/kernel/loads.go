@@ -78,5 +78,5 @@ func unclamped(index *ir.Value, given []*ir.Op) *ir.Value {
 
 // isOperand reports whether op is one of the loads that count as operands.
 func (s *Stage) isOperand(op *ir.Op) bool {
-	return op.Is(memref.Load) && slices.ContainsFunc(s.Loads, func(a *Access) bool { return a.Element == op.Result(0) })
+	return op.Is(memref.Load) && slices.ContainsFunc(s.loads, func(a *Access) bool { return a.Element == op.Result(0) })
 }

@@ -21,7 +21,7 @@ func (k *Kernel) clone() *Kernel {
 	c := &Kernel{Loops: slices.Clone(k.Loops)}
 	for _, s := range k.Stages {
 		stage := *s
-		stage.Operands, stage.Loads, stage.Indices = cloneAll(s.Operands), cloneAll(s.Loads), cloneAll(s.Indices)
+		stage.Operands, stage.loads, stage.Indices = cloneAll(s.Operands), cloneAll(s.loads), cloneAll(s.Indices)
 		c.Stages = append(c.Stages, &stage)
 	}
 	return c

@@ -41,7 +41,7 @@ func conflicts(k, other *Kernel) bool {
 // Roots returns the buffers that the kernel reads or writes, some of them more than once.
 func (k *Kernel) Roots() (roots []*ir.Value) {
 	for _, s := range k.Stages {
-		roots = append(roots, s.Gathers...)
+		roots = append(roots, s.gathers...)
 		for _, a := range s.Accesses() {
 			roots = append(roots, a.Root)
 		}
@@ -52,7 +52,7 @@ func (k *Kernel) Roots() (roots []*ir.Value) {
 // hiddenHazard reports whether what k writes may be touched by other at an address that cannot be compared.
 func hiddenHazard(k, other *Kernel) bool {
 	for _, s := range other.Stages {
-		if slices.ContainsFunc(s.Gathers, k.Writes) {
+		if slices.ContainsFunc(s.gathers, k.Writes) {
 			return true
 		}
 	}

@@ -119,9 +119,8 @@ func ofPart(part *ir.Op, chained bool, views *view.Cache) (*Kernel, error) {
 }
 
 // All returns the kernels under root. Like other code deep in a pass, it refuses a bad one by panicking with an *ir.Error.
-func All(root *ir.Op, views *view.Cache) []*Kernel { return readAll(allOps(root), views) }
-
-func allOps(root *ir.Op) (ops []*ir.Op) {
+func All(root *ir.Op, views *view.Cache) (kernels []*Kernel) {
+	var ops []*ir.Op
 	for _, block := range hostBlocks(root) {
 		for op := range block.Ops() {
 			if IsOp(op) {
@@ -129,10 +128,6 @@ func allOps(root *ir.Op) (ops []*ir.Op) {
 			}
 		}
 	}
-	return ops
-}
-
-func readAll(ops []*ir.Op, views *view.Cache) (kernels []*Kernel) {
 	for _, op := range ops {
 		k, err := Of(op, views)
 		if err != nil {

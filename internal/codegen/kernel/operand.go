@@ -31,7 +31,7 @@ func (o *Operand) Uses(loop int) bool { return slices.Contains(o.Loops, loop) }
 // Operands returns what a stage reads at linear addresses, but for the sums of a reduction. No two have a source in common.
 func (k *Kernel) Operands(s *Stage) (operands []*Operand) {
 	decoded := k.decoded(s)
-	for _, a := range slices.Concat(s.Operands, s.Loads) {
+	for _, a := range slices.Concat(s.Operands, s.loads) {
 		if a == nil || !a.Read || a.Write && s.Reduces {
 			continue
 		}

@@ -100,7 +100,7 @@ func moveLast(loops []int, wanted func(int) bool) {
 
 func (p *Product) matchBody(k *Kernel) bool {
 	s := p.Stage
-	if !s.Harmless() || len(s.Loads) > 0 {
+	if !s.Harmless() || len(s.loads) > 0 {
 		return false
 	}
 	add, term := s.Combiner.Ops[0], s.Combiner.Terms[0]

@@ -59,7 +59,7 @@ func (k *Kernel) bestCut(tile []int64, limit, alignment int64) cut {
 // onlyLinear reports whether the kernel reaches a buffer only at linear addresses in root.
 func (k *Kernel) onlyLinear(root *ir.Value) bool {
 	overlaps := func(other *ir.Value) bool { return view.MayOverlap(root, other) }
-	return !slices.ContainsFunc(k.Stages, func(s *Stage) bool { return slices.ContainsFunc(s.Gathers, overlaps) }) &&
+	return !slices.ContainsFunc(k.Stages, func(s *Stage) bool { return slices.ContainsFunc(s.gathers, overlaps) }) &&
 		!slices.ContainsFunc(k.Accesses(), func(a *Access) bool { return a.Root != root && overlaps(a.Root) })
 }
 
@@ -154,25 +154,13 @@ func (c cut) piece(b *ir.Builder, i int64) *Kernel {
 		start, end, _ := c.window(root, i)
 		windows[root], starts[root] = view.Window(b, root, start, end-start), start
 	}
-	moved := func(list []*Access) []*Access {
-		list = slices.Clone(list)
-		for j, a := range list {
-			if a == nil {
-				continue
-			}
-			list[j] = new(*a)
-			list[j].Root, list[j].Offset = windows.Get(a.Root), a.Offset.Plus(-starts[a.Root])
-			if c.loop >= 0 {
-				list[j].Offset = list[j].Offset.Add(a.Strides[c.loop].Scale(first))
-			}
+	piece := c.kernel.clone()
+	piece.Op, piece.Loops = c.kernel.Op, loops
+	for _, a := range piece.functions() {
+		a.Root, a.Offset = windows.Get(a.Root), a.Offset.Plus(-starts[a.Root])
+		if c.loop >= 0 {
+			a.Offset = a.Offset.Add(a.Strides[c.loop].Scale(first))
 		}
-		return list
 	}
-	piece := Kernel{Op: c.kernel.Op, Loops: loops}
-	for _, s := range c.kernel.Stages {
-		stage := *s
-		stage.Operands, stage.Loads, stage.Indices = moved(s.Operands), moved(s.Loads), moved(s.Indices)
-		piece.Stages = append(piece.Stages, &stage)
-	}
-	return &piece
+	return piece
 }

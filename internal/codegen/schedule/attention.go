@@ -120,7 +120,7 @@ func (s *Schedule) checkAttention(k *kernel.Kernel, t *target.Target) error {
 		return errors.New("a block spreads the lanes by itself")
 	case !isPowerUpTo(b.Workers[0], 64) || !isPowerUpTo(b.Workers[1], 64) || b.Workers[1] < 4 || !isPowerUpTo(b.Fragments[0], 2) || !isPowerUpTo(b.Fragments[1], 2):
 		return errors.New("the size of the block is not possible")
-	case s.Lanes != b.Workers[0]*b.Workers[1] || s.Lanes > int64(min(t.MaxWorkgroupInvocations, t.MaxWorkgroupSize[0])):
+	case s.Lanes != b.Workers[0]*b.Workers[1] || s.Lanes > mostLanes(t):
 		return errors.New("the workgroup size is not possible")
 	case b.Cooperative() && !slices.Contains(matrixShapes(a.Scores, t), b.Matrix):
 		return errors.New("the target has no such cooperative matrix for these operands")

@@ -160,7 +160,7 @@ func (s *Schedule) checkBlock(k *kernel.Kernel, t *target.Target) error {
 		return errors.New("the depth of the block is not possible")
 	case !isPowerUpTo(b.Workers[0], 256) || !isPowerUpTo(b.Workers[1], 256) || !isPowerUpTo(b.Fragments[0], 4) || !isPowerUpTo(b.Fragments[1], 4):
 		return errors.New("the size of the block is not possible")
-	case s.Lanes != b.lanes(t) || s.Lanes > int64(min(t.MaxWorkgroupInvocations, t.MaxWorkgroupSize[0])):
+	case s.Lanes != b.lanes(t) || s.Lanes > mostLanes(t):
 		return errors.New("the workgroup size is not possible")
 	case !b.Cooperative() && b.Fragments[0]*b.Fragments[1]*b.Unroll/b.PerElement()*VectorWidth*VectorWidth > maxPoints/8:
 		return errors.New("the block is unrolled too far")

@@ -1,7 +1,6 @@
 package schedule
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 
@@ -51,88 +50,13 @@ func chainWins(whole *kernel.Kernel, parts []*kernel.Kernel, t *target.Target) b
 	return together+m.launchPrice() < apart
 }
 
-// launchPrice is that of one more launch on a CPU device.
-func (m *model) launchPrice() float64 {
-	if m.target.Abreast {
-		return 1e4
-	}
-	return 3e5
-}
-
 func leastCost(k *kernel.Kernel, t *target.Target) float64 {
 	return newModel(k, t).cost(Choose(k, t))
 }
 
-// points returns how many points of some loops a stage has in a tile.
-func (s *Schedule) points(k *kernel.Kernel, stage *kernel.Stage, loops []int) float64 {
-	points := 1.0
-	for _, loop := range loops {
-		if !k.Skips(stage, loop) {
-			points *= float64(max(s.Tile[loop], 0))
-		}
-	}
-	return points
-}
-
-// Divides reports whether the lanes, which share rows, divide the results of a stage among them.
-func (s *Schedule) Divides(k *kernel.Kernel, stage *kernel.Stage) bool {
-	return s.Share >= 0 && s.Rows(k) && !k.Skips(stage, s.Share)
-}
-
-func (s *Schedule) checkLocal(k *kernel.Kernel) error {
-	for loop, l := range k.Loops {
-		if !l.Local {
-			continue
-		}
-		if s.Tile[loop] != l.Size.C || slices.Contains(s.Across, loop) || s.Steps > 1 && s.Serial == loop {
-			return errors.New("a local loop must be unrolled")
-		}
-		if loop == s.Share && (!s.Rows(k) || slices.ContainsFunc(k.Stages, func(stage *kernel.Stage) bool {
-			sums := func(a *kernel.Access) bool { return a.Write && !a.Uses(loop) }
-			return !k.Skips(stage, loop) && (stage.Inner && !stage.Reduces || slices.ContainsFunc(stage.Accesses(), sums))
-		})) {
-			return errors.New("the lanes can share a local loop only for its results")
-		}
-	}
-	return nil
-}
-
-// Online returns how the stages run in one pass, or nil if they do not. Those of a chain do if they can, unless a whole row fits in registers.
-func (s *Schedule) Online(k *kernel.Kernel) *kernel.Online {
-	if s.OnePass && !k.IsChain() && !s.InRegisters(k) {
-		return k.Totals()
-	}
-	if k.Online() == nil || !s.Blocked() && s.InRegisters(k) && s.Share != k.Inner()[0] {
-		return nil
-	}
-	return k.Online()
-}
-
-// State returns how many values an invocation carries through that pass.
-func (s *Schedule) State(k *kernel.Kernel) (values int64) {
-	for _, stage := range k.Stages {
-		if stage.Reduces {
-			values += int64(s.points(k, stage, k.Outer())) * int64(len(stage.Outputs))
-		}
-	}
-	return values
-}
-
-// LongRow returns the length from which a row is worth the second launch that Parts takes.
-func LongRow(t *target.Target) int64 {
-	if t.CPU {
-		return 2048
-	}
-	return 512
-}
-
-func (s *Schedule) checkParts(k *kernel.Kernel) error {
-	const most = 256
-	if s.Parts == 0 || s.Parts == 1 {
-		return nil
-	}
-	if s.Parts < 0 || s.Parts > most || s.Online(k) == nil || !k.IsChain() || s.Steps > 1 || !k.StateFitsWords() {
-		return errors.New("the rows cannot be cut into parts")
-	}
-	return nil
+// ChainAll makes attention one kernel wherever that has a schedule, even if several would be faster.
+func ChainAll(root *ir.Op, t *target.Target) {
+	kernel.Chain(root, func(whole *kernel.Kernel, _ []*kernel.Kernel) bool {
+		return byRule(whole, t) != nil || len(Seeds(whole, t)) > 0
+	})
 }

@@ -29,7 +29,7 @@ type gpu struct {
 }
 
 func newGPU(k *kernel.Kernel, t *target.Target) gpu {
-	lanes := floorPower(int64(min(fullLanes, t.MaxWorkgroupInvocations, t.MaxWorkgroupSize[0])))
+	lanes := floorPower(min(fullLanes, mostLanes(t)))
 	return gpu{k, t, lanes, lanes < fullLanes}
 }
 

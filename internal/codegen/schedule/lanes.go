@@ -61,25 +61,3 @@ func blockWithLanes(k *kernel.Kernel, t *target.Target, lanes int64) (best *Sche
 	}
 	return best
 }
-
-// InOneLaunch takes the parts out of the schedules under root.
-func InOneLaunch(root *ir.Op, t *target.Target) error {
-	for _, k := range kernel.All(root, view.NewCache()) {
-		s, err := Attached(k, t)
-		if err != nil {
-			return err
-		}
-		if s != nil && s.Parts > 0 {
-			s.Parts = 0
-			k.Op.SetAttr(kernel.ScheduleAttr, ir.StringAttr(s.String()))
-		}
-	}
-	return nil
-}
-
-// ChainAll makes attention one kernel wherever that has a schedule, even if several would be faster.
-func ChainAll(root *ir.Op, t *target.Target) {
-	kernel.Chain(root, func(whole *kernel.Kernel, _ []*kernel.Kernel) bool {
-		return byRule(whole, t) != nil || len(Seeds(whole, t)) > 0
-	})
-}

@@ -141,3 +141,11 @@ func (m *model) decode(u *use, t *Transfer) (cost tally) {
 func (m *model) work(w kernel.Work) tally {
 	return tally{time: float64(w.Instructions) + float64(w.Functions)*m.prices.Function, code: float64(w.Instructions + w.Functions*functionCode)}
 }
+
+// launchPrice is that of one more launch on a CPU device.
+func (m *model) launchPrice() float64 {
+	if m.target.Abreast {
+		return 1e4
+	}
+	return 3e5
+}

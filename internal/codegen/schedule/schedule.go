@@ -122,6 +122,10 @@ const EnoughSums = 4
 // maxPoints bounds the unrolling that a schedule from outside can ask for.
 const maxPoints = 1 << 14
 
+func mostLanes(t *target.Target) int64 {
+	return int64(min(t.MaxWorkgroupInvocations, t.MaxWorkgroupSize[0]))
+}
+
 // Check reports why s cannot be applied to k, if so.
 func (s *Schedule) Check(k *kernel.Kernel, t *target.Target) error {
 	if s.Blocked() && (s.Abreast || s.Repack) {
@@ -138,13 +142,12 @@ func (s *Schedule) Check(k *kernel.Kernel, t *target.Target) error {
 	}
 	isLoop := func(loop int) bool { return loop >= 0 && loop < len(k.Loops) }
 	isOuter := func(loop int) bool { return isLoop(loop) && !k.Loops[loop].Inner }
-	isPower := func(n int64) bool { return n > 0 && n&(n-1) == 0 }
 	loops := slices.Concat(k.Outer(), k.Inner())
 	misfits := func(stage *kernel.Stage) bool { n := s.points(k, stage, loops); return n < 1 || n > maxPoints }
 	switch {
 	case len(s.Tile) != len(k.Loops) || slices.ContainsFunc(k.Stages, misfits):
 		return errors.New("the tile does not fit the loops")
-	case !isPower(s.Lanes) || s.Lanes > int64(min(t.MaxWorkgroupInvocations, t.MaxWorkgroupSize[0])) || len(s.Across) == 0 && s.Lanes > 1:
+	case !isPowerUpTo(s.Lanes, mostLanes(t)) || len(s.Across) == 0 && s.Lanes > 1:
 		return errors.New("the workgroup size is not possible")
 	case s.Steps < 1 || s.Steps > 1<<20 || s.Steps > 1 && !isOuter(s.Serial):
 		return errors.New("the steps are not along an outer loop")
@@ -261,4 +264,20 @@ func (s *Schedule) checkRows(k *kernel.Kernel, t *target.Target) error {
 		}
 	}
 	return nil
+}
+
+// points returns how many points of some loops a stage has in a tile.
+func (s *Schedule) points(k *kernel.Kernel, stage *kernel.Stage, loops []int) float64 {
+	points := 1.0
+	for _, loop := range loops {
+		if !k.Skips(stage, loop) {
+			points *= float64(max(s.Tile[loop], 0))
+		}
+	}
+	return points
+}
+
+// Divides reports whether the lanes, which share rows, divide the results of a stage among them.
+func (s *Schedule) Divides(k *kernel.Kernel, stage *kernel.Stage) bool {
+	return s.Share >= 0 && s.Rows(k) && !k.Skips(stage, s.Share)
 }

@@ -115,7 +115,7 @@ func (s *stream) loadVector(b *ir.Builder, index *ir.Value, way schedule.Way) *i
 // mark notes on an access that it needs no bounds check, if so.
 func (s *stream) mark(access *ir.Op) *ir.Op {
 	if !s.unchecked {
-		access.SetAttr(launch.InBoundsAttr, ir.UnitAttr{})
+		inBounds(access)
 	}
 	return access
 }

@@ -111,7 +111,7 @@ func (b *Builder) Choose(x, y, z *Node) *Node {
 
 // Sees reports whether the current block may use n. A value leaves its loop only as a parameter, so that its register is free in the loop.
 func (b *Builder) Sees(n *Node) bool {
-	return n == nil || n.Block == nil || n.Block == b.At || n.Block.dominates(b.At) && n.Block.Loop.Holds(b.At.Loop)
+	return n == nil || n.Block == nil || n.Block == b.At || n.Block.dominates(b.At) && n.Block.Loop.holds(b.At.Loop)
 }
 
 func (b *Builder) node(n Node) *Node {

@@ -26,7 +26,7 @@ func (f *Func) removeDead() {
 			passed[id] = append(passed[id], arg)
 		}
 		for _, n := range b.Nodes {
-			if n.Op.HasEffect() {
+			if n.Op.hasEffect() {
 				work = append(work, n)
 			}
 		}
@@ -72,7 +72,7 @@ func (b *Block) sink(waiting []bool) {
 		}
 	}
 	for _, n := range b.Nodes {
-		if n.Op.HasEffect() {
+		if n.Op.hasEffect() {
 			for _, load := range loads {
 				release(load)
 			}
@@ -96,7 +96,7 @@ func (n *Node) sinks(waiting []bool) bool {
 	case FAdd, Fma, DAdd, DFma, FMin, FMax, Get:
 		return false
 	}
-	return !n.Op.HasEffect() && !slices.ContainsFunc(n.Args, func(arg *Node) bool {
+	return !n.Op.hasEffect() && !slices.ContainsFunc(n.Args, func(arg *Node) bool {
 		return arg.Class != Scalar && arg.Block == n.Block && !waiting[arg.ID]
 	})
 }
@@ -147,7 +147,7 @@ func (f *Builder) reload(b *Block, uses []use) {
 			}
 			u.at, n.Args[i] = len(placed), u.copy
 		}
-		if n.Op.HasEffect() {
+		if n.Op.hasEffect() {
 			effect = len(placed)
 		}
 		uses[n.ID], placed = use{len(placed), n}, append(placed, n)

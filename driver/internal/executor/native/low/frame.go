@@ -17,8 +17,8 @@ const (
 	// FrameExchange has ExchangeVectors for the arguments and results of requests.
 	FrameExchange = 64
 	FramePush     = FrameExchange + ExchangeVectors*VectorBytes
-	// FrameRegions has a pointer and a size for each region.
-	FrameRegions = FramePush + PushBytes
+	// frameRegions has a pointer and a size for each region.
+	frameRegions = FramePush + PushBytes
 )
 
 // Sizes of the parts of a frame.
@@ -29,7 +29,7 @@ const (
 )
 
 // RegionAt returns the offset of a region's pointer. Its size follows.
-func RegionAt(region int) int { return FrameRegions + 16*region }
+func RegionAt(region int) int { return frameRegions + 16*region }
 
 // Request is why code leaves for the host.
 type Request = int64

@@ -120,8 +120,8 @@ const (
 // Pure reports whether the result depends on the arguments alone.
 func (op Op) Pure() bool { return op < Open }
 
-// HasEffect reports whether the operation must run even if nothing uses it.
-func (op Op) HasEffect() bool { return op >= Store }
+// hasEffect reports whether the operation must run even if nothing uses it.
+func (op Op) hasEffect() bool { return op >= Store }
 
 // Commutes reports whether the first two arguments may trade places.
 func (op Op) Commutes() bool {
@@ -241,8 +241,8 @@ type Loop struct {
 	depth                 int
 }
 
-// Holds reports whether inner is l or lies in it. A nil loop is the whole function.
-func (l *Loop) Holds(inner *Loop) bool {
+// holds reports whether inner is l or lies in it. A nil loop is the whole function.
+func (l *Loop) holds(inner *Loop) bool {
 	for inner != nil && inner != l {
 		inner = inner.Parent
 	}
