@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 
 	"github.com/spvgen/spvgen/array"
 	"github.com/spvgen/spvgen/onnx/internal/file"
@@ -79,7 +80,7 @@ func fixShape(in *ops.Input, shape []int, dims map[string]int) error {
 		in.Ranked, in.Dims = true, slices.Repeat([]file.Dim{{Size: program.Dynamic}}, len(shape))
 	}
 	if !slices.EqualFunc(in.Dims, shape, func(d file.Dim, size int) bool { return d.Size < 0 || d.Size == int64(size) }) {
-		return fmt.Errorf("its shape is %v, where -1 is any size, and not %v", describe(in.Value).Shape, shape)
+		return fmt.Errorf("its shape must be %v, not %v", spell(in.Dims), shape)
 	}
 	for axis, d := range in.Dims {
 		if dims[d.Name] != program.Dynamic {
@@ -87,6 +88,21 @@ func fixShape(in *ops.Input, shape []int, dims map[string]int) error {
 		}
 	}
 	return nil
+}
+
+// spell gives each dimension as its name, its size or both, and as ? if it has neither.
+func spell(dims []file.Dim) (words []string) {
+	for _, d := range dims {
+		switch {
+		case d.Size < 0:
+			words = append(words, cmp.Or(d.Name, "?"))
+		case d.Name == "":
+			words = append(words, strconv.FormatInt(d.Size, 10))
+		default:
+			words = append(words, fmt.Sprintf("%s=%d", d.Name, d.Size))
+		}
+	}
+	return words
 }
 
 func fixValue(in *ops.Input, value *array.Array) error {

@@ -185,6 +185,12 @@ func TestInputsThatHoldAxesAndShapes(t *testing.T) {
 	assert.ErrorContains(t, err, `input "axes": the program was compiled for another value`)
 }
 
+func TestAShapeThatDoesNotFitNamesTheDimensions(t *testing.T) {
+	_, err := parse(t, model(input("x", float, "batch", "length", "?", 3), node("Relu", "y", "x"))).
+		Fix(onnx.Fixed{Dims: map[string]int{"batch": 2}, Shapes: map[string][]int{"x": {1, 5, 5, 3}}})
+	assert.ErrorContains(t, err, "its shape must be [batch=2 length ? 3], not [1 5 5 3]")
+}
+
 func TestChecksAtRunTime(t *testing.T) {
 	device, floats := devices.Get(t, "go"), func(n int) *array.Array { return array.Of(make([]float32, n), n) }
 	_, err := call(t, device, parse(t, model(input("a", float, "n"), input("b", float, "m"), node("Add", "y", "a b"))), floats(2), floats(3))
