@@ -215,7 +215,7 @@ func (s *sizes) apply(op *ir.Op, args []linear.Expr) (linear.Expr, bool) {
 }
 
 // content returns a positive number that divides e.
-func content(e linear.Expr) int64 { return max(linear.GCD(e.Step(), e.C), 1) }
+func content(e linear.Expr) int64 { return max(e.Factor(), 1) }
 
 // simplifyBinary returns the result of op if that needs no new atom.
 func simplifyBinary(op *ir.Op, x, y linear.Expr) (linear.Expr, bool) {
