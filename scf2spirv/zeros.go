@@ -65,6 +65,7 @@ func (c *converter) hideZeros() {
 		}
 	}
 	h.hideStuckResults()
+	h.hideLimits()
 }
 
 func (h *hider) isArithmetic(op *ir.Op) bool {
