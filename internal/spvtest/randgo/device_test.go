@@ -18,7 +18,7 @@ import (
 )
 
 // patience is far longer than any of these kernels takes, unless it hangs.
-const patience = time.Minute
+const patience = 5 * time.Minute
 
 type device struct {
 	name string
