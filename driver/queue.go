@@ -269,16 +269,18 @@ func (q *queue) runChecked(ctx context.Context, batch part) error {
 		return err
 	}
 	q.statusStale = true
-	if err := q.runTimed(ctx, batch); err != nil {
+	// A fault that the sanitizer finds may follow from a failure of an earlier kernel.
+	err := q.runTimed(ctx, batch)
+	if _, isFault := errors.AsType[*hal.Fault](err); err != nil && !isFault {
 		return err
 	}
-	if err := q.status.buffer.Read(0, q.statusBytes[:]); err != nil {
-		return err
+	if unread := q.status.buffer.Read(0, q.statusBytes[:]); unread != nil {
+		return cmp.Or(err, unread)
 	}
 	number := binary.LittleEndian.Uint32(q.statusBytes[:])
 	if number == 0 {
 		q.statusStale = false
-		return nil
+		return err
 	}
 	if messages := q.exe.program.Messages; int64(number) <= int64(len(messages)) {
 		return messageError(messages[number-1])

@@ -11,7 +11,9 @@ import (
 
 // Fit adapts each launch under root to t. It panics with an *ir.Error where that cannot be done.
 func Fit(root *ir.Op, t *target.Target) {
-	for _, l := range launch.All(root) {
+	launches := launch.All(root)
+	awaitFailures(launches)
+	for _, l := range launches {
 		slots := l.Slots()
 		takeDeclaredSize(l)
 		fitWorkgroup(l, t)

@@ -56,7 +56,7 @@ func (g *gen) hashed(t *typ) string {
 
 func (g *gen) declareFunction() {
 	f := &function{name: g.name("f") + "$", pure: g.oneIn(2)}
-	named := filter(g.types, func(t *typ) bool { return strings.HasSuffix(t.name, "$") && t.name[0] != '[' && t.isSmall() })
+	named := filter(g.types, func(t *typ) bool { return t.isDeclared() && t.isCheap() })
 	switch {
 	case len(named) > 0 && g.oneIn(2):
 		t := pick(g, named...)
@@ -80,13 +80,13 @@ func (g *gen) declareClosure() {
 func (g *gen) define(f *function, head, end string) {
 	if f.results == nil {
 		for range g.IntN(3) {
-			t := g.someType((*typ).isSmall)
+			t := g.someType((*typ).isCheap)
 			f.params = append(f.params, pick(g, t, t, t, pointerTo(t), sliceOf(g.IntN(2), t)))
 		}
 		if f.variadic = g.oneIn(5); f.variadic {
 			f.params = append(f.params, sliceOf(0, g.someType((*typ).isSmall)))
 		}
-		f.results = []*typ{g.someType((*typ).isSmall)}
+		f.results = []*typ{g.someType((*typ).isCheap)}
 		if !f.pure {
 			f.results = append(f.results, uint32Type)
 		}
@@ -161,12 +161,17 @@ func (g *gen) callOf(f *function, t *typ) string {
 			args = append(args, text)
 		}
 	}
-	if !f.method {
+	switch {
+	case !f.method && f.results[0] != typeParameter && g.oneIn(5):
+		return "id(" + f.name + ")(" + strings.Join(args, ", ") + ")"
+	case !f.method:
 		return f.name + "(" + strings.Join(args, ", ") + ")"
+	case g.oneIn(5):
+		return fmt.Sprintf("(%v).%s(%s)", f.params[0], f.name, strings.Join(args, ", "))
 	}
 	// Go takes the address of a receiver, and finds a method of an embedded field.
 	receiver := strings.TrimSuffix(strings.TrimPrefix(args[0], "&"), "."+strings.TrimPrefix(f.params[0].name, "*"))
-	return "(" + receiver + ")." + f.name + "(" + strings.Join(args[1:], ", ") + ")"
+	return fmt.Sprintf(pick(g, "(%s).%s(%s)", "(%s).%s(%s)", "id((%s).%s)(%s)"), receiver, f.name, strings.Join(args[1:], ", "))
 }
 
 // pureCall sometimes returns a call that gives a t.

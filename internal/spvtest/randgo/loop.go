@@ -64,6 +64,10 @@ func (g *gen) countedLoop() {
 	lo := origin + pick(g, "", "", fmt.Sprintf(" + %v(%s)", t, g.below(span+1)))
 	hi := origin + pick(g, fmt.Sprint(" + ", span), fmt.Sprintf(" + %v(%s)", t, g.below(span+1)), fmt.Sprintf(" + %d - %v(%s)", span, t, g.below(2)))
 	// A limit that reads memory is computed once, since the body could keep it ahead of the counter.
+	if up && g.oneIn(4) {
+		g.outlivedLoop(i, t, lo, fmt.Sprintf("for end := %s; %s <%s end; %s {", hi, i, equals, g.step(i, "+", step)))
+		return
+	}
 	if up {
 		g.line("for %s, end := %s, %s; %s; %s {", i, lo, hi, pick(g, i+" <"+equals+" end", "end >"+equals+" "+i), g.step(i, "+", step))
 	} else {
@@ -74,6 +78,13 @@ func (g *gen) countedLoop() {
 		trips = span
 	}
 	g.loopBody(func() { g.counter(i, t, fmt.Sprintf("int(%s-%s)", i, origin), trips) })
+}
+
+// outlivedLoop has a counter that is declared before it, and so shows where it has ended.
+func (g *gen) outlivedLoop(i string, t *typ, first, head string) {
+	g.line("%s := %s; %s", i, first, head)
+	g.declare(i, t).access = copyOnly
+	g.loopBody(func() {})
 }
 
 func (g *gen) step(i, sign string, by int) string {

@@ -183,7 +183,7 @@ func (g *gen) workgroups() {
 // exchange passes values between the invocations of a workgroup, through their array of t or a subgroup operation.
 func (g *gen) exchange(t *typ, size int) {
 	name, width := g.name("v"), max(size>>g.IntN(3), 1)
-	switch number := g.someType((*typ).isNumber); g.IntN(4) {
+	switch number := g.someType((*typ).isNumber); g.IntN(5) {
 	case 0:
 		t = number
 		g.line("%s := gpu.Shuffle(at, %d, %s, %s); _ = %[1]s", name, width, g.hashed(t), g.expr(intType, 1))
@@ -193,6 +193,12 @@ func (g *gen) exchange(t *typ, size int) {
 			function = "Sum"
 		}
 		g.line("%s := gpu.Subgroup%s(at, %d, %s); _ = %[1]s", name, function, width, g.hashed(t))
+	case 2:
+		if t.isAtomic() && t.isInteger() && t.bits == 32 {
+			g.line("gpu.Atomic%s(&shared[%s], %s); at.Barrier(); %s := shared[%s]; at.Barrier(); _ = %[4]s", pick(g, "Add", "Max", "Xor"), g.below(size), g.hashed(t), name, g.below(size))
+			break
+		}
+		fallthrough
 	default:
 		g.line("if %s { shared[at.Index] = %s }; at.Barrier(); %s := shared[%s]; at.Barrier(); _ = %[3]s", pick(g, "true", g.condition(0)), g.hashed(t), name, g.below(size))
 	}

@@ -185,6 +185,9 @@ func (g *gen) declareReference() {
 		text, least = g.subslice(p)
 		t = sliceOf(min(least, pick(g, 1, 2, least)), p.elem)
 	}
+	if g.oneIn(6) {
+		text = fmt.Sprintf("[2]%v{%s, %s}[%s]", t, text, text, g.below(2))
+	}
 	if t.kind == pointer && g.risky(3) {
 		g.line("var %s %v; if %s { %s = %s }; _ = %s", name, t, g.expr(boolType, 1), name, text, name)
 	} else {

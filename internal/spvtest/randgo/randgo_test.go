@@ -28,7 +28,7 @@ import (
 var (
 	first = flag.Uint64("first", 0, "the first seed")
 	seeds = flag.Uint64("seeds", 24, "how many seeds to try")
-	only  = flag.String("device", "go,swiftshader,lavapipe", "the devices to try")
+	only  = flag.String("device", "go,swiftshader,lavapipe", "the devices to try, of which one may be the sanitizer")
 	keep  = flag.String("keep", "", "a directory for the programs that fail")
 	cut   = flag.Bool("cut", true, "cut down the programs that fail")
 )
@@ -53,8 +53,8 @@ func TestDevicesAgreeWithGo(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	var all []device
 	for name := range strings.SplitSeq(*only, ",") {
-		if name == soft.Name {
-			all = append(all, device{name, devices.Soft(t, soft.Options{})})
+		if name == soft.Name || name == "sanitizer" {
+			all = append(all, device{name, devices.Soft(t, soft.Options{Sanitize: name != soft.Name})})
 		} else {
 			all = append(all, device{name, spvgentest.Open(t, name, vulkan.Options{})})
 			defer func(d device) { assert.NoError(t, d.Close()) }(all[len(all)-1])

@@ -24,7 +24,7 @@ func (g *gen) observe(v *variable) {
 	p := place{v.name, v.typ, v}
 	switch {
 	case !v.holds((*typ).isScalar):
-	case v.isSequence() && g.oneIn(2):
+	case v.isSequence() && v.elem.holds((*typ).isScalar) && g.oneIn(2):
 		elem := g.descend(place{"e", v.elem, v}, (*typ).isScalar)
 		g.line("for _, e := range %v { h = h*31 + %s }", p, g.digest(elem.text, elem.typ))
 	default:
@@ -72,7 +72,7 @@ func (g *gen) declareVariable() {
 }
 
 func (g *gen) assign() {
-	p, ok := g.place(writable, func(t *typ) bool { return t.isPlain() && t.leaves() <= 20 })
+	p, ok := g.place(writable, func(t *typ) bool { return t.isScalar() || t.isCheap() })
 	if !ok {
 		g.declareVariable()
 		return

@@ -146,13 +146,16 @@ func (g *gen) declareTypes() {
 		part := pick(g, filter(g.types, (*typ).isSmall)...)
 		switch g.IntN(12) {
 		case 0:
-			g.types = append(g.types, arrayOf(pick(g, 17, 70, 260), pick(g, g.scalars...)))
+			g.types = append(g.types, arrayOf(pick(g, 17, 70, 260, 260), pick(g, g.scalars...)))
+			if large := g.types[len(g.types)-1]; g.oneIn(2) {
+				g.types = append(g.types, g.declareStruct(part, large))
+			}
 		case 1:
 			g.types = append(g.types, g.named(arrayOf(g.IntN(4), part)))
 		case 2, 3, 4, 5, 6:
 			g.types = append(g.types, arrayOf(1+g.IntN(max(9/max(part.leaves(), 1), 3)), part))
 		default:
-			g.types = append(g.types, g.declareStruct())
+			g.types = append(g.types, g.declareStruct(g.parts()...))
 		}
 	}
 }
@@ -164,27 +167,39 @@ func (g *gen) named(underlying *typ) *typ {
 	return &t
 }
 
-func (g *gen) declareStruct() *typ {
+// parts returns the types for the fields of a small struct.
+func (g *gen) parts() (parts []*typ) {
+	for n, leaves := 1+g.IntN(4), 0; len(parts) < n && leaves <= 8; leaves += parts[len(parts)-1].leaves() {
+		parts = append(parts, g.someType((*typ).isSmall))
+	}
+	return parts
+}
+
+func (g *gen) declareStruct(parts ...*typ) *typ {
 	t := &typ{kind: structure, name: g.name("S") + "$"}
 	var layout []reflect.StructField
 	var texts []string
 	embeds := false
-	for range 1 + g.IntN(4) {
-		f := field{g.name("F"), pick(g, filter(g.types, (*typ).isSmall)...)}
-		if t.leaves() > 8 {
-			break
-		}
-		layout = append(layout, reflect.StructField{Name: f.name, Type: f.layout})
-		if !embeds && strings.HasSuffix(f.typ.name, "$") && f.typ.name[0] != '[' && g.oneIn(2) {
-			f.name, embeds, texts = f.typ.name, true, append(texts, f.typ.name)
+	for _, part := range parts {
+		f := field{g.name("F"), part}
+		layout = append(layout, reflect.StructField{Name: f.name, Type: part.layout})
+		if !embeds && part.isDeclared() && g.oneIn(2) {
+			f.name, embeds, texts = part.name, true, append(texts, part.name)
 		} else {
-			texts = append(texts, f.name+" "+f.typ.name)
+			texts = append(texts, f.name+" "+part.name)
 		}
 		t.fields = append(t.fields, f)
 	}
 	t.layout = reflect.StructOf(layout)
 	g.line("type %v struct{ %s }", t, strings.Join(texts, "; "))
 	return t
+}
+
+func (t *typ) isDeclared() bool { return strings.HasSuffix(t.name, "$") && t.name[0] != '[' }
+
+// isCheap reports whether a copy of a t takes little code, being short or a loop.
+func (t *typ) isCheap() bool {
+	return t.isPlain() && t.isConcrete() && (t.leaves() <= 20 || t.leaves() > 256)
 }
 
 func (g *gen) someType(wanted func(*typ) bool) *typ {

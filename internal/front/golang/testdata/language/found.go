@@ -1,0 +1,42 @@
+package language
+
+import "github.com/spvgen/spvgen/gpu"
+
+// The kernels here are cut down from random ones that went wrong.
+
+//spvgen:kernel
+func OnlyOnTheHost(n int) int { return 2 * n }
+
+//spvgen:kernel
+func DownToAMinimum(n int32, x []uint32) {
+	gpu.For(len(x), func(i int) {
+		for j := int32(0); j >= min(n, 9); j-- {
+			x[i] = 3*x[i] + 1
+		}
+	})
+}
+
+//spvgen:kernel
+func RunsOffTheEnd(x []uint32) (h uint32) {
+	for i := range 1 << 60 {
+		h = 31*h + x[i^1]
+	}
+	return h
+}
+
+//spvgen:kernel
+func WaitsForAFailedLoop(order []uint32, steps []uint32) {
+	gpu.For(len(steps), func(i int) { steps[i] = order[order[i]] | 1 })
+	gpu.For(len(steps), func(i int) {
+		for at := uint32(1); at%4 != 0; at += steps[i] {
+			order[i]++
+		}
+	})
+}
+
+//spvgen:kernel
+func UsesAFailedQuotient(x []uint32, total *uint64, n int) uint32 {
+	x[x[1]%2] /= (uint32(n) - x[0]) & 7
+	*total += uint64(x[1])
+	return uint32(*total)
+}

@@ -1,0 +1,29 @@
+package language
+
+import (
+	"testing"
+
+	"github.com/spvgen/spvgen/driver"
+	"github.com/spvgen/spvgen/driver/soft"
+	"github.com/spvgen/spvgen/spvgentest"
+)
+
+func TestWhatRandomKernelsFound(t *testing.T) {
+	onEach(t, func(t *testing.T, d *driver.Device) {
+		spvgentest.Compare(t, d, OnlyOnTheHost, LoadOnlyOnTheHost, 21)
+		spvgentest.Compare(t, d, DownToAMinimum, LoadDownToAMinimum, -2, make([]uint32, 3))
+		spvgentest.Compare(t, d, RunsOffTheEnd, LoadRunsOffTheEnd, make([]uint32, 3))
+		for _, order := range [][]uint32{{1, 0}, {1, 9}} {
+			spvgentest.Compare(t, d, WaitsForAFailedLoop, LoadWaitsForAFailedLoop, order, make([]uint32, 2))
+		}
+	})
+}
+
+func TestTheSanitizerReportsAPanicAndNotWhatFollows(t *testing.T) {
+	d, err := soft.Open(soft.Options{Sanitize: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer d.Close()
+	spvgentest.Compare(t, d, UsesAFailedQuotient, LoadUsesAFailedQuotient, []uint32{3, 4}, new(uint64), 3)
+}
