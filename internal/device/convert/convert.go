@@ -94,6 +94,7 @@ func ToSPIRV(module *ir.Op, t *target.Target) error {
 	all := kernels(module)
 	converted := make([]*ir.Op, len(all))
 	err := parallel.Each(len(all), func(i int) error {
+		cutConstants(all[i]) // emulation has made new addresses
 		k, err := scf2spirv.Emit(all[i], t)
 		if err != nil {
 			return err

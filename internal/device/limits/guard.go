@@ -38,7 +38,9 @@ func guardAccesses(l launch.Launch, t *target.Target) {
 		if count > 1 {
 			places = m.Max(m.Sub(places, m.Const(count-1)), m.Const(0))
 		}
-		runIf(a.Op, arith.Compare(m.Builder, arith.ULT, a.Index(), places))
+		// An address has only its low bits, and a comparison of indices would ask for all.
+		low := func(v *ir.Value) *ir.Value { return m.Value(arith.IndexCast, ir.I32, v) }
+		runIf(a.Op, arith.Compare(m.Builder, arith.ULT, low(a.Index()), low(places)))
 	}
 }
 

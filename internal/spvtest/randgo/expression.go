@@ -9,8 +9,9 @@ import (
 
 // leaf returns a short expression of a plain type. Like [gen.expr] it is no constant, which Go would not let overflow.
 func (g *gen) leaf(t *typ) string {
-	// Indices are leaves too, so looking only at plain numbers at times is what ends the recursion.
-	among := filter(g.scope, func(v *variable) bool { return v.isScalar() || g.oneIn(3) })
+	g.leaves++
+	defer func() { g.leaves-- }()
+	among := filter(g.scope, func(v *variable) bool { return v.isScalar() || g.leaves < 3 && g.oneIn(3) })
 	if p, ok := g.placeAmong(among, t.is); ok && !g.oneIn(12) {
 		return p.text
 	}

@@ -47,6 +47,8 @@ type gen struct {
 	indent, names int
 	// budget is how many more statements there may be, and risks how many more operations that may panic.
 	budget, risks int
+	// leaves counts those that are being written, each in an index of the one before.
+	leaves int
 	// scalars are the types that this program favours, and types all that its variables have.
 	scalars, types []*typ
 	float64        bool

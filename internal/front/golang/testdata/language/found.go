@@ -40,3 +40,18 @@ func UsesAFailedQuotient(x []uint32, total *uint64, n int) uint32 {
 	*total += uint64(x[1])
 	return uint32(*total)
 }
+
+//spvgen:kernel
+func FarIndices(x []int32, bytes []uint8, wide []uint64, n int) {
+	far, before, large := 1<<32+1, -1, 1<<30+1
+	gpu.For(len(x), func(i int) {
+		switch x[i] {
+		case 1:
+			gpu.AtomicAdd(&x[far], 1)
+		case 2:
+			x[i] = int32(bytes[before]) + int32(wide[large])
+		case 3:
+			bytes[2*n] = 1
+		}
+	})
+}

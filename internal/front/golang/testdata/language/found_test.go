@@ -13,6 +13,9 @@ func TestWhatRandomKernelsFound(t *testing.T) {
 		spvgentest.Compare(t, d, OnlyOnTheHost, LoadOnlyOnTheHost, 21)
 		spvgentest.Compare(t, d, DownToAMinimum, LoadDownToAMinimum, -2, make([]uint32, 3))
 		spvgentest.Compare(t, d, RunsOffTheEnd, LoadRunsOffTheEnd, make([]uint32, 3))
+		for first := range int32(4) {
+			spvgentest.Compare(t, d, FarIndices, LoadFarIndices, []int32{first, 0}, []uint8{1}, []uint64{1}, 1<<40)
+		}
 		for _, order := range [][]uint32{{1, 0}, {1, 9}} {
 			spvgentest.Compare(t, d, WaitsForAFailedLoop, LoadWaitsForAFailedLoop, order, make([]uint32, 2))
 		}
