@@ -6,7 +6,9 @@ import (
 	"github.com/spvgen/spvgen/internal/core/rewrite"
 	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
+	"github.com/spvgen/spvgen/internal/front/simplify"
 	"github.com/spvgen/spvgen/ir"
 	"github.com/spvgen/spvgen/linalg"
 )
@@ -18,12 +20,13 @@ import (
 //	%x = memref.load %m[%i]      =>  %x = scf.if %p { memref.load %a[%i] } else { memref.load %b[%i] }
 func branchOnSelectedBuffers(fn *ir.Op) {
 	for op := range fn.WalkPost() {
-		switch {
-		case op.Is(scf.If) && inKernel(op):
-			selectYieldedBuffers(op)
-		case op.Is(scf.For, scf.While) && inKernel(op):
-			numberCarriedBuffers(op)
+		if !op.Is(scf.If, scf.For, scf.While) || !inKernel(op) {
+			continue
 		}
+		if op.Is(scf.If) {
+			selectYieldedBuffers(op)
+		}
+		numberCarriedBuffers(op)
 	}
 	choices := choicesIn(fn)
 	if len(choices) == 0 {
@@ -119,7 +122,7 @@ func selectYieldedBuffers(op *ir.Op) {
 	for i, v := range slices.Backward(op.Results()) {
 		ends := [...]*ir.Op{op.Body(0).Last(), op.Body(1).Last()}
 		x, y := ends[0].Arg(i), ends[1].Arg(i)
-		if !v.Type().IsMemRef() || x.DefinedIn(op) || y.DefinedIn(op) {
+		if !v.Type().IsMemRef() || !moveOut(x, op) || !moveOut(y, op) {
 			continue
 		}
 		v.ReplaceUses(arith.Choose(ir.Before(op), op.Arg(0), x, y))
@@ -130,10 +133,27 @@ func selectYieldedBuffers(op *ir.Op) {
 	}
 }
 
-// numberCarriedBuffers makes a loop that only shuffles memrefs from outside carry their numbers, and select by those.
+// moveOut reports whether v is from outside op, or is a view of such values that it has now moved there.
+func moveOut(v *ir.Value, op *ir.Op) bool {
+	if !v.DefinedIn(op) {
+		return true
+	}
+	def := v.Op()
+	isFree := def != nil && (def.Has(ir.ViewLike) || def.Is(memref.Dim) || !v.Type().IsMemRef() && simplify.Speculatable(def))
+	if !isFree || slices.ContainsFunc(def.Args(), func(arg *ir.Value) bool { return !moveOut(arg, op) }) {
+		return false
+	}
+	def.MoveBefore(op)
+	return true
+}
+
+// numberCarriedBuffers makes a loop or a branch that only shuffles memrefs from outside carry their numbers, and select by those.
 func numberCarriedBuffers(loop *ir.Op) {
 	senders, receivers := []*ir.Op{loop}, slices.Clone(loop.Results())
 	for i := range loop.Regions() {
+		if loop.Body(i) == nil {
+			continue
+		}
 		senders, receivers = append(senders, loop.Body(i).Last()), append(receivers, loop.Body(i).Args()...)
 	}
 	receivers = slices.DeleteFunc(receivers, func(v *ir.Value) bool { return !v.Type().IsMemRef() })
@@ -144,7 +164,7 @@ func numberCarriedBuffers(loop *ir.Op) {
 		if !v.Type().IsMemRef() || slices.Contains(receivers, v) || seen[v] {
 			return true
 		}
-		if seen[v] = true; !v.DefinedIn(loop) {
+		if seen[v] = true; moveOut(v, loop) {
 			buffers = append(buffers, v)
 			return true
 		}

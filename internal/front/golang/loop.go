@@ -8,7 +8,9 @@ import (
 
 	"github.com/spvgen/spvgen/internal/core/linear"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
+	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
 	"github.com/spvgen/spvgen/internal/front/simplify"
 	"github.com/spvgen/spvgen/ir"
@@ -167,13 +169,31 @@ func (t *translator) noteChange(l loop, s *site, c *cell, last leaf) {
 		s.carries[c.slot], t.learnt = true, true
 	case last == nil:
 	case c.leaf == nil:
-		base := t.owner(last)
+		base := t.someOwner(last)
 		if base == nil || slices.Contains(l.own, base) || s.adopts[c.slot] != nil {
 			panic(t.outlives())
 		}
 		s.adopts[c.slot], t.learnt = base.site, true
 	default:
 		panic(t.cannotChoose(c.leaf, last))
+	}
+}
+
+// someOwner returns a variable that a base is or may be, or nil.
+func (t *translator) someOwner(base leaf) *variable {
+	v, isValue := base.(*ir.Value)
+	for owner := t.owner(base); ; owner = t.owner(v) {
+		switch {
+		case owner != nil || !isValue:
+			return owner
+		case v.Op().Is(memref.Cast):
+			v = v.Op().Arg(0)
+		case v.Op().Is(arith.Select, scf.If, scf.For, scf.While):
+			v = view.Choices(v)[0]
+		default:
+			return nil
+		}
+		t.spend(1)
 	}
 }
 

@@ -20,6 +20,8 @@ import (
 // patience is far longer than any of these kernels takes, unless it hangs.
 const patience = 5 * time.Minute
 
+const sanitizer = "sanitizer"
+
 type device struct {
 	name string
 	*driver.Device
@@ -67,7 +69,7 @@ nextDevice:
 				return &fault{"loading on " + d.name, err}
 			}
 			for call := range sample.Calls {
-				if f := want.call(ctx, k, call); f != nil {
+				if f := want.call(ctx, k, call, d.name == sanitizer); f != nil {
 					return &fault{f.stage + " on " + d.name, fmt.Errorf("call %d of the first of %v: %w", call, paths[i:], f.error)}
 				}
 			}
@@ -78,7 +80,7 @@ nextDevice:
 	return nil
 }
 
-func (want trial) call(ctx context.Context, k stub.Kernel, call int) *fault {
+func (want trial) call(ctx context.Context, k stub.Kernel, call int, sanitized bool) *fault {
 	args := sample.Arguments(want.Signature, want.Seed, call)
 	var fields []reflect.StructField
 	for i, arg := range args {
@@ -101,6 +103,8 @@ func (want trial) call(ctx context.Context, k stub.Kernel, call int) *fault {
 	case outcome.Panic != "" && err == nil:
 		return &fault{"a missed panic", errors.New(outcome.Panic)}
 	case outcome.Panic != "" && errors.Is(err, driver.ErrAssertion):
+		return nil
+	case outcome.Panic != "" && sanitized: // a kernel with barriers goes on after a failure, and the sanitizer may stop it first
 		return nil
 	case err != nil:
 		return &fault{"a failed call", err}

@@ -194,7 +194,7 @@ func (g *gen) declareReference() {
 		g.line("%s := %s; _ = %s", name, text, name)
 	}
 	v := g.declare(name, t)
-	if v.access, v.memory, v.owner = p.of.access, p.of.memory, p.of.owner; g.oneIn(2) {
+	if v.access, v.memory, v.owner = p.of.access, p.of.memory, p.of.owner; g.oneIn(2) || g.moves {
 		v.moves, v.owner = true, nil
 	}
 }
@@ -209,7 +209,8 @@ func (g *gen) moveReference() {
 	v := pick(g, movable...)
 	older := filter(g.scope[:slices.Index(g.scope, v)+1], func(w *variable) bool { return w.memory == v.memory && w.access >= v.access })
 	if text, into := g.reference(v.typ, older); into != nil {
-		g.line("if %s { %s = %s }", g.expr(boolType, 1), v.name, text)
+		g.line("if %s { %s = %s }", pick(g, "true", g.condition(0), g.condition(1)), v.name, text)
+		g.observe(v)
 	}
 }
 

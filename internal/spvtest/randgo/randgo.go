@@ -52,8 +52,8 @@ type gen struct {
 	// scalars are the types that this program favours, and types all that its variables have.
 	scalars, types []*typ
 	float64        bool
-	// indexes is set if most statements are those of indexing.go.
-	indexes bool
+	// indexes is set if most statements are those of indexing.go, and moves if many change what references point at.
+	indexes, moves bool
 	context
 }
 
@@ -78,7 +78,7 @@ func Generate(seed uint64) *Program {
 	if g.float64 = g.oneIn(5); g.oneIn(3) {
 		g.risks = 1 + g.IntN(2)
 	}
-	g.indexes = g.oneIn(5)
+	g.indexes, g.moves = g.oneIn(5), g.oneIn(6)
 	g.declareTypes()
 	for range g.IntN(3) {
 		g.declareTable()

@@ -53,8 +53,8 @@ func TestDevicesAgreeWithGo(t *testing.T) {
 	defer debug.SetGCPercent(debug.SetGCPercent(400))
 	var all []device
 	for name := range strings.SplitSeq(*only, ",") {
-		if name == soft.Name || name == "sanitizer" {
-			all = append(all, device{name, devices.Soft(t, soft.Options{Sanitize: name != soft.Name})})
+		if name == soft.Name || name == sanitizer {
+			all = append(all, device{name, devices.Soft(t, soft.Options{Sanitize: name == sanitizer})})
 		} else {
 			all = append(all, device{name, spvgentest.Open(t, name, vulkan.Options{})})
 			defer func(d device) { assert.NoError(t, d.Close()) }(all[len(all)-1])

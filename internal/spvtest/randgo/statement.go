@@ -55,6 +55,9 @@ func (g *gen) statement() {
 	if g.launches {
 		choices = append(choices, g.launch)
 	}
+	if g.moves && g.oneIn(2) {
+		choices = []func(){g.moveReference}
+	}
 	if g.indexes && !g.oneIn(4) {
 		choices = []func(){g.indexing, g.indexing, g.indexingLoop}
 	}

@@ -135,6 +135,9 @@ func (g *gen) declareTypes() {
 			g.scalars = append(g.scalars, t)
 		}
 	}
+	if g.moves { // so that there is much to choose from
+		g.scalars = g.scalars[1:2]
+	}
 	if g.float64 {
 		g.scalars = append(g.scalars, float64Type, pick(g, float64Type, float32Type, complex128Type))
 	}

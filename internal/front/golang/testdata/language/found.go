@@ -55,3 +55,28 @@ func FarIndices(x []int32, bytes []uint8, wide []uint64, n int) {
 		}
 	})
 }
+
+//spvgen:kernel
+func ChoosesMemory(x []int32, rows [][3]int32, out []int32) {
+	gpu.For(len(out), func(i int) {
+		var own [8]int32
+		own[i&7] = 9
+		s := own[:]
+		if x[i] > 20 {
+			if s = x; x[i] > 50 {
+				s = rows[i%2][:]
+			}
+		}
+		var best *int32
+		for j := range i {
+			if x[j]%3 == 0 {
+				best = &x[j]
+			} else if x[j]%3 == 1 {
+				best = &own[j&7]
+			}
+		}
+		if out[i] = s[i%3]; best != nil {
+			out[i] += *best
+		}
+	})
+}

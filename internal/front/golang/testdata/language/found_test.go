@@ -13,6 +13,7 @@ func TestWhatRandomKernelsFound(t *testing.T) {
 		spvgentest.Compare(t, d, OnlyOnTheHost, LoadOnlyOnTheHost, 21)
 		spvgentest.Compare(t, d, DownToAMinimum, LoadDownToAMinimum, -2, make([]uint32, 3))
 		spvgentest.Compare(t, d, RunsOffTheEnd, LoadRunsOffTheEnd, make([]uint32, 3))
+		spvgentest.Compare(t, d, ChoosesMemory, LoadChoosesMemory, series[int32](20, 1), [][3]int32{{1, 2, 3}, {4, 5, 6}}, make([]int32, 20))
 		for first := range int32(4) {
 			spvgentest.Compare(t, d, FarIndices, LoadFarIndices, []int32{first, 0}, []uint8{1}, []uint64{1}, 1<<40)
 		}
