@@ -32,7 +32,7 @@ func FitAlone(l launch.Launch, t *target.Target, size [3]int) (a Alone) {
 	fitSubgroups(l, t)
 	assertMatrixStarts(l)
 	sizeSharedArrays(l, t)
-	placePrivateArrays(l)
+	placePrivateArrays(l, false)
 	guardAccesses(l, t)
 	guardAsserts(l, func(op *ir.Op) *ir.Value {
 		if note := fmt.Sprintf("%v: a shader cannot report this failure, and its results are then undefined: %s", op.Loc, op.StringAttr("msg")); !slices.Contains(a.Notes, note) {

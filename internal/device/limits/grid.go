@@ -79,6 +79,16 @@ func count(l launch.Launch, sizes []*ir.Value) *ir.Value {
 	return total
 }
 
+// launchInSlices has the host run the workgroups of l in a row, so many at a time. place puts l where each slice is launched.
+func launchInSlices(l launch.Launch, total, slice *ir.Value, place func(b *ir.Builder)) {
+	host := l.Host()
+	one := host.Const(1)
+	host, first := launch.For(host.Builder, host.Const(0), total, slice)
+	groups := host.Min(host.Sub(total, first), slice)
+	place(host.Builder)
+	regrid(l, []*ir.Value{groups, one, one}, func(m launch.Math) *ir.Value { return m.Add(l.BlockIDs()[0], first) })
+}
+
 // regrid launches l on another grid. Its body keeps seeing the old one, in which position builds
 // the number of the workgroup. regrid returns that number.
 func regrid(l launch.Launch, grid []*ir.Value, position func(m launch.Math) *ir.Value) *ir.Value {

@@ -20,7 +20,7 @@ func Fit(root *ir.Op, t *target.Target) {
 		fitSubgroups(l, t)
 		assertMatrixStarts(l)
 		sizeSharedArrays(l, t)
-		placePrivateArrays(l)
+		placePrivateArrays(l, true)
 		guardAccesses(l, t)
 		reportAsserts(l)
 		limitTexelViews(l, t)

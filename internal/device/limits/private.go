@@ -15,10 +15,13 @@ const maxPrivateElements = 1024
 // FitsPrivately reports whether an invocation can have an array of type t without a scratch buffer.
 func FitsPrivately(t *ir.Type) bool { return t.IsStatic() && t.NumElements() <= maxPrivateElements }
 
+// mostScratch bounds the bytes of one launch's scratch buffers, if its grid may be cut into slices.
+const mostScratch = 64 << 20
+
 // placePrivateArrays turns each allocation in l into a memref.alloca, or if it is large or dynamic into
-// the invocation's share of a scratch buffer.
-func placePrivateArrays(l launch.Launch) {
-	moved := false
+// the invocation's share of a scratch buffer. With inSlices, the host launches a large grid part by part.
+func placePrivateArrays(l launch.Launch, inSlices bool) {
+	var arrays, shares []*ir.Value
 	for op := range l.Walk() {
 		if !op.Is(memref.Alloc, memref.Alloca) {
 			continue
@@ -26,25 +29,54 @@ func placePrivateArrays(l launch.Launch) {
 		t := op.Result(0).Type()
 		switch {
 		case !gpu.IsShared(t) && !FitsPrivately(t):
-			moveToScratch(l, op)
-			moved = true
+			arrays, shares = append(arrays, op.Result(0)), append(shares, shareOf(l, op))
 		case op.Is(memref.Alloc):
 			op.ReplaceWith(memref.NewAlloca(ir.Before(op), t))
 		}
 	}
-	if moved {
-		rewrite.RemoveDead(l.Op)
+	if arrays == nil {
+		return
 	}
+	host, total := l.Host(), count(l, l.Grid())
+	bytes := host.Const(1)
+	for i, array := range arrays {
+		bytes = host.Add(bytes, times(host, shares[i], host.Const(l.Invocations()*int64(array.Type().Elem().Bytes()))))
+	}
+	slice := host.Max(host.Div(host.Const(mostScratch), bytes), host.Const(1))
+	inSlices = inSlices && linear.Of(total).Bounds().Hi > linear.Of(slice).Bounds().Lo
+	groups := total
+	if inSlices {
+		groups = host.Min(total, slice)
+	}
+	scratch := make([]*ir.Value, len(arrays))
+	for i, array := range arrays {
+		scratch[i] = host.Alloc(array.Type().Elem(), times(host, times(host, shares[i], groups), host.Const(l.Invocations())))
+	}
+	if inSlices {
+		launchInSlices(l, total, slice, func(b *ir.Builder) { b.Insert(l.Op) })
+	}
+	start := l.Start()
+	for i, array := range arrays {
+		base := start.Mul(invocationNumber(start, l), shares[i])
+		for _, a := range launch.Accesses(l.Op) {
+			if a.Root() == array {
+				a.Redirect(scratch[i], launch.Math{Builder: ir.Before(a.Op)}.Add(base, a.Index()))
+			}
+		}
+	}
+	rewrite.RemoveDead(l.Op)
 }
 
-func moveToScratch(l launch.Launch, alloc *ir.Op) {
+// times returns a product. One that is too large for a buffer stays so, and does not wrap.
+func times(host launch.Math, x, y *ir.Value) *ir.Value {
+	tooMany := host.Const(linear.MaxSize + 1)
+	return host.Mul(host.Min(x, tooMany), host.Min(y, tooMany))
+}
+
+// shareOf returns the elements of scratch that an invocation takes for an allocation.
+func shareOf(l launch.Launch, alloc *ir.Op) *ir.Value {
 	array, host := alloc.Result(0), l.Host()
 	size, dynamic := host.Const(1), alloc.Args()
-	// A product that is too large for a buffer must stay so, and not wrap.
-	times := func(x, y *ir.Value) *ir.Value {
-		tooMany := host.Const(linear.MaxSize + 1)
-		return host.Mul(host.Min(x, tooMany), host.Min(y, tooMany))
-	}
 	for _, n := range array.Type().Shape() {
 		bound := host.Const(max(n, 0))
 		if n == ir.Dynamic {
@@ -53,17 +85,9 @@ func moveToScratch(l launch.Launch, alloc *ir.Op) {
 					"allocate outside the parallel loop, or limit the size with arith.minsi"))
 			}
 		}
-		size = times(size, host.Max(bound, host.Const(0)))
+		size = times(host, size, host.Max(bound, host.Const(0)))
 	}
 	// Whole vectors keep wide accesses aligned.
-	const widest = 8
-	size = host.Mul(host.CeilDiv(size, host.Const(widest)), host.Const(widest))
-	scratch := host.Alloc(array.Type().Elem(), times(times(size, count(l, l.Grid())), host.Const(l.Invocations())))
-	start := l.Start()
-	base := start.Mul(invocationNumber(start, l), size)
-	for _, a := range launch.Accesses(l.Op) {
-		if a.Root() == array {
-			a.Redirect(scratch, launch.Math{Builder: ir.Before(a.Op)}.Add(base, a.Index()))
-		}
-	}
+	const widest = 16
+	return host.Mul(host.CeilDiv(size, host.Const(widest)), host.Const(widest))
 }

@@ -80,16 +80,15 @@ func (r *resumer) relaunch(entry *ir.Op) {
 	state := host.Alloc(ir.I32, host.Add(host.Mul(host.Min(total, slice), host.Const(perGroup)), host.Const(header)))
 	memref.NewStore(host.Builder, arith.Int(host.Builder, ir.I32, finished), state, one)
 
-	host, firstGroup := launch.For(host.Builder, zero, total, slice)
-	groups := host.Min(host.Sub(total, firstGroup), slice)
 	var fresh *ir.Value
-	scf.NewWhile(host.Builder, []*ir.Value{one}, func(b *ir.Builder, args []*ir.Value) (*ir.Value, []*ir.Value) {
-		fresh = args[0]
-		memref.NewStore(b, arith.Zero(b, ir.I32), state, zero)
-		b.Insert(r.Op)
-		return arith.Compare(b, arith.NE, memref.NewLoad(b, state, zero), arith.Zero(b, ir.I32)), nil
-	}, func(*ir.Builder, []*ir.Value) []*ir.Value { return []*ir.Value{zero} })
-	regrid(r.Launch, []*ir.Value{groups, one, one}, func(m launch.Math) *ir.Value { return m.Add(r.BlockIDs()[0], firstGroup) })
+	launchInSlices(r.Launch, total, slice, func(b *ir.Builder) {
+		scf.NewWhile(b, []*ir.Value{one}, func(b *ir.Builder, args []*ir.Value) (*ir.Value, []*ir.Value) {
+			fresh = args[0]
+			memref.NewStore(b, arith.Zero(b, ir.I32), state, zero)
+			b.Insert(r.Op)
+			return arith.Compare(b, arith.NE, memref.NewLoad(b, state, zero), arith.Zero(b, ir.I32)), nil
+		}, func(*ir.Builder, []*ir.Value) []*ir.Value { return []*ir.Value{zero} })
+	})
 
 	m := launch.Math{Builder: ir.After(entry)}
 	base := m.Add(m.Mul(invocationNumber(m, r.Launch), m.Const(words)), m.Const(header))
