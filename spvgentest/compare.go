@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -20,7 +21,8 @@ import (
 //
 //	spvgentest.Compare(t, spvgentest.SwiftShader(t), Saxpy, LoadSaxpy, 2, x, y)
 //
-// Integers must be equal. A float may differ by 1e-4 times the sum of its own magnitude and the mean magnitude in its slice.
+// Integers must be equal. A float may differ by 1e-4 times the sum of its own magnitude and the median of the
+// distinct magnitudes in its slice, or in its field of that slice.
 // An [array.Tolerance] after the arguments sets other limits.
 func Compare[K interface{ Close() }](t testing.TB, device *driver.Device, kernel any, load func(*driver.Device) (K, error), args ...any) bool {
 	t.Helper()
@@ -69,7 +71,7 @@ func (c *comparison) run(kernel, call, ctx reflect.Value, args []any) error {
 	switch failed, _ := got[len(got)-1].Interface().(error); {
 	case panicked != nil && failed == nil:
 		return fmt.Errorf("the call succeeds, but the Go function panics: %v", panicked)
-	case panicked != nil && errors.Is(failed, driver.ErrAssertion):
+	case panicked != nil && (errors.Is(failed, driver.ErrAssertion) || errors.As(failed, new(*driver.Error))):
 		return nil
 	case failed != nil:
 		return failed
@@ -157,12 +159,12 @@ func (c *comparison) values(got, want reflect.Value, name string) {
 			continue
 		}
 		gotElems, _ := govalue.Elements(gotParts[i].Value)
-		mean := meanSize(wantElems)
+		usual := usualSizes(wantElems)
 		var x, y []scalar
 		for j := range wantElems.Len() {
 			x, y = scalarsOf(gotElems.Index(j), x[:0]), scalarsOf(wantElems.Index(j), y[:0])
 			for k := range y {
-				c.scalars(x[k], y[k], mean, func() string {
+				c.scalars(x[k], y[k], usual[fieldOf(y[k].path)], func() string {
 					if part.Kind() == reflect.Pointer {
 						return name + part.path + y[k].path
 					}
@@ -173,23 +175,38 @@ func (c *comparison) values(got, want reflect.Value, name string) {
 	}
 }
 
-// meanSize returns that of the finite floats in a slice.
-func meanSize(elems reflect.Value) float64 {
-	mean, count := 0.0, 0.0
+var indices = regexp.MustCompile(`\[\d+\]`)
+
+// fieldOf leaves the indices out of a path.
+func fieldOf(path string) string {
+	if !strings.Contains(path, "[") {
+		return path
+	}
+	return indices.ReplaceAllString(path, "")
+}
+
+// usualSizes returns, for each field of a slice, the median of its distinct finite magnitudes. A mean would let one huge value excuse all the others.
+func usualSizes(elems reflect.Value) map[string]float64 {
+	all := map[string][]float64{}
 	for j := range elems.Len() {
-		govalue.Walk(elems.Index(j), "", func(part reflect.Value, _ string) {
+		govalue.Walk(elems.Index(j), "", func(part reflect.Value, path string) {
 			if part.CanFloat() && math.Abs(part.Float()) <= math.MaxFloat64 {
-				count++
-				mean += (math.Abs(part.Float()) - mean) / count
+				all[fieldOf(path)] = append(all[fieldOf(path)], math.Abs(part.Float()))
 			}
 		})
 	}
-	return mean
+	usual := map[string]float64{}
+	for field, sizes := range all {
+		slices.Sort(sizes)
+		sizes = slices.Compact(sizes)
+		usual[field] = sizes[(len(sizes)-1)/2]
+	}
+	return usual
 }
 
-func (c *comparison) scalars(got, want scalar, mean float64, name func() string) {
+func (c *comparison) scalars(got, want scalar, usual float64, name func() string) {
 	const relative = 1e-4
-	tolerance := array.Tolerance{Abs: relative * mean, Rel: relative}
+	tolerance := array.Tolerance{Abs: relative * usual, Rel: relative}
 	if c.tolerance != nil {
 		tolerance = *c.tolerance
 	}

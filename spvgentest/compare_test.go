@@ -46,6 +46,7 @@ func TestCompare(t *testing.T) {
 	assert.Empty(t, compare(wrongShift{by: 1e-5}, points, 1, 1))
 	assert.Equal(t, []point{{1, 2}, {3, 4}}, points)
 	assert.Contains(t, compare(wrongShift{by: 0.5}, points, 1, 1), "on go: argument 1: [1].y is 5.5, and Go gives 5 (1 of 7 numbers differ)")
+	assert.Contains(t, compare(wrongShift{by: 0.5}, []point{{1e30, 1e30}, {1e30, 1e30}, {1e30, 2}}, 1, 2), "[2].y is 3.5", "huge values excuse no other")
 	assert.Empty(t, compare(wrongShift{by: 0.5}, points, 1, 1, array.Tolerance{Abs: 0.5}))
 	assert.Contains(t, compare(wrongShift{index: 1}, points, 0, 0), "result 1 is 1, and Go gives 0")
 	assert.Empty(t, compare(wrongShift{}, points, 1, 2), "both fail")
