@@ -40,8 +40,10 @@ func For2(height, width int, body func(y, x int)) {
 
 // For3 is [For] over a box.
 func For3(depth, height, width int, body func(z, y, x int)) {
-	For(depth, func(z int) {
-		For2(height, width, func(y, x int) { body(z, y, x) })
+	For(max(depth, 0)*max(height, 0), func(row int) {
+		for x := range width {
+			body(row/height, row%height, x)
+		}
 	})
 }
 

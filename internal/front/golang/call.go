@@ -6,6 +6,7 @@ import (
 	"go/types"
 	"maps"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/packages"
 
@@ -238,7 +239,8 @@ func (t *translator) checkPackage(fn *types.Func) {
 		"math/rand":    "hash the index and a seed, or pass random numbers in a slice",
 		"math/rand/v2": "hash the index and a seed, or pass random numbers in a slice",
 	}[fn.Pkg().Path()]
-	if instead != "" {
+	// A generator with a state of its own is plain data.
+	if instead != "" && (fn.Pkg().Name() != "rand" || fn.Signature().Recv() == nil && !strings.HasPrefix(fn.Name(), "New")) {
 		panic(t.unsupported("package "+fn.Pkg().Path(), instead))
 	}
 }

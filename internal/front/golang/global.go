@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"context"
 	"fmt"
 	"go/ast"
 	"go/types"
@@ -8,6 +9,8 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
+	"github.com/spvgen/spvgen/internal/core/interp"
+	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -19,7 +22,7 @@ func (t *translator) global(obj *types.Var) *variable {
 	in := t.packages[obj.Pkg()]
 	at := slices.IndexFunc(in.TypesInfo.InitOrder, func(init *types.Initializer) bool { return slices.Contains(init.Lhs, obj) })
 	const instead = "pass its value as an argument, or give a variable that is not exported its only value where it is declared, as in var table = makeTable()"
-	switch use := (readers{in, map[types.Object]bool{}}).firstChange(obj); {
+	switch use, ignored := (readers{in, map[types.Object]bool{}}).firstChange(obj), t.ignoredUser(in, obj); {
 	case t.layout(obj.Type()).leaves == 0:
 		return t.declare(obj, obj.Type(), nil)
 	case obj.Exported() && in.Name != "main":
@@ -28,21 +31,24 @@ func (t *translator) global(obj *types.Var) *variable {
 		panic(t.unsupported(fmt.Sprintf("the package variable %s, which %v may change", obj.Name(), t.loc(in, use.Pos())), instead))
 	case at < 0: // the linker may fill it
 		panic(t.unsupported("the package variable "+obj.Name()+", which is declared without a value", instead))
+	case ignored != "":
+		panic(t.unsupported(fmt.Sprintf("the package variable %s, which %s may change in another build", obj.Name(), ignored), instead))
+	case len(in.TypesInfo.InitOrder[at].Lhs) > 1 && refers(obj.Type()):
+		panic(t.unsupported("the package variable "+obj.Name()+", which may share memory with another", instead))
 	}
 	return t.atStart(obj, in, func() *variable {
 		typ, init := obj.Type(), in.TypesInfo.InitOrder[at]
 		t.checkTypes(in, init.Rhs)
-		t.callAhead(init.Rhs)
 		literal, _ := init.Rhs.(*ast.CompositeLit)
 		if slice, ok := typ.Underlying().(*types.Slice); ok && literal != nil {
 			array := t.arrayOf(literal, slice)
-			return t.declare(obj, typ, t.arraySpan(t.placeOf(t.declareConstant(literal, array, t.composite(literal, array)))).slice())
+			elements := t.declareConstant(literal, array, func(t *translator) value { t.callAhead(literal); return t.composite(literal, array) })
+			return t.declare(obj, typ, t.arraySpan(t.placeOf(elements)).slice())
 		}
-		values := t.values([]ast.Expr{init.Rhs}, func(i int) types.Type { return init.Lhs[i].Type() })
-		if len(values) > 1 && refers(typ) {
-			panic(t.unsupported("the package variable "+obj.Name()+", which may share memory with another", instead))
-		}
-		return t.declareConstant(obj, typ, values[slices.Index(init.Lhs, obj)])
+		return t.declareConstant(obj, typ, func(t *translator) value {
+			t.callAhead(init.Rhs)
+			return t.values([]ast.Expr{init.Rhs}, func(i int) types.Type { return init.Lhs[i].Type() })[slices.Index(init.Lhs, obj)]
+		})
 	})
 }
 
@@ -52,11 +58,12 @@ func (t *translator) bytes(text string) *variable {
 		return t.globals[text]
 	}
 	return t.atStart(text, t.frame.Package, func() *variable {
-		v := make(value, len(text))
-		for i := range len(text) {
-			v[i] = t.integer(ir.I8, int64(text[i]))
-		}
-		return t.declareConstant(text, types.NewArray(types.Typ[types.Byte], int64(len(text))), v)
+		return t.declareConstant(text, types.NewArray(types.Typ[types.Byte], int64(len(text))), func(t *translator) (v value) {
+			for _, c := range []byte(text) {
+				v = append(v, t.integer(ir.I8, int64(c)))
+			}
+			return v
+		})
 	})
 }
 
@@ -85,13 +92,48 @@ func (t *translator) atStart(key any, in *packages.Package, declare func() *vari
 	return t.globals[key]
 }
 
-// declareConstant declares a variable that is never written. In memory it is part of the program, if its content is known.
-func (t *translator) declareConstant(key any, typ types.Type, content value) (v *variable) {
-	if s := t.frame.site.at(key); t.inMemory(s, typ) && !slices.ContainsFunc(content, func(l leaf) bool { v, ok := l.(*ir.Value); return !ok || v.Constant() == nil }) {
+// declareConstant declares a variable that is never written. Plain data is computed now, and becomes part of the program.
+func (t *translator) declareConstant(key any, typ types.Type, compute func(t *translator) value) (v *variable) {
+	if !t.layout(typ).plain {
+		v = t.declare(key, typ, compute(t))
+		v.constant = true
+		return v
+	}
+	if t.computed[key] == nil {
+		t.computed[key] = t.evaluate(compute)
+	}
+	content := value{}
+	for _, a := range t.computed[key] {
+		content = append(content, t.constant(a))
+	}
+	if s := t.frame.site.at(key); t.inMemory(s, typ) {
 		v = t.inBuffer(s, typ, t.table(typ, content))
 	} else {
 		v = t.declare(key, typ, content)
 	}
 	v.constant = true
 	return v
+}
+
+// evaluate runs code of the current package in the reference interpreter, and returns the scalars that it gives.
+func (t *translator) evaluate(compute func(t *translator) value) (scalars []ir.ScalarAttr) {
+	var fn *ir.Op
+	t.translate(func(own *translator) {
+		fn, own.onHost = own.begin(t.frame.Package, "initial", t.b.Loc), true
+		own.frame.library = t.frame.library
+		var results []*ir.Value
+		for _, l := range own.spelled(compute(own)) {
+			results = append(results, l.(*ir.Value))
+		}
+		own.b.New(funcs.Return, nil, results...)
+		funcs.UpdateType(fn)
+	})
+	results, err := interp.Run(context.Background(), fn, nil, nil)
+	if err != nil {
+		panic(t.refuse("the value of this variable cannot be computed: %v", err))
+	}
+	for i, typ := range funcs.Type(fn).Outputs() {
+		scalars = append(scalars, ir.ScalarAttr{Type: typ, Bits: results[i].Bits(0)})
+	}
+	return scalars
 }

@@ -6,6 +6,7 @@
 package golang
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"go/ast"
@@ -40,6 +41,8 @@ type Package struct {
 	packages map[*types.Package]*packages.Package
 	files    map[*token.File]ir.File
 	layouts  layouts
+	// computed has the scalars of the package variables and strings that kernels have used.
+	computed map[any][]ir.ScalarAttr
 }
 
 // Kernel is a marked function.
@@ -56,23 +59,22 @@ type Kernel struct {
 // Load reads the package in a folder, with the go command. Locations name its files under prefix, and those of other
 // packages under their import paths. A type error counts only in code that a kernel reaches, since the rest may use what has yet to be generated.
 func Load(folder, prefix string) (*Package, error) {
-	if _, err := os.Stat(folder); err != nil {
-		return nil, err
+	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+		return nil, fmt.Errorf("%s is not the folder of a Go package", folder)
 	}
-	loaded, err := packages.Load(&packages.Config{Mode: packages.LoadAllSyntax | packages.NeedModule, Dir: folder}, ".")
-	if err != nil {
-		return nil, fmt.Errorf("loading the Go package in %s: %w", folder, err)
+	// cgo would put files of its own in place of the package's.
+	config := &packages.Config{Mode: packages.LoadAllSyntax | packages.NeedModule, Dir: folder, Env: append(os.Environ(), "CGO_ENABLED=0")}
+	loaded, err := packages.Load(config, ".")
+	if err != nil || len(loaded) == 0 {
+		said := strings.Split(fmt.Sprint(cmp.Or(err, errors.New("there is none"))), "stderr: ")
+		return nil, fmt.Errorf("cannot load the Go package in %s: %s", folder, strings.TrimSpace(said[len(said)-1]))
 	}
-	if len(loaded) == 0 {
-		return nil, fmt.Errorf("%s is in no Go module; make one with `go mod init`", folder)
-	}
-	p := &Package{Name: loaded[0].Name, root: loaded[0], prefix: prefix, packages: map[*types.Package]*packages.Package{}, files: map[*token.File]ir.File{}}
+	p := &Package{Name: loaded[0].Name, root: loaded[0], prefix: prefix, packages: map[*types.Package]*packages.Package{}, files: map[*token.File]ir.File{},
+		computed: map[any][]ir.ScalarAttr{}}
 	for each := range packages.Postorder(loaded) {
 		p.packages[each.Types] = each
-		for _, e := range each.Errors {
-			if e.Kind == packages.ParseError || e.Kind == packages.ListError && len(each.Syntax) == 0 {
-				return nil, p.loadError(each, e)
-			}
+		if err := p.loadError(each); err != nil {
+			return nil, err
 		}
 	}
 	for _, file := range p.root.Syntax {
@@ -83,22 +85,23 @@ func Load(folder, prefix string) (*Package, error) {
 	return p, nil
 }
 
-// loadError gives a syntax error the form of the compiler's own.
-func (p *Package) loadError(in *packages.Package, e packages.Error) error {
-	for _, file := range in.Syntax {
-		if first, ok := syntaxError(in.Fset.File(file.FileStart).Name()); ok {
-			return p.loc(in, file.FileStart+token.Pos(first.Pos.Offset)).Errorf("%s", first.Msg)
+// loadError returns why a package could not be read, or nil. A syntax error in a generated file does not count, since that is written anew.
+func (p *Package) loadError(in *packages.Package) error {
+	for _, e := range in.Errors {
+		if e.Kind == packages.ListError && len(in.Syntax)+len(in.IgnoredFiles) == 0 {
+			return errors.New(strings.TrimPrefix(e.Error(), "-: "))
 		}
 	}
-	return e
-}
-
-func syntaxError(path string) (*scanner.Error, bool) {
-	_, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
-	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
-		return list[0], true
+	if !slices.ContainsFunc(in.Errors, func(e packages.Error) bool { return e.Kind == packages.ParseError }) {
+		return nil
 	}
-	return nil, false
+	for _, file := range in.Syntax {
+		_, err := parser.ParseFile(token.NewFileSet(), in.Fset.File(file.FileStart).Name(), nil, 0)
+		if list, ok := errors.AsType[scanner.ErrorList](err); ok && !ast.IsGenerated(file) {
+			return p.loc(in, file.FileStart+token.Pos(list[0].Pos.Offset)).Errorf("%s", list[0].Msg)
+		}
+	}
+	return nil
 }
 
 func (p *Package) findKernels(file *ast.File) error {
@@ -199,7 +202,7 @@ func (p *Package) Choose(name, file string) (*Kernel, error) {
 
 // NoKernel is the error for a package that has none.
 func (p *Package) NoKernel() error {
-	return fmt.Errorf("package %s has no kernel; put the line %s above a function", p.Name, Marker)
+	return fmt.Errorf("package %s has no kernel; put the line %s above a function, in a file that is no test and needs neither cgo nor a build tag", p.Name, Marker)
 }
 
 // Types returns what the package declares.

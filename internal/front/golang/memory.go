@@ -81,6 +81,7 @@ func (t *translator) spelled(v value) (plain value) {
 func (t *translator) inPieces(x, y place, visit func(x, y place)) {
 	switch u := x.typ.Underlying().(type) {
 	case *types.Array:
+		t.frame.site.at([2]any{"pieces", "loop"}).rolled = true
 		t.repeat("pieces", t.index(u.Len()), func(i *ir.Value) { visit(t.element(t.arraySpan(x), i), t.element(t.arraySpan(y), i)) })
 	case *types.Struct:
 		for i := range u.NumFields() {
@@ -114,6 +115,14 @@ func (t *translator) storeIn(buffer *ir.Value, p place, v value) {
 	if len(v) > mostCells {
 		if s, ok := v[0].(*snapshot); ok && types.IdenticalIgnoreTags(s.typ.Underlying(), p.typ.Underlying()) {
 			t.inPieces(p, s.place, func(to, from place) { t.store(to, t.load(from)) })
+			return
+		}
+		if fields, ok := p.typ.Underlying().(*types.Struct); ok {
+			for i := range fields.NumFields() {
+				n := t.count(fields.Field(i).Type())
+				t.store(t.field(p, i), v[:n])
+				v = v[n:]
+			}
 			return
 		}
 		if slices.Equal(v, t.zero(p.typ)) {

@@ -247,6 +247,9 @@ func (t *translator) conversion(e ast.Expr, to types.Type) value {
 		return v
 	}
 	t.check(t.compare(arith.ULE, t.index(a.Len()), s.len), "the slice is shorter than the array that it is converted to")
+	if _, inBuffer := s.first.base.(*ir.Value); inBuffer {
+		return t.load(place{s.first.base, s.first.at, a})
+	}
 	v = value{}
 	for i := range int64(t.count(a) / max(t.count(a.Elem()), 1)) {
 		v = append(v, t.load(t.element(s, t.index(i)))...)

@@ -2,9 +2,12 @@ package golang
 
 import (
 	"go/ast"
+	"go/parser"
 	"go/token"
 	"go/types"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/tools/go/packages"
 	"golang.org/x/tools/go/types/typeutil"
@@ -105,4 +108,23 @@ func refers(typ types.Type) bool {
 		return slices.ContainsFunc(slices.Collect(u.Fields()), func(f *types.Var) bool { return refers(f.Type()) })
 	}
 	return true
+}
+
+// ignoredUser returns the name of a file of the package that this build leaves out, and that has the name of a variable in it, or "".
+func (p *Package) ignoredUser(in *packages.Package, obj types.Object) string {
+	for _, path := range in.IgnoredFiles {
+		if p.isLibrary(in) || filepath.Ext(path) != ".go" || strings.HasSuffix(path, "_test.go") {
+			continue
+		}
+		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
+		if err != nil || file.Name.Name != in.Name {
+			continue
+		}
+		for node := range ast.Preorder(file) {
+			if name, ok := node.(*ast.Ident); ok && name.Name == obj.Name() {
+				return filepath.Base(path)
+			}
+		}
+	}
+	return ""
 }

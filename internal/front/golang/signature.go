@@ -6,7 +6,6 @@ import (
 	"go/types"
 	"slices"
 
-	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/bufferization"
@@ -22,13 +21,9 @@ import (
 // mostScalars bounds the arguments and the results, each of which a device gets by itself.
 const mostScalars = 128
 
-func (t *translator) kernel(k *Kernel) *ir.Op {
+func (t *translator) kernel(k *Kernel) {
 	loc := t.loc(k.pkg.root, k.decl.Name.Pos())
-	t.module = ir.NewModule(loc)
-	fn := ir.AtEnd(t.module.Body(0), loc).New(funcs.Func, nil).SetAttr("sym_name", ir.StringAttr(k.Name)).SetAttr(pass.GoAttr, ir.UnitAttr{})
-	t.b, t.top = ir.AtEnd(fn.AddRegion().AddBlock(), loc), &region{}
-	t.start, t.region = arith.Idx(t.b, 0).Op(), t.top
-	t.frame = &frame{Package: k.pkg.root, site: t.root}
+	fn := t.begin(k.pkg.root, k.Name, loc)
 	c := t.declared(k.Func, nil)
 
 	var args []value
@@ -66,7 +61,6 @@ func (t *translator) kernel(k *Kernel) *ir.Op {
 	if len(resultNames) > 0 {
 		fn.SetAttr("res_attrs", ir.List(resultNames...))
 	}
-	return t.module
 }
 
 // passed returns the parts of an argument or a result, which come after so many others.

@@ -56,7 +56,7 @@ func (t *translator) rounded(v *ir.Value) *ir.Value {
 	if singles := t.narrow(v); singles != nil {
 		return singles[0]
 	}
-	if f := t.singles[v]; f != nil {
+	if f := t.singles[v]; f != nil && !t.onHost {
 		return f()
 	}
 	return t.cast(arith.TruncF, ir.F32, v)

@@ -243,7 +243,7 @@ func (t *translator) spill(v *variable) bool {
 func (t *translator) flag(key any) *cell { return &t.declare(key, boolType, nil).cells[0] }
 
 // mostCells bounds a variable that is kept out of memory, and a value that is moved without a loop.
-const mostCells = 256
+const mostCells = 64
 
 // inMemory reports whether a variable gets a buffer.
 func (t *translator) inMemory(s *site, typ types.Type) bool {

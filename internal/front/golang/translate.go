@@ -9,6 +9,8 @@ import (
 
 	"github.com/spvgen/spvgen/internal/core/pass"
 	"github.com/spvgen/spvgen/internal/core/rewrite"
+	"github.com/spvgen/spvgen/internal/dialect/arith"
+	"github.com/spvgen/spvgen/internal/dialect/funcs"
 	"github.com/spvgen/spvgen/ir"
 )
 
@@ -18,17 +20,32 @@ const maxSteps = 1 << 21
 // Module translates the kernel. The module has one function, of the kernel's name. What cannot be translated is an *ir.Error.
 func (k *Kernel) Module() (module *ir.Op, err error) {
 	defer pass.Recover("go", &err)
+	return k.pkg.translate(func(t *translator) { t.kernel(k) }), nil
+}
+
+// translate makes attempts at a module, until one learns nothing. It panics with any error.
+func (p *Package) translate(emit func(t *translator)) (module *ir.Op) {
 	root, steps := &site{}, 0
 	for module == nil {
-		t := &translator{Package: k.pkg, root: root, steps: &steps, constants: map[ir.ScalarAttr]*ir.Value{},
+		t := &translator{Package: p, root: root, steps: &steps, constants: map[ir.ScalarAttr]*ir.Value{},
 			globals: map[any]*variable{}, singles: map[*ir.Value]func() *ir.Value{}}
-		module = t.attempt(k)
+		module = t.attempt(emit)
 	}
 	rewrite.RemoveDead(module)
 	if err := ir.Verify(module); err != nil {
-		return nil, fmt.Errorf("internal error: the translation of %s is invalid: %w", k.Name, err)
+		panic(err.Error())
 	}
-	return module, nil
+	return module
+}
+
+// begin starts the module, and returns its one function.
+func (t *translator) begin(in *packages.Package, name string, loc ir.Loc) *ir.Op {
+	t.module = ir.NewModule(loc)
+	fn := ir.AtEnd(t.module.Body(0), loc).New(funcs.Func, nil).SetAttr("sym_name", ir.StringAttr(name)).SetAttr(pass.GoAttr, ir.UnitAttr{})
+	t.b, t.top = ir.AtEnd(fn.AddRegion().AddBlock(), loc), &region{}
+	t.start, t.region = arith.Idx(t.b, 0).Op(), t.top
+	t.frame = &frame{Package: in, site: t.root, vars: map[types.Object]*variable{}, ahead: map[ast.Expr]value{}}
+	return fn
 }
 
 // translator makes one attempt at a kernel.
@@ -54,6 +71,8 @@ type translator struct {
 	// globals are the package variables and strings so far, and statics those with all that their values took.
 	globals map[any]*variable
 	statics []*variable
+	// onHost is set for code that the reference interpreter runs, which has float64.
+	onHost bool
 	// singles says how to compute in float32 a float64 that is then rounded.
 	singles map[*ir.Value]func() *ir.Value
 	// size counts the ops so far, and known the constant indices into variables, which unrolling may have made so.
@@ -106,7 +125,7 @@ type frame struct {
 }
 
 // attempt returns the module, or nil if it has learnt something. An error may then be the result of not having known that.
-func (t *translator) attempt(k *Kernel) (module *ir.Op) {
+func (t *translator) attempt(emit func(t *translator)) (module *ir.Op) {
 	defer func() {
 		if t.learnt && *t.steps <= maxSteps {
 			if r := recover(); r != nil {
@@ -117,7 +136,8 @@ func (t *translator) attempt(k *Kernel) (module *ir.Op) {
 			module = nil
 		}
 	}()
-	return t.kernel(k)
+	emit(t)
+	return t.module
 }
 
 func (t *translator) learn(fact *bool) {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"go/build"
 	"io/fs"
 	"maps"
 	"os"
@@ -44,13 +45,19 @@ func Package(folder string, options compiler.Options, targets []*target.Target) 
 	if err != nil {
 		return nil, err
 	}
-	if len(pkg.Kernels) == 0 {
+	switch {
+	case len(pkg.Kernels) == 0 && old == nil:
 		return nil, pkg.NoKernel()
+	case len(pkg.Kernels) == 0:
+		return []string{"the package has no kernel any more, so the generated files were removed"}, replace(folder, old, nil)
 	}
 	contents := map[string][]byte{}
 	var kernels []compiled
 	names := abi.Namer{}
 	for _, k := range pkg.Kernels {
+		if !isAlwaysBuilt(pkg.FileOf(k.Func)) {
+			return nil, k.Errorf("the generated code is built on every system, and this file is not; move the kernel to a file without a build constraint")
+		}
 		module, err := k.Module()
 		if err != nil {
 			return nil, err
@@ -80,6 +87,16 @@ func Package(folder string, options compiler.Options, targets []*target.Target) 
 		return nil, err
 	}
 	return notes, replace(folder, old, contents)
+}
+
+func isAlwaysBuilt(path string) bool {
+	for _, system := range [][2]string{{"linux", "amd64"}, {"darwin", "arm64"}, {"windows", "amd64"}} {
+		context := build.Context{GOOS: system[0], GOARCH: system[1], Compiler: "gc", ReleaseTags: build.Default.ReleaseTags}
+		if matches, _ := context.MatchFile(filepath.Split(path)); !matches {
+			return false
+		}
+	}
+	return true
 }
 
 // oldFiles returns the paths that an earlier run has written, which its Go file lists.

@@ -64,6 +64,15 @@ func TestOnlyItsOwnFilesAreReplaced(t *testing.T) {
 	f.write("k.go", "package k\n//spvgen:kernel\nfunc Second(x []float32) { x[0]++ }")
 	require.NoError(t, f.generate(target.Lavapipe(), target.Portable()))
 	assert.Equal(t, []string{"mine.spv", "second_lavapipe.json", "second_lavapipe.spv", "second_vulkan1_1.json", "second_vulkan1_1.spv"}, f.programs())
+
+	f.write("spvgen.go", f.read("spvgen.go")+"<<<<<<< a conflict")
+	f.write("k_linux.go", first)
+	assert.ErrorContains(t, f.generate(), "k_linux.go:3:6: error: the generated code is built on every system")
+	f.write("k_linux.go", "package k")
+	f.write("k.go", "package k")
+	require.NoError(t, f.generate())
+	assert.Equal(t, []string{"mine.spv"}, f.programs())
+	assert.NoFileExists(t, filepath.Join(f.dir, "spvgen.go"))
 }
 
 func TestTheSameSourceGivesTheSameBytesAnywhere(t *testing.T) {

@@ -50,6 +50,8 @@ func TestValues(t *testing.T) {
 			grids[i].Cells[39] = [50]float32(series(50, float32(i+1)))
 		}
 		spvgentest.Compare(t, d, Large, LoadLarge, grids)
+		spvgentest.Compare(t, d, Scratch, LoadScratch, [][16]uint8{{2, 5, 15: 9}, {4, 6}, {1, 7}, {8, 8}}, 1<<17, new(float32))
+		spvgentest.Compare(t, d, Swaps, LoadSwaps, series[int32](9, 1), series[int32](9, 3), series[int32](9, 1))
 		if _, err := LoadDoubles(d); !d.Target().Float64 {
 			if !errors.Is(err, errors.ErrUnsupported) || !strings.Contains(err.Error(), "float64") {
 				t.Errorf("float64 is not refused: %v", err)

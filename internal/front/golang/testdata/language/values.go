@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/bits"
 	"math/cmplx"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/spvgen/spvgen/gpu"
@@ -196,5 +197,48 @@ func Large(grids []grid) {
 		a.Cells = [40][50]float32{}
 		a.Cells[i] = kept[39]
 		b.Cells[0][0] = b.corner() + b.corner()
+	})
+}
+
+var sines = func() (table [1000]float32) {
+	for i := range table {
+		table[i] = float32(math.Sin(float64(i) / 100))
+	}
+	return table
+}()
+
+// Scratch gives each trip more than a device keeps privately, and all of them more than it can allocate.
+//
+//spvgen:kernel
+func Scratch(x [][16]uint8, n int, sum *float32) {
+	gpu.For(len(x), func(i int) {
+		var bytes [1032]uint8
+		copy(bytes[:16], x[i][:])
+		x[i] = [16]uint8(bytes[int(x[i][0]&1)*1016:])
+	})
+	gpu.For(n, func(i int) {
+		if i%(n/4) == 0 {
+			var wide [16000]float32
+			wide[i%7] = 1
+			gpu.AtomicAdd(sum, wide[i%7]+sines[i%1000])
+		}
+	})
+}
+
+//spvgen:kernel
+func Swaps(a, b, out []int32) {
+	gpu.For(len(out), func(i int) {
+		p, q, random := a, b, rand.NewPCG(1, uint64(i))
+		for range a[i] {
+			switch out[i] & 3 {
+			case 0:
+				out[i]++
+			case 1:
+				out[i] += int32(random.Uint64() & 7)
+			default:
+				p, q = q, p
+				out[i] += p[i]
+			}
+		}
 	})
 }
