@@ -21,7 +21,6 @@ import (
 	"github.com/spvgen/spvgen/driver/vulkan"
 	"github.com/spvgen/spvgen/internal/spvtest/devices"
 	"github.com/spvgen/spvgen/internal/spvtest/randgo"
-	"github.com/spvgen/spvgen/internal/spvtest/randgo/sample"
 	"github.com/spvgen/spvgen/spvgentest"
 )
 
@@ -67,8 +66,10 @@ func TestDevicesAgreeWithGo(t *testing.T) {
 			programs = append(programs, randgo.Generate(seed))
 		}
 		for _, want := range w.trials(t, programs) {
-			if slices.ContainsFunc(want.want[:], func(o sample.Outcome) bool { return o.Panic != "" }) {
-				counts["panic in Go"]++
+			for _, outcome := range want.want {
+				if counts["calls"]++; outcome.Panic != "" {
+					counts["calls that panic"]++
+				}
 			}
 			t.Run(fmt.Sprint(want.Seed), func(t *testing.T) {
 				if f := want.check(t.Context(), all, func(name string) { counts["agree on "+name]++ }); f != nil {

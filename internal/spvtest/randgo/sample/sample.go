@@ -9,10 +9,11 @@ import (
 )
 
 const (
-	// LeastLength is that of a slice.
+	// LeastLength is that of a slice, but in one call, whose slices may even be empty.
 	LeastLength = 8
 	// Calls is how many sets of arguments a kernel gets. The integers of the first half are small, and later ones may be extreme.
-	Calls = 8
+	Calls     = 10
+	shortCall = 2
 )
 
 // Integer returns one that is often at an edge, to be cut to some bits.
@@ -49,7 +50,11 @@ func Arguments(signature reflect.Type, seed uint64, call int) (args []reflect.Va
 	}
 	for typ := range signature.Ins() {
 		v := reflect.New(typ).Elem()
-		switch n := LeastLength + r.IntN([]int{1, 4, 70}[r.IntN(3)]); typ.Kind() {
+		n := LeastLength + r.IntN([]int{1, 1, 4, 4, 70, 70, 300}[r.IntN(7)])
+		if call == shortCall && r.IntN(3) == 0 {
+			n = max(r.IntN(2*LeastLength)-LeastLength, 0)
+		}
+		switch typ.Kind() {
 		case reflect.Slice:
 			v.Set(reflect.MakeSlice(typ, n, n))
 		case reflect.Pointer:
