@@ -137,6 +137,7 @@ func (t *translator) roll(l loop, s *site) {
 			if !ok || commonType(last, inits[i]) == nil {
 				panic(t.cannotChoose(c.leaf, ends.of(c)))
 			}
+			t.checkEscape(op, last, map[*ir.Value]bool{})
 			values = append(values, castTo(ir.AtEnd(block, op.Loc), last, inits[i].Type()))
 		}
 		return values

@@ -35,6 +35,8 @@ var refused = [][2]string{
 	{`atomic.AddInt32(&x[0], 1)`, "use gpu.AtomicAdd"},
 	{`_ = strconv.Itoa(n)`, "cannot call strconv.Itoa, which uses a string|cannot use a string"},
 	{`_ = unsafe.SliceData(x)`, "cannot use package unsafe"},
+	{`gpu.For(n, func(i int) { s := x; if i > 2 { var own [9]int32; own[i] = 1; s = own[:] }; x[i] = s[n] })`, "leaves the branch or the loop"},
+	{`gpu.For(n, func(i int) { s := x; for range i { var own [9]int32; own[i] = s[n]; s = own[:] }; x[i] = s[n] })`, "leaves the branch or the loop"},
 	{`n = cap(x)`, "use len"},
 	{`if x == nil { n++ }`, "compare its length with 0"},
 	{`again: n--; if n > 0 { goto again }`, "a goto that goes back; write a for loop"},

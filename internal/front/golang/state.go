@@ -4,6 +4,7 @@ import (
 	"go/types"
 	"slices"
 
+	"github.com/spvgen/spvgen/internal/core/view"
 	"github.com/spvgen/spvgen/internal/dialect/arith"
 	"github.com/spvgen/spvgen/internal/dialect/memref"
 	"github.com/spvgen/spvgen/internal/dialect/scf"
@@ -133,6 +134,7 @@ func (t *translator) branch(cond *ir.Value, then, otherwise func()) {
 		}
 		typ := commonType(x.(*ir.Value), y.(*ir.Value))
 		for i, v := range []leaf{x, y} {
+			t.checkEscape(op, v.(*ir.Value), map[*ir.Value]bool{})
 			yields[i] = append(yields[i], castTo(ir.AtEnd(op.Body(i), op.Loc), v.(*ir.Value), typ))
 		}
 		op.AddResults(typ)
@@ -209,6 +211,22 @@ func (t *translator) cannotChoose(x, y leaf) *ir.Error {
 
 func (t *translator) outlives() *ir.Error {
 	return t.refuse("a pointer, a slice or a closure leaves the branch or the loop that made what it refers to; declare that outside, or copy the value")
+}
+
+// checkEscape refuses a value that leaves op in a kernel and may be a variable that op declares. A kernel has one of those for all trips.
+func (t *translator) checkEscape(op *ir.Op, v *ir.Value, seen map[*ir.Value]bool) {
+	if !v.Type().IsMemRef() || !t.inKernel() {
+		return
+	}
+	if v = view.Base(v); seen[v] || v.Op() == nil || !v.DefinedIn(op) {
+		return
+	}
+	if seen[v] = true; v.Op().Is(memref.Alloca) {
+		panic(t.outlives())
+	}
+	for _, choice := range view.Choices(v) {
+		t.checkEscape(op, choice, seen)
+	}
 }
 
 // commonType returns the type in which two values can be chosen between, or nil. Buffers may differ in length.
