@@ -16,7 +16,9 @@ func TestLoopsWhoseLimitIsAMinimum(t *testing.T) {
 				%%most = arith.constant 2 : i32
 				%%step = arith.constant %s : i32
 				%%loaded = memref.load %%n[%%at] : memref<1xi32>
-				%%limit = arith.minsi %%loaded, %%most : i32
+				%%least = arith.constant -5 : i32
+				%%bounded = arith.maxsi %%loaded, %%least : i32
+				%%limit = arith.minsi %%bounded, %%most : i32
 				%%last = scf.while (%%i = %%first) : (i32) -> i32 {
 					%%more = arith.cmpi %s, %%i, %%limit : i32
 					scf.condition(%%more) %%i : i32

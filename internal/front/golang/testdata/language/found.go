@@ -10,7 +10,7 @@ func OnlyOnTheHost(n int) int { return 2 * n }
 //spvgen:kernel
 func DownToAMinimum(n int32, x []uint32) {
 	gpu.For(len(x), func(i int) {
-		for j := int32(0); j >= min(n, 9); j-- {
+		for j := int32(0); j >= min(max(n, -3), 9); j-- {
 			x[i] = 3*x[i] + 1
 		}
 	})
