@@ -26,7 +26,7 @@ import (
 
 var (
 	first = flag.Uint64("first", 0, "the first seed")
-	seeds = flag.Uint64("seeds", 24, "how many seeds to try")
+	seeds = flag.Uint64("seeds", 50, "how many seeds to try")
 	only  = flag.String("device", "go,swiftshader,lavapipe", "the devices to try, of which one may be the sanitizer")
 	keep  = flag.String("keep", "", "a directory for the programs that fail")
 	cut   = flag.Bool("cut", true, "cut down the programs that fail")
