@@ -26,12 +26,12 @@ func (g *gen) output(wanted func(elem *typ) bool) *variable {
 
 // enterParallel starts a body in which the trip with the given number has that element of out. out may be nil.
 // It returns a function that stores the hash there.
-func (g *gen) enterParallel(b *body, out *variable, trip string, widestAtomic int) (finish func()) {
+func (g *gen) enterParallel(b *body, out *variable, trip string) (finish func()) {
 	hidden := []*variable{nil}
 	if out != nil {
 		hidden = append(hidden, out.owner)
 	}
-	counts := g.output(func(t *typ) bool { return t.isAtomic() && t.bits <= widestAtomic })
+	counts := g.output(g.hasAtomics)
 	if counts == nil || slices.Contains(hidden, counts.owner) || counts.memory != counts.elem.name || g.oneIn(2) {
 		counts = nil
 	} else {
@@ -66,6 +66,8 @@ func (g *gen) enterParallel(b *body, out *variable, trip string, widestAtomic in
 		}
 	}
 }
+
+func (g *gen) hasAtomics(t *typ) bool { return t.isAtomic() && (t.bits == 32 || !g.narrowAtomics) }
 
 // atomicUpdate returns a statement whose executions give the same in any order.
 func (g *gen) atomicUpdate(counts *variable) func() {
@@ -103,7 +105,7 @@ func (g *gen) parallelFor() {
 		for i, name := range names {
 			g.counter(name, intType, name, trips[i]).over = over
 		}
-		finish := g.enterParallel(&body{}, out, trip, 64)
+		finish := g.enterParallel(&body{}, out, trip)
 		g.statements(2 + g.IntN(5))
 		finish()
 	})
@@ -125,7 +127,7 @@ func (g *gen) reduction() {
 	g.line("%s := gpu.%s(%s, func(%s int) %v {", name, function, size, i, t)
 	g.nested(func() {
 		g.counter(i, intType, i, n)
-		g.enterParallel(&body{results: []*typ{t}}, nil, i, 64)
+		g.enterParallel(&body{results: []*typ{t}}, nil, i)
 		if n > 300 {
 			g.loops, g.launches = 3, false
 		}
@@ -163,8 +165,8 @@ func (g *gen) workgroups() {
 		g.counter("at.Index", intType, "at.Index", size)
 		g.counter("at.Local.Y", intType, "at.Local.Y", y)
 		g.counter("at.Global.X", intType, "at.Global.X", 1<<10)
-		// Not every device has atomics of 64 bits.
-		finish := g.enterParallel(&body{staysToEnd: true}, out, i, 32)
+		g.narrowAtomics = true
+		finish := g.enterParallel(&body{staysToEnd: true}, out, i)
 		for range 1 + g.IntN(3) {
 			g.statements(g.IntN(3))
 			if !g.oneIn(4) {
@@ -194,7 +196,7 @@ func (g *gen) exchange(t *typ, size int) {
 		}
 		g.line("%s := gpu.Subgroup%s(at, %d, %s); _ = %[1]s", name, function, width, g.hashed(t))
 	case 2:
-		if t.isAtomic() && t.isInteger() && t.bits == 32 {
+		if g.hasAtomics(t) && t.isInteger() {
 			g.line("gpu.Atomic%s(&shared[%s], %s); at.Barrier(); %s := shared[%s]; at.Barrier(); _ = %[4]s", pick(g, "Add", "Max", "Xor"), g.below(size), g.hashed(t), name, g.below(size))
 			break
 		}

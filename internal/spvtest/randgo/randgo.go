@@ -68,6 +68,8 @@ type context struct {
 	loops int
 	// launches is set where a parallel loop may start, and parallel inside one.
 	launches, parallel bool
+	// narrowAtomics is set in a workgroup, since not every device has atomics of 64 bits.
+	narrowAtomics bool
 	// effects write the statements that only this point can have, such as an atomic update.
 	effects []func()
 }

@@ -100,7 +100,7 @@ func (g *gen) update() {
 		g.line("%v %s %s", p, pick(g, "/=", "%="), g.divisor(p.typ, 1))
 	case g.oneIn(3):
 		g.line("%v %s %s", p, pick(g, "<<=", ">>="), g.count(1))
-	case p.isAtomic() && !strings.Contains(p.text, ".") && p.of.memory == p.name && g.oneIn(2):
+	case g.hasAtomics(p.typ) && !strings.Contains(p.text, ".") && p.of.memory == p.name && g.oneIn(2):
 		operation := pick(g, "Add", "Min", "Max", "And", "Or", "Xor", "Swap", "CompareAndSwap")
 		args := g.operand(p.typ, 1)
 		if operation == "CompareAndSwap" {
