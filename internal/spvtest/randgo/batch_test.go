@@ -56,7 +56,8 @@ func (w workspace) trials(t *testing.T, programs []*randgo.Program) (trials []tr
 		fmt.Fprintf(&table, "{kernels.Kernel_%d, %d},\n", i, p.Seed)
 	}
 	w.write(t, "reference/batch.go", fmt.Sprintf("package main\nimport %q\nvar batch = []kernel{\n%s}\n", "example.com/user/kernels", &table))
-	printed := spvtest.Go(t, string(w), "run", "-trimpath", "-gcflags=-dwarf=false", "./reference")
+	// With optimizations, Go cannot assemble some accesses to arrays at offsets near 2^31.
+	printed := spvtest.Go(t, string(w), "run", "-trimpath", "-gcflags=example.com/user/...=-N -dwarf=false", "./reference")
 	var outcomes [][sample.Calls]sample.Outcome
 	require.NoError(t, json.Unmarshal([]byte(printed), &outcomes))
 	pkg, err := golang.Load(folder, "")
