@@ -33,6 +33,9 @@ func (t *translator) builtin(e *ast.CallExpr) value {
 		panic(t.unsupported(name, "a device has only the first len elements of a slice, so use len"))
 	}
 	t.callAhead(e.Args...)
+	if name == "copy" && len(e.Args) == 2 {
+		return t.copy(e, t.spanOf(e.Args[0]), t.spanOf(e.Args[1])) // which may be a constant string
+	}
 	args, typ := t.values(e.Args, func(int) types.Type { return nil }), t.typeOf(e.Args[0])
 	if tuple, ok := typ.(*types.Tuple); ok {
 		typ = tuple.At(0).Type()
@@ -52,16 +55,20 @@ func (t *translator) builtin(e *ast.CallExpr) value {
 		t.fill(e, s, t.zero(s.first.typ))
 		return nil
 	case "copy":
-		to, from := sliceSpan(args[0], typ), sliceSpan(args[1], typ)
-		n := t.op(arith.MinSI, to.len, from.len)
-		t.move(e, to, from, n)
-		return value{n}
+		return t.copy(e, sliceSpan(args[0], typ), sliceSpan(args[1], typ))
 	}
 	def, best := map[string]family{"min": minimum, "max": maximum}[name].of(basic(typ)), args[0].scalar(0)
 	for _, v := range args[1:] {
 		best = t.exactly(t.applying(def), best, v.scalar(0))
 	}
 	return value{best}
+}
+
+func (t *translator) copy(e *ast.CallExpr, to, from span) value {
+	t.at(e)
+	n := t.op(arith.MinSI, to.len, from.len)
+	t.move(e, to, from, n)
+	return value{n}
 }
 
 func (t *translator) length(typ types.Type, v value) leaf {

@@ -32,8 +32,8 @@ func Compile(module *ir.Op, options compiler.Options, targets []*target.Target) 
 		p, err := compile(t)
 		if err != nil && !chosen && len(forms) > 0 {
 			// It needs a feature after all, as float64 does.
-			wide := *targets[0]
-			wide.Name, wide.Faults = t.Name, t.Faults
+			wide := *t
+			wide.Int64, wide.AtomicInt64, wide.Float64 = true, true, targets[0].Float64
 			p, err = compile(&wide)
 		}
 		if err != nil {

@@ -68,6 +68,8 @@ func Package(folder string, options compiler.Options, targets []*target.Target) 
 		}
 		if last := forms[len(forms)-1].Target; len(targets) == 0 && last.Float64 {
 			notes = append(notes, k.Name+" computes in float64, which SwiftShader and some GPUs lack; to run it there, use float32, or add --demote-f64")
+		} else if len(targets) == 0 && last.Int64 {
+			notes = append(notes, k.Name+" needs a device with integers of 64 bits, which SwiftShader and some GPUs lack")
 		}
 		c := compiled{Kernel: k}
 		for _, p := range forms {

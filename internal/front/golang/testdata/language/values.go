@@ -178,7 +178,7 @@ func Tables(x []int32, data []byte) (sum int32, calls int) {
 			sum += scaled(weigh(weights[:], x)) + int32(binary.LittleEndian.Uint16(data))
 		}
 	}
-	return sum, calls
+	return sum, calls + copy(data, "spv")
 }
 
 type grid struct {
