@@ -62,6 +62,10 @@ func uncheckedElements(a launch.Access, t *target.Target) int64 {
 // runIf makes op run only where condition holds. Elsewhere its results are zero.
 func runIf(op *ir.Op, condition *ir.Value) {
 	b, used := ir.Before(op), slices.DeleteFunc(slices.Clone(op.Results()), (*ir.Value).Unused)
+	if op.Is(vector.Load) && len(used) == 1 {
+		runLoadIf(op, condition)
+		return
+	}
 	otherwise := zeros(b, used)
 	yield := func(*ir.Builder) []*ir.Value { return otherwise }
 	guard := scf.NewIf(b, condition, yield, yield)
@@ -71,6 +75,24 @@ func runIf(op *ir.Op, condition *ir.Value) {
 	end := guard.Body(0).Last()
 	op.MoveBefore(end)
 	end.SetArgs(used...)
+}
+
+// runLoadIf passes on the elements of a vector, since one of a narrow type cannot pass through control flow.
+func runLoadIf(load *ir.Op, condition *ir.Value) {
+	b, t := ir.Before(load), load.Result(0).Type()
+	guard := scf.NewIf(b, condition, func(b *ir.Builder) []*ir.Value { return elementsOf(b, b.Clone(load, ir.Mapping{}).Result(0)) },
+		func(b *ir.Builder) []*ir.Value {
+			return slices.Repeat([]*ir.Value{arith.Zero(b, t.Elem())}, int(t.NumElements()))
+		})
+	load.ReplaceWith(vector.NewFromElements(b, guard.Results()...))
+}
+
+func elementsOf(b *ir.Builder, v *ir.Value) []*ir.Value {
+	elements := make([]*ir.Value, v.Type().NumElements())
+	for i := range elements {
+		elements[i] = vector.NewExtract(b, v, i)
+	}
+	return elements
 }
 
 // zeros returns a zero of the type of each value.

@@ -86,12 +86,7 @@ func chooseWindow(b *ir.Builder, a launch.Access, index *ir.Value, windows []*ir
 		if !a.Op.Is(vector.Load) {
 			return copied.Op.Results()
 		}
-		loaded := copied.Op.Result(0)
-		elements := make([]*ir.Value, loaded.Type().NumElements())
-		for i := range elements {
-			elements[i] = vector.NewExtract(b, loaded, i)
-		}
-		return elements
+		return elementsOf(b, copied.Op.Result(0))
 	}
 	if len(windows) == 1 {
 		return first(b)

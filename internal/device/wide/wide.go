@@ -16,11 +16,11 @@ import (
 	"github.com/spvgen/spvgen/ir"
 )
 
-// The sizes in bytes, and the alignments, of wide accesses. A narrow store that covers no whole word may take atomics.
-const quad, word = 16, 4
+// quad is the size in bytes, and the alignment, of a wide access.
+const quad = 16
 
 // Join makes one vector.load or vector.store of the accesses, in the kernels of functions that are scripted or come from Go, that cover an
-// aligned 16 or 4 bytes of a flat buffer, if no write or branch comes between them.
+// aligned 16 bytes of a flat buffer, or four narrow elements, if no write or branch comes between them.
 func Join(root *ir.Op) {
 	for fn := range root.Walk() {
 		if !fn.Has(ir.Isolated) || fn.Attr(pass.ScriptedAttr) == nil && fn.Attr(pass.GoAttr) == nil {
@@ -58,7 +58,7 @@ func joinIn(block *ir.Block) {
 	flush := func() {
 		for _, r := range runs {
 			r.join(quad)
-			r.join(word)
+			r.join(4 * int64(r.buffer.Type().Elem().Bytes())) // a narrow store that covers no whole word may take atomics
 		}
 		runs = nil
 	}
@@ -92,7 +92,7 @@ func (r *run) join(bytes int64) {
 		return
 	}
 	lanes := bytes / int64(elem.Bytes())
-	if lanes == 1 || factor(r.start, 0)%lanes != 0 {
+	if factor(r.start, 0)%lanes != 0 {
 		return
 	}
 	// The sort is stable, so the accesses to one vector stay in order.
