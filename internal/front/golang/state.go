@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"cmp"
 	"go/types"
 	"slices"
 
@@ -126,11 +127,23 @@ func (t *translator) branch(cond *ir.Value, then, otherwise func()) {
 	for _, c := range cells {
 		x, y := ends[0].of(c), ends[1].of(c)
 		if same, ok := t.agree(x, y); ok {
-			if v, isValue := same.(*ir.Value); isValue && v.DefinedIn(op) {
+			v, isValue := same.(*ir.Value)
+			if !isValue || !v.DefinedIn(op) {
+				t.set(c, same)
+				continue
+			}
+			// One side has chosen among buffers. Where the reference is nil, any of those will do.
+			for v.DefinedIn(op) && (v.Op().Is(arith.Select, memref.Cast, scf.If)) {
+				if v.Op().Is(scf.If) {
+					v = v.Op().Body(0).Last().Arg(v.Index())
+				} else {
+					v = v.Op().Arg(v.Op().NumArgs() - 1)
+				}
+			}
+			if v.DefinedIn(op) {
 				panic(t.outlives())
 			}
-			t.set(c, same)
-			continue
+			x, y = cmp.Or[leaf](x, v), cmp.Or[leaf](y, v)
 		}
 		typ := commonType(x.(*ir.Value), y.(*ir.Value))
 		for i, v := range []leaf{x, y} {

@@ -52,6 +52,7 @@ func TestValues(t *testing.T) {
 		spvgentest.Compare(t, d, Large, LoadLarge, grids)
 		spvgentest.Compare(t, d, Scratch, LoadScratch, [][16]uint8{{2, 5, 15: 9}, {4, 6}, {1, 7}, {8, 8}}, 1<<17, new(float32))
 		spvgentest.Compare(t, d, Swaps, LoadSwaps, series[int32](9, 1), series[int32](9, 3), series[int32](9, 1))
+		spvgentest.Compare(t, d, Halves, LoadHalves, [][2]uint16{{1, 65535}, {3, 4}, {5, 6}}, [][4]int16{{-1, 2, 3, 4}, {5, 6, -7, 8}, {9}})
 		if _, err := LoadDoubles(d); !d.Target().Float64 {
 			if !errors.Is(err, errors.ErrUnsupported) || !strings.Contains(err.Error(), "float64") {
 				t.Errorf("float64 is not refused: %v", err)
@@ -92,6 +93,7 @@ func TestParallel(t *testing.T) {
 			spvgentest.Compare(t, d, Reductions, LoadReductions, series[float32](n, 0.5), series[float32](n, -0.25))
 		}
 		spvgentest.Compare(t, d, Atomics, LoadAtomics, series[int32](500, -2), &Tally{Low: 3}, make([]int, 3))
+		spvgentest.Compare(t, d, Idle, LoadIdle, [][4]int16{2: {1, 2, 3, 4}, 3: {5, -6, 7, 8}}, []int32{0, 1, 0, 1})
 		spvgentest.Compare(t, d, Box, LoadBox, make([]int32, 42))
 		spvgentest.Compare(t, d, Groups, LoadGroups, series[int32](512, 3), make([][5]int32, 512))
 	})

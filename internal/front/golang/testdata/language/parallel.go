@@ -72,3 +72,24 @@ func Groups(x []int32, out [][5]int32) {
 			int32(gpu.SubgroupMin(at, 2, uint8(x[i]))), gpu.Shuffle(at, 4, x[i], at.Index+1)}
 	})
 }
+
+// Idle loads narrow vectors, and chooses among variables, in invocations that the others take along to a shuffle.
+//
+//spvgen:kernel
+func Idle(quads [][4]int16, out []int32) {
+	gpu.Workgroups(gpu.X(len(out)/4), gpu.X(4), func(at gpu.Invocation, _ *struct{}) {
+		i := at.Global.X
+		var p *int32
+		a, b := int32(i), int32(-i)
+		if at.Index >= 2 {
+			if p = &a; out[i] > 0 {
+				p = &b
+			}
+			q := quads[i]
+			out[i] = gpu.Shuffle(at, 2, *p+int32(q[0]+q[1]+q[2]+q[3]), at.Index+1)
+		}
+		if p != nil {
+			out[i] += *p
+		}
+	})
+}

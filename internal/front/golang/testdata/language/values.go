@@ -242,3 +242,11 @@ func Swaps(a, b, out []int32) {
 		}
 	})
 }
+
+//spvgen:kernel
+func Halves(pairs [][2]uint16, quads [][4]int16) {
+	gpu.For(len(pairs), func(i int) {
+		p, q := pairs[i], quads[i]
+		pairs[i], quads[i] = [2]uint16{p[1], uint16(q[0])}, [4]int16{q[3], q[2], q[1], int16(p[0])}
+	})
+}
