@@ -19,7 +19,7 @@ func awaitFailures(launches []launch.Launch) {
 		return !holds(l, func(op *ir.Op) bool { return op.Is(cf.Assert) })
 	})
 	for _, l := range launches {
-		if slices.ContainsFunc(fallible, func(earlier launch.Launch) bool { return mayPrecede(earlier.Op, l.Op) }) && holds(l, isUncounted) {
+		if slices.ContainsFunc(fallible, func(earlier launch.Launch) bool { return mayPrecede(earlier.Op, l.Op) }) && holds(l, hasNoBound) {
 			const message = "an earlier kernel has failed" // the read reports that failure itself
 			status, _ := l.Status(message, l.Loc)
 			b := ir.Before(l.Op)
@@ -37,12 +37,14 @@ func holds(l launch.Launch, wanted func(*ir.Op) bool) bool {
 	return false
 }
 
-func isUncounted(op *ir.Op) bool {
+// hasNoBound reports whether op is a loop that is not counted, or whose count may need 64 bits.
+func hasNoBound(op *ir.Op) bool {
 	if !op.Is(scf.While) {
-		return false
+		return mayNotEnd(op)
 	}
-	_, counted := linear.CounterOf(op)
-	return !counted
+	c, counted := linear.CounterOf(op)
+	r := &linear.Ranges{}
+	return !counted || !c.Stops(r) || c.Limit.Type() == ir.I64 && (!r.Of(c.Limit).Fits32() || !r.Of(c.First()).Fits32())
 }
 
 // mayPrecede reports whether a run of x can come before one of y in the same call of their function.

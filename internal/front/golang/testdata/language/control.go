@@ -112,3 +112,15 @@ func Fault(way, n int, x []int32) {
 		}
 	})
 }
+
+// Unbounded loops up to a limit that its first loop lowers, unless that fails.
+//
+//spvgen:kernel
+func Unbounded(at []int32, limit []int64) {
+	gpu.For(1, func(int) { limit[at[0]] = 3 })
+	gpu.For(1, func(int) {
+		for i := range limit[0] {
+			at[0] = at[0]*31 + int32(i)
+		}
+	})
+}

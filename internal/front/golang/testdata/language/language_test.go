@@ -72,6 +72,7 @@ func TestControl(t *testing.T) {
 
 func TestFaults(t *testing.T) {
 	onEach(t, func(t *testing.T, d *driver.Device) {
+		spvgentest.Compare(t, d, Unbounded, LoadUnbounded, []int32{1}, []int64{1 << 62})
 		fault, err := LoadFault(d)
 		if err != nil {
 			t.Fatal(err)
