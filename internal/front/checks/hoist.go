@@ -70,9 +70,11 @@ func hoistCheck(loop, check *ir.Op) {
 		counters = loop.Body(0).Args()
 	}
 	rank := len(counters)
+	shapes := make([]shape, rank)
 	for d, i := range counters {
 		step, _ := loop.Arg(2*rank + d).ConstantInt()
-		if s := (&shape{loop: loop, counter: i}); step != 1 || !s.isConvex(check.Arg(0)) {
+		shapes[d] = shape{loop: loop, counter: i}
+		if step != 1 || !shapes[d].isConvex(check.Arg(0)) {
 			return
 		}
 	}
@@ -83,10 +85,8 @@ func hoistCheck(loop, check *ir.Op) {
 	for d, i := range counters {
 		lo, hi := loop.Arg(d), loop.Arg(rank+d)
 		empty = arith.Binary(b, arith.OrI, empty, arith.Compare(b, arith.SLE, hi, lo))
-		s := &shape{loop: loop, counter: i}
-		s.isConvex(check.Arg(0))
 		var more []ir.Mapping
-		for _, at := range s.telling(b, lo, hi) {
+		for _, at := range shapes[d].telling(b, lo, hi) {
 			for _, corner := range corners {
 				corner = maps.Clone(corner)
 				corner[i], more = at, append(more, corner)
